@@ -1,0 +1,62 @@
+/* What an allocator gives the harness. A program links exactly one backend, as `oc_backend`. */
+#pragma once
+
+#include <oc/allocator.h>
+
+#include <stdbool.h>
+#include <stddef.h>
+
+/* A failed call explains itself here. */
+typedef struct oc_backend_error {
+    char text[256];
+} oc_backend_error;
+
+typedef struct oc_backend_setting {
+    const char *name;
+    const char *help;
+} oc_backend_setting;
+
+/* A further arm: the backend under fixed settings, written "name=value:name=value". */
+typedef struct oc_backend_preset {
+    const char *name;
+    const char *settings;
+} oc_backend_preset;
+
+/* The allocator's own account of its resident memory, in bytes. SIZE_MAX: it cannot tell. */
+typedef struct oc_backend_usage {
+    /* Blocks in use, at their size class's size. */
+    size_t allocated;
+    /* Free space in pools or pages that also hold blocks in use. */
+    size_t pinned;
+    /* Wholly free, resident, and not yet given back to the system. */
+    size_t awaiting_purge;
+    size_t metadata;
+} oc_backend_usage;
+
+/* Only name, version, open and prove are required. */
+typedef struct oc_backend_ops {
+    const char *name;
+    const char *(*version)(void);
+    /* Each list ends with a NULL name. */
+    const oc_backend_setting *settings;
+    const oc_backend_preset *presets;
+
+    /* For settings that an allocator reads as the process starts: adds this one to the
+     * environment, with setenv. The harness starts the measured process with the result. */
+    bool (*export_setting)(const char *name, const char *value, oc_backend_error *error);
+    /* Applies a setting before the first open, and fails unless it reads back as set. */
+    bool (*apply_setting)(const char *name, const char *value, oc_backend_error *error);
+
+    /* Fills in an allocator for one runtime, and so for one thread at a time. */
+    bool (*open)(oc_allocator *allocator);
+    void (*close)(oc_allocator *allocator);
+
+    /* Shows on real blocks that this allocator serves them, and that it owns malloc. `library`,
+     * if not NULL, is the shared object that the harness preloaded to own malloc. */
+    bool (*prove)(const oc_allocator *allocator, const char *library, oc_backend_error *error);
+    /* Gives every free page back to the system now. */
+    void (*purge)(const oc_allocator *allocator);
+    bool (*usage)(const oc_allocator *allocator, oc_backend_usage *usage);
+} oc_backend_ops;
+
+extern const oc_backend_ops oc_backend;

@@ -1,0 +1,39 @@
+# Compiler flags for every target.
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE RelWithDebInfo CACHE STRING "Build type" FORCE)
+endif()
+
+option(OBJBENCH_LTO "Link measured code with link-time optimisation" ON)
+option(OBJBENCH_WERROR "Treat warnings as errors" OFF)
+set(OBJBENCH_SANITIZE "" CACHE STRING "Value for -fsanitize=, such as address,undefined or thread")
+
+set(CMAKE_C_STANDARD 11)
+set(CMAKE_C_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_STANDARD 17)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+
+add_compile_definitions(_GNU_SOURCE)
+# valgrind 3.19 cannot read DWARF 5. Fused multiply-add would round unlike CPython.
+add_compile_options(-Wall -Wextra -gdwarf-4 -ffp-contract=off
+                    -ffile-prefix-map=${PROJECT_SOURCE_DIR}/=)
+if(OBJBENCH_WERROR)
+  add_compile_options(-Werror)
+endif()
+if(OBJBENCH_SANITIZE)
+  add_compile_options(-fsanitize=${OBJBENCH_SANITIZE} -fno-sanitize-recover=all
+                      -fno-omit-frame-pointer)
+  add_link_options(-fsanitize=${OBJBENCH_SANITIZE})
+endif()
+
+if(OBJBENCH_LTO AND NOT OBJBENCH_SANITIZE)
+  include(CheckIPOSupported)
+  check_ipo_supported(RESULT OBJBENCH_USE_LTO)
+endif()
+
+# Marks a target as code that is timed. Alignment keeps link order from moving the results.
+function(objbench_measured target)
+  target_compile_options(${target} PRIVATE -falign-functions=64 -falign-loops=32)
+  if(OBJBENCH_USE_LTO)
+    set_target_properties(${target} PROPERTIES INTERPROCEDURAL_OPTIMIZATION ON)
+  endif()
+endfunction()

@@ -1,0 +1,53 @@
+# shellcheck shell=bash
+# Sourced by every script test. The test runs in an empty folder, with objbench on PATH.
+set -euo pipefail
+
+PATH="$BUILD_DIR/bin:$PATH"
+scratch=$(mktemp -d)
+trap 'rm -rf "$scratch"' EXIT
+cd "$scratch"
+
+fail() {
+    echo "FAILED at ${BASH_SOURCE[-1]##*/}:${BASH_LINENO[-2]}: $*" >&2
+    exit 1
+}
+
+# Skips the test for want of something optional. CI has everything, so there it fails instead.
+skip() {
+    [[ -z ${CI:-} ]] || fail "CI may not skip: $*"
+    echo "skipped: $*"
+    exit 77
+}
+
+need_python() {
+    [[ -n $PYTHON ]] || skip "no CPython 3.14"
+}
+
+# expect_status N COMMAND...: leaves the command's output in the files stdout and stderr.
+expect_status() {
+    local wanted=$1 status=0
+    shift
+    "$@" >stdout 2>stderr || status=$?
+    [[ $status == "$wanted" ]] || fail "exit $status, not $wanted, from: $*"$'\n'"$(tail -20 stderr)"
+}
+
+# expect_text FILE TEXT
+expect_text() {
+    grep -qF -- "$2" "$1" || fail "no '$2' in $1:"$'\n'"$(head -40 "$1")"
+}
+
+# expect_no_text FILE TEXT
+expect_no_text() {
+    [[ -f $1 ]] || fail "no file $1"
+    ! grep -qF -- "$2" "$1" || fail "'$2' is in $1"
+}
+
+# expect_json FILE FILTER: the jq filter must give true.
+expect_json() {
+    jq -e "$2" "$1" >/dev/null || fail "$1 does not satisfy: $2"
+}
+
+# expect_equal ACTUAL WANTED
+expect_equal() {
+    [[ $1 == "$2" ]] || fail "got '$1', not '$2'"
+}
