@@ -5,6 +5,7 @@ endif()
 
 option(OBJBENCH_LTO "Link measured code with link-time optimisation" ON)
 option(OBJBENCH_WERROR "Treat warnings as errors" OFF)
+option(OBJBENCH_FUZZ "Build the libFuzzer targets; needs clang" OFF)
 set(OBJBENCH_SANITIZE "" CACHE STRING "Value for -fsanitize=, such as address,undefined or thread")
 
 set(CMAKE_C_STANDARD 11)
@@ -18,6 +19,10 @@ add_compile_options(-Wall -Wextra -gdwarf-4 -ffp-contract=off
                     -ffile-prefix-map=${PROJECT_SOURCE_DIR}/=)
 if(OBJBENCH_WERROR)
   add_compile_options(-Werror)
+endif()
+if(OBJBENCH_FUZZ)
+  set(OBJBENCH_SANITIZE address,undefined)
+  add_compile_options(-fsanitize=fuzzer-no-link)
 endif()
 if(OBJBENCH_SANITIZE)
   add_compile_options(-fsanitize=${OBJBENCH_SANITIZE} -fno-sanitize-recover=all

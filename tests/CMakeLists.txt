@@ -30,6 +30,19 @@ function(objbench_add_script_test name script)
     "BUILD_DIR=${PROJECT_BINARY_DIR};SOURCE_DIR=${PROJECT_SOURCE_DIR};PYTHON=${OBJBENCH_PYTHON_EXECUTABLE}")
 endfunction()
 
+# objbench_add_fuzzer(NAME SOURCES ... [LIBRARIES ...]) builds fuzz_NAME with -DOBJBENCH_FUZZ=ON.
+# Otherwise it is only compiled, so that it cannot rot.
+function(objbench_add_fuzzer name)
+  cmake_parse_arguments(PARSE_ARGV 1 FUZZ "" "" "SOURCES;LIBRARIES")
+  if(OBJBENCH_FUZZ)
+    add_executable(fuzz_${name} ${FUZZ_SOURCES})
+    target_link_options(fuzz_${name} PRIVATE -fsanitize=fuzzer)
+  else()
+    add_library(fuzz_${name} OBJECT ${FUZZ_SOURCES})
+  endif()
+  target_link_libraries(fuzz_${name} PRIVATE ${FUZZ_LIBRARIES})
+endfunction()
+
 file(GLOB suites CONFIGURE_DEPENDS */CMakeLists.txt)
 foreach(suite IN LISTS suites)
   get_filename_component(folder ${suite} DIRECTORY)

@@ -1,0 +1,11 @@
+# Each folder is a layer with a target of its own. The command line comes last, and links every
+# target named in the global property OBJBENCH_CLI_LIBRARIES.
+file(GLOB layers CONFIGURE_DEPENDS */CMakeLists.txt)
+list(FILTER layers EXCLUDE REGEX "/cli/CMakeLists.txt$")
+foreach(layer IN LISTS layers)
+  get_filename_component(folder ${layer} DIRECTORY)
+  add_subdirectory(${folder})
+endforeach()
+if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/cli/CMakeLists.txt)
+  add_subdirectory(cli)
+endif()

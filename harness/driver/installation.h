@@ -1,0 +1,53 @@
+/* A build folder or install prefix of objbench: where its parts are, and what its runners offer. */
+#pragma once
+
+#include <glib.h>
+
+typedef struct named_text {
+    char *name;
+    char *text;
+} named_text;
+
+typedef struct workload_info {
+    char *name;
+    char *summary;
+    gboolean own_process, cold, threaded, reads_keys, reads_trace, hidden, explains_memory;
+} workload_info;
+
+/* One runner, as it describes itself. */
+typedef struct runner_info {
+    char *backend;
+    /* What starts it: an executable, or an interpreter and its arguments. */
+    GStrv argv;
+    /* Why it cannot be used, with the remedy. When set, the fields below are empty. */
+    char *missing;
+    char *version;
+    /* The shared object that provides its malloc. */
+    char *malloc_library;
+    /* named_text: a setting and its help. */
+    GPtrArray *settings;
+    /* named_text: an arm and its settings. */
+    GPtrArray *presets;
+    GPtrArray *workloads;
+} runner_info;
+
+typedef struct installation {
+    char *libexec, *share;
+    char *version, *commit, *compiler, *build_type;
+    /* The CPython 3.14 to use, or NULL; then the runner "cpython" says why. */
+    char *python;
+    /* runner_info: one per backend, "preload" among them, then "cpython". */
+    GPtrArray *runners;
+} installation;
+
+/* The prefix that this executable belongs to. Static. */
+const char *installation_own_prefix(void);
+
+/* Asks each runner under `prefix` to describe itself. NULL means our own prefix. */
+installation *installation_open(const char *prefix, GError **error);
+void installation_free(installation *install);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(installation, installation_free)
+
+/* NULL if there is no such backend. */
+const runner_info *installation_runner(const installation *install, const char *backend);
+const workload_info *runner_workload(const runner_info *runner, const char *name);

@@ -1,0 +1,29 @@
+/* Measures jobs on arms under the rules of measurement, into a results model. */
+#pragma once
+
+#include "model.h"
+#include "pass.h"
+
+typedef struct measure_plan {
+    /* Arrays of arm and of job. The arms may come from different installations. */
+    const GPtrArray *arms, *jobs;
+    /* Which passes to make: a mask of pass_kind, without PASS_FIXED. */
+    unsigned kinds;
+    /* Timed rounds, for workloads that share a process and for those that have their own. */
+    guint shared_rounds, own_rounds;
+    guint memory_rounds;
+    pass_options options;
+    /* Shows no progress. Failures are still printed. */
+    gboolean silent;
+} measure_plan;
+
+/* Time, memory and counts, with the rounds and sizes of a full or a --quick run. */
+measure_plan measure_defaults(gboolean quick);
+
+/* New results that describe this machine, the build, the arms and the jobs, with no samples. */
+results *measure_describe(const measure_plan *plan);
+
+/* Adds the plan's samples to `run`, arms shuffled within each round. A failed row or a checksum
+ * that differs is recorded in its row and the rest goes on; the call then ends in an error, as it
+ * does when interrupted. Either way `run` keeps every finished sample. */
+gboolean measure_run(const measure_plan *plan, results *run, GError **error);
