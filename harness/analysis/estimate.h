@@ -1,0 +1,20 @@
+/* Estimates from the rows of a run. A row that is NULL, has failed or lacks the metric gives NAN
+ * and a count of 0. */
+#pragma once
+
+#include "model.h"
+#include "stats.h"
+
+/* The median over rounds, and its interval. */
+stats_estimate estimate_metric(const results_row *row, const char *metric);
+double estimate_median(const results_row *row, const char *metric);
+
+/* row / reference, from the rounds that both have, with a 95% interval. */
+stats_estimate estimate_ratio(const results_row *row, const results_row *reference,
+                              const char *metric);
+
+/* The geometric mean of arm / reference over workloads, an array of names. Only workloads that
+ * both arms ran count, and count says how many did. The interval is for the noise between rounds
+ * on these very workloads, not for the choice of workloads. */
+stats_estimate estimate_mean_ratio(const results_run *run, const GPtrArray *workloads,
+                                   const char *arm, const char *reference, const char *metric);

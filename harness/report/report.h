@@ -1,0 +1,14 @@
+/* The report of one run. Call document_set_share_folder first. */
+#pragma once
+
+#include "document.h"
+#include "model.h"
+
+/* Writes results.json first, then summary.csv, report.html, report.md and the plots. */
+bool report_write(const results_run *run, const char *folder, GError **error);
+
+/* The compact table that ends a run, for document_print. Free with document_free. */
+document *report_brief(const results_run *run);
+
+/* Adds a section that lists the run's context, and its arms with their versions. */
+void report_add_machine(document *doc, const results_run *run);

@@ -1,0 +1,31 @@
+/* JSON files as users save them, and the few json-c chores that every format needs. */
+#pragma once
+
+#include <glib.h>
+#include <json.h>
+#include <stdbool.h>
+
+#define JSON_FILE_MAX_BYTES (512 << 20)
+#define JSON_FILE_MAX_DEPTH 64
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(json_object, json_object_put)
+
+/* Reads one JSON object or array. A byte order mark (UTF-8 or UTF-16), CRLF, and bare NaN and
+ * Infinity are accepted. NULL with a usage error of the form "PATH:LINE:COLUMN: cause". */
+json_object *json_file_read(const char *path, GError **error);
+
+/* Writes indented JSON and a final newline, atomically. */
+bool json_file_write(json_object *root, const char *path, GError **error);
+
+/* A number that prints in the fewest digits that read back the same, in any locale; NULL, which
+ * json-c writes as null, if it is not finite. */
+json_object *json_number_new(double value);
+
+/* Borrowed members of an object: NULL, or NAN, if the object is NULL or the member is absent or
+ * of another type. */
+json_object *json_member(json_object *object, const char *key, json_type type);
+const char *json_member_text(json_object *object, const char *key);
+double json_member_number(json_object *object, const char *key);
+
+/* Adds nothing if text is NULL. */
+void json_add_text(json_object *object, const char *key, const char *text);
