@@ -1,0 +1,167 @@
+/* What a trace says: its header, its events and the freelists that they name. docs/trace-format.md
+ * gives the bytes. A block is known by a slot, a small number that is reused once it is freed. */
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+enum {
+    TRACE_VERSION = 1,
+    TRACE_MAX_TYPES = 65536,
+    TRACE_MAX_NAME_BYTES = 63,
+    /* For all the values of one event. */
+    TRACE_MAX_VALUE_BYTES = 4096,
+    TRACE_MAX_VALUE_DEPTH = 32,
+    TRACE_GENERATIONS = 3,
+    /* CPython 3.14's tuple with no items, the collector's header included. */
+    TRACE_TUPLE_BASE_BYTES = 48,
+};
+#define TRACE_MAX_BLOCK_BYTES ((UINT64_C(1) << 40) - 1)
+#define TRACE_NO_SLOT UINT32_MAX
+
+typedef struct trace_header {
+    bool has_values;
+    /* As sys.hexversion. */
+    uint32_t python_version;
+    /* The SipHash key of the program's str and bytes hashes. Zero without values. */
+    uint64_t hash_key[2];
+} trace_header;
+
+typedef enum { TRACE_RAW, TRACE_MEM, TRACE_OBJECT, TRACE_DOMAINS } trace_domain;
+
+/* Tuples of length n use list n - 1. CPython 3.14 lacks the int2 and set lists, but a trace marks
+ * where it would use them. */
+typedef enum {
+    TRACE_LIST_TUPLE_1,
+    TRACE_LIST_TUPLE_20 = TRACE_LIST_TUPLE_1 + 19,
+    TRACE_LIST_INT,
+    TRACE_LIST_INT2,
+    TRACE_LIST_FLOAT,
+    TRACE_LIST_SET,
+    TRACE_LIST_FROZENSET,
+    TRACE_LIST_LIST,
+    TRACE_LIST_LIST_ITER,
+    TRACE_LIST_TUPLE_ITER,
+    TRACE_LIST_DICT,
+    TRACE_LIST_DICT_KEYS,
+    TRACE_LIST_SLICE,
+    TRACE_LIST_RANGE,
+    TRACE_LIST_RANGE_ITER,
+    TRACE_LIST_CONTEXT,
+    TRACE_LIST_ASYNC_GEN_VALUE,
+    TRACE_LIST_ASYNC_GEN_SEND,
+    TRACE_LIST_FUTURE_ITER,
+    TRACE_LIST_STR_WRITER,
+    TRACE_LIST_BUILTIN_FUNCTION,
+    TRACE_LIST_BUILTIN_METHOD,
+    TRACE_LIST_METHOD,
+    TRACE_LISTS,
+    /* objcore has the lists before this one. The replay models the others. */
+    TRACE_FIRST_MODELLED_LIST = TRACE_LIST_LIST,
+} trace_list;
+
+typedef struct trace_list_info {
+    /* The arm's setting for its capacity is "freelist." and this name. */
+    const char *name;
+    /* The Python type of its blocks, or NULL if they are not objects. */
+    const char *type_name;
+    uint32_t block_bytes;
+    /* CPython 3.14's. */
+    uint32_t capacity;
+} trace_list_info;
+
+extern const trace_list_info trace_lists[TRACE_LISTS];
+
+/* Types that every trace knows. A trace names its others as it meets them. */
+enum { TRACE_TYPE_NONE, TRACE_TYPE_TUPLE, TRACE_FIRST_NAMED_TYPE };
+
+typedef enum {
+    /* A block straight from the allocator. */
+    TRACE_ALLOC,
+    /* A block from `list` if it has one, or else from the allocator. */
+    TRACE_TAKE,
+    TRACE_RESIZE,
+    /* A block straight back to the allocator. */
+    TRACE_FREE,
+    /* A block to `list` if it has room, or else to the allocator. */
+    TRACE_GIVE,
+    TRACE_HASH,
+    TRACE_SET_ADD,
+    TRACE_SET_LOOKUP,
+    TRACE_COMPARE,
+    /* The collector finished. The oldest generation empties every freelist. */
+    TRACE_COLLECT,
+    /* The kinds from here on describe the program, and are no work of its own. */
+    TRACE_TYPE_NAME,
+    TRACE_CLOCK,
+    TRACE_STATUS,
+    TRACE_END,
+} trace_event_kind;
+
+typedef enum {
+    TRACE_ENDED_NORMALLY,
+    /* os._exit, exec, or an exit from C. */
+    TRACE_ENDED_ABRUPTLY,
+    TRACE_ENDED_BY_SIGNAL,
+    TRACE_ENDED_AT_SIZE_LIMIT,
+    TRACE_ENDED_WITHOUT_TRACER,
+    /* Never stored: the file stops before its end event. */
+    TRACE_ENDED_WITH_FILE,
+} trace_ending;
+
+/* The real process at one moment, without the recorder's memory. */
+typedef struct trace_status {
+    uint64_t anonymous_bytes;
+    uint64_t file_bytes;
+    uint64_t peak_rss_bytes;
+    /* Since the recording began. */
+    uint64_t allocator_calls;
+} trace_status;
+
+/* Each kind uses only the fields that name it. */
+typedef struct trace_event {
+    trace_event_kind kind;
+    /* ALLOC to GIVE: the block. SET_ADD, SET_LOOKUP: the set, or TRACE_NO_SLOT. */
+    uint32_t slot;
+    /* ALLOC to GIVE: the block's size, after the event for RESIZE. */
+    uint64_t bytes;
+    /* RESIZE. */
+    uint64_t old_bytes;
+    /* ALLOC, TYPE_NAME. */
+    uint32_t type;
+    /* ALLOC, RESIZE. */
+    trace_domain domain;
+    /* ALLOC. */
+    bool zeroed;
+    /* TAKE, GIVE. */
+    trace_list list;
+    /* HASH, SET_ADD, SET_LOOKUP: one value. COMPARE: two. TYPE_NAME: text, not terminated. */
+    const uint8_t *data;
+    size_t data_bytes;
+    /* HASH, SET_ADD, SET_LOOKUP: CPython's hash; 0 for an opaque value. */
+    int64_t hash;
+    /* COMPARE: CPython's operator, Py_LT (0) to Py_GE (5), and its answer. */
+    unsigned comparison;
+    bool outcome;
+    /* COLLECT. */
+    unsigned generation;
+    /* CLOCK: since the previous one. */
+    uint64_t elapsed_us;
+    trace_status status;
+    trace_ending ending;
+} trace_event;
+
+typedef struct trace_error {
+    char text[256];
+} trace_error;
+
+/* Sets the text and gives false. */
+bool trace_fail(trace_error *error, const char *format, ...) __attribute__((format(printf, 2, 3)));
+
+/* Why a trace does not cover its whole program; NULL if it does. */
+const char *trace_ending_warning(trace_ending ending);
+
+/* Reads all of a file. False if it cannot be replayed, with the cause in `error`. Otherwise
+ * `*warning` is trace_ending_warning's. Neither text names the file. */
+bool trace_check(const char *path, const char **warning, trace_error *error);

@@ -1,0 +1,274 @@
+/* Decodes events, and holds each chunk to what its header claimed. */
+#include "trace_reader.h"
+
+#include "trace_memory.h"
+#include "trace_slots.h"
+#include "trace_value.h"
+
+#include <unistd.h>
+
+struct trace_reader {
+    trace_chunks chunks;
+    trace_cursor cursor;
+    /* Of this chunk. */
+    uint32_t operations;
+    uint32_t types;
+    trace_slots slots;
+};
+
+static size_t table_bytes(const trace_reader *reader) {
+    return ((size_t)reader->chunks.outline.slots + 1) * sizeof(trace_slot);
+}
+
+static bool map_table(trace_reader *reader, bool resident, trace_error *error) {
+    uint64_t memory = (uint64_t)sysconf(_SC_PHYS_PAGES) * (uint64_t)sysconf(_SC_PAGESIZE);
+    if (table_bytes(reader) < memory / 4)
+        reader->slots.table = trace_map(table_bytes(reader), resident);
+    return reader->slots.table != NULL ||
+           trace_fail(error, "the trace has %u blocks alive at once, too many for this machine",
+                      reader->chunks.outline.slots);
+}
+
+trace_reader *trace_reader_open(const char *path, bool resident, trace_error *error) {
+    trace_reader *reader = trace_map(sizeof *reader, resident);
+    if (reader == NULL) {
+        trace_fail(error, "out of memory");
+        return NULL;
+    }
+    if (!trace_chunks_open(&reader->chunks, path, resident, error)) {
+        trace_unmap(reader, sizeof *reader);
+        return NULL;
+    }
+    if (!map_table(reader, resident, error)) {
+        trace_reader_close(reader);
+        return NULL;
+    }
+    trace_reader_rewind(reader);
+    return reader;
+}
+
+void trace_reader_close(trace_reader *reader) {
+    if (reader == NULL)
+        return;
+    trace_unmap(reader->slots.table, table_bytes(reader));
+    trace_chunks_close(&reader->chunks);
+    trace_unmap(reader, sizeof *reader);
+}
+
+void trace_reader_rewind(trace_reader *reader) {
+    trace_chunks_rewind(&reader->chunks);
+    trace_slots_reset(&reader->slots);
+    reader->cursor = (trace_cursor){0};
+    reader->operations = 0;
+    reader->types = TRACE_FIRST_NAMED_TYPE;
+}
+
+const trace_outline *trace_reader_outline(const trace_reader *reader) {
+    return &reader->chunks.outline;
+}
+
+bool trace_reader_fail(const trace_reader *reader, const char *fault, trace_error *error) {
+    return trace_fail(error, "the trace is damaged: chunk %u %s", reader->chunks.chunk.sequence,
+                      fault);
+}
+
+static inline bool occupy(trace_reader *reader, trace_event *event) {
+    trace_slots *slots = &reader->slots;
+    if (slots->vacant == TRACE_NO_SLOT && slots->used == reader->chunks.outline.slots)
+        return false;
+    event->slot = trace_slots_occupy(slots, event->bytes);
+    return true;
+}
+
+static inline bool resolve(trace_reader *reader, trace_event *event) {
+    event->slot = trace_slots_resolve(&reader->slots, trace_get_varint(&reader->cursor));
+    return event->slot != TRACE_NO_SLOT;
+}
+
+static inline bool vacate(trace_reader *reader, trace_event *event) {
+    if (!resolve(reader, event))
+        return false;
+    event->bytes = trace_slots_vacate(&reader->slots, event->slot);
+    return true;
+}
+
+static inline bool get_alloc(trace_reader *reader, unsigned variant, trace_event *event) {
+    uint64_t type = trace_get_varint(&reader->cursor);
+    event->kind = TRACE_ALLOC;
+    event->domain = variant % 4;
+    event->zeroed = variant >= 4;
+    event->type = (uint32_t)type;
+    event->bytes = trace_get_varint(&reader->cursor);
+    return event->domain < TRACE_DOMAINS && type < reader->types &&
+           event->bytes <= TRACE_MAX_BLOCK_BYTES && occupy(reader, event);
+}
+
+static bool get_resize(trace_reader *reader, trace_domain domain, trace_event *event) {
+    event->kind = TRACE_RESIZE;
+    event->domain = domain;
+    if (domain >= TRACE_DOMAINS || !resolve(reader, event))
+        return false;
+    event->bytes = trace_get_varint(&reader->cursor);
+    if (event->bytes > TRACE_MAX_BLOCK_BYTES)
+        return false;
+    event->old_bytes = trace_slots_resize(&reader->slots, event->slot, event->bytes);
+    return true;
+}
+
+static bool get_data(trace_reader *reader, size_t limit, trace_event *event) {
+    event->data_bytes = trace_get_varint(&reader->cursor);
+    event->data = trace_get_bytes(&reader->cursor, event->data_bytes);
+    return event->data != NULL && event->data_bytes <= limit;
+}
+
+static bool get_values(trace_reader *reader, trace_event *event) {
+    return reader->chunks.outline.header.has_values &&
+           get_data(reader, TRACE_MAX_VALUE_BYTES, event);
+}
+
+static bool get_hash(trace_reader *reader, trace_event_kind kind, trace_event *event) {
+    event->kind = kind;
+    if (kind != TRACE_HASH) {
+        uint64_t set = trace_get_varint(&reader->cursor);
+        if (set > reader->slots.used)
+            return false;
+        event->slot = (uint32_t)set - 1;
+    }
+    if (!get_values(reader, event))
+        return false;
+    event->hash = trace_unzigzag(trace_get_varint(&reader->cursor));
+    return true;
+}
+
+static bool get_end(trace_reader *reader, trace_event *event) {
+    const trace_chunks *chunks = &reader->chunks;
+    uint64_t ending = trace_get_varint(&reader->cursor);
+    event->kind = TRACE_END;
+    event->ending = (trace_ending)ending;
+    return ending < TRACE_ENDED_WITH_FILE && reader->cursor.at == reader->cursor.end &&
+           chunks->chunk.operations == 0 && chunks->loaded == chunks->outline.chunks &&
+           !chunks->outline.ragged;
+}
+
+static bool get_rare_event(trace_reader *reader, unsigned op, trace_event *event) {
+    trace_cursor *cursor = &reader->cursor;
+    switch (op) {
+    case TRACE_OP_TYPE_NAME:
+        event->kind = TRACE_TYPE_NAME;
+        event->type = reader->types++;
+        return event->type < TRACE_MAX_TYPES && get_data(reader, TRACE_MAX_NAME_BYTES, event);
+    case TRACE_OP_CLOCK:
+        event->kind = TRACE_CLOCK;
+        event->elapsed_us = trace_get_varint(cursor);
+        return event->elapsed_us < UINT64_C(1) << 40;
+    case TRACE_OP_STATUS:
+        event->kind = TRACE_STATUS;
+        event->status.anonymous_bytes = trace_get_varint(cursor);
+        event->status.file_bytes = trace_get_varint(cursor);
+        event->status.peak_rss_bytes = trace_get_varint(cursor);
+        event->status.allocator_calls = trace_get_varint(cursor);
+        return true;
+    case TRACE_OP_END:
+        return get_end(reader, event);
+    default:
+        event->kind = TRACE_COLLECT;
+        event->generation = op - TRACE_OP_COLLECT;
+        return event->generation < TRACE_GENERATIONS;
+    }
+}
+
+/* CPython's int list also holds the 28-byte blocks of its general paths. */
+static inline bool fits_list(uint64_t bytes, trace_list list) {
+    return bytes >= trace_lists[list].block_bytes || (list == TRACE_LIST_INT && bytes >= 28);
+}
+
+static inline bool get_event(trace_reader *reader, trace_event *event) {
+    unsigned op = *reader->cursor.at++;
+    if (op >= TRACE_OP_GIVE) {
+        event->kind = TRACE_GIVE;
+        event->list = op - TRACE_OP_GIVE;
+        return event->list < TRACE_LISTS && vacate(reader, event) &&
+               fits_list(event->bytes, event->list);
+    }
+    if (op >= TRACE_OP_TAKE) {
+        event->kind = TRACE_TAKE;
+        event->list = op - TRACE_OP_TAKE;
+        if (event->list >= TRACE_LISTS)
+            return false;
+        event->bytes = trace_lists[event->list].block_bytes;
+        return occupy(reader, event);
+    }
+    if (op < TRACE_OP_RESIZE)
+        return get_alloc(reader, op - TRACE_OP_ALLOC, event);
+    if (op == TRACE_OP_FREE) {
+        event->kind = TRACE_FREE;
+        return vacate(reader, event);
+    }
+    if (op < TRACE_OP_FREE)
+        return get_resize(reader, op - TRACE_OP_RESIZE, event);
+    if (op < TRACE_OP_COMPARE)
+        return get_hash(reader, TRACE_HASH + (op - TRACE_OP_HASH), event);
+    if (op < TRACE_OP_COLLECT) {
+        event->kind = TRACE_COMPARE;
+        event->comparison = (op - TRACE_OP_COMPARE) / 2;
+        event->outcome = op % 2 == 1;
+        return get_values(reader, event);
+    }
+    return get_rare_event(reader, op, event);
+}
+
+/* Leaves the cursor empty only when no chunk remains. */
+static bool next_chunk(trace_reader *reader, trace_error *error) {
+    trace_chunks *chunks = &reader->chunks;
+    while (reader->cursor.at == reader->cursor.end) {
+        if (reader->operations != chunks->chunk.operations ||
+            reader->slots.used != chunks->chunk.slots)
+            return trace_reader_fail(reader, "does not match its header", error);
+        if (chunks->loaded == chunks->outline.chunks)
+            break;
+        if (!trace_chunks_load_next(chunks, error))
+            return false;
+        reader->cursor =
+            (trace_cursor){.at = chunks->events, .end = chunks->events + chunks->chunk.bytes};
+        reader->operations = 0;
+    }
+    return true;
+}
+
+bool trace_read(trace_reader *reader, trace_event *event, trace_error *error) {
+    if (reader->cursor.at == reader->cursor.end) {
+        if (!next_chunk(reader, error))
+            return false;
+        if (reader->cursor.at == reader->cursor.end) {
+            *event = (trace_event){.kind = TRACE_END, .ending = TRACE_ENDED_WITH_FILE};
+            return true;
+        }
+    }
+    if (!get_event(reader, event) || reader->cursor.overrun)
+        return trace_reader_fail(reader, "holds an impossible event, or has data after the end",
+                                 error);
+    if (event->kind > TRACE_COLLECT)
+        return true;
+    const trace_chunk *chunk = &reader->chunks.chunk;
+    if (++reader->operations > chunk->operations || reader->slots.live_bytes > chunk->peak_bytes)
+        return trace_reader_fail(reader, "does not match its header", error);
+    return true;
+}
+
+bool trace_check(const char *path, const char **warning, trace_error *error) {
+    trace_reader *reader = trace_reader_open(path, false, error);
+    if (reader == NULL)
+        return false;
+    trace_event event;
+    bool valid;
+    do {
+        valid = trace_read(reader, &event, error);
+        if (valid && event.kind >= TRACE_HASH && event.kind <= TRACE_COMPARE &&
+            !trace_values_are_valid(&event))
+            valid = trace_reader_fail(reader, "holds a malformed value", error);
+    } while (valid && event.kind != TRACE_END);
+    if (valid)
+        *warning = trace_ending_warning(event.ending);
+    trace_reader_close(reader);
+    return valid;
+}
