@@ -14,12 +14,16 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(json_object, json_object_put)
  * Infinity are accepted. NULL with a usage error of the form "PATH:LINE:COLUMN: cause". */
 json_object *json_file_read(const char *path, GError **error);
 
-/* Writes indented JSON and a final newline, atomically. */
+/* Indented JSON and a final newline. Free with g_free. */
+char *json_to_indented_text(json_object *root);
+/* Writes that text atomically. */
 bool json_file_write(json_object *root, const char *path, GError **error);
 
 /* A number that prints in the fewest digits that read back the same, in any locale; NULL, which
  * json-c writes as null, if it is not finite. */
 json_object *json_number_new(double value);
+/* NAN if the value is not a number. */
+double json_number_value(json_object *value);
 
 /* Borrowed members of an object: NULL, or NAN, if the object is NULL or the member is absent or
  * of another type. */
@@ -27,5 +31,6 @@ json_object *json_member(json_object *object, const char *key, json_type type);
 const char *json_member_text(json_object *object, const char *key);
 double json_member_number(json_object *object, const char *key);
 
-/* Adds nothing if text is NULL. */
+/* Each adds nothing if text is NULL, or value is not finite. */
 void json_add_text(json_object *object, const char *key, const char *text);
+void json_add_number(json_object *object, const char *key, double value);

@@ -6,6 +6,11 @@
 #define RESULTS_FORMAT "objbench-results"
 #define RESULTS_VERSION 1
 
+/* A file past these limits is refused. */
+#define RESULTS_MAX_ARMS 256
+#define RESULTS_MAX_WORKLOADS 10000
+#define RESULTS_MAX_METRICS 1000 /* in one row */
+
 /* Whether a parsed file claims to be ours, of whatever version. */
 bool results_json_is_ours(json_object *root);
 
