@@ -1,0 +1,11 @@
+/* Immutable byte strings. */
+#pragma once
+
+#include <oc/object.h>
+
+OC_INLINE bool oc_is_bytes(const oc_object *object) {
+    return object->type == &oc_bytes_type;
+}
+
+/* Copies the data. Returns NULL when out of memory. */
+OC_CHECKED oc_object *oc_bytes_new(oc_runtime *rt, const void *data, size_t length);

@@ -1,0 +1,75 @@
+/* One interpreter's state. A runtime and its objects belong to one thread at a time, and runtimes
+ * share nothing mutable. The fields are public for the inline fast paths: read, never write. */
+#pragma once
+
+#include <oc/allocator.h>
+#include <oc/config.h>
+
+enum { OC_GC_GENERATIONS = 3 };
+
+typedef struct oc_gc_generation {
+    /* The sentinel of a circular list. */
+    oc_gc_head objects;
+    /* Generation 0 counts allocations less frees; the others, collections of the one before. */
+    size_t count;
+    size_t threshold;
+    size_t collections;
+} oc_gc_generation;
+
+typedef struct oc_gc_state {
+    oc_gc_generation generations[OC_GC_GENERATIONS];
+    bool enabled, scheduled, collecting;
+    /* Survivors of the last full collection, and objects promoted to the oldest generation since.
+     */
+    size_t long_lived, long_lived_pending;
+} oc_gc_state;
+
+#ifdef OC_COUNTING
+typedef struct oc_counters {
+    /* Set slots examined to find, add or remove a key. Moving entries in a rebuild is left out. */
+    uint64_t probes;
+    /* Equality tests in a set, between distinct key objects with equal hashes. */
+    uint64_t comparisons;
+} oc_counters;
+#endif
+
+struct oc_runtime {
+    oc_freelist freelists[OC_FREELIST_COUNT];
+    oc_allocator allocator;
+    oc_gc_state gc;
+    /* How deep hashing, comparing or printing has gone into containers. */
+    uint32_t depth;
+    /* How many deallocations are under way, and the objects put off to keep that small. */
+    uint32_t dealloc_depth;
+    oc_gc_head *deferred;
+    /* The SipHash key that follows from config.hash_seed. */
+    uint64_t hash_key[2];
+    oc_config config;
+#ifdef OC_COUNTING
+    oc_counters counters;
+#endif
+};
+
+/* malloc and free, whichever library provides them. */
+extern const oc_allocator oc_libc_allocator;
+
+/* Copies both arguments; NULL means oc_libc_allocator, or the default configuration. The runtime
+ * itself is one block from the allocator. Returns NULL when out of memory. */
+OC_CHECKED oc_runtime *oc_runtime_new(const oc_allocator *allocator, const oc_config *config);
+
+/* Collects cycles, empties the freelists and frees the runtime. Objects that the caller still
+ * holds are leaked and must not be used again. NULL is ignored. */
+void oc_runtime_free(oc_runtime *rt);
+
+/* How many objects a freelist holds now, and the bytes requested for them. An int counts as 32
+ * bytes, although one left by big arithmetic can sit in a larger block. */
+size_t oc_freelist_length(const oc_runtime *rt, oc_freelist_id id);
+size_t oc_freelist_bytes(const oc_runtime *rt, oc_freelist_id id);
+
+/* Gives every object on a freelist back to the allocator. */
+void oc_freelists_clear(oc_runtime *rt);
+
+#ifdef OC_COUNTING
+/* Zeroes rt->counters and the counters of every rt->freelists[id]. */
+void oc_counters_reset(oc_runtime *rt);
+#endif
