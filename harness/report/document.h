@@ -37,6 +37,9 @@ void document_paragraph(document *doc, const char *format, ...) G_GNUC_PRINTF(2,
 void document_note(document *doc, const char *format, ...) G_GNUC_PRINTF(2, 3);
 /* Consecutive items form one list. */
 void document_item(document *doc, const char *format, ...) G_GNUC_PRINTF(2, 3);
+/* An item that opens with a word or two in bold. Consecutive findings form one panel. */
+void document_finding(document *doc, const char *label, const char *format, ...)
+    G_GNUC_PRINTF(3, 4);
 /* A box that cannot be missed. */
 void document_warning(document *doc, const char *format, ...) G_GNUC_PRINTF(2, 3);
 /* Preformatted lines, such as a command to copy. */

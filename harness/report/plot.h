@@ -16,7 +16,7 @@ typedef enum {
     PLOT_DOTS,
     /* A line per series through its points. */
     PLOT_LINES,
-    /* A marker per point, named by the legend. */
+    /* A marker per point, named by the legend and, where there is room, beside the point. */
     PLOT_SCATTER,
     /* A row per category and a column per series, filled by plot_value; x_label names the values.
      */
@@ -36,6 +36,8 @@ typedef struct {
     bool markers;
     /* Bars: give each category a small panel and a scale of its own. */
     bool panels;
+    /* All panels use one scale. */
+    bool shared_scale;
 } plot_options;
 
 /* How a series looks. All zeros picks the next colour of the palette. */
@@ -52,6 +54,8 @@ const char *plot_palette(unsigned index);
 
 plot *plot_new(plot_kind kind, plot_options options);
 
+/* Lines and scatter: starts a panel, which takes the series that follow. Panels share a legend. */
+void plot_panel(plot *figure, const char *title);
 /* Starts a series: the calls below add to the latest one. A NULL name has no legend entry. */
 void plot_series(plot *figure, const char *name, plot_style style);
 /* For bars, dots and heat maps. Categories appear in the order of first use. low and high bound
