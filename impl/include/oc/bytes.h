@@ -9,3 +9,12 @@ OC_INLINE bool oc_is_bytes(const oc_object *object) {
 
 /* Copies the data. Returns NULL when out of memory. */
 OC_CHECKED oc_object *oc_bytes_new(oc_runtime *rt, const void *data, size_t length);
+
+OC_INLINE size_t oc_bytes_length(const oc_object *bytes) {
+    return ((const oc_bytes *)bytes)->length;
+}
+
+/* Borrowed, and followed by a NUL. */
+OC_INLINE const unsigned char *oc_bytes_data(const oc_object *bytes) {
+    return ((const oc_bytes *)bytes)->data;
+}

@@ -1,0 +1,31 @@
+/* What str and bytes share: the cached hash, the order of byte arrays, and quoting. */
+#pragma once
+
+#include "siphash.h"
+
+#include <oc/object.h>
+
+#include <string.h>
+
+/* Objects of one byte are static and serve runtimes with different keys, so they cache nothing. */
+OC_INLINE oc_hash oc_buffer_hash(oc_runtime *rt, oc_hash_cache *cache, const void *data,
+                                 size_t size) {
+    oc_hash hash = oc_hash_cache_load(cache);
+    if (hash != OC_HASH_UNSET)
+        return hash;
+    hash = oc_siphash_buffer(rt->hash_key, data, size);
+    if (size > 1)
+        oc_hash_cache_store(cache, hash);
+    return hash;
+}
+
+static inline int oc_buffer_order(const void *left, size_t left_size, const void *right,
+                                  size_t right_size) {
+    int order = memcmp(left, right, left_size < right_size ? left_size : right_size);
+    return order != 0 ? order : (left_size > right_size) - (left_size < right_size);
+}
+
+/* Appends the literal for these code units: that of a bytes object if `is_bytes`, else of a str.
+ * Fails with OC_NO_MEMORY. */
+OC_CHECKED oc_status oc_append_quoted(oc_runtime *rt, oc_text *text, bool is_bytes,
+                                      const void *units, size_t width, size_t length);
