@@ -1,0 +1,19 @@
+/* What the samples of one benchmark say about one metric, before any verdict. */
+#pragma once
+
+#include "compare.h"
+
+/* Times are judged by their logarithms, since their noise is proportional. */
+typedef struct {
+    bool logarithmic;
+    /* In the metric's unit. NAN on a side that lacks it. */
+    double old, new;
+    shift change, control;
+    bool has_control, rechecked;
+} evidence;
+
+/* Whether the row holds a time, as samples or as aggregates. */
+bool evidence_has_time(const results_row *row);
+
+evidence evidence_gather(const results_row *old, const results_row *new, const gate_metric *metric,
+                         const compare_options *options);

@@ -1,0 +1,199 @@
+#include "gbench_read.h"
+
+#include "errors.h"
+#include "json_file.h"
+
+#include <math.h>
+#include <string.h>
+
+typedef struct {
+    results_run *run;
+    bool real_time;
+    /* "family/instance/name" -> row name, and name -> how many benchmarks have taken it. */
+    GHashTable *row_names, *name_uses;
+    /* The rows that the library skipped on purpose. */
+    GHashTable *skipped;
+    guint fits;
+} reader;
+
+bool gbench_json_fits(json_object *root) {
+    return json_member(root, "benchmarks", json_type_array) != NULL;
+}
+
+static bool member_is_true(json_object *entry, const char *key) {
+    return json_object_get_boolean(json_member(entry, key, json_type_boolean));
+}
+
+static double nanoseconds_per(const char *unit) {
+    static const char *const units[] = {"ns", "us", "ms", "s"};
+    for (size_t i = 0; i < G_N_ELEMENTS(units); i++)
+        if (strcmp(unit, units[i]) == 0)
+            return pow(1000, (double)i);
+    return NAN;
+}
+
+/* The aggregate that an entry holds, or NULL for a repetition. Files from before the library
+ * wrote run_type show it only in the name. */
+static const char *aggregate_of(json_object *entry, const char *name) {
+    const char *type = json_member_text(entry, "run_type");
+    const char *named = json_member_text(entry, "aggregate_name");
+    if (g_strcmp0(type, "iteration") == 0)
+        return NULL;
+    if (named != NULL && *named != '\0')
+        return named;
+    const char *suffix = strrchr(name, '_');
+    const char *const known[] = {"mean", "median", "stddev", "cv", "BigO", "RMS", NULL};
+    if (suffix != NULL && g_strv_contains(known, suffix + 1))
+        return suffix + 1;
+    return type != NULL ? "mean" : NULL;
+}
+
+static char *benchmark_name(json_object *entry, const char *name, const char *aggregate) {
+    if (aggregate == NULL)
+        return g_strdup(name);
+    const char *run_name = json_member_text(entry, "run_name");
+    if (run_name != NULL)
+        return g_strdup(run_name);
+    g_autofree char *suffix = g_strconcat("_", aggregate, NULL);
+    return g_strndup(name, strlen(name) - (g_str_has_suffix(name, suffix) ? strlen(suffix) : 0));
+}
+
+/* The library lets two benchmarks share a name. Their samples must stay apart. */
+static results_row *row_for(reader *self, json_object *entry, const char *name) {
+    double family = json_member_number(entry, "family_index");
+    double instance = json_member_number(entry, "per_family_instance_index");
+    if (isnan(family))
+        return results_add_row(self->run, name, GBENCH_ARM);
+    g_autofree char *key = g_strdup_printf("%.0f/%.0f/%s", family, instance, name);
+    char *row_name = g_hash_table_lookup(self->row_names, key);
+    if (row_name == NULL) {
+        guint uses = GPOINTER_TO_UINT(g_hash_table_lookup(self->name_uses, name)) + 1;
+        g_hash_table_insert(self->name_uses, g_strdup(name), GUINT_TO_POINTER(uses));
+        row_name = uses == 1 ? g_strdup(name) : g_strdup_printf("%s #%u", name, uses);
+        g_hash_table_insert(self->row_names, g_steal_pointer(&key), row_name);
+    }
+    return results_add_row(self->run, row_name, GBENCH_ARM);
+}
+
+static bool read_time(const reader *self, json_object *entry, const char *name, double *ns,
+                      GError **error) {
+    bool real = self->real_time || strstr(name, "/real_time") != NULL ||
+                strstr(name, "/manual_time") != NULL ||
+                !json_object_object_get_ex(entry, "cpu_time", NULL);
+    const char *key = real ? "real_time" : "cpu_time";
+    json_object *time = NULL;
+    if (!json_object_object_get_ex(entry, key, &time))
+        return fail_input(error, "it has no %s", key);
+    /* Tools such as jq rewrite NaN as null. */
+    if (time != NULL && !json_object_is_type(time, json_type_double) &&
+        !json_object_is_type(time, json_type_int))
+        return fail_input(error, "its %s is not a number", key);
+    json_object *written_unit = json_object_object_get(entry, "time_unit");
+    const char *unit = written_unit != NULL ? json_object_get_string(written_unit) : "ns";
+    if (isnan(nanoseconds_per(unit)))
+        return fail_input(error, "its time_unit is '%s', not ns, us, ms or s", unit);
+    *ns = json_member_number(entry, key) * nanoseconds_per(unit);
+    return true;
+}
+
+static void append_sample(results_row *row, const char *metric, double value) {
+    const results_series *series = results_find_series(row, metric);
+    results_add_sample(row, metric, series != NULL ? series->samples->len : 0, value);
+}
+
+/* NULL for an aggregate that says nothing of the typical time or its spread. */
+static const char *metric_for(const char *aggregate) {
+    if (aggregate == NULL)
+        return METRIC_TIME;
+    if (strcmp(aggregate, "mean") == 0)
+        return METRIC_TIME_MEAN;
+    if (strcmp(aggregate, "median") == 0)
+        return METRIC_TIME_MEDIAN;
+    return strcmp(aggregate, "stddev") == 0 ? METRIC_TIME_DEVIATION : NULL;
+}
+
+static bool read_entry(reader *self, json_object *entry, GError **error) {
+    const char *full_name = json_member_text(entry, "name");
+    if (full_name == NULL)
+        return fail_input(error, "it has no name, so this is not Google Benchmark's JSON");
+    const char *aggregate = aggregate_of(entry, full_name);
+    if (g_strcmp0(aggregate, "BigO") == 0 || g_strcmp0(aggregate, "RMS") == 0)
+        self->fits++;
+    const char *metric = metric_for(aggregate);
+    if (metric == NULL)
+        return true;
+
+    g_autofree char *name = benchmark_name(entry, full_name, aggregate);
+    results_row *row = row_for(self, entry, name);
+    if (member_is_true(entry, "error_occurred")) {
+        const char *message = json_member_text(entry, "error_message");
+        results_set_text(&row->error, message != NULL && *message != '\0' ? message : "an error");
+        return true;
+    }
+    if (member_is_true(entry, "skipped")) {
+        g_hash_table_add(self->skipped, row);
+        return true;
+    }
+    double ns = NAN;
+    if (!read_time(self, entry, name, &ns, error)) {
+        g_prefix_error(error, "%.200s: ", full_name);
+        return false;
+    }
+    append_sample(row, metric, ns);
+    if (strcmp(metric, METRIC_TIME_DEVIATION) == 0)
+        append_sample(row, METRIC_REPETITIONS, json_member_number(entry, "repetitions"));
+    return true;
+}
+
+static void read_context(results_run *run, json_object *context) {
+    if (context == NULL)
+        return;
+    /* Under the names that our own results use for the same facts. */
+    const char *const renamed[][2] = {{"host_name", "host"}, {"num_cpus", "cores"}};
+    json_object_object_foreach(context, written_key, value) {
+        const char *key = written_key;
+        for (size_t i = 0; i < G_N_ELEMENTS(renamed); i++)
+            key = strcmp(key, renamed[i][0]) == 0 ? renamed[i][1] : key;
+        if (!json_object_is_type(value, json_type_array) &&
+            !json_object_is_type(value, json_type_object))
+            results_set_context(run, key, json_object_get_string(value));
+    }
+    if (member_is_true(context, "cpu_scaling_enabled"))
+        results_add_warning(run, "CPU frequency scaling was on, which adds noise.");
+}
+
+static bool read_entries(reader *self, json_object *entries, GError **error) {
+    for (size_t i = 0; i < json_object_array_length(entries); i++) {
+        if (!read_entry(self, json_object_array_get_idx(entries, i), error)) {
+            g_prefix_error(error, "benchmarks[%zu]: ", i);
+            return false;
+        }
+    }
+    for (guint i = 0; i < self->run->rows->len; i++) {
+        results_row *row = results_row_at(self->run, i);
+        if (row->series->len == 0 && row->error == NULL && !g_hash_table_contains(self->skipped, row))
+            results_set_text(&row->error, "its time is not a finite number");
+    }
+    if (self->fits > 0)
+        results_add_note(self->run, "Complexity fits (BigO and RMS) are not judged.");
+    return self->run->rows->len > 0 || fail_input(error, "it holds no benchmark with a time");
+}
+
+results_run *gbench_from_json(json_object *root, const char *path, bool real_time, GError **error) {
+    g_autoptr(results_run) run = results_run_new();
+    g_autoptr(GHashTable) row_names = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
+    g_autoptr(GHashTable) name_uses = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    g_autoptr(GHashTable) skipped = g_hash_table_new(NULL, NULL);
+    reader self = {run, real_time, row_names, name_uses, skipped, 0};
+
+    bool read = gbench_json_fits(root)
+                    ? read_entries(&self, json_object_object_get(root, "benchmarks"), error)
+                    : fail_input(error, "it has no \"benchmarks\" array");
+    if (!read) {
+        g_prefix_error(error, "%s: ", path);
+        return NULL;
+    }
+    read_context(run, json_member(root, "context", json_type_object));
+    run->complete = true;
+    return g_steal_pointer(&run);
+}
