@@ -23,10 +23,14 @@ typedef struct child_result {
     GString *errors;
     /* NULL after exit status 0; else "exited with status 1", "was killed by ...", "hung ...". */
     char *failure;
+    /* -1 if it did not exit by itself. */
+    int exit_status;
 } child_result;
 
 /* Runs a child in a process group of its own, with no standard input, and waits for it. Fails
  * only if it cannot be started or we are interrupted; `result` must be cleared either way. */
 gboolean child_run(const child_request *request, child_result *result, GError **error);
+/* For a child that failed: what it said, or else how it ended. */
+char *child_complaint(const child_result *result);
 void child_result_clear(child_result *result);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(child_result, child_result_clear)

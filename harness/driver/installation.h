@@ -8,6 +8,12 @@ typedef struct named_text {
     char *text;
 } named_text;
 
+/* An array that owns its named_text, and a way to add to it that copies both strings. */
+GPtrArray *named_texts_new(void);
+void named_texts_add(GPtrArray *list, const char *name, const char *text);
+/* NULL if absent. */
+const named_text *named_texts_find(const GPtrArray *list, const char *name);
+
 typedef struct workload_info {
     char *name;
     char *summary;
@@ -24,8 +30,9 @@ typedef struct runner_info {
     char *version;
     /* The shared object that provides its malloc. */
     char *malloc_library;
-    /* named_text: a setting and its help. */
-    GPtrArray *settings;
+    /* named_text: a setting and its help. The first are the allocator's, the others the objects'.
+     */
+    GPtrArray *settings, *core_settings;
     /* named_text: an arm and its settings. */
     GPtrArray *presets;
     GPtrArray *workloads;

@@ -21,9 +21,12 @@ typedef struct measure_plan {
 measure_plan measure_defaults(gboolean quick);
 
 /* New results that describe this machine, the build, the arms and the jobs, with no samples. */
-results *measure_describe(const measure_plan *plan);
+results_run *measure_describe(const measure_plan *plan);
+
+/* Just the facts of this machine and build, for results that no plan made. */
+void measure_describe_machine(const installation *install, results_run *run);
 
 /* Adds the plan's samples to `run`, arms shuffled within each round. A failed row or a checksum
  * that differs is recorded in its row and the rest goes on; the call then ends in an error, as it
  * does when interrupted. Either way `run` keeps every finished sample. */
-gboolean measure_run(const measure_plan *plan, results *run, GError **error);
+gboolean measure_run(const measure_plan *plan, results_run *run, GError **error);

@@ -15,6 +15,9 @@ typedef enum {
     PASS_FIXED = 1 << 5,
 } pass_kind;
 
+/* "time", "memory" and so on. */
+const char *pass_name(pass_kind kind);
+
 typedef struct pass_options {
     double scale;
     guint64 seed;

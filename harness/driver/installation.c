@@ -1,0 +1,238 @@
+#include "installation.h"
+
+#include "child.h"
+#include "environment.h"
+#include "errors.h"
+#include "runner_json.h"
+
+#include <string.h>
+
+/* The version of what runners and the driver say to each other. */
+enum { PROTOCOL = 1, DESCRIBE_TIMEOUT_S = 60 };
+
+/* Loads the runner module into the interpreter. Its first argument is the module's folder. */
+static const char python_starter[] =
+    "import sys\n"
+    "if sys.version_info[:2] != (3, 14) or 't' in sys.abiflags:\n"
+    "    sys.exit('%s is Python %s, not 3.14 with the GIL' % (sys.executable, sys.version.split()[0]))\n"
+    "sys.path.insert(0, sys.argv[1])\n"
+    "import objbench_runner\n"
+    "encoding = sys.getfilesystemencoding()\n"
+    "sys.exit(objbench_runner.main(*[a.encode(encoding, 'surrogateescape') for a in sys.argv[1:]]))";
+
+static void named_text_free(gpointer data) {
+    named_text *entry = data;
+    g_free(entry->name);
+    g_free(entry->text);
+    g_free(entry);
+}
+
+GPtrArray *named_texts_new(void) {
+    return g_ptr_array_new_with_free_func(named_text_free);
+}
+
+void named_texts_add(GPtrArray *list, const char *name, const char *text) {
+    named_text entry = {g_strdup(name), g_strdup(text)};
+    g_ptr_array_add(list, g_memdup2(&entry, sizeof entry));
+}
+
+const named_text *named_texts_find(const GPtrArray *list, const char *name) {
+    for (guint i = 0; i < list->len; i++)
+        if (strcmp(((const named_text *)list->pdata[i])->name, name) == 0)
+            return list->pdata[i];
+    return NULL;
+}
+
+static void workload_free(gpointer data) {
+    workload_info *workload = data;
+    g_free(workload->name);
+    g_free(workload->summary);
+    g_free(workload);
+}
+
+static void runner_free(gpointer data) {
+    runner_info *runner = data;
+    g_free(runner->backend);
+    g_strfreev(runner->argv);
+    g_free(runner->missing);
+    g_free(runner->version);
+    g_free(runner->malloc_library);
+    g_ptr_array_unref(runner->settings);
+    g_ptr_array_unref(runner->core_settings);
+    g_ptr_array_unref(runner->presets);
+    g_ptr_array_unref(runner->workloads);
+    g_free(runner);
+}
+
+static runner_info *add_runner(installation *install, const char *backend) {
+    runner_info *runner = g_new0(runner_info, 1);
+    runner->backend = g_strdup(backend);
+    runner->settings = named_texts_new();
+    runner->core_settings = named_texts_new();
+    runner->presets = named_texts_new();
+    runner->workloads = g_ptr_array_new_with_free_func(workload_free);
+    g_ptr_array_add(install->runners, runner);
+    return runner;
+}
+
+static void read_entries(json_object *description, const char *key, GPtrArray *into) {
+    json_object *list = json_object_object_get(description, key);
+    for (size_t i = 0; i < runner_json_length(list); i++) {
+        json_object *entry = json_object_array_get_idx(list, i);
+        named_texts_add(into, runner_json_text(entry, "name"), runner_json_text(entry, "text"));
+    }
+}
+
+static void read_description(runner_info *runner, json_object *description) {
+    runner->version = g_strdup(runner_json_text(description, "version"));
+    runner->malloc_library = g_strdup(runner_json_text(description, "malloc_library"));
+    read_entries(description, "settings", runner->settings);
+    read_entries(description, "core_settings", runner->core_settings);
+    read_entries(description, "presets", runner->presets);
+    json_object *list = json_object_object_get(description, "workloads");
+    for (size_t i = 0; i < runner_json_length(list); i++) {
+        json_object *entry = json_object_array_get_idx(list, i);
+        workload_info workload = {.name = g_strdup(runner_json_text(entry, "name")),
+                                  .summary = g_strdup(runner_json_text(entry, "text")),
+                                  .own_process = runner_json_flag(entry, "own_process"),
+                                  .cold = runner_json_flag(entry, "cold"),
+                                  .threaded = runner_json_flag(entry, "threaded"),
+                                  .reads_keys = runner_json_flag(entry, "reads_keys"),
+                                  .reads_trace = runner_json_flag(entry, "reads_trace"),
+                                  .hidden = runner_json_flag(entry, "hidden"),
+                                  .explains_memory = runner_json_flag(entry, "explains_memory")};
+        g_ptr_array_add(runner->workloads, g_memdup2(&workload, sizeof workload));
+    }
+}
+
+/* Starts the runner with `argv`, and notes it as missing if it does not answer. */
+static void ask_runner(runner_info *runner, const char *const *argv) {
+    runner->argv = g_strdupv((GStrv)argv);
+    g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
+    g_strv_builder_addv(builder, (const char **)argv);
+    g_strv_builder_add(builder, "--mode=describe");
+    g_auto(GStrv) command = g_strv_builder_end(builder);
+    g_auto(GStrv) environment = environment_for_runner();
+    child_request request = {.argv = (const char *const *)command,
+                             .environment = (const char *const *)environment,
+                             .timeout_s = DESCRIBE_TIMEOUT_S};
+    g_auto(child_result) result = {0};
+    g_autoptr(GError) error = NULL;
+    if (!child_run(&request, &result, &error)) {
+        runner->missing = g_strdup(error->message);
+    } else if (result.failure != NULL) {
+        g_autofree char *complaint = child_complaint(&result);
+        runner->missing = g_strdup_printf("its runner does not start: %s", complaint);
+    } else {
+        json_object *description = json_tokener_parse(result.output->str);
+        if (json_object_is_type(description, json_type_object))
+            read_description(runner, description);
+        else
+            runner->missing = g_strdup_printf("%s does not answer as a runner", argv[0]);
+        json_object_put(description);
+    }
+}
+
+static char *manifest_text(GKeyFile *manifest, const char *key) {
+    char *text = g_key_file_get_value(manifest, "build", key, NULL);
+    return text != NULL ? text : g_strdup("");
+}
+
+static void add_backends(installation *install, GKeyFile *manifest) {
+    g_autofree char *list = manifest_text(manifest, "backends");
+    g_auto(GStrv) built = g_strsplit(list, ";", -1);
+    for (char **name = built; *name != NULL; name++) {
+        g_autofree char *path = g_strconcat(install->libexec, "/objbench-run-", *name, NULL);
+        ask_runner(add_runner(install, *name), (const char *[]){path, NULL});
+    }
+    g_auto(GStrv) missing = g_key_file_get_keys(manifest, "missing", NULL, NULL);
+    for (char **name = missing; name != NULL && *name != NULL; name++)
+        add_runner(install, *name)->missing =
+            g_key_file_get_value(manifest, "missing", *name, NULL);
+}
+
+/* The interpreter of the build may be gone: it can live in the build folder. */
+static char *choose_python(const char *built_with) {
+    const char *named = g_getenv("OBJBENCH_PYTHON");
+    if (named != NULL && *named != '\0')
+        return g_find_program_in_path(named);
+    char *found = g_find_program_in_path(built_with);
+    return found != NULL ? found : g_find_program_in_path("python3.14");
+}
+
+static void add_cpython(installation *install, GKeyFile *manifest) {
+    runner_info *runner = add_runner(install, "cpython");
+    g_autofree char *built_with = manifest_text(manifest, "python");
+    g_autofree char *python = *built_with != '\0' ? choose_python(built_with) : NULL;
+    if (*built_with == '\0')
+        runner->missing = g_strdup("objbench was built without CPython 3.14; put one on PATH or in "
+                                   "OBJBENCH_PYTHON, or install micromamba, and build again");
+    else if (python == NULL)
+        runner->missing = g_strdup("no CPython 3.14 was found; name one in OBJBENCH_PYTHON");
+    else
+        ask_runner(runner,
+                   (const char *[]){python, "-SBP", "-c", python_starter, install->libexec, NULL});
+    if (runner->missing == NULL)
+        install->python = g_steal_pointer(&python);
+}
+
+const char *installation_own_prefix(void) {
+    static char *prefix;
+    if (prefix == NULL) {
+        g_autofree char *executable = g_file_read_link("/proc/self/exe", NULL);
+        prefix = g_canonicalize_filename("../..", executable);
+    }
+    return prefix;
+}
+
+installation *installation_open(const char *prefix, GError **error) {
+    g_autofree char *root =
+        g_canonicalize_filename(prefix != NULL ? prefix : installation_own_prefix(), NULL);
+    g_autoptr(installation) install = g_new0(installation, 1);
+    install->libexec = g_build_filename(root, OBJBENCH_LIBEXEC, NULL);
+    install->share = g_build_filename(root, OBJBENCH_SHARE, NULL);
+    install->runners = g_ptr_array_new_with_free_func(runner_free);
+
+    g_autofree char *path = g_build_filename(install->libexec, "build.ini", NULL);
+    g_autoptr(GKeyFile) manifest = g_key_file_new();
+    if (!g_key_file_load_from_file(manifest, path, G_KEY_FILE_NONE, error)) {
+        g_prefix_error(error, "%s is not a build or an install of objbench: %s: ", root, path);
+        return NULL;
+    }
+    if (g_key_file_get_integer(manifest, "build", "protocol", NULL) != PROTOCOL) {
+        (void)fail_input(error, "the runners in %s need their own version of objbench", root);
+        return NULL;
+    }
+    install->version = manifest_text(manifest, "version");
+    install->commit = manifest_text(manifest, "commit");
+    install->compiler = manifest_text(manifest, "compiler");
+    install->build_type = manifest_text(manifest, "build_type");
+    add_backends(install, manifest);
+    add_cpython(install, manifest);
+    return g_steal_pointer(&install);
+}
+
+void installation_free(installation *install) {
+    if (install == NULL)
+        return;
+    char *texts[] = {install->libexec,  install->share,      install->version, install->commit,
+                     install->compiler, install->build_type, install->python};
+    for (size_t i = 0; i < G_N_ELEMENTS(texts); i++)
+        g_free(texts[i]);
+    g_ptr_array_unref(install->runners);
+    g_free(install);
+}
+
+const runner_info *installation_runner(const installation *install, const char *backend) {
+    for (guint i = 0; i < install->runners->len; i++)
+        if (strcmp(((const runner_info *)install->runners->pdata[i])->backend, backend) == 0)
+            return install->runners->pdata[i];
+    return NULL;
+}
+
+const workload_info *runner_workload(const runner_info *runner, const char *name) {
+    for (guint i = 0; i < runner->workloads->len; i++)
+        if (strcmp(((const workload_info *)runner->workloads->pdata[i])->name, name) == 0)
+            return runner->workloads->pdata[i];
+    return NULL;
+}

@@ -1,0 +1,160 @@
+#include "measure.h"
+
+#include "child.h"
+#include "errors.h"
+#include "progress.h"
+#include "schedule.h"
+
+#include <string.h>
+
+typedef struct measuring {
+    const measure_plan *plan;
+    results_run *run;
+    progress *bar;
+    guint failed_rows;
+    gboolean bad_input;
+} measuring;
+
+measure_plan measure_defaults(gboolean quick) {
+    measure_plan plan = {.kinds = PASS_TIME | PASS_MEMORY | PASS_COUNT,
+                         .shared_rounds = quick ? 3 : 7,
+                         .own_rounds = quick ? 3 : 5,
+                         .memory_rounds = 1,
+                         .options = pass_defaults()};
+    if (quick) {
+        plan.options.scale = 0.1;
+        plan.options.min_time_ms = 0.5;
+    }
+    return plan;
+}
+
+static void fail_row(measuring *m, results_row *row, const char *reason) {
+    if (row->error != NULL)
+        return;
+    results_set_text(&row->error, reason);
+    progress_say(m->bar, "objbench: %s on %s failed: %s", row->workload, row->arm, reason);
+    m->failed_rows++;
+}
+
+static void record(measuring *m, const arm *self, guint round, const pass_sample *sample) {
+    results_row *row = results_add_row(m->run, sample->job->name, self->name);
+    if (sample->error != NULL) {
+        m->bad_input |= sample->bad_input;
+        fail_row(m, row, sample->error);
+        return;
+    }
+    g_autofree char *checksum = g_strdup_printf("%016" G_GINT64_MODIFIER "x", sample->checksum);
+    if (row->checksum != NULL && strcmp(row->checksum, checksum) != 0) {
+        fail_row(m, row, "the checksum changed from one process to the next");
+        return;
+    }
+    results_set_text(&row->checksum, checksum);
+    row->operations = sample->operations;
+    for (guint i = 0; i < sample->metrics->len; i++) {
+        const pass_metric *metric = &g_array_index(sample->metrics, pass_metric, i);
+        results_add_sample(row, metric->name, round, metric->value);
+    }
+    gboolean first_timeline = row->timeline->len == 0;
+    for (guint i = 0; first_timeline && i < sample->timeline->len; i++) {
+        const pass_point *point = &g_array_index(sample->timeline, pass_point, i);
+        results_add_point(row, point->elapsed_ms, point->rss_bytes);
+    }
+}
+
+static gboolean serves(const step *now, const arm *other) {
+    return other == now->arm ||
+           (now->batch->kind == PASS_COUNT && arms_count_alike(now->arm, other));
+}
+
+/* A row that failed is not tried again, or a hang would cost its timeout in every round. */
+static GPtrArray *jobs_to_run(const measuring *m, const step *now) {
+    GPtrArray *jobs = g_ptr_array_new();
+    for (guint i = 0; i < now->batch->job_count; i++) {
+        const job *work = now->batch->jobs[i];
+        gboolean wanted = FALSE;
+        for (guint a = 0; a < m->plan->arms->len; a++) {
+            const arm *other = m->plan->arms->pdata[a];
+            const results_row *row = results_find_row(m->run, work->name, other->name);
+            wanted |= serves(now, other) && (row == NULL || row->error == NULL);
+        }
+        if (wanted && arm_runs(now->arm, work))
+            g_ptr_array_add(jobs, (gpointer)work);
+    }
+    return jobs;
+}
+
+static gboolean take_step(measuring *m, const step *now, GError **error) {
+    g_autoptr(GPtrArray) jobs = jobs_to_run(m, now);
+    g_autoptr(GPtrArray) samples =
+        pass_run(now->batch->kind, now->arm, (const job *const *)jobs->pdata, jobs->len,
+                 &m->plan->options, error);
+    if (samples == NULL)
+        return FALSE;
+    for (guint a = 0; a < m->plan->arms->len; a++)
+        for (guint i = 0; serves(now, m->plan->arms->pdata[a]) && i < samples->len; i++)
+            record(m, m->plan->arms->pdata[a], now->round, samples->pdata[i]);
+    return TRUE;
+}
+
+/* The row whose checksum the others of its class must match: real CPython's, else the first. */
+static const results_row *oracle_row(const measuring *m, const job *work, const arm *self) {
+    const results_row *oracle = NULL;
+    for (guint a = 0; a < m->plan->arms->len; a++) {
+        const arm *other = m->plan->arms->pdata[a];
+        const results_row *row = results_find_row(m->run, work->name, other->name);
+        if (row == NULL || row->error != NULL || other->install != self->install ||
+            strcmp(other->checksum_class, self->checksum_class) != 0)
+            continue;
+        if (other->is_cpython)
+            return row;
+        oracle = oracle != NULL ? oracle : row;
+    }
+    return oracle;
+}
+
+static void compare_checksums(measuring *m, const job *work) {
+    for (guint a = 0; a < m->plan->arms->len; a++) {
+        const arm *self = m->plan->arms->pdata[a];
+        results_row *row = results_find_row(m->run, work->name, self->name);
+        if (row == NULL || row->error != NULL)
+            continue;
+        const results_row *oracle = oracle_row(m, work, self);
+        if (strcmp(row->checksum, oracle->checksum) != 0) {
+            g_autofree char *reason = g_strdup_printf("its checksum is %s, but that of %s is %s",
+                                                      row->checksum, oracle->arm, oracle->checksum);
+            fail_row(m, row, reason);
+        }
+    }
+}
+
+static void show_step(const measuring *m, const schedule *order, const step *now) {
+    const char *doing = now->batch->kind == PASS_TIME    ? "timing"
+                        : now->batch->kind == PASS_COUNT ? "counting"
+                                                         : "memory of";
+    g_autofree char *label = g_strdup_printf("round %u: %s %s on %s", now->round + 1, doing,
+                                             now->batch->jobs[0]->name, now->arm->name);
+    progress_update(m->bar, schedule_done(order), label);
+}
+
+gboolean measure_run(const measure_plan *plan, results_run *run, GError **error) {
+    interrupts_catch();
+    g_autoptr(schedule) order = schedule_new(plan);
+    g_autoptr(progress) bar = progress_new();
+    measuring m = {.plan = plan, .run = run, .bar = bar};
+    gboolean going = TRUE;
+    for (guint i = 0; going && i < order->steps->len; i++) {
+        const step *now = &g_array_index(order->steps, step, i);
+        if (!plan->silent)
+            show_step(&m, order, now);
+        gint64 start_us = g_get_monotonic_time();
+        going = take_step(&m, now, error);
+        schedule_finish_step(now, (double)(g_get_monotonic_time() - start_us) / 1e6);
+    }
+    for (guint i = 0; i < plan->jobs->len; i++)
+        compare_checksums(&m, plan->jobs->pdata[i]);
+    run->complete = going;
+    if (going && m.failed_rows > 0)
+        g_set_error(error, OBJBENCH_ERROR, m.bad_input ? EXIT_BAD_INPUT : EXIT_RUN_FAILED,
+                    "%u of %u rows failed", m.failed_rows, run->rows->len);
+    return going && m.failed_rows == 0;
+}

@@ -1,0 +1,38 @@
+/* The order of a plan's processes. Within a round the arms of one batch of jobs run back to
+ * back, in shuffled order, so that a slow stretch of the machine hits a pair alike. */
+#pragma once
+
+#include "measure.h"
+
+/* Jobs that share a process, under one kind of pass. */
+typedef struct batch {
+    pass_kind kind;
+    /* A slice of the plan's jobs. */
+    const job *const *jobs;
+    guint job_count;
+    /* For the time left. */
+    guint steps_left, steps_done;
+    double guess_s, spent_s;
+} batch;
+
+typedef struct step {
+    batch *batch;
+    const arm *arm;
+    guint round;
+} step;
+
+typedef struct schedule {
+    GPtrArray *batches;
+    GArray *steps;
+} schedule;
+
+schedule *schedule_new(const measure_plan *plan);
+void schedule_free(schedule *self);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(schedule, schedule_free)
+
+void schedule_finish_step(const step *done, double seconds);
+/* The share of the whole time that has passed, by the steps so far. */
+double schedule_done(const schedule *self);
+
+/* Whether two arms give the same counts, so that one count serves both. */
+gboolean arms_count_alike(const arm *a, const arm *b);
