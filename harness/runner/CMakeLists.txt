@@ -1,0 +1,69 @@
+# The measured processes: one executable per backend, one that counts, and a module for CPython.
+if(NOT TARGET objbench_workloads_oc OR NOT TARGET objbench_backend_glibc)
+  return()
+endif()
+
+add_library(objbench_runner_common STATIC
+  describe.c gbench_shim.cc json_text.c memory_usage.c options.c pass_count.c pass_fixed.c
+  pass_memory.c pass_time.c runner.c sample.c)
+target_include_directories(objbench_runner_common PUBLIC
+  . ${PROJECT_SOURCE_DIR}/workloads ${PROJECT_SOURCE_DIR}/allocators
+  ${PROJECT_SOURCE_DIR}/impl/include)
+target_link_libraries(objbench_runner_common PUBLIC benchmark::benchmark ${CMAKE_DL_LIBS})
+set_target_properties(objbench_runner_common PROPERTIES
+  POSITION_INDEPENDENT_CODE ON C_VISIBILITY_PRESET hidden CXX_VISIBILITY_PRESET hidden)
+
+file(GLOB explain_sources CONFIGURE_DEPENDS explain*.c)
+add_library(objbench_runner_core OBJECT main_core.c host_core.c ${explain_sources})
+target_link_libraries(objbench_runner_core PUBLIC objbench_runner_common objbench_workloads_oc)
+
+get_property(backends GLOBAL PROPERTY OBJBENCH_BACKENDS)
+foreach(backend IN LISTS backends)
+  add_executable(objbench-run-${backend})
+  target_link_libraries(objbench-run-${backend} PRIVATE objbench_backend_${backend}
+                                                        objbench_runner_core)
+  objbench_measured(objbench-run-${backend})
+  objbench_install_part(objbench-run-${backend})
+endforeach()
+
+add_executable(objbench-count main_count.c host_core.c counters_core.c)
+target_link_libraries(objbench-count PRIVATE objbench_backend_glibc objbench_runner_common
+                                             objbench_workloads_counting)
+objbench_install_part(objbench-count)
+
+# A sanitizer's runtime cannot be loaded into a running interpreter.
+set(python "")
+if(OBJBENCH_PYTHON_EXECUTABLE AND NOT OBJBENCH_SANITIZE)
+  set(python "${OBJBENCH_PYTHON_EXECUTABLE}")
+  add_library(objbench_runner MODULE main_cpython.c host_cpython.c counters_cpython.c)
+  target_link_libraries(objbench_runner PRIVATE objbench_runner_common objbench_workloads_cpython)
+  set_target_properties(objbench_runner PROPERTIES PREFIX "" C_VISIBILITY_PRESET hidden)
+  objbench_measured(objbench_runner)
+  objbench_install_part(objbench_runner)
+endif()
+
+# build.ini tells objbench what was built. The commit is filled in at every build.
+get_property(missing GLOBAL PROPERTY OBJBENCH_MISSING_BACKENDS)
+list(JOIN missing "\n" missing)
+set(build_type ${CMAKE_BUILD_TYPE})
+if(OBJBENCH_USE_LTO)
+  string(APPEND build_type ", LTO")
+endif()
+if(OBJBENCH_SANITIZE)
+  string(APPEND build_type ", -fsanitize=${OBJBENCH_SANITIZE}")
+endif()
+set(commit "@commit@")
+configure_file(build.ini.in build.ini.in @ONLY)
+set(manifest ${PROJECT_BINARY_DIR}/${OBJBENCH_LIBEXEC}/build.ini)
+add_custom_target(objbench_manifest ALL VERBATIM COMMAND ${CMAKE_COMMAND}
+  -DSOURCE=${PROJECT_SOURCE_DIR} -DTEMPLATE=${CMAKE_CURRENT_BINARY_DIR}/build.ini.in
+  -DOUTPUT=${manifest} -P ${PROJECT_SOURCE_DIR}/cmake/StampCommit.cmake)
+install(FILES ${manifest} DESTINATION ${OBJBENCH_LIBEXEC})
+
+# Everything that `objbench run` starts.
+add_custom_target(runners)
+list(TRANSFORM backends PREPEND objbench-run-)
+add_dependencies(runners objbench_manifest objbench-count ${backends})
+if(python)
+  add_dependencies(runners objbench_runner)
+endif()

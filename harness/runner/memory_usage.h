@@ -1,0 +1,16 @@
+/* This process's resident memory, from /proc. ru_maxrss will not do: it is inherited across exec,
+ * so it would depend on the size of whatever launched us. */
+#pragma once
+
+#include <stdbool.h>
+
+typedef struct memory_usage {
+    double rss_bytes, peak_rss_bytes;
+} memory_usage;
+
+/* Allocates nothing. */
+bool memory_usage_read(memory_usage *usage);
+
+/* Makes all loaded code and some stack resident, so that later growth is the heap's alone, and
+ * restarts the kernel's record of the peak. */
+void memory_usage_prepare(void);

@@ -1,0 +1,96 @@
+/* Runs passes for a tool that wraps the runner: a fixed number for an instruction counter, or
+ * for a fixed time with perf's events enabled only while the workload's clock runs. */
+#include "clock.h"
+#include "passes.h"
+
+#include <fcntl.h>
+#include <string.h>
+#include <sys/resource.h>
+#include <unistd.h>
+
+typedef struct region {
+    int control, ack;
+    bool open, lost_perf;
+    double minor_faults, major_faults;
+} region;
+
+static void tell_perf(region *r, const char *command) {
+    char reply[16];
+    if (r->control >= 0 &&
+        (write(r->control, command, strlen(command)) < 0 || read(r->ack, reply, sizeof reply) <= 0))
+        r->lost_perf = true;
+}
+
+static void add_faults(region *r, double sign) {
+    struct rusage usage;
+    getrusage(RUSAGE_SELF, &usage);
+    r->minor_faults += sign * (double)usage.ru_minflt;
+    r->major_faults += sign * (double)usage.ru_majflt;
+}
+
+static void enter(wl_context *context) {
+    region *r = context->runner;
+    tell_perf(r, "enable\n");
+    add_faults(r, -1);
+    r->open = true;
+}
+
+static void leave(wl_context *context) {
+    region *r = context->runner;
+    if (!r->open)
+        return;
+    r->open = false;
+    add_faults(r, 1);
+    tell_perf(r, "disable\n");
+}
+
+static bool run_region(sample *self) {
+    const runner_options *options = self->options;
+    if (options->seconds > 0 && !sample_warm_up(self))
+        return false;
+    self->hooks.pause = leave;
+    self->hooks.resume = enter;
+    enter(&self->context);
+    uint64_t passes = options->passes;
+    bool succeeded = true;
+    if (options->seconds > 0) {
+        bool once = self->context.workload->flags & WL_COLD;
+        double end_ms = clock_ms() + options->seconds * 1e3;
+        for (passes = 0; succeeded && (passes == 0 || (!once && clock_ms() < end_ms)); passes++)
+            succeeded = sample_run(self, 1);
+    } else {
+        succeeded = sample_run(self, passes);
+    }
+    leave(&self->context);
+    self->hooks.pause = self->hooks.resume = NULL;
+
+    const region *r = self->context.runner;
+    sample_set(self, (double)passes, "passes");
+    sample_set(self, r->minor_faults, "minor_faults");
+    sample_set(self, r->major_faults, "major_faults");
+    return succeeded && (!r->lost_perf || sample_fail(self, "perf stopped answering"));
+}
+
+static bool connect_perf(sample *self, region *r) {
+    if (self->options->perf_control == NULL)
+        return true;
+    r->control = open(self->options->perf_control, O_WRONLY | O_CLOEXEC);
+    r->ack = open(self->options->perf_ack, O_RDONLY | O_CLOEXEC);
+    return (r->control >= 0 && r->ack >= 0) || sample_fail(self, "cannot reach perf");
+}
+
+bool pass_fixed(sample *self) {
+    region r = {.control = -1, .ack = -1};
+    if (!sample_open(self))
+        return false;
+    self->context.runner = &r;
+    bool succeeded = sample_setup(self) && connect_perf(self, &r) && run_region(self);
+    sample_teardown(self);
+    sample_close(self);
+    self->context.runner = NULL;
+    if (r.control >= 0)
+        close(r.control);
+    if (r.ack >= 0)
+        close(r.ack);
+    return succeeded;
+}

@@ -1,0 +1,135 @@
+/* Follows RSS through one pass, as growth over the process just before the workload's set-up. */
+#include "clock.h"
+#include "host.h"
+#include "memory_usage.h"
+#include "passes.h"
+
+#include <string.h>
+#include <unistd.h>
+
+typedef struct watch {
+    memory_usage start;
+    double start_ms, paused_at_ms, peak_bytes;
+    /* One timeline point stands for `stride` readings, of which the last has seen `merged`. */
+    size_t stride, merged;
+    bool marked, freed, unreadable;
+} watch;
+
+static timeline_point higher(timeline_point a, timeline_point b) {
+    return b.rss_bytes >= a.rss_bytes ? b : a;
+}
+
+/* Thinning keeps the higher of two readings, so the peak survives it. */
+static void add_point(sample *self, timeline_point point, bool mergeable) {
+    watch *w = self->context.runner;
+    if (mergeable && w->merged > 0 && w->merged < w->stride) {
+        self->timeline[self->point_count - 1] =
+            higher(self->timeline[self->point_count - 1], point);
+        w->merged++;
+        return;
+    }
+    if (self->point_count == MAX_TIMELINE_POINTS) {
+        /* The first point is the origin and stays. */
+        for (size_t i = 1; i < MAX_TIMELINE_POINTS / 2; i++)
+            self->timeline[i] = higher(self->timeline[2 * i], self->timeline[2 * i + 1]);
+        self->point_count /= 2;
+        w->stride *= 2;
+    }
+    self->timeline[self->point_count++] = point;
+    w->merged = mergeable;
+}
+
+static double read_growth(watch *w) {
+    memory_usage now = w->start;
+    w->unreadable |= !memory_usage_read(&now);
+    /* The kernel's peak also sees between our readings, unless it dates from before the start. */
+    double peak = now.peak_rss_bytes > w->start.peak_rss_bytes ? now.peak_rss_bytes : now.rss_bytes;
+    if (peak - w->start.rss_bytes > w->peak_bytes)
+        w->peak_bytes = peak - w->start.rss_bytes;
+    return now.rss_bytes - w->start.rss_bytes;
+}
+
+static double observe(sample *self, bool mergeable) {
+    watch *w = self->context.runner;
+    double growth = read_growth(w);
+    add_point(self, (timeline_point){clock_ms() - w->start_ms, growth}, mergeable);
+    return growth;
+}
+
+/* Allocators that purge on a timer look at the clock only when they are called. */
+static void use_lightly(wl_env *env, double duration_ms) {
+    enum { BLOCKS = 512, PAUSE_US = 10000 };
+    for (double end_ms = clock_ms() + duration_ms; clock_ms() < end_ms; usleep(PAUSE_US)) {
+        void *blocks[BLOCKS];
+        for (size_t i = 0; i < BLOCKS; i++)
+            blocks[i] = host_alloc(env, 32 + 16 * (i % 8));
+        for (size_t i = 0; i < BLOCKS; i++)
+            host_release(env, blocks[i]);
+    }
+}
+
+static void observe_freed(sample *self) {
+    watch *w = self->context.runner;
+    w->freed = true;
+    sample_set(self, observe(self, false), "after_free_rss_bytes");
+    sample_set(self, w->peak_bytes, "peak_rss_bytes");
+    if (self->options->settle_ms > 0) {
+        use_lightly(self->context.env, (double)self->options->settle_ms);
+        sample_set(self, read_growth(w), "settled_rss_bytes");
+    }
+    if (host_purge(self->context.env))
+        sample_set(self, read_growth(w), "after_purge_rss_bytes");
+}
+
+static void on_mark(wl_context *context, wl_moment moment) {
+    watch *w = context->runner;
+    if (w->freed)
+        return;
+    w->marked = true;
+    if (moment == WL_FREED)
+        observe_freed(sample_of(context));
+    else
+        observe(sample_of(context), true);
+}
+
+static void on_pause(wl_context *context) {
+    watch *w = context->runner;
+    w->paused_at_ms = clock_ms();
+}
+
+/* A paced replay keeps the program's own time, pauses included. */
+static void on_resume(wl_context *context) {
+    watch *w = context->runner;
+    if (!context->paced)
+        w->start_ms += clock_ms() - w->paused_at_ms;
+}
+
+bool pass_memory(sample *self) {
+    watch w = {.stride = 1};
+    if (!sample_open(self))
+        return false;
+    self->context.runner = &w;
+    self->hooks.mark = on_mark;
+    self->hooks.pause = on_pause;
+    self->hooks.resume = on_resume;
+
+    /* Free memory left from start-up would hide the first growth. */
+    host_purge(self->context.env);
+    memory_usage_prepare();
+    w.unreadable = !memory_usage_read(&w.start);
+    w.start_ms = clock_ms();
+    add_point(self, (timeline_point){0, 0}, false);
+
+    bool succeeded = sample_setup(self) && sample_run(self, 1);
+    if (succeeded && !w.freed)
+        observe(self, false);
+    sample_teardown(self);
+    if (succeeded && !w.freed)
+        observe_freed(self);
+    sample_close(self);
+
+    self->context.runner = NULL;
+    if (!w.marked)
+        self->point_count = 0;
+    return succeeded && (!w.unreadable || sample_fail(self, "cannot read /proc/self/status"));
+}
