@@ -28,6 +28,13 @@ gboolean cli_parse(const cli_command *command, const GOptionEntry *entries, int 
 gboolean cli_parse_number(const char *option, const char *text, double low, double high,
                           double *number, GError **error);
 
+/* The same, for a whole number. */
+gboolean cli_parse_count(const char *option, const char *text, guint low, guint high, guint *count,
+                         GError **error);
+
 /* Creates the output folder and checks that it is writable; call it before measuring. Without
  * --out (NULL) it makes a new dated folder under results/. Returns the path. */
 char *cli_output_folder(const char *out, GError **error);
+
+/* For main: points results/latest at the dated folder, or removes that if it stayed empty. */
+void cli_finish_output_folder(void);

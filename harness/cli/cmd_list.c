@@ -1,0 +1,101 @@
+/* objbench list: the arms, the workloads, and the settings that arms take. */
+#include "arms.h"
+#include "cli.h"
+#include "jobs.h"
+
+#include <stdio.h>
+#include <string.h>
+
+static gboolean print_arms(const installation *install, const char *const *allocators,
+                           GError **error) {
+    g_autoptr(GPtrArray) catalogue = arms_catalogue(install, allocators, error);
+    if (catalogue == NULL)
+        return FALSE;
+    puts("Arms:");
+    for (guint i = 0; i < catalogue->len; i++) {
+        const named_text *entry = catalogue->pdata[i];
+        g_autoptr(GError) problem = NULL;
+        g_autoptr(arm) found =
+            entry->text == NULL ? arm_resolve(install, entry->name, allocators, &problem) : NULL;
+        if (found != NULL)
+            printf("  %-30s %s\n", entry->name, found->version);
+        else
+            printf("  %-30s missing: %s\n", entry->name,
+                   entry->text != NULL ? entry->text : problem->message);
+    }
+    return TRUE;
+}
+
+static gboolean print_workloads(const installation *install, GError **error) {
+    g_autoptr(GPtrArray) jobs = jobs_select(install, NULL, NULL, NULL, error);
+    if (jobs == NULL)
+        return FALSE;
+    puts("\nWorkloads:");
+    for (guint i = 0; i < jobs->len; i++) {
+        const job *work = jobs->pdata[i];
+        printf("  %-30s %s\n", work->name, work->workload->summary);
+    }
+    return TRUE;
+}
+
+static void print_settings_of(const char *owner, const GPtrArray *settings) {
+    if (settings->len > 0)
+        printf("\n%s:\n", owner);
+    for (guint i = 0; i < settings->len; i++) {
+        const named_text *setting = settings->pdata[i];
+        printf("  %-30s %s\n", setting->name, setting->text);
+    }
+}
+
+static void print_settings(const installation *install) {
+    puts("Write settings after an arm's name: pymalloc:freelist.int=400:hash_cache=off");
+    print_settings_of("Every arm of our core",
+                      installation_runner(install, "glibc")->core_settings);
+    for (guint i = 0; i < install->runners->len; i++) {
+        const runner_info *runner = install->runners->pdata[i];
+        print_settings_of(runner->backend, runner->settings);
+        if (strcmp(runner->backend, "pymalloc") == 0 &&
+            named_texts_find(runner->settings, "beneath") == NULL)
+            printf("  %-30s %s\n", "beneath",
+                   "the malloc for large blocks: glibc (default), "
+                   "another backend, or an --allocator");
+        for (guint p = 0; p < runner->presets->len; p++) {
+            const named_text *preset = runner->presets->pdata[p];
+            printf("  (%s is %s:%s)\n", preset->name, runner->backend, preset->text);
+        }
+    }
+}
+
+extern const cli_command cmd_list;
+
+static int run(int argc, char **argv, GError **error) {
+    gboolean settings = FALSE;
+    g_auto(GStrv) allocators = NULL;
+    const GOptionEntry entries[] = {
+        {"settings", 0, 0, G_OPTION_ARG_NONE, &settings, "List the settings that arms take", NULL},
+        {"allocator", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &allocators,
+         "Also check and list a malloc replacement", "NAME=LIB.so"},
+        {0}};
+    if (!cli_parse(&cmd_list, entries, &argc, &argv, error))
+        return EXIT_BAD_INPUT;
+    if (argc > 1)
+        return fail_input(error, "list takes no operand such as '%s'", argv[1]);
+    g_autoptr(installation) install = installation_open(NULL, error);
+    if (install == NULL)
+        return EXIT_BAD_INPUT;
+    if (settings)
+        print_settings(install);
+    else if (!print_arms(install, (const char *const *)allocators, error) ||
+             !print_workloads(install, error))
+        return EXIT_BAD_INPUT;
+    return EXIT_FINE;
+}
+
+const cli_command cmd_list = {
+    .name = "list",
+    .order = 10,
+    .summary = "List the arms, with versions or why one is missing, and the workloads",
+    .examples = "  objbench list\n"
+                "  objbench list --settings\n",
+    .run = run,
+};
