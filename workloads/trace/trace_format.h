@@ -73,6 +73,12 @@ typedef struct trace_list_info {
 
 extern const trace_list_info trace_lists[TRACE_LISTS];
 
+/* A list may hold larger blocks than it asks for. CPython's int list also holds the 28-byte blocks
+ * of its general paths. */
+static inline bool trace_list_accepts(trace_list list, uint64_t bytes) {
+    return bytes >= trace_lists[list].block_bytes || (list == TRACE_LIST_INT && bytes >= 28);
+}
+
 /* Types that every trace knows. A trace names its others as it meets them. */
 enum { TRACE_TYPE_NONE, TRACE_TYPE_TUPLE, TRACE_FIRST_NAMED_TYPE };
 

@@ -177,18 +177,13 @@ static bool get_rare_event(trace_reader *reader, unsigned op, trace_event *event
     }
 }
 
-/* CPython's int list also holds the 28-byte blocks of its general paths. */
-static inline bool fits_list(uint64_t bytes, trace_list list) {
-    return bytes >= trace_lists[list].block_bytes || (list == TRACE_LIST_INT && bytes >= 28);
-}
-
 static inline bool get_event(trace_reader *reader, trace_event *event) {
     unsigned op = *reader->cursor.at++;
     if (op >= TRACE_OP_GIVE) {
         event->kind = TRACE_GIVE;
         event->list = op - TRACE_OP_GIVE;
         return event->list < TRACE_LISTS && vacate(reader, event) &&
-               fits_list(event->bytes, event->list);
+               trace_list_accepts(event->list, event->bytes);
     }
     if (op >= TRACE_OP_TAKE) {
         event->kind = TRACE_TAKE;

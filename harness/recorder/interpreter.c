@@ -1,0 +1,77 @@
+/* An audit hook is the one callback that can be set before the interpreter starts. */
+#include "interpreter.h"
+
+#pragma GCC diagnostic push
+#pragma GCC diagnostic ignored "-Wunused-parameter"
+#include <pycore_audit.h>
+#include <pycore_interp_structs.h>
+#include <pycore_runtime.h>
+#pragma GCC diagnostic pop
+
+#include <stdbool.h>
+
+static void (*on_start)(void);
+static void (*on_finish)(void);
+
+static PyObject *call_finish(PyObject *self, PyObject *unused) {
+    (void)self;
+    (void)unused;
+    on_finish();
+    Py_RETURN_NONE;
+}
+
+/* Registered before the program's own, so it runs after them. */
+static void register_finish(void) {
+    static PyMethodDef definition = {"objbench_finish", call_finish, METH_NOARGS, NULL};
+    PyObject *function = PyCFunction_New(&definition, NULL);
+    PyObject *module = function == NULL ? NULL : PyImport_ImportModule("atexit");
+    PyObject *result =
+        module == NULL ? NULL : PyObject_CallMethod(module, "register", "O", function);
+    if (result == NULL)
+        PyErr_Clear();
+    Py_XDECREF(result);
+    Py_XDECREF(module);
+    Py_XDECREF(function);
+}
+
+/* While any hook is set, every audited call builds a tuple of its arguments, which the program
+ * alone would not. There is no call to remove one. The entry stays allocated, as our caller is
+ * about to follow its link. */
+static void remove_hook(Py_AuditHookFunction hook) {
+    _Py_AuditHookEntry **link = &_PyRuntime.audit_hooks.head;
+    while (*link != NULL && (*link)->hookCFunction != hook)
+        link = &(*link)->next;
+    if (*link != NULL)
+        *link = (*link)->next;
+}
+
+static int audit(const char *event, PyObject *arguments, void *data) {
+    static const char run_prefix[] = "cpython.run_";
+    static bool started;
+    (void)arguments;
+    (void)data;
+    if (!started) {
+        started = true;
+        on_start();
+    }
+    if (strncmp(event, run_prefix, sizeof run_prefix - 1) == 0) {
+        remove_hook(audit);
+        register_finish();
+    }
+    return 0;
+}
+
+void interpreter_watch(void (*start)(void), void (*finish)(void)) {
+    on_start = start;
+    on_finish = finish;
+    PySys_AddAuditHook(audit, NULL);
+}
+
+void interpreter_disable_freelists(void) {
+    /* Only a full collection empties the lists, and a size of -1 is CPython's own mark for off. */
+    PyGC_Collect();
+    struct _Py_freelists *all = &PyInterpreterState_Main()->object_state.freelists;
+    struct _Py_freelist *lists = (struct _Py_freelist *)all;
+    for (size_t i = 0; i < sizeof *all / sizeof *lists; i++)
+        lists[i].size = -1;
+}

@@ -1,0 +1,38 @@
+/* What the interpreter does without calling any hook: collections, the freelists of blocks that are
+ * not objects, and filling in a new int. Each hook that holds the GIL looks for them first. */
+#pragma once
+
+#include "hooks.h"
+
+typedef struct silent_state {
+    PyInterpreterState *interpreter;
+    Py_ssize_t collections[TRACE_GENERATIONS];
+    /* For each of ring_plain_lists: the real list, and its head when we last looked. */
+    struct _Py_freelist *lists[RING_PLAIN_LISTS];
+    void *heads[RING_PLAIN_LISTS];
+} silent_state;
+
+#pragma GCC visibility push(hidden)
+extern silent_state silent;
+
+void silent_changes_start(void);
+void silent_changes_emit(const void *freed);
+#pragma GCC visibility pop
+
+/* With the lock held. `freed` is the block that this hook is about to free, if any. */
+static inline void silent_changes_poll(const void *freed) {
+    if (emitter.fresh_int != NULL) {
+        /* One digit and two take the same 32 bytes, and only now are the digits there to see. */
+        if (!_PyLong_IsCompact((PyLongObject *)(uintptr_t)emitter.fresh_int->address))
+            emitter.fresh_int->detail = TRACE_LIST_INT2;
+        emitter.fresh_int = NULL;
+    }
+    const struct gc_generation_stats *stats = silent.interpreter->gc.generation_stats;
+    bool changed = _PyRuntime.ref_tracer.tracer_func != object_hooks_trace;
+    for (int i = 0; i < TRACE_GENERATIONS; i++)
+        changed |= stats[i].collections != silent.collections[i];
+    for (int i = 0; i < RING_PLAIN_LISTS; i++)
+        changed |= silent.lists[i]->freelist != silent.heads[i];
+    if (changed)
+        silent_changes_emit(freed);
+}

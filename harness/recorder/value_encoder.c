@@ -1,0 +1,108 @@
+/* Reads objects through their layouts, so that encoding allocates nothing. */
+#include "value_encoder.h"
+
+#include <math.h>
+
+_Static_assert(PyLong_SHIFT == TRACE_DIGIT_BITS && PY_LITTLE_ENDIAN,
+               "digits and code points are copied as they are");
+
+static bool put_tag(value_buffer *buffer, trace_value_kind kind, bool cached) {
+    buffer->bytes[buffer->count++] = kind + (cached ? TRACE_VALUE_CACHED : 0);
+    return buffer->count <= TRACE_MAX_VALUE_BYTES;
+}
+
+static bool put_head(value_buffer *buffer, trace_value_kind kind, bool cached, uint64_t number) {
+    put_tag(buffer, kind, cached);
+    buffer->count =
+        (size_t)(trace_put_varint(buffer->bytes + buffer->count, number) - buffer->bytes);
+    return buffer->count <= TRACE_MAX_VALUE_BYTES;
+}
+
+static bool put_bytes(value_buffer *buffer, const void *data, size_t count) {
+    if (count > TRACE_MAX_VALUE_BYTES - buffer->count)
+        return false;
+    memcpy(buffer->bytes + buffer->count, data, count);
+    buffer->count += count;
+    return true;
+}
+
+/* In a wide str, a byte of another character may look like a slash; that only omits more. */
+static bool put_text(value_buffer *buffer, const void *data, size_t count) {
+    return put_bytes(buffer, data, count) && !(buffer->omit_paths && memchr(data, '/', count));
+}
+
+static bool put_int(value_buffer *buffer, PyLongObject *number) {
+    const digit *digits = number->long_value.ob_digit;
+    size_t count = number->long_value.lv_tag >> _PyLong_NON_SIZE_BITS;
+    bool negative = (number->long_value.lv_tag & _PyLong_SIGN_MASK) == 2;
+    if (count > 2)
+        return put_head(buffer, TRACE_VALUE_BIG_INT, false, 2 * count + negative) &&
+               put_bytes(buffer, digits, count * sizeof *digits);
+    int64_t size = count == 0 ? 0 : digits[0];
+    if (count == 2)
+        size += (int64_t)digits[1] << PyLong_SHIFT;
+    return put_head(buffer, TRACE_VALUE_INT, false, trace_zigzag(negative ? -size : size));
+}
+
+static bool put_str(value_buffer *buffer, PyObject *text) {
+    size_t length = (size_t)PyUnicode_GET_LENGTH(text), width = PyUnicode_KIND(text);
+    bool cached = ((PyASCIIObject *)text)->hash != -1;
+    return put_head(buffer, TRACE_VALUE_STR, cached, 4 * length + width / 2) &&
+           put_text(buffer, PyUnicode_DATA(text), length * width);
+}
+
+static bool put_value(value_buffer *buffer, PyObject *object, int depth);
+
+static bool put_tuple(value_buffer *buffer, PyTupleObject *tuple, int depth) {
+    if (!put_head(buffer, TRACE_VALUE_TUPLE, tuple->ob_hash != -1, (uint64_t)Py_SIZE(tuple)))
+        return false;
+    for (Py_ssize_t i = 0; i < Py_SIZE(tuple); i++)
+        if (tuple->ob_item[i] == NULL || !put_value(buffer, tuple->ob_item[i], depth + 1))
+            return false;
+    return true;
+}
+
+static bool put_frozenset(value_buffer *buffer, PySetObject *set, int depth) {
+    if (set->used > TRACE_MAX_VALUE_BYTES ||
+        !put_head(buffer, TRACE_VALUE_FROZENSET, set->hash != -1, (uint64_t)set->used))
+        return false;
+    for (const setentry *entry = set->table; entry <= set->table + set->mask; entry++)
+        if (entry->key != NULL && entry->hash != -1 && !put_value(buffer, entry->key, depth + 1))
+            return false;
+    return true;
+}
+
+static bool put_value(value_buffer *buffer, PyObject *object, int depth) {
+    if (depth > TRACE_MAX_VALUE_DEPTH)
+        return false;
+    if (PyLong_CheckExact(object))
+        return put_int(buffer, (PyLongObject *)object);
+    if (PyUnicode_CheckExact(object))
+        return put_str(buffer, object);
+    if (PyTuple_CheckExact(object))
+        return put_tuple(buffer, (PyTupleObject *)object, depth);
+    if (PyFloat_CheckExact(object)) {
+        double real = PyFloat_AS_DOUBLE(object);
+        return !isnan(real) && put_tag(buffer, TRACE_VALUE_FLOAT, false) &&
+               put_bytes(buffer, &real, sizeof real);
+    }
+    if (PyBytes_CheckExact(object))
+        return put_head(buffer, TRACE_VALUE_BYTES, false, (uint64_t)Py_SIZE(object)) &&
+               put_text(buffer, PyBytes_AS_STRING(object), (size_t)Py_SIZE(object));
+    if (PyFrozenSet_CheckExact(object))
+        return put_frozenset(buffer, (PySetObject *)object, depth);
+    if (PyBool_Check(object))
+        return put_tag(buffer, object == Py_True ? TRACE_VALUE_TRUE : TRACE_VALUE_FALSE, false);
+    return object == Py_None && put_tag(buffer, TRACE_VALUE_NONE, false);
+}
+
+bool value_encode(value_buffer *buffer, PyObject *object) {
+    return put_value(buffer, object, 1);
+}
+
+uint8_t value_opaque_tag(PyObject *object) {
+    if (!PyTuple_CheckExact(object))
+        return TRACE_VALUE_OPAQUE;
+    bool cached = ((PyTupleObject *)object)->ob_hash != -1;
+    return TRACE_VALUE_OPAQUE_TUPLE + (cached ? TRACE_VALUE_CACHED : 0);
+}
