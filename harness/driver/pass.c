@@ -88,6 +88,8 @@ static GStrv command_for(pass_kind kind, const arm *self, const job *const *jobs
     /* Pacing is for allocators' timers, which only memory shows. */
     if (options->paced && (kind & (PASS_MEMORY | PASS_BREAKDOWN)))
         g_strv_builder_add(argv, "--paced");
+    if (options->checkpoints)
+        g_strv_builder_add(argv, "--checkpoints");
     if (options->perf_control != NULL)
         g_strv_builder_add_many(argv, "--perf-control", options->perf_control, "--perf-ack",
                                 options->perf_ack, NULL);

@@ -35,6 +35,10 @@ typedef struct pass_options {
      * cover just those passes. */
     guint passes;
     double seconds;
+    /* PASS_FIXED: forks a child that exits at once, just before and just after the passes, so that
+     * a tool writes its totals so far. The metrics "checkpoint_before_pid" and
+     * "checkpoint_after_pid" name the children. */
+    gboolean checkpoints;
     /* PASS_FIXED: the FIFOs of perf's --control. Events are enabled only while the clock runs. */
     const char *perf_control, *perf_ack;
 

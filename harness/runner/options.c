@@ -19,6 +19,7 @@ static const struct option known[] = {
     {"passes", required_argument, NULL, 'n'},
     {"settle-ms", required_argument, NULL, 'w'},
     {"paced", no_argument, NULL, 'p'},
+    {"checkpoints", no_argument, NULL, 'k'},
     {0},
 };
 
@@ -73,6 +74,9 @@ static bool take(runner_options *options, int option, char *text) {
         return true;
     case 'p':
         options->paced = true;
+        return true;
+    case 'k':
+        options->checkpoints = true;
         return true;
     default:
         return false;

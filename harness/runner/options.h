@@ -19,7 +19,7 @@ typedef struct runner_options {
     const char *perf_control, *perf_ack;
     double scale, min_time_ms, seconds;
     uint64_t seed, passes, settle_ms;
-    bool paced;
+    bool paced, checkpoints;
     char **workloads;
     int workload_count;
 } runner_options;

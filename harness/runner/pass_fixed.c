@@ -6,6 +6,7 @@
 #include <fcntl.h>
 #include <string.h>
 #include <sys/resource.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 typedef struct region {
@@ -44,6 +45,23 @@ static void leave(wl_context *context) {
     tell_perf(r, "disable\n");
 }
 
+/* A tool such as cachegrind writes its totals when a process ends, and a child inherits them. */
+static pid_t checkpoint(void) {
+    pid_t child = fork();
+    if (child == 0)
+        _exit(0);
+    return child > 0 ? waitpid(child, NULL, 0) : -1;
+}
+
+static bool run_between_checkpoints(sample *self, uint64_t passes) {
+    pid_t before = checkpoint();
+    bool succeeded = sample_run(self, passes);
+    pid_t after = checkpoint();
+    sample_set(self, before, "checkpoint_before_pid");
+    sample_set(self, after, "checkpoint_after_pid");
+    return succeeded && ((before > 0 && after > 0) || sample_fail(self, "cannot fork"));
+}
+
 static bool run_region(sample *self) {
     const runner_options *options = self->options;
     if (options->seconds > 0 && !sample_warm_up(self))
@@ -58,6 +76,8 @@ static bool run_region(sample *self) {
         double end_ms = clock_ms() + options->seconds * 1e3;
         for (passes = 0; succeeded && (passes == 0 || (!once && clock_ms() < end_ms)); passes++)
             succeeded = sample_run(self, 1);
+    } else if (options->checkpoints) {
+        succeeded = run_between_checkpoints(self, passes);
     } else {
         succeeded = sample_run(self, passes);
     }
