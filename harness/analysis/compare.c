@@ -64,9 +64,9 @@ static void gather_metric(judging *work, const results_row *old, const results_r
     row->new = found.new;
     if (isnan(found.old) || isnan(found.new)) {
         row->verdict = VERDICT_MISSING;
-        row->reason = why_absent != NULL ? g_strdup(why_absent)
-                                         : g_strdup_printf("not measured in %s",
-                                                           isnan(found.old) ? "OLD" : "NEW");
+        row->reason = why_absent != NULL
+                          ? g_strdup(why_absent)
+                          : g_strdup_printf("not measured in %s", isnan(found.old) ? "OLD" : "NEW");
     } else if (!isfinite(found.change.value)) {
         row->reason = g_strdup("a time of 0 gives no ratio; was the work optimised away?");
     } else {
@@ -89,7 +89,7 @@ static bool judge_whole(judging *work, const results_row *old, const results_row
     const results_arm *new_arm = results_find_arm(self->new, either->arm);
     verdict kind = VERDICT_FAILED;
     char *reason = NULL;
-    if (new != NULL && new->error != NULL) {
+    if (new != NULL &&new->error != NULL) {
         reason = g_strconcat("NEW failed: ", new->error, NULL);
     } else if (old != NULL && old->error != NULL) {
         reason = g_strconcat("OLD failed: ", old->error, NULL);
@@ -150,9 +150,10 @@ static void decide(const judging *work, const pending *waiting) {
     shift worsening = found->change;
     if (metric_direction_of(row->metric->key) == HIGHER_IS_BETTER && waiting->added_calls != 0)
         worsening.value = copysign(worsening.value, waiting->added_calls);
-    double chances = found->rechecked ? work->rechecked_tests * options->rechecks : work->noisy_tests;
-    gate_decision decision =
-        gate_decide(worsening, found->has_control ? &found->control : NULL, limit, fmax(chances, 1));
+    double chances =
+        found->rechecked ? work->rechecked_tests * options->rechecks : work->noisy_tests;
+    gate_decision decision = gate_decide(worsening, found->has_control ? &found->control : NULL,
+                                         limit, fmax(chances, 1));
 
     if (decision.verdict == VERDICT_REGRESSED && options->control != NULL && !found->rechecked &&
         row->metric->kind != KIND_COUNT) {

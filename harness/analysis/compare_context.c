@@ -23,7 +23,7 @@ static const struct {
 static const char *const work_keys[] = {"scale", "seed", "hash_seed"};
 
 static bool differ(const char *old, const char *new) {
-    return old != NULL && new != NULL && strcmp(old, new) != 0;
+    return old != NULL && new != NULL &&strcmp(old, new) != 0;
 }
 
 bool compare_work_differs(const results_run *old, const results_run *new) {

@@ -119,7 +119,8 @@ double gate_threshold(const gate_thresholds *self, const gate_metric *metric,
 
 bool gate_judges(const gate_thresholds *self, gate_metric_kind kind, const char *workload) {
     for (size_t i = 0; i < GATE_METRIC_COUNT; i++)
-        if (gate_metrics[i].kind == kind && !isnan(gate_threshold(self, &gate_metrics[i], workload)))
+        if (gate_metrics[i].kind == kind &&
+            !isnan(gate_threshold(self, &gate_metrics[i], workload)))
             return true;
     return false;
 }

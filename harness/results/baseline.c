@@ -103,8 +103,8 @@ baseline *baseline_read(const char *path, GError **error) {
 /* Takes the reference to `value`. */
 static void append_json(GString *text, const char *before, json_object *value) {
     g_string_append(text, before);
-    g_string_append(text, json_object_to_json_string_ext(value, JSON_C_TO_STRING_SPACED |
-                                                                    JSON_C_TO_STRING_NOSLASHESCAPE));
+    g_string_append(text, json_object_to_json_string_ext(
+                              value, JSON_C_TO_STRING_SPACED | JSON_C_TO_STRING_NOSLASHESCAPE));
     json_object_put(value);
 }
 

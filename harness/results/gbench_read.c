@@ -150,7 +150,7 @@ static void read_context(results_run *run, json_object *context) {
         return;
     /* Under the names that our own results use for the same facts. */
     const char *const renamed[][2] = {{"host_name", "host"}, {"num_cpus", "cores"}};
-    json_object_object_foreach(context, written_key, value) {
+    json_object_object_foreach (context, written_key, value) {
         const char *key = written_key;
         for (size_t i = 0; i < G_N_ELEMENTS(renamed); i++)
             key = strcmp(key, renamed[i][0]) == 0 ? renamed[i][1] : key;
@@ -171,7 +171,8 @@ static bool read_entries(reader *self, json_object *entries, GError **error) {
     }
     for (guint i = 0; i < self->run->rows->len; i++) {
         results_row *row = results_row_at(self->run, i);
-        if (row->series->len == 0 && row->error == NULL && !g_hash_table_contains(self->skipped, row))
+        if (row->series->len == 0 && row->error == NULL &&
+            !g_hash_table_contains(self->skipped, row))
             results_set_text(&row->error, "its time is not a finite number");
     }
     if (self->fits > 0)
@@ -181,7 +182,8 @@ static bool read_entries(reader *self, json_object *entries, GError **error) {
 
 results_run *gbench_from_json(json_object *root, const char *path, bool real_time, GError **error) {
     g_autoptr(results_run) run = results_run_new();
-    g_autoptr(GHashTable) row_names = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
+    g_autoptr(GHashTable) row_names =
+        g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
     g_autoptr(GHashTable) name_uses = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     g_autoptr(GHashTable) skipped = g_hash_table_new(NULL, NULL);
     reader self = {run, real_time, row_names, name_uses, skipped, 0};

@@ -1,0 +1,195 @@
+#include "gate_sides.h"
+
+#include "errors.h"
+#include "gate_build.h"
+#include "gate_thresholds.h"
+#include "jobs.h"
+#include "model.h"
+#include "scratch.h"
+
+#include <stdio.h>
+#include <string.h>
+
+static const char *const side_names[SIDE_COUNT] = {"OLD", "NEW", "control"};
+
+static bool identify(gate_side *side, const char *typed, GError **error) {
+    g_autofree char *libexec = g_build_filename(typed, OBJBENCH_LIBEXEC, NULL);
+    g_autoptr(GError) not_a_ref = NULL;
+    if (*typed == '\0')
+        return fail_input(error, "a side cannot be empty");
+    if (g_file_test(libexec, G_FILE_TEST_IS_DIR))
+        side->prefix = g_canonicalize_filename(typed, NULL);
+    else if (gate_is_source(typed))
+        side->source = g_canonicalize_filename(typed, NULL);
+    else if (g_regex_match_simple("\\.so(\\.\\d+)*\\z", typed, G_REGEX_RAW, 0))
+        side->library = g_strdup(typed);
+    else if (g_str_has_suffix(typed, ".json"))
+        return fail_input(error, "'%s' is a stored result; 'objbench compare' takes those", typed);
+    else if ((side->commit = gate_resolve_ref(typed, &not_a_ref)) == NULL)
+        return fail_input(error,
+                          "'%s' is not a build or source folder of objbench, an allocator's .so or "
+                          "a git ref (%s)",
+                          typed, g_strdelimit(not_a_ref->message, "\n", ' '));
+    return true;
+}
+
+static GStrv split_arms(const char *list) {
+    g_auto(GStrv) typed = g_strsplit(list, ",", -1);
+    g_autoptr(GPtrArray) names = g_ptr_array_new();
+    for (char **name = typed; *name != NULL; name++)
+        if (*g_strstrip(*name) != '\0' &&
+            !g_ptr_array_find_with_equal_func(names, *name, g_str_equal, NULL))
+            g_ptr_array_add(names, *name);
+    g_ptr_array_add(names, NULL);
+    return g_strdupv((GStrv)names->pdata);
+}
+
+gate_sides *gate_sides_identify(const char *old, const char *new, const char *arms,
+                                GError **error) {
+    g_autoptr(gate_sides) self = g_new0(gate_sides, 1);
+    if (!identify(&self->sides[SIDE_OLD], old, error) ||
+        !identify(&self->sides[SIDE_NEW], new, error))
+        return NULL;
+    bool library = self->sides[SIDE_OLD].library != NULL || self->sides[SIDE_NEW].library != NULL;
+    self->arm_names = split_arms(arms != NULL ? arms : library ? "malloc" : RESULTS_REFERENCE_ARM);
+    if (self->arm_names[0] == NULL) {
+        (void)fail_input(error, "--arms names no arm; 'objbench list' shows them");
+        return NULL;
+    }
+    self->scratch = scratch_folder_new(error);
+    return self->scratch != NULL ? g_steal_pointer(&self) : NULL;
+}
+
+static bool build_side(gate_sides *self, side_index index, const char *like, GError **error) {
+    gate_side *side = &self->sides[index];
+    const gate_side *old = &self->sides[SIDE_OLD];
+    if (side->commit == NULL && side->source == NULL)
+        return true;
+    if (index == SIDE_NEW && side->commit != NULL && g_strcmp0(side->commit, old->commit) == 0) {
+        side->prefix = g_strdup(old->prefix);
+        return true;
+    }
+    fprintf(stderr, "objbench: building %s from %s\n", side_names[index],
+            side->commit != NULL ? side->commit : side->source);
+    g_autofree char *exported = g_strdup_printf("%s/%s-source", self->scratch, side_names[index]);
+    const char *source = side->commit != NULL ? exported : side->source;
+    if (side->commit != NULL && !gate_export_commit(side->commit, exported, error))
+        return false;
+    if (!gate_is_source(source))
+        return fail_input(error, "this commit does not hold objbench's source");
+
+    gate_build_options options = {.like = like};
+    for (char **name = self->arm_names; *name != NULL; name++)
+        options.with_python |= g_str_has_prefix(*name, "cpython");
+    side->prefix = g_build_filename(self->scratch, side_names[index], NULL);
+    return gate_build(source, side->prefix, &options, error);
+}
+
+/* The arm "malloc" is the side's library or, on a side that is none, glibc. */
+static char *spec_on(const gate_side *side, const char *name, GError **error) {
+    size_t length = strcspn(name, "-:");
+    g_autofree char *base = g_strndup(name, length);
+    if (strcmp(base, "malloc") == 0 || strcmp(base, "glibc") == 0)
+        return g_strconcat(side->library != NULL ? "library" : "glibc", name + length, NULL);
+    if (side->library == NULL)
+        return g_strdup(name);
+    if (strcmp(base, "pymalloc") == 0)
+        return g_strconcat(name, ":beneath=library", NULL);
+    (void)fail_input(error,
+                     "the arm %s would not use %s; choose malloc, malloc-nofreelist or "
+                     "pymalloc",
+                     name, side->library);
+    return NULL;
+}
+
+static bool resolve_arms(gate_sides *self, side_index index, GError **error) {
+    const gate_side *side = &self->sides[index == SIDE_CONTROL ? SIDE_OLD : index];
+    g_autofree char *library =
+        side->library != NULL ? g_strconcat("library=", side->library, NULL) : NULL;
+    self->arms[index] = g_ptr_array_new_with_free_func((GDestroyNotify)arm_free);
+    for (char **name = self->arm_names; *name != NULL; name++) {
+        g_autofree char *spec = spec_on(side, *name, error);
+        arm *resolved =
+            spec != NULL ? arm_resolve(side->install, spec, (const char *[]){library, NULL}, error)
+                         : NULL;
+        if (resolved == NULL)
+            return false;
+        g_free(resolved->name);
+        resolved->name = g_strdup_printf("%s (%s)", *name, side_names[index]);
+        g_ptr_array_add(self->arms[index], resolved);
+    }
+    return true;
+}
+
+static bool open_side(gate_sides *self, side_index index, GError **error) {
+    gate_side *side = &self->sides[index];
+    /* A library runs under the other side's build, or under ours. */
+    const char *prefix = side->library == NULL ? side->prefix : self->sides[!index].prefix;
+    side->install = installation_open(prefix, error);
+    if (side->install != NULL && side->commit != NULL)
+        results_set_text(&side->install->commit, side->commit);
+    return side->install != NULL && resolve_arms(self, index, error);
+}
+
+bool gate_sides_prepare(gate_sides *self, GError **error) {
+    const char *like = self->sides[SIDE_OLD].prefix != NULL ? self->sides[SIDE_OLD].prefix
+                                                            : self->sides[SIDE_NEW].prefix;
+    like = like != NULL ? like : installation_own_prefix();
+    for (side_index index = SIDE_OLD; index <= SIDE_NEW; index++) {
+        if (!build_side(self, index, like, error)) {
+            g_prefix_error(error, "cannot build %s: ", side_names[index]);
+            return false;
+        }
+    }
+    for (side_index index = SIDE_OLD; index <= SIDE_NEW; index++) {
+        if (!open_side(self, index, error)) {
+            g_prefix_error(error, "%s: ", side_names[index]);
+            return false;
+        }
+    }
+    return resolve_arms(self, SIDE_CONTROL, error);
+}
+
+void gate_sides_free(gate_sides *self) {
+    for (side_index index = 0; index < SIDE_COUNT; index++)
+        g_clear_pointer(&self->arms[index], g_ptr_array_unref);
+    for (gate_side *side = self->sides; side < self->sides + SIDE_CONTROL; side++) {
+        installation_free(side->install);
+        g_free(side->prefix);
+        g_free(side->source);
+        g_free(side->commit);
+        g_free(side->library);
+    }
+    g_strfreev(self->arm_names);
+    scratch_folder_remove(self->scratch);
+    g_free(self);
+}
+
+GPtrArray *gate_sides_jobs(const gate_sides *self, const char *globs, const char *keys,
+                           const char *const *traces, GPtrArray *owners, GError **error) {
+    /* The new side first, so that both sides read its copy of a bundled input. */
+    const installation *installs[] = {self->sides[SIDE_NEW].install, self->sides[SIDE_OLD].install};
+    g_autoptr(GError) refusal = NULL;
+    GPtrArray *chosen[] = {jobs_select(installs[0], globs, keys, traces, &refusal),
+                           jobs_select(installs[1], globs, keys, traces, NULL)};
+    if (chosen[0] == NULL && chosen[1] == NULL) {
+        g_propagate_error(error, g_steal_pointer(&refusal));
+        return NULL;
+    }
+    GPtrArray *all = g_ptr_array_new();
+    g_autoptr(GHashTable) seen = g_hash_table_new(g_str_hash, g_str_equal);
+    for (size_t s = 0; s < G_N_ELEMENTS(installs); s++) {
+        /* A glob matches on one side only when a workload has come or gone. */
+        GPtrArray *jobs =
+            chosen[s] != NULL ? chosen[s] : jobs_select(installs[s], NULL, keys, traces, NULL);
+        for (guint i = 0; jobs != NULL && i < jobs->len; i++) {
+            job *work = jobs->pdata[i];
+            if ((jobs == chosen[s] || gate_globs_pick(globs, work->name)) &&
+                g_hash_table_add(seen, work->name))
+                g_ptr_array_add(all, work);
+        }
+        if (jobs != NULL)
+            g_ptr_array_add(owners, jobs);
+    }
+    return all;
+}

@@ -1,0 +1,71 @@
+#include "plot.h"
+#include "verdict_report.h"
+#include "verdict_text.h"
+
+#include <math.h>
+#include <string.h>
+
+enum { MOST_PLOTTED = 40 };
+
+/* Colours that stay apart under colour blindness; the markers differ as well. */
+static const plot_style styles[VERDICT_COUNT] = {
+    [VERDICT_REGRESSED] = {"#d55e00", 0, false},
+    [VERDICT_INCONCLUSIVE] = {"#e69f00", 0, true},
+    [VERDICT_IMPROVED] = {"#0072b2", 0, false},
+    [VERDICT_UNCHANGED] = {"#888888", 0, false},
+};
+
+static bool is_worth_plotting(const comparison_row *row, const gate_metric *metric) {
+    if (row->metric != metric || !isfinite(row->change) || !(row->old > 0))
+        return false;
+    return !row->absolute || row->verdict != VERDICT_UNCHANGED;
+}
+
+static double position(const comparison_row *row, double change, bool as_ratio) {
+    return as_ratio ? 1 + change / row->old : 100 * change / row->old;
+}
+
+static void add_plot(document *doc, const GPtrArray *rows, const gate_metric *metric) {
+    guint count = MIN(rows->len, MOST_PLOTTED);
+    /* Times can differ a hundredfold, which would flatten every other row. */
+    bool as_ratio = false;
+    for (guint i = 0; metric->kind == KIND_TIME && i < count; i++) {
+        const comparison_row *row = rows->pdata[i];
+        as_ratio |= position(row, fmax(row->change, row->high), false) > 300;
+    }
+    g_autofree char *title = g_strdup_printf("Change in %s", metric->name);
+    plot *figure = plot_new(
+        PLOT_DOTS, (plot_options){.title = title,
+                                  .x_label = as_ratio ? "NEW / OLD (ratio)" : "change from OLD (%)",
+                                  .log_x = as_ratio,
+                                  .has_reference = true,
+                                  .reference = as_ratio ? 1 : 0});
+    verdict series = VERDICT_COUNT;
+    for (guint i = 0; i < count; i++) {
+        const comparison_row *row = rows->pdata[i];
+        if (row->verdict != series)
+            plot_series(figure, verdict_name(row->verdict), styles[row->verdict]);
+        series = row->verdict;
+        g_autofree char *subject = verdict_subject(row);
+        plot_value(figure, subject, position(row, row->change, as_ratio),
+                   position(row, row->low, as_ratio), position(row, row->high, as_ratio));
+    }
+    g_autofree char *name = g_strconcat("changes-", metric->name, NULL);
+    g_autofree char *caption =
+        count < rows->len
+            ? g_strdup_printf("The %u gravest of %u changes, with intervals.", count, rows->len)
+            : g_strdup("Each change, with its interval.");
+    document_plot(doc, name, caption, figure);
+}
+
+void verdict_add_plots(document *doc, const comparison *verdicts) {
+    g_autoptr(GPtrArray) all = verdict_rows(verdicts, ~0U);
+    for (size_t m = 0; m < GATE_METRIC_COUNT; m++) {
+        g_autoptr(GPtrArray) rows = g_ptr_array_new();
+        for (guint i = 0; i < all->len; i++)
+            if (is_worth_plotting(all->pdata[i], &gate_metrics[m]))
+                g_ptr_array_add(rows, all->pdata[i]);
+        if (rows->len > 0)
+            add_plot(doc, rows, &gate_metrics[m]);
+    }
+}
