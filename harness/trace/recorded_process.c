@@ -21,7 +21,7 @@ static sem_t *volatile program_news;
 static void forward(int number, siginfo_t *info, void *context) {
     (void)context;
     int saved_errno = errno;
-    bool hung_up_on_us_alone = number == SIGHUP && getsid(0) == getpid();
+    gboolean hung_up_on_us_alone = number == SIGHUP && getsid(0) == getpid();
     if (program > 0 && (info->si_code != SI_KERNEL || hung_up_on_us_alone) &&
         info->si_pid != program)
         kill(program, number);
