@@ -31,6 +31,8 @@ typedef struct oc_backend_usage {
     /* Wholly free, resident, and not yet given back to the system. */
     size_t awaiting_purge;
     size_t metadata;
+    /* awaiting_purge counts untouched pages too, so it may exceed what is resident. */
+    bool awaiting_purge_is_ceiling;
 } oc_backend_usage;
 
 /* Only name, version, open and prove are required. */
@@ -57,6 +59,8 @@ typedef struct oc_backend_ops {
     /* Gives every free page back to the system now. */
     void (*purge)(const oc_allocator *allocator);
     bool (*usage)(const oc_allocator *allocator, oc_backend_usage *usage);
+    /* The size that a live block was rounded up to. */
+    size_t (*usable_size)(const oc_allocator *allocator, void *block);
 } oc_backend_ops;
 
 extern const oc_backend_ops oc_backend;

@@ -1,0 +1,33 @@
+include(Backends)
+
+file(GLOB support_sources CONFIGURE_DEPENDS support/*.c)
+add_library(objbench_backend_support OBJECT ${support_sources})
+objbench_allocator_code(objbench_backend_support)
+
+file(GLOB pymalloc_sources CONFIGURE_DEPENDS pymalloc/*.c)
+add_library(objbench_pymalloc_objects OBJECT ${pymalloc_sources})
+objbench_allocator_code(objbench_pymalloc_objects)
+
+# pymalloc/pymalloc.h without the backend around it.
+add_library(objbench_pymalloc STATIC $<TARGET_OBJECTS:objbench_pymalloc_objects>
+                                     $<TARGET_OBJECTS:objbench_backend_support>)
+objbench_allocator_code(objbench_pymalloc)
+
+objbench_add_backend(pymalloc OBJECTS objbench_pymalloc_objects)
+objbench_add_backend(glibc)
+objbench_add_backend(jemalloc LIBRARY jemalloc HEADER jemalloc/jemalloc.h PACKAGE libjemalloc-dev)
+objbench_add_backend(mimalloc LIBRARY mimalloc HEADER mimalloc.h PACKAGE libmimalloc-dev)
+objbench_add_backend(tcmalloc LIBRARY tcmalloc_minimal HEADER gperftools/tcmalloc.h
+                     PACKAGE libgoogle-perftools-dev)
+objbench_add_backend(preload REPLACES_MALLOC)
+
+install(FILES backend.h DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/oc)
+install(EXPORT objcoreBackends NAMESPACE objcore:: DESTINATION ${CMAKE_INSTALL_LIBDIR}/cmake/objcore)
+
+if(OBJBENCH_PYTHON_EXECUTABLE AND NOT OBJBENCH_SANITIZE)
+  add_library(objbench_arenas MODULE python_arenas.c)
+  set_target_properties(objbench_arenas PROPERTIES PREFIX "")
+  target_link_libraries(objbench_arenas PRIVATE objbench_pymalloc objbench::python Threads::Threads)
+  target_link_options(objbench_arenas PRIVATE LINKER:--exclude-libs,ALL LINKER:--no-undefined)
+  objbench_install_part(objbench_arenas)
+endif()

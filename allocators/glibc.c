@@ -1,0 +1,153 @@
+/* glibc's malloc. Its tunables are read as the process starts, from GLIBC_TUNABLES. */
+#include "backend.h"
+#include "support/glibc_heap.h"
+#include "support/proof.h"
+#include "support/settings.h"
+#include "support/system_malloc.h"
+
+#include <dlfcn.h>
+#include <fcntl.h>
+#include <gnu/libc-version.h>
+#include <inttypes.h>
+#include <spawn.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/auxv.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+enum {
+    TRIM_THRESHOLD,
+    TOP_PAD,
+    MMAP_THRESHOLD,
+    MMAP_MAX,
+    MXFAST,
+    TCACHE_COUNT,
+    TCACHE_MAX,
+    ARENA_MAX,
+    HUGETLB,
+    SETTING_COUNT
+};
+
+static const oc_backend_setting settings[SETTING_COUNT + 1] = {
+    [TRIM_THRESHOLD] = {"trim_threshold", "free bytes at the top of the heap that start a trim"},
+    [TOP_PAD] = {"top_pad", "bytes added when the heap grows and kept when it shrinks"},
+    [MMAP_THRESHOLD] = {"mmap_threshold", "blocks this large get a mapping of their own"},
+    [MMAP_MAX] = {"mmap_max", "most blocks with a mapping of their own"},
+    [MXFAST] = {"mxfast", "largest block in the fast bins; 0 turns them off"},
+    [TCACHE_COUNT] = {"tcache_count", "blocks of each size in a thread's cache; 0 turns it off"},
+    [TCACHE_MAX] = {"tcache_max", "largest block in a thread's cache"},
+    [ARENA_MAX] = {"arena_max", "most arenas shared among threads"},
+    [HUGETLB] = {"hugetlb", "1 asks for transparent huge pages, 2 for reserved ones"},
+};
+
+/* The loader accepts larger values, which malloc then ignores without a word. */
+static const int64_t greatest[SETTING_COUNT] = {
+    [TRIM_THRESHOLD] = INT64_MAX, [TOP_PAD] = INT64_MAX,   [MMAP_THRESHOLD] = 32 << 20,
+    [MMAP_MAX] = INT32_MAX,       [MXFAST] = 160,          [TCACHE_COUNT] = UINT16_MAX,
+    [TCACHE_MAX] = 1032,          [ARENA_MAX] = INT32_MAX, [HUGETLB] = 2,
+};
+
+typedef struct tunable {
+    int64_t value;
+    /* As it stands in GLIBC_TUNABLES. */
+    char item[80];
+} tunable;
+
+static bool parse(const char *name, const char *value, tunable *parsed, oc_backend_error *error) {
+    int index = backend_find_setting(settings, name, error);
+    if (index < 0 || !backend_parse_number(name, value, index == ARENA_MAX ? 1 : 0, greatest[index],
+                                           &parsed->value, error))
+        return false;
+    snprintf(parsed->item, sizeof parsed->item, "glibc.malloc.%s=%" PRId64, name, parsed->value);
+    return true;
+}
+
+static bool export_setting(const char *name, const char *value, oc_backend_error *error) {
+    tunable wanted;
+    return parse(name, value, &wanted, error) &&
+           backend_export_item("GLIBC_TUNABLES", ':', wanted.item, error);
+}
+
+/* glibc has no call that reads a tunable, but its loader lists what it makes of an environment. */
+static FILE *start_listing(pid_t *child) {
+    Dl_info loader;
+    int ends[2];
+    if (!dladdr((const void *)getauxval(AT_BASE), &loader) || pipe2(ends, O_CLOEXEC) != 0)
+        return NULL;
+    char *argv[] = {(char *)loader.dli_fname, "--list-tunables", NULL};
+    posix_spawn_file_actions_t actions;
+    posix_spawn_file_actions_init(&actions);
+    posix_spawn_file_actions_adddup2(&actions, ends[1], STDOUT_FILENO);
+    bool started = posix_spawn(child, argv[0], &actions, NULL, argv, environ) == 0;
+    posix_spawn_file_actions_destroy(&actions);
+    close(ends[1]);
+    FILE *listing = started ? fdopen(ends[0], "r") : NULL;
+    if (listing == NULL)
+        close(ends[0]);
+    return listing;
+}
+
+static bool read_tunable(const char *name, int64_t *value) {
+    pid_t child;
+    FILE *listing = start_listing(&child);
+    if (listing == NULL)
+        return false;
+    char label[64], line[256];
+    size_t length = (size_t)snprintf(label, sizeof label, "glibc.malloc.%s:", name);
+    bool found = false;
+    while (fgets(line, sizeof line, listing) != NULL) {
+        if (strncmp(line, label, length) == 0) {
+            *value = (int64_t)strtoull(line + length, NULL, 0);
+            found = true;
+        }
+    }
+    fclose(listing);
+    waitpid(child, NULL, 0);
+    return found;
+}
+
+static bool apply_setting(const char *name, const char *value, oc_backend_error *error) {
+    tunable wanted;
+    int64_t found = 0;
+    if (!parse(name, value, &wanted, error))
+        return false;
+    /* The listing alone cannot tell a tunable set to 0 from one left alone. */
+    const char *tunables = getenv("GLIBC_TUNABLES");
+    if (tunables == NULL || strstr(tunables, wanted.item) == NULL)
+        return backend_fail(error, "%s does not read back: GLIBC_TUNABLES lacks it", name);
+    if (!read_tunable(name, &found))
+        return backend_fail(error, "%s does not read back: glibc %s lists no such tunable", name,
+                            gnu_get_libc_version());
+    return backend_check_read_back(name, wanted.value, found, error);
+}
+
+static bool open_allocator(oc_allocator *allocator) {
+    *allocator = system_malloc_table("glibc");
+    return true;
+}
+
+static bool prove(const oc_allocator *allocator, const char *library, oc_backend_error *error) {
+    if (library != NULL)
+        return backend_fail(error, "the glibc backend cannot run over %s", library);
+    return backend_prove_system(allocator, NULL, error);
+}
+
+static bool read_usage(const oc_allocator *allocator, oc_backend_usage *usage) {
+    (void)allocator;
+    return glibc_heap_usage(usage);
+}
+
+const oc_backend_ops oc_backend = {
+    .name = "glibc",
+    .version = gnu_get_libc_version,
+    .settings = settings,
+    .export_setting = export_setting,
+    .apply_setting = apply_setting,
+    .open = open_allocator,
+    .prove = prove,
+    .purge = system_malloc_purge,
+    .usage = read_usage,
+    .usable_size = system_malloc_usable_size,
+};

@@ -1,0 +1,134 @@
+/* mimalloc, whose malloc and free are other names for mi_malloc and mi_free. Its options are read
+ * as the process starts, from MIMALLOC_<NAME>. */
+#include "backend.h"
+#include "support/proof.h"
+#include "support/settings.h"
+#include "support/system_malloc.h"
+
+#include <ctype.h>
+#include <mimalloc.h>
+#include <stdio.h>
+
+/* 2.1.2 replaced the decommit options with the purge options. */
+#if MI_MALLOC_VERSION >= 212
+static const oc_backend_setting settings[] = {
+    {"purge_delay", "milliseconds before unused pages are purged; -1 is never"},
+    {"purge_decommits", "off purges lazily, with MADV_FREE"},
+    {"arena_purge_mult", "how many times longer the delay is for whole arenas"},
+    {"arena_eager_commit", "1 commits a new arena at once"},
+    {"allow_large_os_pages", "on uses huge pages"},
+    {NULL, NULL},
+};
+static const mi_option_t options[] = {mi_option_purge_delay, mi_option_purge_decommits,
+                                      mi_option_arena_purge_mult, mi_option_arena_eager_commit,
+                                      mi_option_allow_large_os_pages};
+#else
+static const oc_backend_setting settings[] = {
+    {"decommit_delay", "milliseconds before unused pages are decommitted"},
+    {"segment_decommit_delay", "the same for whole segments"},
+    {"allow_decommit", "off never decommits"},
+    {"eager_commit", "on commits a new segment at once"},
+    {"eager_commit_delay", "segments of each thread that are committed lazily"},
+    {"page_reset", "on resets a page as soon as it is free"},
+    {"large_os_pages", "on uses huge pages"},
+    {NULL, NULL},
+};
+static const mi_option_t options[] = {
+    mi_option_decommit_delay, mi_option_segment_decommit_delay, mi_option_allow_decommit,
+    mi_option_eager_commit,   mi_option_eager_commit_delay,     mi_option_page_reset,
+    mi_option_large_os_pages};
+#endif
+
+static const char *version(void) {
+    static char text[40];
+    int number = mi_version();
+    /* The patch level has had two digits since it passed 9. */
+    if (number >= 10000)
+        snprintf(text, sizeof text, "%d.%d.%d", number / 10000, number / 100 % 100, number % 100);
+    else if (number >= 1000)
+        snprintf(text, sizeof text, "%d.%d.%d", number / 1000, number / 100 % 10, number % 100);
+    else
+        snprintf(text, sizeof text, "%d.%d.%d", number / 100, number / 10 % 10, number % 10);
+    return text;
+}
+
+/* Every option is a number to mimalloc, a switch included. */
+static bool parse(const char *name, const char *value, int64_t *number, oc_backend_error *error) {
+    bool on;
+    if (!backend_parse_switch(name, value, &on, error))
+        return backend_parse_number(name, value, -1, INT32_MAX, number, error);
+    *number = on;
+    return true;
+}
+
+static bool export_setting(const char *name, const char *value, oc_backend_error *error) {
+    int64_t number;
+    if (backend_find_setting(settings, name, error) < 0 || !parse(name, value, &number, error))
+        return false;
+    char variable[64];
+    snprintf(variable, sizeof variable, "MIMALLOC_%s", name);
+    for (char *letter = variable; *letter != '\0'; letter++)
+        *letter = (char)toupper((unsigned char)*letter);
+    return backend_export_number(variable, number, error);
+}
+
+static bool apply_setting(const char *name, const char *value, oc_backend_error *error) {
+    int64_t number;
+    int index = backend_find_setting(settings, name, error);
+    return index >= 0 && parse(name, value, &number, error) &&
+           backend_check_read_back(name, number, mi_option_get(options[index]), error);
+}
+
+static bool open_allocator(oc_allocator *allocator) {
+    *allocator = system_malloc_table("mimalloc");
+    return true;
+}
+
+static bool owns(const oc_allocator *allocator, void *block) {
+    (void)allocator;
+    return mi_is_in_heap_region(block);
+}
+
+static bool prove(const oc_allocator *allocator, const char *library, oc_backend_error *error) {
+    const backend_witness witness = {.owns = owns};
+    return backend_prove_linked("mimalloc", "mi_version", library, error) &&
+           backend_prove_blocks(allocator, &witness, error);
+}
+
+static bool count_page(const mi_heap_t *heap, const mi_heap_area_t *page, void *block,
+                       size_t block_size, void *total) {
+    (void)heap, (void)block, (void)block_size;
+    oc_backend_usage *usage = total;
+    /* Before 2.0.6, `used` was in bytes. */
+    size_t used = MI_MALLOC_VERSION >= 206 ? page->used * page->block_size : page->used;
+    usage->allocated += used;
+    usage->pinned += page->committed - used;
+    return true;
+}
+
+/* Covers the calling thread's heap. A release build counts neither metadata nor resident pages,
+ * so all that is committed outside the pages in use stands as a ceiling on what awaits purge. */
+static bool read_usage(const oc_allocator *allocator, oc_backend_usage *usage) {
+    (void)allocator;
+    *usage = (oc_backend_usage){.metadata = SIZE_MAX, .awaiting_purge_is_ceiling = true};
+    mi_heap_visit_blocks(mi_heap_get_default(), false, count_page, usage);
+    size_t committed = 0, in_pages = usage->allocated + usage->pinned;
+    mi_stats_merge();
+    mi_process_info(NULL, NULL, NULL, NULL, NULL, &committed, NULL, NULL);
+    usage->awaiting_purge =
+        committed >= in_pages && committed <= PTRDIFF_MAX ? committed - in_pages : SIZE_MAX;
+    return true;
+}
+
+const oc_backend_ops oc_backend = {
+    .name = "mimalloc",
+    .version = version,
+    .settings = settings,
+    .export_setting = export_setting,
+    .apply_setting = apply_setting,
+    .open = open_allocator,
+    .prove = prove,
+    .purge = system_malloc_purge,
+    .usage = read_usage,
+    .usable_size = system_malloc_usable_size,
+};

@@ -1,0 +1,36 @@
+/* Any malloc replacement, loaded through LD_PRELOAD. Nothing is known of it but its symbols. */
+#include "backend.h"
+#include "support/proof.h"
+#include "support/settings.h"
+#include "support/system_malloc.h"
+
+#include <limits.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* A library's real file name is the one place where most of them carry a version. */
+static const char *version(void) {
+    static char path[PATH_MAX];
+    if (realpath(backend_malloc_file(), path) == NULL)
+        return backend_malloc_file();
+    return strrchr(path, '/') + 1;
+}
+
+static bool open_allocator(oc_allocator *allocator) {
+    *allocator = system_malloc_table("preload");
+    return true;
+}
+
+static bool prove(const oc_allocator *allocator, const char *library, oc_backend_error *error) {
+    if (library == NULL)
+        return backend_fail(error, "no library was named; use --allocator NAME=LIB.so");
+    return backend_prove_system(allocator, library, error);
+}
+
+const oc_backend_ops oc_backend = {
+    .name = "preload",
+    .version = version,
+    .open = open_allocator,
+    .prove = prove,
+    .purge = system_malloc_purge,
+};

@@ -1,0 +1,92 @@
+/* Our pymalloc, with a heap for each open, over the process's malloc for larger blocks. */
+#include "pymalloc/pymalloc.h"
+#include "backend.h"
+#include "pymalloc/heap.h"
+#include "support/glibc_heap.h"
+#include "support/proof.h"
+#include "support/system_malloc.h"
+
+#include <gnu/libc-version.h>
+#include <stdio.h>
+#include <string.h>
+
+static const oc_backend_preset presets[] = {{"pymalloc-tuned", PM_TUNED_SETTINGS}, {NULL, NULL}};
+
+/* Written only before the first open. */
+static pm_policy changed_policy;
+static const pm_policy *policy = &pm_cpython_policy;
+
+static const char *version(void) {
+    static char text[160];
+    if (backend_malloc_is_glibc())
+        snprintf(text, sizeof text, "3.14 over glibc %s", gnu_get_libc_version());
+    else
+        snprintf(text, sizeof text, "3.14 over %s", basename(backend_malloc_file()));
+    return text;
+}
+
+static bool apply_setting(const char *name, const char *value, oc_backend_error *error) {
+    changed_policy = *policy;
+    policy = &changed_policy;
+    return pm_policy_set(&changed_policy, name, value, error);
+}
+
+static bool open_allocator(oc_allocator *allocator) {
+    pm_heap *heap = pm_heap_open(policy, &pm_linux);
+    if (heap != NULL)
+        *allocator = pm_heap_allocator(heap);
+    return heap != NULL;
+}
+
+static void close_allocator(oc_allocator *allocator) {
+    pm_heap_close(allocator->ctx);
+}
+
+static bool owns(const oc_allocator *allocator, void *block) {
+    return pm_heap_block_size(allocator->ctx, block) != 0;
+}
+
+static bool prove(const oc_allocator *allocator, const char *library, oc_backend_error *error) {
+    const backend_witness pooled = {.owns = owns, .greatest_size = PM_LARGEST_BLOCK};
+    return backend_prove_system(allocator, library, error) &&
+           backend_prove_blocks(allocator, &pooled, error);
+}
+
+static void purge(const oc_allocator *allocator) {
+    pm_heap_purge(allocator->ctx);
+    system_malloc_purge(allocator);
+}
+
+static bool read_usage(const oc_allocator *allocator, oc_backend_usage *usage) {
+    const pm_heap *heap = allocator->ctx;
+    if (!glibc_heap_usage(usage))
+        return false;
+    oc_backend_usage pools = pm_heap_usage(heap);
+    if (policy->arena_source == PM_FROM_MALLOC)
+        usage->allocated -= heap->source.held_bytes;
+    usage->allocated += pools.allocated;
+    usage->pinned += pools.pinned;
+    usage->awaiting_purge += pools.awaiting_purge;
+    if (usage->metadata != SIZE_MAX)
+        usage->metadata += pools.metadata;
+    return true;
+}
+
+static size_t usable_size(const oc_allocator *allocator, void *block) {
+    size_t size = pm_heap_block_size(allocator->ctx, block);
+    return size != 0 ? size : system_malloc_usable_size(allocator, block);
+}
+
+const oc_backend_ops oc_backend = {
+    .name = "pymalloc",
+    .version = version,
+    .settings = pm_policy_settings,
+    .presets = presets,
+    .apply_setting = apply_setting,
+    .open = open_allocator,
+    .close = close_allocator,
+    .prove = prove,
+    .purge = purge,
+    .usage = read_usage,
+    .usable_size = usable_size,
+};

@@ -1,0 +1,131 @@
+/* Kept arenas are listed by age through their own first bytes. The newest is reused, as the most
+ * likely to be in cache, so that a surplus ages at the other end. */
+#include "arena_source.h"
+
+#include "support/pages.h"
+
+#include <stdlib.h>
+
+enum { HUGE_PAGE_SIZE = 2 << 20, REGION_SIZE = 32 << 20 };
+
+struct pm_kept_arena {
+    pm_kept_arena *newer, *older;
+    uint64_t since_ms;
+};
+
+pm_arena_source pm_source_new(const pm_policy *policy, const pm_os *os) {
+    return (pm_arena_source){.policy = *policy, .os = os};
+}
+
+static void unmap_range(const pm_arena_source *source, char *start, const char *end) {
+    if (start != end)
+        source->os->unmap(source->os->ctx, start, (size_t)(end - start));
+}
+
+static void drop_region(pm_arena_source *source) {
+    unmap_range(source, source->region, source->region_end);
+    source->region = source->region_end = NULL;
+}
+
+static bool start_region(pm_arena_source *source, bool huge) {
+    char *mapped = source->os->map(source->os->ctx, REGION_SIZE + HUGE_PAGE_SIZE);
+    if (mapped == NULL)
+        return false;
+    drop_region(source);
+    source->region = mapped + -(uintptr_t)mapped % HUGE_PAGE_SIZE;
+    source->region_end = source->region + REGION_SIZE;
+    source->region_is_huge = huge;
+    unmap_range(source, mapped, source->region);
+    unmap_range(source, source->region_end, mapped + REGION_SIZE + HUGE_PAGE_SIZE);
+    if (huge)
+        source->os->advise(source->os->ctx, source->region, REGION_SIZE, PM_USE_HUGE_PAGES);
+    return true;
+}
+
+static void *cut_from_region(pm_arena_source *source, bool huge) {
+    size_t size = source->policy.arena_size;
+    bool fits = source->region != NULL && (size_t)(source->region_end - source->region) >= size;
+    if ((!fits || source->region_is_huge != huge) && !start_region(source, huge))
+        return NULL;
+    source->region += size;
+    return source->region - size;
+}
+
+static void *obtain(pm_arena_source *source) {
+    const pm_policy *policy = &source->policy;
+    bool huge = source->held_bytes >= policy->huge_pages_after;
+    void *arena;
+    if (policy->arena_source == PM_FROM_MALLOC)
+        arena = malloc(policy->arena_size);
+    else if (policy->arena_source == PM_FROM_REGION || huge)
+        arena = cut_from_region(source, huge);
+    else
+        arena = source->os->map(source->os->ctx, policy->arena_size);
+    if (arena == NULL)
+        return NULL;
+    if (policy->prefault)
+        source->os->advise(source->os->ctx, arena, policy->arena_size, PM_PREFAULT);
+    source->held_bytes += policy->arena_size;
+    return arena;
+}
+
+static void dispose(pm_arena_source *source, void *arena) {
+    source->held_bytes -= source->policy.arena_size;
+    if (source->policy.arena_source == PM_FROM_MALLOC)
+        free(arena);
+    else
+        source->os->unmap(source->os->ctx, arena, source->policy.arena_size);
+}
+
+static void *stop_keeping(pm_arena_source *source, pm_kept_arena *kept) {
+    *(kept->newer != NULL ? &kept->newer->older : &source->newest) = kept->older;
+    *(kept->older != NULL ? &kept->older->newer : &source->oldest) = kept->newer;
+    source->kept_count--;
+    return kept;
+}
+
+void *pm_source_take(pm_arena_source *source) {
+    void *arena = source->newest != NULL ? stop_keeping(source, source->newest) : obtain(source);
+    pm_source_expire(source);
+    return arena;
+}
+
+void pm_source_give_back(pm_arena_source *source, void *arena) {
+    if (source->kept_count >= source->policy.keep_arenas) {
+        dispose(source, arena);
+    } else {
+        pm_kept_arena *kept = arena;
+        *kept = (pm_kept_arena){.older = source->newest,
+                                .since_ms = source->os->now_ms(source->os->ctx)};
+        *(source->newest != NULL ? &source->newest->newer : &source->oldest) = kept;
+        source->newest = kept;
+        source->kept_count++;
+    }
+    pm_source_expire(source);
+}
+
+void pm_source_expire(pm_arena_source *source) {
+    if (source->oldest == NULL || source->policy.keep_ms == PM_UNLIMITED)
+        return;
+    uint64_t now_ms = source->os->now_ms(source->os->ctx);
+    while (source->oldest != NULL && now_ms - source->oldest->since_ms >= source->policy.keep_ms)
+        dispose(source, stop_keeping(source, source->oldest));
+    /* The rest of a huge page is resident although no arena has had it. */
+    if (source->oldest == NULL && source->region_is_huge)
+        drop_region(source);
+}
+
+void pm_source_purge(pm_arena_source *source) {
+    while (source->oldest != NULL)
+        dispose(source, stop_keeping(source, source->oldest));
+    drop_region(source);
+}
+
+size_t pm_source_idle_bytes(const pm_arena_source *source) {
+    size_t bytes = 0;
+    if (source->region != NULL)
+        bytes = pages_resident_bytes(source->region, (size_t)(source->region_end - source->region));
+    for (const pm_kept_arena *kept = source->newest; kept != NULL; kept = kept->older)
+        bytes += pages_resident_bytes(kept, source->policy.arena_size);
+    return bytes;
+}

@@ -1,0 +1,47 @@
+/* How a heap gets its arenas and when it gives memory back. The defaults are CPython 3.14's. */
+#pragma once
+
+#include "backend.h"
+
+#include <stdint.h>
+
+#define PM_UNLIMITED UINT64_MAX
+
+/* The preset pymalloc-tuned; docs/arena-policy.md says how it was chosen. */
+#define PM_TUNED_SETTINGS "keep_arenas=all:keep_ms=250"
+
+enum {
+    PM_CPYTHON_ARENA_SIZE = 1 << 20,
+    /* A multiple of every page size. */
+    PM_ARENA_SIZE_STEP = 64 << 10,
+    PM_LARGEST_ARENA_SIZE = 16 << 20,
+};
+
+typedef enum {
+    /* A mapping for each arena. */
+    PM_FROM_MMAP,
+    /* Cut side by side from large mappings that are aligned for huge pages. */
+    PM_FROM_REGION,
+    PM_FROM_MALLOC,
+} pm_source_kind;
+
+typedef struct pm_policy {
+    size_t arena_size;
+    pm_source_kind arena_source;
+    bool prefault;
+    /* Arenas are on huge pages once this many bytes of them are held. */
+    uint64_t huge_pages_after;
+    /* How many empty arenas are kept besides the one that CPython keeps, and for how long. */
+    uint64_t keep_arenas, keep_ms;
+    /* How long an empty pool stays resident. */
+    uint64_t purge_pools_ms;
+} pm_policy;
+
+extern const pm_policy pm_cpython_policy;
+extern const oc_backend_setting pm_policy_settings[];
+
+/* Changes nothing when the name or the value is wrong, or the kernel cannot do what is asked. */
+bool pm_policy_set(pm_policy *policy, const char *name, const char *value, oc_backend_error *error);
+
+/* Applies "name=value:name=value", all or nothing. */
+bool pm_policy_set_all(pm_policy *policy, const char *settings, oc_backend_error *error);
