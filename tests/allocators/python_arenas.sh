@@ -1,0 +1,58 @@
+#!/usr/bin/env bash
+# objbench_arenas.so puts the arena policy under an unmodified CPython, and under nothing else.
+# shellcheck source=tests/support/lib.sh
+source "$SOURCE_DIR/tests/support/lib.sh"
+need_python
+
+cp "$BUILD_DIR/libexec/objbench/objbench_arenas.so" .
+cat >program.py <<'PYTHON'
+import ctypes, json, os, subprocess, sys, time
+
+def resident_mib():
+    with open("/proc/self/statm") as statm:
+        return int(statm.read().split()[1]) * os.sysconf("SC_PAGE_SIZE") >> 20
+
+def churn(count):
+    return sum(len(row) for row in [(i, i, i) for i in range(count)])
+
+def recurse(depth):
+    return depth and recurse(depth - 1)
+
+before = resident_mib()
+assert churn(400_000) == 1_200_000
+kept = resident_mib() - before
+time.sleep(float(sys.argv[1]))
+recurse(500)
+settled = resident_mib() - before
+served = ctypes.CDLL(None).objbench_arenas_served()
+sys._debugmallocstats()
+
+if os.fork() == 0:
+    os._exit(churn(50_000) != 150_000)
+assert os.wait()[1] == 0
+assert subprocess.check_output(["sh", "-c", "echo fine"], stderr=subprocess.STDOUT) == b"fine\n"
+print(json.dumps({"kept": kept, "settled": settled, "served": served}))
+PYTHON
+
+# under SETTINGS COMMAND...
+under() {
+    PYTHONMALLOC=pymalloc OBJBENCH_ARENAS=$1 LD_PRELOAD=./objbench_arenas.so "${@:2}"
+}
+
+expect_status 0 under "" "$PYTHON" program.py 0
+expect_json stdout '.kept < 15'
+# By the interpreter's own count, every arena came from us, the first included.
+expect_json stdout ".served == $(sed -n 's/^# arenas allocated total *= *//p' stderr)"
+
+expect_status 0 under keep_arenas=all:arena_source=region "$PYTHON" program.py 0
+expect_json stdout '.kept > 35 and .settled > 35'
+expect_status 0 under keep_arenas=all:keep_ms=100 "$PYTHON" program.py 0.2
+expect_json stdout '.settled < 15'
+expect_status 0 under tuned:keep_ms=forever "$PYTHON" program.py 0
+expect_json stdout '.kept > 35'
+
+for settings in arena_size=2M purge_pools_ms=0 keep_arenas=many tune; do
+    expect_status 2 under $settings "$PYTHON" -c pass
+    expect_text stderr "${settings%%=*}"
+    expect_status 0 under $settings env true
+done
