@@ -109,7 +109,10 @@ typedef struct oc_list {
     size_t capacity;
 } oc_list;
 
-/* Empty: no key and hash 0. A dummy, left by a removal: hash -1. */
+/* Marks the slot of a removed key. It is no object, and no key has a lower address. */
+#define OC_SET_DUMMY ((oc_object *)1)
+
+/* Empty: no key and hash 0. A dummy: OC_SET_DUMMY and hash -1. */
 typedef struct oc_set_entry {
     oc_object *key;
     oc_hash hash;

@@ -32,7 +32,7 @@ OC_INLINE oc_object *oc_incref(oc_object *object) {
 }
 
 /* For oc_decref: destroys an object that has no references left. Uses a bounded amount of stack,
- * however deeply objects of collected types are nested. */
+ * however deeply objects are nested. */
 void oc_object_dealloc(oc_runtime *rt, oc_object *object);
 
 /* Gives a dead object's block back to the allocator; the last step of a type's `dealloc`. */
@@ -68,8 +68,13 @@ OC_INLINE void oc_xdecref(oc_runtime *rt, oc_object *object) {
  * has OC_TYPE_GC, fill it in and then call oc_gc_track. Returns NULL when out of memory. */
 OC_CHECKED oc_object *oc_object_new(oc_runtime *rt, const oc_type *type, size_t bytes);
 
-/* For oc_object_hash: asks the type. */
-OC_CHECKED oc_status oc_object_hash_slow(oc_runtime *rt, oc_object *object, oc_hash *hash);
+typedef struct oc_hash_result {
+    oc_hash hash;
+    oc_status status;
+} oc_hash_result;
+
+/* For oc_object_hash: computes it. */
+OC_CHECKED oc_hash_result oc_object_hash_slow(oc_runtime *rt, oc_object *object);
 
 /* The hash if it takes no work: that of a compact int, or one cached in a tuple or str.
  * Otherwise OC_HASH_UNSET. */
@@ -92,20 +97,33 @@ OC_INLINE oc_hash oc_object_known_hash(const oc_object *object) {
  * too deeply, or as a caller's type does. */
 OC_CHECKED OC_INLINE oc_status oc_object_hash(oc_runtime *rt, oc_object *object, oc_hash *hash) {
     oc_hash known = oc_object_known_hash(object);
-    if (known == OC_HASH_UNSET)
-        return oc_object_hash_slow(rt, object, hash);
+    if (known == OC_HASH_UNSET) {
+        oc_hash_result computed = oc_object_hash_slow(rt, object);
+        if (OC_UNLIKELY(computed.status != OC_OK))
+            return computed.status;
+        known = computed.hash;
+    }
     *hash = known;
     return OC_OK;
 }
 
+/* For oc_object_compare and oc_object_equal. */
+OC_CHECKED oc_verdict oc_object_compare_slow(oc_runtime *rt, oc_object *left, oc_object *right,
+                                             oc_compare_op op);
+
 /* `left op right`; a NaN differs from itself. Fails with OC_TYPE_ERROR if the two have no order,
  * OC_RECURSION_ERROR, or as a caller's type does. */
-OC_CHECKED oc_status oc_object_compare(oc_runtime *rt, oc_object *left, oc_object *right,
-                                       oc_compare_op op, bool *result);
+OC_CHECKED OC_INLINE oc_status oc_object_compare(oc_runtime *rt, oc_object *left, oc_object *right,
+                                                 oc_compare_op op, bool *result) {
+    return oc_verdict_split(oc_object_compare_slow(rt, left, right, op), result);
+}
 
 /* Equality as containers see it: the same object, or ==. Fails as oc_object_compare does. */
-OC_CHECKED oc_status oc_object_equal(oc_runtime *rt, oc_object *left, oc_object *right,
-                                     bool *equal);
+OC_CHECKED OC_INLINE oc_status oc_object_equal(oc_runtime *rt, oc_object *left, oc_object *right,
+                                               bool *equal) {
+    return oc_verdict_split(left == right ? 1 : oc_object_compare_slow(rt, left, right, OC_EQ),
+                            equal);
+}
 
 /* Appends repr(object). Fails with OC_NO_MEMORY, OC_RECURSION_ERROR or as the type does, and then
  * the text has its old contents. The caller releases the text either way. */

@@ -41,7 +41,7 @@ struct oc_runtime {
     uint32_t depth;
     /* How many deallocations are under way, and the objects put off to keep that small. */
     uint32_t dealloc_depth;
-    oc_gc_head *deferred;
+    oc_object *deferred;
     /* The SipHash key that follows from config.hash_seed. */
     uint64_t hash_key[2];
     oc_config config;
@@ -60,6 +60,10 @@ OC_CHECKED oc_runtime *oc_runtime_new(const oc_allocator *allocator, const oc_co
 /* Collects cycles, empties the freelists and frees the runtime. Objects that the caller still
  * holds are leaked and must not be used again. NULL is ignored. */
 void oc_runtime_free(oc_runtime *rt);
+
+/* Replaces the SipHash key, to match an interpreter whose key was random. Call it before any str
+ * or bytes is hashed. */
+void oc_runtime_set_hash_key(oc_runtime *rt, uint64_t k0, uint64_t k1);
 
 /* How many objects a freelist holds now, and the bytes requested for them. An int counts as 32
  * bytes, although one left by big arithmetic can sit in a larger block. */

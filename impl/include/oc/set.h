@@ -56,12 +56,16 @@ OC_CHECKED oc_status oc_set_contains_batch(oc_runtime *rt, oc_object *set, oc_ob
 OC_CHECKED oc_status oc_set_add_batch(oc_runtime *rt, oc_object *set, oc_object *const *keys,
                                       size_t count);
 
+OC_INLINE bool oc_set_entry_is_live(const oc_set_entry *entry) {
+    return (uintptr_t)entry->key > (uintptr_t)OC_SET_DUMMY;
+}
+
 /* Walks the keys in iteration order with no iterator object. Start `position` at 0. Returns the
  * next key, borrowed, or NULL at the end. */
 OC_INLINE oc_object *oc_set_next(const oc_object *set, size_t *position) {
     const oc_set *self = (const oc_set *)set;
     for (size_t i = *position; i <= self->mask; i++) {
-        if (self->table[i].key != NULL && self->table[i].hash != OC_HASH_UNSET) {
+        if (oc_set_entry_is_live(&self->table[i])) {
             *position = i + 1;
             return self->table[i].key;
         }

@@ -2,6 +2,8 @@
  * changes nothing. Output parameters are written only on success. */
 #pragma once
 
+#include <stdbool.h>
+
 /* Failures are negative, and named after the exception that CPython raises. */
 typedef enum oc_status {
     OC_OK = 0,
@@ -26,3 +28,13 @@ const char *oc_status_name(oc_status status);
 #define OC_UNLIKELY(condition) __builtin_expect(!!(condition), 0)
 /* For fast paths whose point is to vanish into the caller. */
 #define OC_INLINE static inline __attribute__((always_inline))
+
+/* 1 for yes, 0 for no, or a failing oc_status: an answer that travels in one register. */
+typedef int oc_verdict;
+
+OC_INLINE oc_status oc_verdict_split(oc_verdict verdict, bool *answer) {
+    if (OC_UNLIKELY(verdict < 0))
+        return (oc_status)verdict;
+    *answer = verdict != 0;
+    return OC_OK;
+}

@@ -1,0 +1,33 @@
+/* The functions that fill the containers' type tables from files of their own. */
+#pragma once
+
+#include <oc/type.h>
+
+/* dealloc.c */
+void oc_tuple_dealloc(oc_runtime *rt, oc_object *self);
+
+/* hash.c */
+oc_status oc_tuple_hash(oc_runtime *rt, oc_object *self, oc_hash *hash);
+oc_status oc_frozenset_hash(oc_runtime *rt, oc_object *self, oc_hash *hash);
+/* The hash that a frozenset with these keys has. */
+oc_hash oc_set_contents_hash(const oc_set *set);
+
+/* compare.c */
+oc_status oc_tuple_compare(oc_runtime *rt, oc_object *self, oc_object *other, oc_compare_op op,
+                           bool *result);
+oc_status oc_list_compare(oc_runtime *rt, oc_object *self, oc_object *other, oc_compare_op op,
+                          bool *result);
+
+/* set_compare.c */
+oc_status oc_set_compare(oc_runtime *rt, oc_object *self, oc_object *other, oc_compare_op op,
+                         bool *result);
+
+/* repr.c */
+oc_status oc_tuple_repr(oc_runtime *rt, oc_object *self, oc_text *text);
+oc_status oc_list_repr(oc_runtime *rt, oc_object *self, oc_text *text);
+oc_status oc_set_repr(oc_runtime *rt, oc_object *self, oc_text *text);
+
+/* iterators.c */
+oc_status oc_tuple_iter(oc_runtime *rt, oc_object *self, oc_object **iterator);
+oc_status oc_list_iter(oc_runtime *rt, oc_object *self, oc_object **iterator);
+oc_status oc_set_iter(oc_runtime *rt, oc_object *self, oc_object **iterator);

@@ -1,0 +1,38 @@
+/* Equality inside containers, deciding the common cases with no call. */
+#pragma once
+
+#include <oc/float.h>
+#include <oc/int.h>
+#include <oc/str.h>
+
+/* A verdict that the objects' types have to give. */
+enum { OC_UNDECIDED = 2 };
+
+OC_INLINE bool oc_exact_ints_equal(const oc_object *left, const oc_object *right) {
+    const oc_int *a = (const oc_int *)left, *b = (const oc_int *)right;
+    if (a->digits[0] != b->digits[0] || ((a->tag ^ b->tag) & ~(uintptr_t)OC_INT_CACHED) != 0)
+        return false;
+    return a->tag < OC_INT_COMPACT_LIMIT || oc_int_order(left, right) == 0;
+}
+
+/* For two distinct objects. Runs no code of a caller's, so nothing can change meanwhile. */
+OC_INLINE oc_verdict oc_scalars_equal(const oc_object *left, const oc_object *right) {
+    const oc_type *type = left->type;
+    if (type != right->type)
+        return OC_UNDECIDED;
+    if (OC_LIKELY(type == &oc_int_type))
+        return oc_exact_ints_equal(left, right);
+    if (type == &oc_str_type)
+        return oc_str_equal(left, right);
+    if (type == &oc_float_type)
+        return oc_float_value(left) == oc_float_value(right);
+    return OC_UNDECIDED;
+}
+
+/* As PyObject_RichCompareBool with Py_EQ. Both must stay alive throughout. */
+OC_INLINE oc_verdict oc_items_equal(oc_runtime *rt, oc_object *left, oc_object *right) {
+    if (left == right)
+        return 1;
+    oc_verdict equal = oc_scalars_equal(left, right);
+    return equal != OC_UNDECIDED ? equal : oc_object_compare_slow(rt, left, right, OC_EQ);
+}

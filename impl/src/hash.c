@@ -1,0 +1,168 @@
+/* Hashing any object, and the hashes of tuples and frozensets. The constants are CPython's. */
+#include "containers.h"
+#include "memory.h"
+#include "recursion.h"
+
+#include <oc/float.h>
+#include <oc/int.h>
+#include <oc/tuple.h>
+
+#define XXPRIME_1 UINT64_C(11400714785074694791)
+#define XXPRIME_2 UINT64_C(14029467366897019727)
+#define XXPRIME_5 UINT64_C(2870177450012600261)
+
+OC_INLINE oc_hash_result success(oc_hash hash) {
+    return (oc_hash_result){hash, OC_OK};
+}
+
+OC_INLINE oc_hash_result failure(oc_status status) {
+    return (oc_hash_result){OC_HASH_UNSET, status};
+}
+
+oc_status oc_unhashable(oc_runtime *rt, oc_object *self, oc_hash *hash) {
+    (void)rt;
+    (void)self;
+    (void)hash;
+    return OC_TYPE_ERROR;
+}
+
+static OC_NOINLINE oc_hash_result hash_by_type(oc_runtime *rt, oc_object *object) {
+    if (object->type->hash == NULL)
+        return success(oc_hash_address(object));
+    if (!oc_recursion_enter(rt))
+        return failure(OC_RECURSION_ERROR);
+    oc_hash hash = OC_HASH_UNSET;
+    oc_status status = object->type->hash(rt, object, &hash);
+    oc_recursion_leave(rt);
+    /* Sets rely on no key hashing to -1, whatever a caller's type returns. */
+    return (oc_hash_result){hash == OC_HASH_UNSET ? -2 : hash, status};
+}
+
+/* The one place where hashing recurses into a tuple's item. */
+OC_INLINE oc_hash_result hash_item(oc_runtime *rt, oc_object *item) {
+    oc_hash known = oc_object_known_hash(item);
+    if (known != OC_HASH_UNSET)
+        return success(known);
+    if (item->type == &oc_float_type)
+        return success(oc_float_hash(item));
+    if (!oc_recursion_enter(rt))
+        return failure(OC_RECURSION_ERROR);
+    oc_hash_result result = oc_object_hash_slow(rt, item);
+    oc_recursion_leave(rt);
+    return result;
+}
+
+OC_INLINE oc_hash_result remember(const oc_runtime *rt, oc_tuple *tuple, oc_hash hash) {
+    /* Runtimes with different tuple hashes share the empty tuple. */
+    if (rt->config.hash_cache && tuple->length != 0)
+        oc_hash_cache_store(&tuple->hash, hash);
+    return success(hash);
+}
+
+/* As tuplehash in CPython 3.7. */
+static OC_NOINLINE oc_hash_result legacy_hash(oc_runtime *rt, oc_tuple *tuple) {
+    uint64_t state = 0x345678, multiplier = 1000003;
+    for (size_t i = 0; i < tuple->length; i++) {
+        oc_hash_result item = hash_item(rt, tuple->items[i]);
+        if (item.status != OC_OK)
+            return item;
+        state = (state ^ (uint64_t)item.hash) * multiplier;
+        multiplier += 82520 + 2 * (tuple->length - 1 - i);
+    }
+    oc_hash hash = (oc_hash)(state + 97531);
+    return remember(rt, tuple, hash == OC_HASH_UNSET ? -2 : hash);
+}
+
+OC_INLINE uint64_t xxhash_round(uint64_t state, oc_hash item) {
+    state += (uint64_t)item * XXPRIME_2;
+    return (state << 31 | state >> 33) * XXPRIME_1;
+}
+
+OC_INLINE oc_hash_result xxhash_finish(const oc_runtime *rt, oc_tuple *tuple, uint64_t state) {
+    oc_hash hash = (oc_hash)(state + (tuple->length ^ XXPRIME_5 ^ 3527539));
+    return remember(rt, tuple, hash == OC_HASH_UNSET ? 1546275796 : hash);
+}
+
+static OC_NOINLINE oc_hash_result xxhash_from(oc_runtime *rt, oc_tuple *tuple, size_t index,
+                                              uint64_t state) {
+    for (; index < tuple->length; index++) {
+        oc_hash_result item = hash_item(rt, tuple->items[index]);
+        if (OC_UNLIKELY(item.status != OC_OK))
+            return item;
+        state = xxhash_round(state, item.hash);
+    }
+    return xxhash_finish(rt, tuple, state);
+}
+
+/* As tuple_hash. Needs no stack frame for as long as the items' hashes are at hand. */
+OC_INLINE oc_hash_result hash_tuple(oc_runtime *rt, oc_tuple *tuple) {
+    if (OC_UNLIKELY(rt->config.tuple_hash == OC_TUPLE_HASH_LEGACY))
+        return legacy_hash(rt, tuple);
+    uint64_t state = XXPRIME_5;
+    for (size_t i = 0, length = tuple->length; i < length; i++) {
+        oc_hash item = oc_object_known_hash(tuple->items[i]);
+        if (OC_UNLIKELY(item == OC_HASH_UNSET))
+            return xxhash_from(rt, tuple, i, state);
+        state = xxhash_round(state, item);
+    }
+    return xxhash_finish(rt, tuple, state);
+}
+
+oc_status oc_tuple_hash(oc_runtime *rt, oc_object *self, oc_hash *hash) {
+    oc_hash_result result = success(oc_hash_cache_load(&((oc_tuple *)self)->hash));
+    if (result.hash == OC_HASH_UNSET)
+        result = hash_tuple(rt, (oc_tuple *)self);
+    if (result.status == OC_OK)
+        *hash = result.hash;
+    return result.status;
+}
+
+OC_INLINE uint64_t scatter(oc_hash hash) {
+    return ((uint64_t)hash ^ 89869747 ^ (uint64_t)hash << 16) * 3644798167;
+}
+
+/* As frozenset_hash. Taking in every slot and cancelling the vacant ones avoids a branch each. */
+oc_hash oc_set_contents_hash(const oc_set *set) {
+    uint64_t state = 0;
+    for (size_t i = 0; i <= set->mask; i += 4) {
+        const oc_set_entry *four = &set->table[i];
+        state ^= scatter(four[0].hash) ^ scatter(four[1].hash) ^ scatter(four[2].hash) ^
+                 scatter(four[3].hash);
+    }
+    if ((set->mask + 1 - set->fill) % 2 != 0)
+        state ^= scatter(0);
+    if ((set->fill - set->used) % 2 != 0)
+        state ^= scatter(OC_HASH_UNSET);
+    state ^= (set->used + 1) * 1927868237;
+    state ^= state >> 11 ^ state >> 25;
+    oc_hash hash = (oc_hash)(state * 69069 + 907133923);
+    return hash == OC_HASH_UNSET ? 590923713 : hash;
+}
+
+static OC_NOINLINE oc_hash_result hash_frozenset(oc_set *set) {
+    oc_hash hash = oc_hash_cache_load(&set->hash);
+    if (hash == OC_HASH_UNSET) {
+        hash = oc_set_contents_hash(set);
+        oc_hash_cache_store(&set->hash, hash);
+    }
+    return success(hash);
+}
+
+oc_status oc_frozenset_hash(oc_runtime *rt, oc_object *self, oc_hash *hash) {
+    (void)rt;
+    *hash = hash_frozenset((oc_set *)self).hash;
+    return OC_OK;
+}
+
+oc_hash_result oc_object_hash_slow(oc_runtime *rt, oc_object *object) {
+    const oc_type *type = object->type;
+    if (type == &oc_tuple_type)
+        return hash_tuple(rt, (oc_tuple *)object);
+    if (type == &oc_float_type)
+        return success(oc_float_hash(object));
+    if (type == &oc_int_type)
+        return success(oc_int_hash(object));
+    if (type == &oc_frozenset_type)
+        return hash_frozenset((oc_set *)object);
+    return hash_by_type(rt, object);
+}

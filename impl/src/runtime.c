@@ -1,0 +1,91 @@
+/* A runtime's life, and its freelists as a whole. */
+#include "memory.h"
+#include "siphash.h"
+
+static bool holds_collected_objects(oc_freelist_id id) {
+    return id != OC_FREELIST_INT && id != OC_FREELIST_INT2 && id != OC_FREELIST_FLOAT;
+}
+
+static uint32_t object_bytes(oc_freelist_id id) {
+    switch (id) {
+    case OC_FREELIST_INT:
+    case OC_FREELIST_INT2:
+        return sizeof(oc_int);
+    case OC_FREELIST_FLOAT:
+        return sizeof(oc_float);
+    case OC_FREELIST_LIST:
+        return sizeof(oc_list);
+    case OC_FREELIST_TUPLE_ITER:
+    case OC_FREELIST_LIST_ITER:
+        return sizeof(oc_sequence_iterator);
+    case OC_FREELIST_SET:
+        return sizeof(oc_set);
+    default:
+        return sizeof(oc_tuple) + (id - OC_FREELIST_TUPLE + 1) * sizeof(oc_object *);
+    }
+}
+
+static uint32_t capacity(const oc_runtime *rt, oc_freelist_id id) {
+    return rt->config.freelists ? rt->config.freelist_capacity[id] : 0;
+}
+
+oc_runtime *oc_runtime_new(const oc_allocator *allocator, const oc_config *config) {
+    if (allocator == NULL)
+        allocator = &oc_libc_allocator;
+    oc_runtime *rt = allocator->zalloc(allocator->ctx, sizeof *rt);
+    if (rt == NULL)
+        return NULL;
+    rt->allocator = *allocator;
+    rt->config = config != NULL ? *config : oc_config_default();
+    oc_siphash_key(rt->config.hash_seed, rt->hash_key);
+    for (int id = 0; id < OC_FREELIST_COUNT; id++)
+        rt->freelists[id] =
+            (oc_freelist){.room = capacity(rt, id), .object_bytes = object_bytes(id)};
+    for (int i = 0; i < OC_GC_GENERATIONS; i++) {
+        oc_gc_head *sentinel = &rt->gc.generations[i].objects;
+        sentinel->next = sentinel->prev = sentinel;
+    }
+    oc_gc_set_thresholds(rt, 2000, 10, 10);
+    oc_gc_set_enabled(rt, true);
+    return rt;
+}
+
+void oc_runtime_free(oc_runtime *rt) {
+    if (rt == NULL)
+        return;
+    oc_gc_collect(rt, OC_GC_GENERATIONS - 1);
+    oc_memory_release(rt, rt);
+}
+
+void oc_runtime_set_hash_key(oc_runtime *rt, uint64_t k0, uint64_t k1) {
+    rt->hash_key[0] = k0;
+    rt->hash_key[1] = k1;
+}
+
+size_t oc_freelist_length(const oc_runtime *rt, oc_freelist_id id) {
+    return capacity(rt, id) - rt->freelists[id].room;
+}
+
+size_t oc_freelist_bytes(const oc_runtime *rt, oc_freelist_id id) {
+    size_t header = holds_collected_objects(id) ? sizeof(oc_gc_head) : 0;
+    return oc_freelist_length(rt, id) * (header + object_bytes(id));
+}
+
+void oc_freelists_clear(oc_runtime *rt) {
+    for (int id = 0; id < OC_FREELIST_COUNT; id++) {
+        /* Popping from a copy keeps these from counting as hits. */
+        oc_freelist emptied = rt->freelists[id];
+        while (emptied.top != NULL)
+            oc_object_free(rt, oc_freelist_pop(&emptied));
+        rt->freelists[id].top = NULL;
+        rt->freelists[id].room = emptied.room;
+    }
+}
+
+#ifdef OC_COUNTING
+void oc_counters_reset(oc_runtime *rt) {
+    rt->counters = (oc_counters){0};
+    for (int id = 0; id < OC_FREELIST_COUNT; id++)
+        rt->freelists[id].counters = (oc_freelist_counters){0};
+}
+#endif

@@ -1,0 +1,26 @@
+/* What tuples and lists have in common. */
+#pragma once
+
+#include "memory.h"
+
+/* Longer sequences cannot be allocated. */
+#define OC_MAX_ITEMS (OC_MAX_BYTES / sizeof(oc_object *))
+
+/* Counts a negative index from the end. The result is at least `length` if it is out of range. */
+OC_INLINE size_t oc_sequence_position(ptrdiff_t index, size_t length) {
+    return (size_t)index + (index < 0 ? length : 0);
+}
+
+/* Copies references, taking new ones. */
+OC_INLINE void oc_items_copy(oc_object **to, oc_object *const *from, size_t count) {
+    for (size_t i = 0; i < count; i++)
+        to[i] = oc_incref(from[i]);
+}
+
+/* Last first, as in CPython; the order decides how many collections untrack nested tuples. */
+OC_INLINE void oc_items_visit(oc_object *const *items, size_t count, oc_visitor visit,
+                              void *context) {
+    while (count > 0)
+        if (items[--count] != NULL)
+            visit(items[count], context);
+}

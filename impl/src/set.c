@@ -1,0 +1,233 @@
+/* The set and frozenset types, their construction, and the calls that take one key. */
+#include "containers.h"
+#include "set_internal.h"
+
+#include <string.h>
+
+static oc_object *new_set(oc_runtime *rt, const oc_type *type) {
+    oc_object *object = oc_gc_object_reuse(rt, OC_FREELIST_SET, type, sizeof(oc_set));
+    if (object == NULL)
+        return NULL;
+    object->type = type;
+    oc_set *set = (oc_set *)object;
+    oc_set_reset(set);
+    set->finger = 0;
+    set->weak_references = NULL;
+    oc_gc_track(rt, object);
+    return object;
+}
+
+oc_object *oc_set_new(oc_runtime *rt) {
+    return new_set(rt, &oc_set_type);
+}
+
+oc_object *oc_frozenset_new(oc_runtime *rt) {
+    return new_set(rt, &oc_frozenset_type);
+}
+
+static const oc_type *kind_of(const oc_object *set) {
+    return oc_set_is_mutable(set) ? &oc_set_type : &oc_frozenset_type;
+}
+
+oc_object *oc_set_new_like(oc_runtime *rt, const oc_object *model) {
+    return new_set(rt, kind_of(model));
+}
+
+OC_INLINE oc_verdict add_action(oc_runtime *rt, oc_set *set, oc_set_entry entry, void *context) {
+    (void)context;
+    return oc_set_add_entry(rt, set, entry);
+}
+
+/* Into an empty table, where no key needs comparing. */
+static void copy_entries(oc_set *set, const oc_set *source) {
+    bool same_slots = set->mask == source->mask && source->fill == source->used;
+    if (same_slots)
+        memcpy(set->table, source->table, (set->mask + 1) * sizeof *set->table);
+    oc_set_walk walk = {.set = source, .touches_keys = true};
+    oc_set_entry entry;
+    while (oc_set_walk_next(&walk, &entry)) {
+        oc_incref(entry.key);
+        if (!same_slots)
+            oc_set_place(set->table, set->mask, entry);
+    }
+    set->fill = set->used = source->used;
+}
+
+/* As set_merge. */
+static oc_status merge(oc_runtime *rt, oc_set *set, oc_set *source) {
+    if (source == set || source->used == 0)
+        return OC_OK;
+    if (oc_set_is_crowded(set, set->fill + source->used) &&
+        oc_set_rebuild(rt, set, (set->used + source->used) * 2) != OC_OK)
+        return OC_NO_MEMORY;
+    if (set->fill != 0)
+        return oc_set_for_each_key(rt, set, &source->head, true, add_action, NULL);
+    copy_entries(set, source);
+    return OC_OK;
+}
+
+oc_status oc_set_absorb(oc_runtime *rt, oc_object *set, oc_object *iterable) {
+    if (oc_is_any_set(iterable))
+        return merge(rt, (oc_set *)set, (oc_set *)iterable);
+    return oc_set_for_each_item(rt, (oc_set *)set, iterable, add_action, NULL);
+}
+
+oc_status oc_set_update(oc_runtime *rt, oc_object *set, oc_object *other) {
+    return oc_set_is_mutable(set) ? oc_set_absorb(rt, set, other) : OC_TYPE_ERROR;
+}
+
+static oc_status build(oc_runtime *rt, const oc_type *type, oc_object *iterable, oc_object **set) {
+    oc_object *made = new_set(rt, type);
+    if (made == NULL)
+        return OC_NO_MEMORY;
+    return oc_set_deliver(rt, oc_set_absorb(rt, made, iterable), made, set);
+}
+
+oc_status oc_set_build_like(oc_runtime *rt, const oc_object *model, oc_object *iterable,
+                            oc_object **set) {
+    return build(rt, kind_of(model), iterable, set);
+}
+
+oc_status oc_set_from_iterable(oc_runtime *rt, oc_object *iterable, oc_object **set) {
+    return build(rt, &oc_set_type, iterable, set);
+}
+
+oc_status oc_frozenset_from_iterable(oc_runtime *rt, oc_object *iterable, oc_object **set) {
+    if (iterable->type != &oc_frozenset_type)
+        return build(rt, &oc_frozenset_type, iterable, set);
+    *set = oc_incref(iterable);
+    return OC_OK;
+}
+
+oc_object *oc_set_copy(oc_runtime *rt, oc_object *set) {
+    if (set->type == &oc_frozenset_type)
+        return oc_incref(set);
+    oc_object *copy;
+    return build(rt, kind_of(set), set, &copy) == OC_OK ? copy : NULL;
+}
+
+oc_status oc_set_add(oc_runtime *rt, oc_object *set, oc_object *key) {
+    if (!oc_set_prepare_to_add(set))
+        return OC_TYPE_ERROR;
+    oc_set_entry entry = {.key = key};
+    oc_status status = oc_object_hash(rt, key, &entry.hash);
+    return status == OC_OK ? oc_set_add_entry(rt, (oc_set *)set, entry) : status;
+}
+
+/* The hash to look a key up by: a mutable set stands for the frozenset that equals it. */
+OC_INLINE oc_status lookup_hash(oc_runtime *rt, oc_object *key, oc_hash *hash) {
+    oc_status status = oc_object_hash(rt, key, hash);
+    if (OC_UNLIKELY(status == OC_TYPE_ERROR) && oc_set_is_mutable(key)) {
+        *hash = oc_set_contents_hash((oc_set *)key);
+        return OC_OK;
+    }
+    return status;
+}
+
+oc_status oc_set_contains(oc_runtime *rt, oc_object *set, oc_object *key, bool *found) {
+    oc_set_entry entry = {.key = key};
+    oc_status status = lookup_hash(rt, key, &entry.hash);
+    if (status != OC_OK)
+        return status;
+    return oc_verdict_split(oc_set_has_entry(rt, (oc_set *)set, entry), found);
+}
+
+oc_status oc_set_locate(oc_runtime *rt, oc_object *set, oc_object *key, oc_set_location *location) {
+    oc_set_query query = {.key = key};
+    oc_status status = lookup_hash(rt, key, &query.hash);
+    if (status != OC_OK)
+        return status;
+    oc_set *self = (oc_set *)set;
+    oc_verdict found = oc_set_search(rt, self, &query, false);
+    if (found >= 0)
+        *location = (oc_set_location){.found = found,
+                                      .slot = (size_t)(query.slot - self->table),
+                                      .probes = query.probes,
+                                      .comparisons = query.comparisons};
+    oc_set_query_end(rt, &query);
+    return found < 0 ? found : OC_OK;
+}
+
+oc_status oc_set_discard(oc_runtime *rt, oc_object *set, oc_object *key, bool *removed) {
+    if (!oc_set_is_mutable(set))
+        return OC_TYPE_ERROR;
+    oc_set_entry entry = {.key = key};
+    oc_status status = lookup_hash(rt, key, &entry.hash);
+    if (status != OC_OK)
+        return status;
+    bool ignored;
+    return oc_verdict_split(oc_set_discard_entry(rt, (oc_set *)set, entry),
+                            removed != NULL ? removed : &ignored);
+}
+
+oc_status oc_set_remove(oc_runtime *rt, oc_object *set, oc_object *key) {
+    bool removed = false;
+    oc_status status = oc_set_discard(rt, set, key, &removed);
+    return status == OC_OK && !removed ? OC_KEY_ERROR : status;
+}
+
+oc_status oc_set_pop(oc_runtime *rt, oc_object *set, oc_object **key) {
+    (void)rt;
+    oc_set *self = (oc_set *)set;
+    if (!oc_set_is_mutable(set))
+        return OC_TYPE_ERROR;
+    if (self->used == 0)
+        return OC_KEY_ERROR;
+    size_t index = self->finger & self->mask;
+    while (!oc_set_entry_is_live(&self->table[index]))
+        index = (index + 1) & self->mask;
+    self->finger = index + 1;
+    *key = oc_set_vacate(self, &self->table[index]);
+    return OC_OK;
+}
+
+oc_status oc_set_clear(oc_runtime *rt, oc_object *set) {
+    if (!oc_set_is_mutable(set))
+        return OC_TYPE_ERROR;
+    oc_set_empty(rt, set);
+    return OC_OK;
+}
+
+static void set_dealloc(oc_runtime *rt, oc_object *self) {
+    oc_set_release_contents(rt, (oc_set *)self);
+    oc_gc_object_recycle(rt, OC_FREELIST_SET, self);
+}
+
+static size_t set_size_of(const oc_object *self) {
+    const oc_set *set = (const oc_set *)self;
+    bool external = set->table != set->inline_table;
+    return sizeof *set + (external ? oc_set_slots(self) * sizeof *set->table : 0);
+}
+
+static void set_traverse(oc_object *self, oc_visitor visit, void *context) {
+    oc_set_walk walk = {.set = (oc_set *)self, .touches_keys = true};
+    oc_set_entry entry;
+    while (oc_set_walk_next(&walk, &entry))
+        visit(entry.key, context);
+}
+
+const oc_type oc_set_type = {
+    .name = "set",
+    .flags = OC_TYPE_GC | OC_TYPE_SET,
+    .dealloc = set_dealloc,
+    .hash = oc_unhashable,
+    .compare = oc_set_compare,
+    .repr = oc_set_repr,
+    .size_of = set_size_of,
+    .iter = oc_set_iter,
+    .traverse = set_traverse,
+    .clear = oc_set_empty,
+};
+
+const oc_type oc_frozenset_type = {
+    .name = "frozenset",
+    .flags = OC_TYPE_GC | OC_TYPE_FROZENSET,
+    .dealloc = set_dealloc,
+    .hash = oc_frozenset_hash,
+    .compare = oc_set_compare,
+    .repr = oc_set_repr,
+    .size_of = set_size_of,
+    .iter = oc_set_iter,
+    .traverse = set_traverse,
+    .clear = oc_set_empty,
+};

@@ -1,0 +1,82 @@
+/* What the files that implement sets ask of each other. */
+#pragma once
+
+#include "iterators.h"
+#include "set_walk.h"
+
+OC_INLINE bool oc_set_is_mutable(const oc_object *set) {
+    return set->type->flags & OC_TYPE_SET;
+}
+
+/* As PySet_Add: a frozenset can be filled while nobody else has seen it. */
+OC_INLINE bool oc_set_prepare_to_add(oc_object *set) {
+    if (OC_LIKELY(oc_set_is_mutable(set)))
+        return true;
+    if (set->refcount != 1)
+        return false;
+    oc_hash_cache_store(&((oc_set *)set)->hash, OC_HASH_UNSET);
+    return true;
+}
+
+/* An empty set or frozenset, following `model`; NULL when out of memory. */
+oc_object *oc_set_new_like(oc_runtime *rt, const oc_object *model);
+
+/* oc_set_update, on a frozenset too. */
+OC_CHECKED oc_status oc_set_absorb(oc_runtime *rt, oc_object *set, oc_object *iterable);
+
+/* A new set or frozenset, following `model`, of the iterable's items. */
+OC_CHECKED oc_status oc_set_build_like(oc_runtime *rt, const oc_object *model, oc_object *iterable,
+                                       oc_object **set);
+
+/* Hands over a set that was built with this status, or releases it. */
+OC_INLINE oc_status oc_set_deliver(oc_runtime *rt, oc_status status, oc_object *set,
+                                   oc_object **result) {
+    if (status == OC_OK)
+        *result = set;
+    else
+        oc_decref(rt, set);
+    return status;
+}
+
+/* Returns 0 to go on, and anything else to end the loop with that verdict. */
+typedef oc_verdict (*oc_set_action)(oc_runtime *rt, oc_set *set, oc_set_entry entry, void *context);
+
+/* Hashes each item of an iterable and acts on it. The action is inlined along with this. */
+OC_INLINE oc_verdict oc_set_for_each_item(oc_runtime *rt, oc_set *set, oc_object *iterable,
+                                          oc_set_action action, void *context) {
+    enum { SLOTS_AHEAD = 12, OBJECTS_AHEAD = 24 };
+    oc_object *iterator, *item;
+    oc_status status = oc_object_iter(rt, iterable, &iterator);
+    if (status != OC_OK)
+        return status;
+    oc_verdict verdict = 0;
+    while (verdict == 0 && (item = oc_iterator_step(rt, iterator, &status)) != NULL) {
+        if (oc_set_is_large(set)) {
+            __builtin_prefetch(oc_iterator_peek(iterator, OBJECTS_AHEAD));
+            const oc_object *soon = oc_iterator_peek(iterator, SLOTS_AHEAD);
+            if (soon != NULL)
+                oc_set_prefetch_slot(set, oc_object_known_hash(soon));
+        }
+        oc_set_entry entry = {.key = item};
+        verdict = oc_object_hash(rt, item, &entry.hash);
+        if (verdict == OC_OK)
+            verdict = action(rt, set, entry, context);
+        oc_decref(rt, item);
+    }
+    oc_decref(rt, iterator);
+    return verdict != 0 ? verdict : status;
+}
+
+/* The same for the keys of a set, with their stored hashes. The action must hold a key that it
+ * uses after a comparison. */
+OC_INLINE oc_verdict oc_set_for_each_key(oc_runtime *rt, oc_set *set, const oc_object *source,
+                                         bool touches_keys, oc_set_action action, void *context) {
+    oc_set_walk walk = {.set = (const oc_set *)source, .target = set, .touches_keys = touches_keys};
+    oc_set_entry entry;
+    while (oc_set_walk_next(&walk, &entry)) {
+        oc_verdict verdict = action(rt, set, entry, context);
+        if (verdict != 0)
+            return verdict;
+    }
+    return 0;
+}

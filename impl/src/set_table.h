@@ -1,0 +1,204 @@
+/* A set's table: probing, growth and walking, as in CPython's setobject.c.
+ *
+ * Comparing keys can run a caller's code, which can change any set and drop any key. So a search
+ * holds its key from the first such comparison on, and starts again if the table changed. */
+#pragma once
+
+#include "equality.h"
+#include "memory.h"
+
+#include <oc/set.h>
+
+enum {
+    /* The slots that follow a probe's first, if the table does not end before. */
+    OC_SET_LINEAR_PROBES = 9,
+    OC_SET_PERTURB_SHIFT = 5,
+    /* Smaller tables, and their keys, are likely to be in the cache already. */
+    OC_SET_PREFETCH_SLOTS = 1 << 14,
+};
+
+/* One search. Once inlined it lives in registers, and the fields that a caller ignores vanish. */
+typedef struct oc_set_query {
+    oc_object *key;
+    oc_hash hash;
+    bool holds_key;
+    /* Where the search ended, and the last dummy on the way there. */
+    oc_set_entry *slot, *dummy;
+    size_t probes, comparisons;
+} oc_set_query;
+
+OC_INLINE oc_set_query oc_set_query_for(oc_object *key, oc_hash hash) {
+    return (oc_set_query){.key = key, .hash = hash};
+}
+
+/* Ends a query, after the last use of its key and slots. */
+OC_INLINE void oc_set_query_end(oc_runtime *rt, const oc_set_query *query) {
+#ifdef OC_COUNTING
+    rt->counters.probes += query->probes;
+    rt->counters.comparisons += query->comparisons;
+#endif
+    if (OC_UNLIKELY(query->holds_key))
+        oc_decref(rt, query->key);
+}
+
+enum { OC_SET_CHANGED = 3 };
+
+/* Whether the key in `slot` equals `key`, or OC_SET_CHANGED. */
+oc_verdict oc_set_compare_slot(oc_runtime *rt, oc_set *set, oc_set_entry *slot, oc_object *key);
+
+OC_INLINE oc_verdict oc_set_slot_matches(oc_runtime *rt, oc_set *set, oc_set_entry *slot,
+                                         oc_set_query *query) {
+    if (slot->key == query->key)
+        return 1;
+    query->comparisons++;
+    oc_verdict equal = oc_scalars_equal(slot->key, query->key);
+    if (equal != OC_UNDECIDED)
+        return equal;
+    if (!query->holds_key)
+        oc_incref(query->key);
+    query->holds_key = true;
+    equal = oc_set_compare_slot(rt, set, slot, query->key);
+    bool dummy_taken = equal == 0 && query->dummy != NULL && query->dummy->key != OC_SET_DUMMY;
+    return dummy_taken ? OC_SET_CHANGED : equal;
+}
+
+OC_INLINE oc_verdict oc_set_probe(oc_runtime *rt, oc_set *set, oc_set_query *query,
+                                  bool note_dummies) {
+    size_t mask = set->mask, perturb = (size_t)query->hash, start = perturb & mask;
+    oc_set_entry *table = set->table;
+    query->dummy = NULL;
+    for (;;) {
+        oc_set_entry *slot = &table[start];
+        oc_set_entry *last =
+            start + OC_SET_LINEAR_PROBES <= mask ? slot + OC_SET_LINEAR_PROBES : slot;
+        do {
+            query->probes++;
+            query->slot = slot;
+            if (slot->key == NULL)
+                return 0;
+            if (slot->hash == query->hash) {
+                oc_verdict matches = oc_set_slot_matches(rt, set, slot, query);
+                if (OC_LIKELY(matches != 0))
+                    return matches;
+            } else if (note_dummies && slot->hash == OC_HASH_UNSET) {
+                query->dummy = slot;
+            }
+        } while (slot++ != last);
+        perturb >>= OC_SET_PERTURB_SHIFT;
+        start = (start * 5 + 1 + perturb) & mask;
+    }
+}
+
+/* As set_lookkey: whether the key is there. */
+OC_INLINE oc_verdict oc_set_search(oc_runtime *rt, oc_set *set, oc_set_query *query,
+                                   bool note_dummies) {
+    oc_verdict found;
+    do
+        found = oc_set_probe(rt, set, query, note_dummies);
+    while (OC_UNLIKELY(found == OC_SET_CHANGED));
+    return found;
+}
+
+OC_INLINE bool oc_set_is_crowded(const oc_set *set, size_t fill) {
+    return fill * 5 >= set->mask * 3;
+}
+
+/* What a crowded table is rebuilt for. */
+OC_INLINE size_t oc_set_growth_target(size_t used) {
+    return used > 50000 ? used * 2 : used * 4;
+}
+
+/* As set_table_resize: moves the keys to the smallest table of more than `minimum` slots. */
+OC_CHECKED oc_status oc_set_rebuild(oc_runtime *rt, oc_set *set, size_t minimum);
+
+/* Puts the key in an empty slot and rebuilds, or does neither. */
+OC_CHECKED oc_status oc_set_occupy_and_grow(oc_runtime *rt, oc_set *set, oc_set_entry *slot,
+                                            oc_set_entry entry);
+
+/* Adds the key of a search that noted dummies and did not find it. */
+OC_INLINE oc_status oc_set_occupy(oc_runtime *rt, oc_set *set, const oc_set_query *query) {
+    oc_set_entry entry = {query->key, query->hash};
+    if (query->dummy != NULL) {
+        *query->dummy = entry;
+    } else if (OC_UNLIKELY(oc_set_is_crowded(set, set->fill + 1))) {
+        return oc_set_occupy_and_grow(rt, set, query->slot, entry);
+    } else {
+        *query->slot = entry;
+        set->fill++;
+    }
+    set->used++;
+    oc_incref(entry.key);
+    return OC_OK;
+}
+
+/* Leaves a dummy in a live slot, and hands over its key. */
+OC_INLINE oc_object *oc_set_vacate(oc_set *set, oc_set_entry *slot) {
+    oc_object *key = slot->key;
+    *slot = (oc_set_entry){OC_SET_DUMMY, OC_HASH_UNSET};
+    set->used--;
+    return key;
+}
+
+/* These three take a key with its hash. It need only be alive as the call begins. */
+
+OC_INLINE oc_verdict oc_set_has_entry(oc_runtime *rt, oc_set *set, oc_set_entry entry) {
+    oc_set_query query = oc_set_query_for(entry.key, entry.hash);
+    oc_verdict found = oc_set_search(rt, set, &query, false);
+    oc_set_query_end(rt, &query);
+    return found;
+}
+
+OC_INLINE oc_status oc_set_add_entry(oc_runtime *rt, oc_set *set, oc_set_entry entry) {
+    oc_set_query query = oc_set_query_for(entry.key, entry.hash);
+    oc_verdict found = oc_set_search(rt, set, &query, true);
+    oc_status status = found == 0 ? oc_set_occupy(rt, set, &query) : found < 0 ? found : OC_OK;
+    oc_set_query_end(rt, &query);
+    return status;
+}
+
+OC_INLINE oc_verdict oc_set_discard_entry(oc_runtime *rt, oc_set *set, oc_set_entry entry) {
+    oc_set_query query = oc_set_query_for(entry.key, entry.hash);
+    oc_verdict found = oc_set_search(rt, set, &query, false);
+    if (found > 0)
+        oc_decref(rt, oc_set_vacate(set, query.slot));
+    oc_set_query_end(rt, &query);
+    return found;
+}
+
+/* As set_insert_clean: for a table with no dummies that is known to lack the key. */
+OC_INLINE void oc_set_place(oc_set_entry *table, size_t mask, oc_set_entry entry) {
+    size_t perturb = (size_t)entry.hash, start = perturb & mask;
+    for (;;) {
+        oc_set_entry *slot = &table[start];
+        oc_set_entry *last =
+            start + OC_SET_LINEAR_PROBES <= mask ? slot + OC_SET_LINEAR_PROBES : slot;
+        do {
+            if (OC_LIKELY(slot->key == NULL)) {
+                *slot = entry;
+                return;
+            }
+        } while (slot++ != last);
+        perturb >>= OC_SET_PERTURB_SHIFT;
+        start = (start * 5 + 1 + perturb) & mask;
+    }
+}
+
+/* Gives the set the empty inline table, forgetting whatever it had. */
+void oc_set_reset(oc_set *set);
+
+/* Empties the set. The finger stays, as in set_clear_internal. */
+void oc_set_empty(oc_runtime *rt, oc_object *set);
+
+/* Releases the keys in slot order, and an external table. Leaves the fields dangling. */
+void oc_set_release_contents(oc_runtime *rt, oc_set *set);
+
+/* Exchanges the keys and tables, but not the fingers. */
+void oc_set_swap_contents(oc_set *left, oc_set *right);
+
+OC_INLINE bool oc_set_is_large(const oc_set *set) {
+    return set->mask >= OC_SET_PREFETCH_SLOTS;
+}
+
+OC_INLINE void oc_set_prefetch_slot(const oc_set *set, oc_hash hash) {
+    __builtin_prefetch(&set->table[(size_t)hash & set->mask]);
+}
