@@ -79,8 +79,8 @@ static inline void label_new_block(ring_record *record, unsigned entry) {
         else
             list = TRACE_LIST_INT2;
     }
-    if (list != NO_LIST && is_empty(list) && bytes <= trace_lists[list].block_bytes &&
-        trace_list_accepts(list, bytes)) {
+    /* Not just equal: some paths ask 28 bytes for an int, which every allocator rounds to 32. */
+    if (list != NO_LIST && is_empty(list) && bytes <= trace_lists[list].block_bytes) {
         record->kind = RECORD_MISS;
         record->detail = list;
     }

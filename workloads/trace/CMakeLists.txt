@@ -4,3 +4,9 @@ add_library(objbench_trace_format STATIC ${format_sources})
 target_include_directories(objbench_trace_format PUBLIC .)
 target_link_libraries(objbench_trace_format PRIVATE PkgConfig::ZSTD Threads::Threads)
 set_target_properties(objbench_trace_format PROPERTIES POSITION_INDEPENDENT_CODE ON)
+
+objbench_add_workload(trace.c CORE_ONLY LIBRARIES objbench_trace_format
+  SOURCES replay_batch.c replay_heap.c replay_settings.c replay_values.c)
+
+file(GLOB recordings CONFIGURE_DEPENDS recordings/*.trace)
+objbench_install_data(traces ${recordings})

@@ -73,10 +73,9 @@ typedef struct trace_list_info {
 
 extern const trace_list_info trace_lists[TRACE_LISTS];
 
-/* A list may hold larger blocks than it asks for. CPython's int list also holds the 28-byte blocks
- * of its general paths. */
+/* A list may hold larger blocks than it asks for, as when big arithmetic leaves a small int. */
 static inline bool trace_list_accepts(trace_list list, uint64_t bytes) {
-    return bytes >= trace_lists[list].block_bytes || (list == TRACE_LIST_INT && bytes >= 28);
+    return bytes >= trace_lists[list].block_bytes;
 }
 
 /* Types that every trace knows. A trace names its others as it meets them. */

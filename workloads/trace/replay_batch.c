@@ -1,0 +1,126 @@
+/* Settles here whatever can be known ahead, so that the timed loop has one branch a step. */
+#include "replay_batch.h"
+
+void replay_batch_rewind(replay_batch *batch) {
+    trace_reader_rewind(batch->reader);
+    batch->operations = batch->clock_us = batch->hashes = batch->comparisons = 0;
+}
+
+static inline void add(replay_batch *batch, replay_step_kind kind, trace_list list, uint32_t slot,
+                       uint64_t bytes) {
+    batch->steps[batch->count++] = (replay_step){kind, list, slot, bytes};
+}
+
+/* As CPython's allocators do. */
+static inline uint64_t at_least_one(uint64_t bytes) {
+    return bytes == 0 ? 1 : bytes;
+}
+
+static inline void add_alloc(replay_batch *batch, const trace_event *event) {
+    replay_step_kind kind = event->zeroed                       ? STEP_ALLOC_ZEROED
+                            : event->bytes <= REPLAY_PAGE_BYTES ? STEP_ALLOC
+                                                                : STEP_ALLOC_PAGES;
+    batch->born_in[event->slot] = 0;
+    add(batch, kind, 0, event->slot, at_least_one(event->bytes));
+}
+
+static inline void add_take(replay_batch *batch, const trace_event *event) {
+    trace_list list = event->list;
+    replay_step_kind kind = list >= TRACE_FIRST_MODELLED_LIST ? STEP_POP
+                            : list <= TRACE_LIST_TUPLE_20     ? STEP_NEW_TUPLE
+                            : list == TRACE_LIST_INT          ? STEP_NEW_INT
+                            : list == TRACE_LIST_FLOAT        ? STEP_NEW_FLOAT
+                                                              : STEP_NEW_OTHER;
+    batch->born_in[event->slot] = list + 1;
+    add(batch, kind, list, event->slot, event->bytes);
+}
+
+static inline void add_give(replay_batch *batch, const trace_event *event) {
+    trace_list list = event->list;
+    if (list >= TRACE_FIRST_MODELLED_LIST) {
+        add(batch, STEP_PUSH, list, event->slot, 0);
+        return;
+    }
+    if (batch->born_in[event->slot] != list + 1)
+        add(batch, STEP_ADOPT, list, event->slot, 0);
+    add(batch, STEP_DECREF, list, event->slot, replay_object_offset(list));
+}
+
+static replay_batch_status add_check(replay_batch *batch, const trace_event *event,
+                                     replay_check **check, trace_error *error) {
+    switch (replay_values_prepare(&batch->values, event, *check)) {
+    case CHECK_READY:
+        ++*check;
+        ++*(event->kind == TRACE_COMPARE ? &batch->comparisons : &batch->hashes);
+        add(batch, STEP_CHECK, 0, 0, 0);
+        break;
+    case CHECK_OPAQUE:
+        break;
+    case CHECK_MALFORMED:
+        trace_reader_fail(batch->reader, "holds a malformed value", error);
+        return BATCH_DAMAGED;
+    case CHECK_MISMATCH:
+        return BATCH_MISMATCH;
+    }
+    return BATCH_READY;
+}
+
+replay_batch_status replay_batch_fill(replay_batch *batch, const oc_config *config,
+                                      trace_error *error) {
+    const uint64_t peak_operation = trace_reader_outline(batch->reader)->peak_operation;
+    replay_check *check = batch->checks;
+    replay_values_reset(&batch->values, config);
+    batch->count = 0;
+    batch->end = BATCH_FULL;
+    while (batch->count < REPLAY_BATCH_STEPS && batch->end == BATCH_FULL &&
+           !replay_values_are_full(&batch->values)) {
+        trace_event event;
+        if (!trace_read(batch->reader, &event, error))
+            return BATCH_DAMAGED;
+        switch (event.kind) {
+        case TRACE_ALLOC:
+            add_alloc(batch, &event);
+            break;
+        case TRACE_TAKE:
+            add_take(batch, &event);
+            break;
+        case TRACE_RESIZE:
+            batch->born_in[event.slot] = 0;
+            add(batch, STEP_RESIZE, 0, event.slot, at_least_one(event.bytes));
+            add(batch, STEP_RESIZE, 0, event.slot, at_least_one(event.old_bytes));
+            break;
+        case TRACE_FREE:
+            add(batch, STEP_FREE, 0, event.slot, 0);
+            break;
+        case TRACE_GIVE:
+            add_give(batch, &event);
+            break;
+        case TRACE_HASH:
+        case TRACE_SET_ADD:
+        case TRACE_SET_LOOKUP:
+        case TRACE_COMPARE: {
+            replay_batch_status status = add_check(batch, &event, &check, error);
+            if (status != BATCH_READY)
+                return status;
+            break;
+        }
+        case TRACE_COLLECT:
+            if (event.generation == TRACE_GENERATIONS - 1)
+                add(batch, STEP_CLEAR_LISTS, 0, 0, 0);
+            break;
+        case TRACE_CLOCK:
+            batch->clock_us += event.elapsed_us;
+            batch->end = batch->paced ? BATCH_AT_CLOCK : BATCH_FULL;
+            continue;
+        case TRACE_END:
+            batch->end = BATCH_AT_END;
+            continue;
+        case TRACE_TYPE_NAME:
+        case TRACE_STATUS:
+            continue;
+        }
+        if (++batch->operations == peak_operation)
+            batch->end = BATCH_AT_PEAK;
+    }
+    return BATCH_READY;
+}
