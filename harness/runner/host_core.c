@@ -2,6 +2,7 @@
 #include "host_core.h"
 
 #include "objects.h"
+#include "trace/replay_settings.h"
 
 #include <pthread.h>
 #include <stdio.h>
@@ -34,14 +35,40 @@ const oc_backend_ops *host_backend(void) {
 }
 
 oc_backend_setting host_core_setting(size_t index) {
+    size_t own = 0;
+    while (oc_config_settings[own].name != NULL)
+        own++;
+    if (index >= own)
+        return (oc_backend_setting){replay_setting_name(index - own),
+                                    "Capacity of this freelist in the replay of a trace"};
     return (oc_backend_setting){oc_config_settings[index].name, oc_config_settings[index].help};
 }
 
+static bool is_replay_setting(const char *name) {
+    const char *known;
+    for (size_t i = 0; (known = replay_setting_name(i)) != NULL; i++)
+        if (strcmp(known, name) == 0)
+            return true;
+    return false;
+}
+
+/* The replay reads the value for itself, through its hooks. */
+static bool check_replay_setting(const char *name, const char *value, oc_backend_error *error) {
+    uint32_t capacity;
+    if (replay_setting_parse(value, &capacity))
+        return true;
+    snprintf(error->text, sizeof error->text, "%s takes 0..%d, not '%s'", name,
+             OC_FREELIST_MAX_CAPACITY, value);
+    return false;
+}
+
 bool host_is_core_setting(const char *name) {
-    return oc_config_find(name) != NULL;
+    return oc_config_find(name) != NULL || is_replay_setting(name);
 }
 
 bool host_apply_core_setting(const char *name, const char *value, oc_backend_error *error) {
+    if (is_replay_setting(name))
+        return check_replay_setting(name, value, error);
     char now[OC_CONFIG_VALUE_BYTES];
     if (oc_config_set(config(), name, value) == OC_OK &&
         oc_config_get(config(), name, now) == OC_OK && strcmp(now, value) == 0)
