@@ -1,0 +1,263 @@
+/* What each recorded program does, and what its replay predicts for it. */
+#include "json_file.h"
+#include "section.h"
+
+#include <math.h>
+#include <string.h>
+
+/* A smaller share of a program's time is within what the replay leaves out. */
+#define CALLABLE_GAP 0.05
+
+typedef struct traced {
+    document *doc;
+    const results_run *run;
+    const char *name;
+    json_object *summary;
+    /* The row that others are held against; NULL if no arm replayed the trace. */
+    const results_row *reference;
+} traced;
+
+static double figure(const traced *trace, const char *group, const char *key) {
+    return json_member_number(json_member(trace->summary, group, json_type_object), key);
+}
+
+static const results_row *replayed_row(const traced *trace, const char *arm) {
+    const results_row *row = results_find_row(trace->run, trace->name, arm);
+    return row != NULL && row->error == NULL ? row : NULL;
+}
+
+static const results_row *find_reference(const traced *trace) {
+    const results_row *row = replayed_row(trace, RESULTS_REFERENCE_ARM);
+    for (guint i = 0; row == NULL && i < trace->run->arms->len; i++)
+        row = replayed_row(trace, results_arm_at(trace->run, i)->name);
+    return row;
+}
+
+static void describe_events(const traced *trace) {
+    document_paragraph(trace->doc,
+                       "In %s of recording, the program made %s blocks and held at most %s in "
+                       "them. The collector ran %s times, %s of them in full.",
+                       format_ns(json_member_number(trace->summary, "duration_ns")).text,
+                       format_count(figure(trace, "events", "allocations")).text,
+                       format_bytes(figure(trace, "memory", "peak_live_bytes")).text,
+                       format_count(figure(trace, "events", "collections")).text,
+                       format_count(figure(trace, "events", "full_collections")).text);
+    if (!json_object_get_boolean(json_member(trace->summary, "has_values", json_type_boolean))) {
+        document_item(trace->doc, "It was recorded without values, so no hash is replayed.");
+        return;
+    }
+    double opaque = figure(trace, "events", "opaque_hashes");
+    document_item(trace->doc,
+                  "The trace has the values of %s hashes and %s comparisons; a replay fails unless "
+                  "objcore gives CPython's result for each. Another %s hashes were of values that "
+                  "a trace does not store. The hashes include those of %s set adds and %s set "
+                  "lookups.",
+                  format_count(figure(trace, "events", "hashes") - opaque).text,
+                  format_count(figure(trace, "events", "comparisons")).text,
+                  format_count(opaque).text, format_count(figure(trace, "events", "set_adds")).text,
+                  format_count(figure(trace, "events", "set_lookups")).text);
+    double hashes = figure(trace, "hash_cache", "tuple_hashes");
+    double cached = figure(trace, "hash_cache", "tuple_hashes_cached");
+    if (hashes > 0)
+        document_item(trace->doc,
+                      "The tuple hash cache answered %s of %s tuple hashes (%s). At the peak its 8 "
+                      "bytes a tuple cost %s, after rounding to 16-byte size classes.",
+                      format_count(cached).text, format_count(hashes).text,
+                      format_percent(cached / hashes).text,
+                      format_bytes(figure(trace, "hash_cache", "peak_rounded_bytes")).text);
+}
+
+static void describe_coverage(const traced *trace) {
+    if (trace->reference == NULL)
+        return;
+    double real = figure(trace, "memory", "recorded_peak_bytes");
+    double outside = figure(trace, "memory", "outside_bytes");
+    double replayed = estimate_median(trace->reference, "peak_rss_bytes");
+    if (isfinite(replayed / real))
+        document_item(trace->doc,
+                      "The trace explains %s of the program's peak RSS of %s, replayed on `%s`. "
+                      "Start-up and mapped files are another %s. The remaining %s is what C "
+                      "libraries took straight from malloc, stacks, and the replay's error.",
+                      format_percent(replayed / real).text, format_bytes(real).text,
+                      trace->reference->arm, format_percent(outside / real).text,
+                      format_percent(1 - (replayed + outside) / real).text);
+    double calls = estimate_median(trace->reference, "allocator_calls");
+    if (isfinite(calls))
+        document_item(trace->doc,
+                      "The program called its allocator %s times, and the replay on "
+                      "`%s` %s times.",
+                      format_count(json_member_number(trace->summary, "allocator_calls")).text,
+                      trace->reference->arm, format_count(calls).text);
+}
+
+static void add_time_cell(document_table *table, const traced *trace, const results_row *row) {
+    stats_estimate ratio = estimate_ratio(row, trace->reference, "ns_per_op");
+    double share = estimate_median(trace->reference, "ns_per_op") *
+                   (double)trace->reference->operations /
+                   json_member_number(trace->summary, "duration_ns");
+    double gap = (ratio.value - 1) * share;
+    if (row == trace->reference) {
+        table_cell(table, CELL_MUTED, "reference");
+    } else if (!isfinite(gap)) {
+        table_cell(table, CELL_MUTED, FORMAT_ABSENT);
+    } else if (fabs(gap) < CALLABLE_GAP || !(ratio.low > 1 || ratio.high < 1)) {
+        table_cell(table, CELL_MUTED, "too close to call");
+        table_detail(table, "%s", format_change(1 + gap).text);
+    } else {
+        table_cell(table, gap < 0 ? CELL_GOOD : CELL_BAD, "%s", format_change(1 + gap).text);
+    }
+}
+
+static void add_predictions(const traced *trace) {
+    if (trace->reference == NULL)
+        return;
+    double outside = figure(trace, "memory", "outside_bytes");
+    document_table *table = document_add_table(trace->doc);
+    table_column(table, "Predicted for the program", ALIGN_LEFT);
+    table_column(table, "Peak RSS", ALIGN_RIGHT);
+    table_column(table, "RSS at its end", ALIGN_RIGHT);
+    table_column(table, "CPU time", ALIGN_RIGHT);
+    for (guint i = 0; i < trace->run->arms->len; i++) {
+        const results_row *row = replayed_row(trace, results_arm_at(trace->run, i)->name);
+        if (row == NULL)
+            continue;
+        table_row(table);
+        table_cell(table, CELL_PLAIN, "%s", row->arm);
+        table_cell(table, CELL_PLAIN, "%s",
+                   format_bytes(outside + estimate_median(row, "peak_rss_bytes")).text);
+        table_cell(table, CELL_PLAIN, "%s",
+                   format_bytes(outside + estimate_median(row, "after_free_rss_bytes")).text);
+        add_time_cell(table, trace, row);
+    }
+}
+
+static size_t row_count(json_object *rows) {
+    return rows == NULL ? 0 : json_object_array_length(rows);
+}
+
+static const char *row_name(json_object *row) {
+    const char *name = json_member_text(row, "name");
+    return name == NULL ? "?" : name;
+}
+
+static void add_types(const traced *trace) {
+    json_object *rows = json_member(trace->summary, "types", json_type_array);
+    document_table *table = document_add_table(trace->doc);
+    table_column(table, "Type", ALIGN_LEFT);
+    table_column(table, "Made", ALIGN_RIGHT);
+    table_column(table, "Mean size", ALIGN_RIGHT);
+    table_column(table, "Alive at the peak", ALIGN_RIGHT);
+    table_column(table, "Bytes at the peak", ALIGN_RIGHT);
+    for (size_t i = 0; i < row_count(rows); i++) {
+        json_object *row = json_object_array_get_idx(rows, i);
+        double count = json_member_number(row, "count");
+        double peak_bytes = json_member_number(row, "peak_bytes");
+        table_row(table);
+        table_cell(table, CELL_PLAIN, "%s", row_name(row));
+        table_cell(table, CELL_PLAIN, "%s", format_count(count).text);
+        table_detail(table, "%s",
+                     format_percent(count / figure(trace, "events", "allocations")).text);
+        table_cell(table, CELL_PLAIN, "%s",
+                   format_bytes(round(json_member_number(row, "bytes") / count)).text);
+        table_cell(table, CELL_PLAIN, "%s",
+                   format_count(json_member_number(row, "peak_count")).text);
+        table_cell(table, CELL_PLAIN, "%s", format_bytes(peak_bytes).text);
+        table_detail(table, "%s",
+                     format_percent(peak_bytes / figure(trace, "memory", "peak_live_bytes")).text);
+    }
+}
+
+static double list_metric(const results_row *row, const char *list, const char *what) {
+    g_autofree char *metric = g_strdup_printf("freelist.%s.%s", list, what);
+    return estimate_median(row, metric);
+}
+
+static void add_freelist_row(document_table *table, const results_row *row, const char *list) {
+    double hits = list_metric(row, list, "hits");
+    double requests = hits + list_metric(row, list, "misses");
+    table_row(table);
+    table_cell(table, CELL_PLAIN, "%s", list);
+    table_cell(table, CELL_PLAIN, "%s", format_count(requests).text);
+    table_cell(table, CELL_PLAIN, "%s", format_percent(hits / requests).text);
+    table_cell(table, CELL_PLAIN, "%s",
+               format_bytes(list_metric(row, list, "peak_pinned_bytes")).text);
+}
+
+static void add_freelists(const traced *trace) {
+    static const char prefix[] = "freelist.", suffix[] = ".hits";
+    const results_row *row = trace->reference;
+    document_table *table = NULL;
+    for (guint i = 0; row != NULL && i < row->series->len; i++) {
+        const char *metric = ((const results_series *)row->series->pdata[i])->metric;
+        if (!g_str_has_prefix(metric, prefix) || !g_str_has_suffix(metric + strlen(prefix), suffix))
+            continue;
+        if (table == NULL) {
+            g_autofree char *title = g_strdup_printf("Freelist, on %s", row->arm);
+            table = document_add_table(trace->doc);
+            table_column(table, title, ALIGN_LEFT);
+            table_column(table, "Requests", ALIGN_RIGHT);
+            table_column(table, "Hit rate", ALIGN_RIGHT);
+            table_column(table, "Most held", ALIGN_RIGHT);
+        }
+        g_autofree char *list =
+            g_strndup(metric + strlen(prefix), strlen(metric) - strlen(prefix) - strlen(suffix));
+        add_freelist_row(table, row, list);
+    }
+}
+
+static void add_trace(traced *trace) {
+    trace->reference = find_reference(trace);
+    document_heading(trace->doc, 2, "%s", trace->name);
+    const char *warning = json_member_text(trace->summary, "warning");
+    if (warning != NULL)
+        document_warning(trace->doc, "%s: %s.", trace->name, warning);
+    describe_events(trace);
+    describe_coverage(trace);
+    add_predictions(trace);
+    document_begin_fold(trace->doc, "Objects by type, and freelist hit rates");
+    add_types(trace);
+    add_freelists(trace);
+    document_end_fold(trace->doc);
+}
+
+/* Each program is a series of shares, so that programs of any length compare. */
+static void plot_distribution(document *doc, json_object *traces, const char *key,
+                              const char *title, const char *x_label) {
+    plot *figure = plot_new(PLOT_BARS, (plot_options){.title = title, .x_label = x_label});
+    json_object_object_foreach (traces, name, summary) {
+        json_object *rows = json_member(summary, key, json_type_array);
+        double total = 0;
+        for (size_t i = 0; i < row_count(rows); i++)
+            total += json_member_number(json_object_array_get_idx(rows, i), "count");
+        plot_series(figure, name, (plot_style){0});
+        for (size_t i = 0; i < row_count(rows); i++) {
+            json_object *row = json_object_array_get_idx(rows, i);
+            plot_value(figure, row_name(row), 100 * json_member_number(row, "count") / total, NAN,
+                       NAN);
+        }
+    }
+    g_autofree char *file = g_strdelimit(g_strconcat("trace-", key, NULL), "_", '-');
+    document_plot(doc, file, NULL, figure);
+}
+
+void section_trace(document *doc, const results_run *run) {
+    json_object *traces = results_section(run, "traces");
+    if (!json_object_is_type(traces, json_type_object) || json_object_object_length(traces) == 0)
+        return;
+    document_heading(doc, 1, "Recorded programs");
+    document_paragraph(
+        doc,
+        "A predicted RSS is the replay's, plus the real program's start-up memory and mapped "
+        "files. A predicted CPU time is the change in replay time as a share of the recorded run. "
+        "The replay leaves out the program's later use of its objects, so real gaps tend to be "
+        "larger, and one under %.0f%% is too close to call. For jemalloc and mimalloc, which purge "
+        "on a timer, the RSS at the end needs `--paced`. `objbench live` measures the real thing.",
+        100 * CALLABLE_GAP);
+    json_object_object_foreach (traces, name, summary)
+        add_trace(&(traced){.doc = doc, .run = run, .name = name, .summary = summary});
+    document_heading(doc, 2, "Sizes, tuple lengths and lifetimes");
+    plot_distribution(doc, traces, "sizes", "Block sizes", "Share of blocks made (%)");
+    plot_distribution(doc, traces, "tuple_lengths", "Tuple lengths", "Share of tuples made (%)");
+    plot_distribution(doc, traces, "lifetimes", "Lifetimes, in blocks made meanwhile",
+                      "Share of blocks made (%)");
+}
