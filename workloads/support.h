@@ -1,0 +1,8 @@
+/* All that a workload needs apart from objects.h. */
+#pragma once
+
+#include "support/checksum.h"
+#include "support/failure.h"
+#include "support/random.h"
+#include "support/scratch.h"
+#include "workload.h"
