@@ -9,6 +9,15 @@
 #include <mimalloc.h>
 #include <stdio.h>
 
+/* 32 for 3.2.x, whichever of its three ways the header writes the version. */
+#if MI_MALLOC_VERSION >= 10000
+#define MINOR_RELEASE (MI_MALLOC_VERSION / 10000 * 10 + MI_MALLOC_VERSION / 100 % 100)
+#elif MI_MALLOC_VERSION >= 1000
+#define MINOR_RELEASE (MI_MALLOC_VERSION / 100)
+#else
+#define MINOR_RELEASE (MI_MALLOC_VERSION / 10)
+#endif
+
 /* 2.1.2 replaced the decommit options with the purge options. */
 #if MI_MALLOC_VERSION >= 212
 static const oc_backend_setting settings[] = {
@@ -42,7 +51,6 @@ static const mi_option_t options[] = {
 static const char *version(void) {
     static char text[40];
     int number = mi_version();
-    /* The patch level has had two digits since it passed 9. */
     if (number >= 10000)
         snprintf(text, sizeof text, "%d.%d.%d", number / 10000, number / 100 % 100, number % 100);
     else if (number >= 1000)
@@ -106,14 +114,22 @@ static bool count_page(const mi_heap_t *heap, const mi_heap_area_t *page, void *
     return true;
 }
 
+static mi_heap_t *heap_with_fresh_statistics(void) {
+#if MINOR_RELEASE >= 32
+    return mi_heap_main();
+#else
+    mi_stats_merge();
+    return mi_heap_get_default();
+#endif
+}
+
 /* Covers the calling thread's heap. A release build counts neither metadata nor resident pages,
  * so all that is committed outside the pages in use stands as a ceiling on what awaits purge. */
 static bool read_usage(const oc_allocator *allocator, oc_backend_usage *usage) {
     (void)allocator;
     *usage = (oc_backend_usage){.metadata = SIZE_MAX, .awaiting_purge_is_ceiling = true};
-    mi_heap_visit_blocks(mi_heap_get_default(), false, count_page, usage);
+    mi_heap_visit_blocks(heap_with_fresh_statistics(), false, count_page, usage);
     size_t committed = 0, in_pages = usage->allocated + usage->pinned;
-    mi_stats_merge();
     mi_process_info(NULL, NULL, NULL, NULL, NULL, &committed, NULL, NULL);
     usage->awaiting_purge =
         committed >= in_pages && committed <= PTRDIFF_MAX ? committed - in_pages : SIZE_MAX;
@@ -129,6 +145,7 @@ const oc_backend_ops oc_backend = {
     .open = open_allocator,
     .prove = prove,
     .purge = system_malloc_purge,
-    .usage = read_usage,
+    /* In 3.0 and 3.1 a full page leaves its heap, so a visit would miss most blocks. */
+    .usage = MINOR_RELEASE == 30 || MINOR_RELEASE == 31 ? NULL : read_usage,
     .usable_size = system_malloc_usable_size,
 };
