@@ -1,0 +1,125 @@
+/* objbench run: checks everything, measures, and writes the report. */
+#include "results_json.h"
+#include "run_request.h"
+
+#include <stdio.h>
+
+extern const cli_command cmd_run;
+
+static char *quoted_command(int argc, char **argv) {
+    GString *line = g_string_new("objbench");
+    for (int i = 0; i < argc; i++) {
+        gboolean plain = g_regex_match_simple("^[\\w/.,:=+-]+\\z", argv[i], G_REGEX_RAW, 0);
+        g_autofree char *word = plain ? g_strdup(argv[i]) : g_shell_quote(argv[i]);
+        g_string_append_printf(line, " %s", word);
+    }
+    return g_string_free(line, FALSE);
+}
+
+static void note_missing_arms(const installation *install, results_run *run) {
+    g_autoptr(GPtrArray) catalogue = arms_catalogue(install, NULL, NULL);
+    for (guint i = 0; i < catalogue->len; i++) {
+        const named_text *entry = catalogue->pdata[i];
+        if (entry->text == NULL)
+            continue;
+        results_set_text(&results_add_arm(run, entry->name)->missing, entry->text);
+        fprintf(stderr, "objbench: leaving out %s: %s\n", entry->name, entry->text);
+    }
+}
+
+static gboolean check_something_runs(const measure_plan *plan, GError **error) {
+    for (guint a = 0; a < plan->arms->len; a++)
+        for (guint j = 0; j < plan->jobs->len; j++)
+            if (arm_runs(plan->arms->pdata[a], plan->jobs->pdata[j]))
+                return TRUE;
+    return fail_input(error, "these workloads run on our core only; add an arm such as pymalloc");
+}
+
+/* A run that did not go well never replaces an earlier one. */
+static char *folder_for(const char *out, gboolean went_well) {
+    g_autofree char *earlier = g_build_filename(out, "results.json", NULL);
+    if (went_well || !g_file_test(earlier, G_FILE_TEST_EXISTS))
+        return g_strdup(out);
+    for (int attempt = 1;; attempt++) {
+        g_autofree char *folder = g_strdup_printf("%s/incomplete-%d", out, attempt);
+        if (!g_file_test(folder, G_FILE_TEST_EXISTS))
+            return g_steal_pointer(&folder);
+    }
+}
+
+static gboolean measure_and_report(const measure_plan *plan, results_run *run, const char *out,
+                                   GError **error) {
+    g_autoptr(GError) failure = NULL;
+    gboolean went_well = measure_run(plan, run, &failure);
+    if (went_well && run->rows->len == 0)
+        return fail_input(error, "--measure names nothing that these workloads and arms have");
+    if (run->rows->len > 0) {
+        g_autofree char *folder = folder_for(out, went_well);
+        g_autofree char *path = g_build_filename(folder, "results.json", NULL);
+        g_mkdir_with_parents(folder, 0777);
+        if (!results_write(run, path, error))
+            return FALSE;
+        printf("Results: %s\n", path);
+    }
+    if (!went_well)
+        g_propagate_error(error, g_steal_pointer(&failure));
+    return went_well;
+}
+
+static gboolean run_plan(run_request *request, const installation *install, GPtrArray *jobs,
+                         const char *command, GError **error) {
+    const measure_plan *plan = &request->plan;
+    if (!check_something_runs(plan, error))
+        return FALSE;
+    g_autofree char *plan_id = shard_plan_id(plan);
+    if (request->part.count > 0 && !shard_keep(request->part, jobs, error))
+        return FALSE;
+    g_autofree char *out = cli_output_folder(request->out, error);
+    if (out == NULL)
+        return FALSE;
+
+    g_autoptr(results_run) run = measure_describe(plan);
+    results_set_context(run, "command", command);
+    if (request->part.count > 0) {
+        g_autofree char *part = g_strdup_printf("%u/%u", request->part.index, request->part.count);
+        results_set_context(run, "shard", part);
+        results_set_context(run, "plan", plan_id);
+    }
+    if (request->arms == NULL)
+        note_missing_arms(install, run);
+    return measure_and_report(plan, run, out, error);
+}
+
+static int run(int argc, char **argv, GError **error) {
+    g_autofree char *command = quoted_command(argc, argv);
+    g_auto(run_request) request = {0};
+    if (!run_request_parse(&cmd_run, argc, argv, &request, error))
+        return EXIT_BAD_INPUT;
+    g_autoptr(installation) install = installation_open(NULL, error);
+    if (install == NULL)
+        return EXIT_BAD_INPUT;
+    g_autoptr(GPtrArray) jobs = jobs_select(install, request.workloads, request.keys,
+                                            (const char *const *)request.traces, error);
+    if (jobs == NULL)
+        return EXIT_BAD_INPUT;
+    g_autoptr(GPtrArray) arms =
+        arms_resolve(install, request.arms, (const char *const *)request.allocators, error);
+    if (arms == NULL)
+        return EXIT_BAD_INPUT;
+    request.plan.arms = arms;
+    request.plan.jobs = jobs;
+    return run_plan(&request, install, jobs, command, error) ? EXIT_FINE : EXIT_RUN_FAILED;
+}
+
+const cli_command cmd_run = {
+    .name = "run",
+    .order = 20,
+    .summary = "Measure workloads on arms, and write a report",
+    .examples = "  objbench run --quick\n"
+                "  objbench run --arms pymalloc,mimalloc,cpython --workloads 'create/*,heap/*'\n"
+                "  objbench run --arms pymalloc,pymalloc:freelist.int=400 --workloads create\n"
+                "  objbench run --allocator mine=./libmymalloc.so --workloads heap\n"
+                "  objbench run --keys my.keys\n"
+                "  objbench run --trace app.trace --paced\n",
+    .run = run,
+};
