@@ -2,6 +2,8 @@
 #include "memory.h"
 #include "siphash.h"
 
+#include <string.h>
+
 static bool holds_collected_objects(oc_freelist_id id) {
     return id != OC_FREELIST_INT && id != OC_FREELIST_INT2 && id != OC_FREELIST_FLOAT;
 }
@@ -60,6 +62,7 @@ void oc_runtime_free(oc_runtime *rt) {
 void oc_runtime_set_hash_key(oc_runtime *rt, uint64_t k0, uint64_t k1) {
     rt->hash_key[0] = k0;
     rt->hash_key[1] = k1;
+    memset(rt->one_byte_hashes, 0, sizeof rt->one_byte_hashes);
 }
 
 size_t oc_freelist_length(const oc_runtime *rt, oc_freelist_id id) {

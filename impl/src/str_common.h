@@ -7,15 +7,20 @@
 
 #include <string.h>
 
-/* Objects of one byte are static and serve runtimes with different keys, so they cache nothing. */
+/* Objects of one byte are static and serve runtimes with different keys, so the runtime caches. */
 OC_INLINE oc_hash oc_buffer_hash(oc_runtime *rt, oc_hash_cache *cache, const void *data,
                                  size_t size) {
     oc_hash hash = oc_hash_cache_load(cache);
     if (hash != OC_HASH_UNSET)
         return hash;
+    if (size == 1) {
+        oc_hash *known = &rt->one_byte_hashes[*(const unsigned char *)data];
+        if (OC_UNLIKELY(*known == 0))
+            *known = oc_siphash_buffer(rt->hash_key, data, 1);
+        return *known;
+    }
     hash = oc_siphash_buffer(rt->hash_key, data, size);
-    if (size > 1)
-        oc_hash_cache_store(cache, hash);
+    oc_hash_cache_store(cache, hash);
     return hash;
 }
 

@@ -45,6 +45,9 @@ struct oc_runtime {
     /* The SipHash key that follows from config.hash_seed. */
     uint64_t hash_key[2];
     oc_config config;
+    /* The hash of each str or bytes of one byte, or 0. Those objects are static, so cannot keep it.
+     */
+    oc_hash one_byte_hashes[256];
 #ifdef OC_COUNTING
     oc_counters counters;
 #endif
