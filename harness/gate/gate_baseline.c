@@ -4,8 +4,8 @@
 #include "format.h"
 #include "measure.h"
 
+#include <glib/gstdio.h>
 #include <stdio.h>
-#include <string.h>
 
 /* Without freelists, every object that is made shows as a call. */
 #define DEFAULT_ARMS RESULTS_REFERENCE_ARM "," RESULTS_REFERENCE_ARM "-nofreelist"
@@ -72,24 +72,16 @@ results_run *gate_baseline_count(const baseline *stored, const baseline_request 
     return counts;
 }
 
-/* A baseline that a merge has broken may be replaced whole. Any other file is left alone. */
+/* A file that cannot be read may be something else of the user's, so it is left alone. */
 static baseline *read_or_start(const baseline_request *request, GError **error) {
+    GStatBuf file;
+    if (g_stat(request->path, &file) != 0 || (S_ISREG(file.st_mode) && file.st_size == 0))
+        return baseline_new(request->scale, request->workloads);
     g_autoptr(GError) unreadable = NULL;
     baseline *stored = baseline_read(request->path, &unreadable);
-    if (stored != NULL)
-        return stored;
-    g_autofree char *text = NULL;
-    gsize length = 0;
-    bool has_text = g_file_get_contents(request->path, &text, &length, NULL);
-    if (!g_file_test(request->path, G_FILE_TEST_EXISTS) || (has_text && length == 0))
-        return baseline_new(request->scale, request->workloads);
-    if (has_text && strstr(text, "\"" BASELINE_FORMAT "\"") != NULL && request->workloads == NULL &&
-        request->arms == NULL) {
-        fprintf(stderr, "objbench: starting afresh, since %s\n", unreadable->message);
-        return baseline_new(request->scale, NULL);
-    }
-    (void)fail_input(error, "%s; remove the file to start afresh", unreadable->message);
-    return NULL;
+    if (stored == NULL)
+        (void)fail_input(error, "%s; remove the file to start afresh", unreadable->message);
+    return stored;
 }
 
 bool gate_baseline_update(const baseline_request *request, GError **error) {

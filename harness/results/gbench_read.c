@@ -75,19 +75,23 @@ static results_row *row_for(reader *self, json_object *entry, const char *name) 
     return results_add_row(self->run, row_name, GBENCH_ARM);
 }
 
+/* Null passes, since tools such as jq rewrite NaN as that. */
+static bool check_number(json_object *entry, const char *key, GError **error) {
+    json_type type = json_object_get_type(json_object_object_get(entry, key));
+    return type == json_type_null || type == json_type_double || type == json_type_int ||
+           fail_input(error, "its %s is not a number", key);
+}
+
 static bool read_time(const reader *self, json_object *entry, const char *name, double *ns,
                       GError **error) {
     bool real = self->real_time || strstr(name, "/real_time") != NULL ||
                 strstr(name, "/manual_time") != NULL ||
                 !json_object_object_get_ex(entry, "cpu_time", NULL);
     const char *key = real ? "real_time" : "cpu_time";
-    json_object *time = NULL;
-    if (!json_object_object_get_ex(entry, key, &time))
+    if (!json_object_object_get_ex(entry, key, NULL))
         return fail_input(error, "it has no %s", key);
-    /* Tools such as jq rewrite NaN as null. */
-    if (time != NULL && !json_object_is_type(time, json_type_double) &&
-        !json_object_is_type(time, json_type_int))
-        return fail_input(error, "its %s is not a number", key);
+    if (!check_number(entry, key, error) || !check_number(entry, "repetitions", error))
+        return false;
     json_object *written_unit = json_object_object_get(entry, "time_unit");
     const char *unit = written_unit != NULL ? json_object_get_string(written_unit) : "ns";
     if (isnan(nanoseconds_per(unit)))
@@ -154,9 +158,11 @@ static void read_context(results_run *run, json_object *context) {
         const char *key = written_key;
         for (size_t i = 0; i < G_N_ELEMENTS(renamed); i++)
             key = strcmp(key, renamed[i][0]) == 0 ? renamed[i][1] : key;
+        /* So that 8.0 and 8 are one fact. */
+        g_autoptr(json_object) number = json_number_new(json_member_number(context, written_key));
         if (!json_object_is_type(value, json_type_array) &&
             !json_object_is_type(value, json_type_object))
-            results_set_context(run, key, json_object_get_string(value));
+            results_set_context(run, key, json_object_get_string(number != NULL ? number : value));
     }
     if (member_is_true(context, "cpu_scaling_enabled"))
         results_add_warning(run, "CPU frequency scaling was on, which adds noise.");
