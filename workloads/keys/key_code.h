@@ -45,7 +45,13 @@ static inline size_t key_unit_bytes(key_step_kind kind) {
     return kind >= KEY_STR4 ? 4 : kind == KEY_STR2 ? 2 : 1;
 }
 
-static inline const unsigned char *key_take(const unsigned char *code, void *operand, size_t size) {
+/* How many waiting values a step puts into its own. */
+static inline size_t key_step_takes(const key_step *step) {
+    return step->kind >= KEY_TUPLE && step->kind <= KEY_FROZENSET_OF_ITEMS ? step->count : 0;
+}
+
+static inline const unsigned char *key_read_operand(const unsigned char *code, void *operand,
+                                                    size_t size) {
     memcpy(operand, code, size);
     return code + size;
 }
@@ -55,14 +61,14 @@ static inline const unsigned char *key_next_step(const unsigned char *code, key_
     *step = (key_step){.kind = *code++};
     if (step->kind == KEY_INT32) {
         int32_t narrow;
-        code = key_take(code, &narrow, sizeof narrow);
+        code = key_read_operand(code, &narrow, sizeof narrow);
         step->integer = narrow;
     } else if (step->kind == KEY_INT64) {
-        code = key_take(code, &step->integer, sizeof step->integer);
+        code = key_read_operand(code, &step->integer, sizeof step->integer);
     } else if (step->kind == KEY_FLOAT) {
-        code = key_take(code, &step->real, sizeof step->real);
+        code = key_read_operand(code, &step->real, sizeof step->real);
     } else if (step->kind >= KEY_TUPLE) {
-        code = key_take(code, &step->count, sizeof step->count);
+        code = key_read_operand(code, &step->count, sizeof step->count);
     }
     if (step->kind >= KEY_BYTES) {
         size_t unit_bytes = key_unit_bytes(step->kind);

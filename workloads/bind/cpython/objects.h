@@ -91,6 +91,17 @@ static inline int64_t wl_int_value(wl_object *integer) {
     return PyLong_AsLong(integer);
 }
 
+static inline wl_object *wl_int_from_digits(wl_env *env, bool negative, const uint32_t *digits,
+                                            size_t count) {
+    _Static_assert(PYLONG_BITS_IN_DIGIT == 30, "the digits are copied as they are");
+    void *room;
+    PyLongWriter *writer = PyLongWriter_Create(negative, (Py_ssize_t)count, &room);
+    if (writer == NULL)
+        return NULL;
+    memcpy(room, digits, count * sizeof *digits);
+    return PyLongWriter_Finish(writer);
+}
+
 static inline wl_object *wl_int_add(wl_env *env, wl_object *a, wl_object *b) {
     return PyLong_Type.tp_as_number->nb_add(a, b);
 }
@@ -111,6 +122,11 @@ static inline wl_object *wl_str_new(wl_env *env, const char *utf8, size_t size) 
     return PyUnicode_DecodeUTF8(utf8, (Py_ssize_t)size, "surrogatepass");
 }
 
+static inline wl_object *wl_str_from_units(wl_env *env, size_t width, const void *units,
+                                           size_t length) {
+    return PyUnicode_FromKindAndData((int)width, units, (Py_ssize_t)length);
+}
+
 static inline wl_object *wl_bytes_new(wl_env *env, const void *data, size_t size) {
     return PyBytes_FromStringAndSize(data, (Py_ssize_t)size);
 }
@@ -118,6 +134,14 @@ static inline wl_object *wl_bytes_new(wl_env *env, const void *data, size_t size
 static inline void wl_str_forget_hash(wl_object *str) {
     ((PyASCIIObject *)str)->hash = -1;
 }
+
+/* The field is deprecated, and nothing public replaces it. */
+#pragma GCC diagnostic push
+#pragma GCC diagnostic ignored "-Wdeprecated-declarations"
+static inline void wl_bytes_forget_hash(wl_object *bytes) {
+    ((PyBytesObject *)bytes)->ob_shash = -1;
+}
+#pragma GCC diagnostic pop
 
 /* Tuples */
 
@@ -199,6 +223,10 @@ static inline wl_object *wl_set_new(wl_env *env) {
 
 static inline wl_object *wl_frozenset_new(wl_env *env) {
     return PyFrozenSet_New(NULL);
+}
+
+static inline wl_object *wl_frozenset_from_iterable(wl_env *env, wl_object *iterable) {
+    return PyFrozenSet_New(iterable);
 }
 
 static inline wl_object *wl_set_copy(wl_env *env, wl_object *set) {

@@ -99,6 +99,14 @@ static inline int64_t wl_int_value(wl_object *integer) {
     return oc_int_to_i64(integer, &value) == OC_OK ? value : -1;
 }
 
+/* From a magnitude in base 2^30, lowest digit first. */
+static inline wl_object *wl_int_from_digits(wl_env *env, bool negative, const uint32_t *digits,
+                                            size_t count) {
+    wl_object *number;
+    return oc_int_from_digits(wl_runtime(env), negative, digits, count, &number) == OC_OK ? number
+                                                                                          : NULL;
+}
+
 static inline wl_object *wl_int_add(wl_env *env, wl_object *a, wl_object *b) {
     wl_object *sum;
     return oc_int_add(wl_runtime(env), a, b, &sum) == OC_OK ? sum : NULL;
@@ -130,6 +138,13 @@ static inline wl_object *wl_str_new(wl_env *env, const char *utf8, size_t size) 
     return oc_str_from_utf8(wl_runtime(env), utf8, size, &str) == OC_OK ? str : NULL;
 }
 
+/* From code points of 1, 2 or 4 bytes each, which may be surrogates. */
+static inline wl_object *wl_str_from_units(wl_env *env, size_t width, const void *units,
+                                           size_t length) {
+    wl_object *str;
+    return oc_str_from_units(wl_runtime(env), width, units, length, &str) == OC_OK ? str : NULL;
+}
+
 static inline wl_object *wl_bytes_new(wl_env *env, const void *data, size_t size) {
     return oc_bytes_new(wl_runtime(env), data, size);
 }
@@ -137,6 +152,10 @@ static inline wl_object *wl_bytes_new(wl_env *env, const void *data, size_t size
 /* The forget calls empty an object's hash cache, so that the next hash is computed. */
 static inline void wl_str_forget_hash(wl_object *str) {
     oc_hash_cache_store(&((oc_str *)str)->hash, OC_HASH_UNSET);
+}
+
+static inline void wl_bytes_forget_hash(wl_object *bytes) {
+    oc_hash_cache_store(&((oc_bytes *)bytes)->hash, OC_HASH_UNSET);
 }
 
 /* Tuples */
@@ -227,6 +246,11 @@ static inline wl_object *wl_set_new(wl_env *env) {
 /* wl_set_add may fill it while the caller has the only reference. */
 static inline wl_object *wl_frozenset_new(wl_env *env) {
     return oc_frozenset_new(wl_runtime(env));
+}
+
+static inline wl_object *wl_frozenset_from_iterable(wl_env *env, wl_object *iterable) {
+    wl_object *set;
+    return oc_frozenset_from_iterable(wl_runtime(env), iterable, &set) == OC_OK ? set : NULL;
 }
 
 static inline wl_object *wl_set_copy(wl_env *env, wl_object *set) {
