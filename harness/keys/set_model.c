@@ -1,0 +1,134 @@
+#include "set_model.h"
+
+#include "support/random.h"
+
+#include <glib.h>
+
+/* These, and the rule for growth, are those of CPython 3.14's set_add_entry. */
+#define FIRST_SLOTS 8
+#define LINEAR_PROBES 9
+#define PERTURB_SHIFT 5
+#define QUADRUPLE_UP_TO 50000
+
+#define PREFETCH_DISTANCE 16
+#define RANDOM_SAMPLE_KEYS 100000
+/* Past this size, probe lengths depend on how full a table is and not on how large. */
+#define RANDOM_SAMPLE_SLOTS ((size_t)1 << 17)
+
+/* A place in a hash's probe order. It has not begun while `probes` is 0. */
+typedef struct {
+    uint64_t perturb;
+    size_t run_start;
+    uint32_t run_offset, probes;
+} probe_cursor;
+
+/* Puts a key in the first empty slot past the cursor. Returns how many slots it examined. */
+static uint32_t place(model_slot *table, size_t mask, model_slot entry, probe_cursor *cursor) {
+    probe_cursor at = *cursor;
+    uint32_t before = at.probes;
+    if (before == 0)
+        at = (probe_cursor){.perturb = entry.hash, .run_start = entry.hash & mask, .probes = 1};
+    for (; table[at.run_start + at.run_offset].probes != 0; at.probes++) {
+        if (at.run_offset < LINEAR_PROBES && at.run_start + LINEAR_PROBES <= mask) {
+            at.run_offset++;
+        } else {
+            at.perturb >>= PERTURB_SHIFT;
+            at.run_start = (at.run_start * 5 + 1 + at.perturb) & mask;
+            at.run_offset = 0;
+        }
+    }
+    entry.probes = at.probes;
+    table[at.run_start + at.run_offset] = entry;
+    *cursor = at;
+    return at.probes - before;
+}
+
+typedef struct {
+    const model_keys *keys;
+    /* One for each pile-up, by its number. */
+    probe_cursor *cursors;
+    uint64_t work;
+} filler;
+
+/* False once the budget is spent. */
+static bool add(filler *self, model_slot *table, size_t slots, model_slot entry) {
+    uint32_t pile = self->keys->pile_count > 0 ? self->keys->pile_of[entry.key] : 0;
+    probe_cursor fresh = {0};
+    self->work += place(table, slots - 1, entry, pile != 0 ? &self->cursors[pile] : &fresh);
+    return self->work <= self->keys->budget;
+}
+
+static bool grow(filler *self, set_model *set) {
+    size_t wanted = set->used * (set->used > QUADRUPLE_UP_TO ? 2 : 4), slots = FIRST_SLOTS;
+    while (slots <= wanted)
+        slots *= 2;
+    model_slot *table = g_new0(model_slot, slots);
+    memset(self->cursors, 0, (self->keys->pile_count + 1) * sizeof *self->cursors);
+    for (size_t i = 0; i < set->slots; i++) {
+        if (set->table[i].probes != 0 && !add(self, table, slots, set->table[i])) {
+            g_free(table);
+            return false;
+        }
+    }
+    g_free(set->table);
+    set->table = table;
+    set->slots = slots;
+    return true;
+}
+
+void set_model_build(set_model *set, const model_keys *keys) {
+    *set = (set_model){.table = g_new0(model_slot, FIRST_SLOTS), .slots = FIRST_SLOTS};
+    g_autofree probe_cursor *cursors = g_new0(probe_cursor, keys->pile_count + 1);
+    filler self = {.keys = keys, .cursors = cursors};
+    for (uint32_t i = 0; i < keys->count && !set->capped; i++) {
+        if (i + PREFETCH_DISTANCE < keys->count)
+            __builtin_prefetch(&set->table[keys->hashes[i + PREFETCH_DISTANCE] & (set->slots - 1)]);
+        if (keys->first_equal[i] != i)
+            continue;
+        set->used++;
+        set->capped = !add(&self, set->table, set->slots, (model_slot){keys->hashes[i], i, 0}) ||
+                      (set->used * 5 >= (set->slots - 1) * 3 && !grow(&self, set));
+    }
+}
+
+void set_model_clear(set_model *set) {
+    g_clear_pointer(&set->table, g_free);
+}
+
+static void tally(probe_summary *summary, uint32_t probes) {
+    summary->mean += probes;
+    summary->share[probes == 1 ? 0 : g_bit_storage(probes - 1)]++;
+}
+
+static probe_summary averaged(probe_summary sums, size_t keys) {
+    sums.mean /= (double)keys;
+    for (size_t bin = 0; bin < PROBE_BINS; bin++)
+        sums.share[bin] /= (double)keys;
+    return sums;
+}
+
+probe_summary set_model_probes(const set_model *set) {
+    probe_summary sums = {0};
+    for (size_t i = 0; i < set->slots; i++) {
+        if (set->table[i].probes != 0)
+            tally(&sums, set->table[i].probes);
+        sums.most = MAX(sums.most, set->table[i].probes);
+    }
+    return averaged(sums, set->used);
+}
+
+probe_summary set_model_random_probes(const set_model *set) {
+    size_t slots = MIN(set->slots, RANDOM_SAMPLE_SLOTS);
+    size_t used = set->used / (set->slots / slots), sampled = 0;
+    g_autofree model_slot *table = g_new(model_slot, slots);
+    wl_random random = {1};
+    probe_summary sums = {0};
+    for (; sampled < RANDOM_SAMPLE_KEYS; sampled += used) {
+        memset(table, 0, slots * sizeof *table);
+        for (size_t i = 0; i < used; i++) {
+            model_slot entry = {.hash = wl_random_next(&random)};
+            tally(&sums, place(table, slots - 1, entry, &(probe_cursor){0}));
+        }
+    }
+    return averaged(sums, sampled);
+}

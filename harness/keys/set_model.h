@@ -1,0 +1,52 @@
+/* The table of a CPython set that only ever had keys added, worked out from their hashes alone.
+ *
+ * A real set takes quadratic time over keys of one hash, since each walks past all the earlier
+ * ones. With no removals those slots stay taken, so here each resumes where the last one stopped.
+ * The result is exact; test_set_model.c holds it to the core's own set. */
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+/* Bin 0 is 1 probe, bin 1 is 2, bin 2 is 3 to 4, bin 3 is 5 to 8, and so on. */
+#define PROBE_BINS 33
+
+typedef struct {
+    uint64_t hash;
+    /* The key's index. */
+    uint32_t key;
+    /* Slots that a lookup of it examines, its own included. 0 in an empty slot. */
+    uint32_t probes;
+} model_slot;
+
+typedef struct {
+    const uint64_t *hashes;
+    size_t count;
+    /* As in `collisions`. */
+    const uint32_t *first_equal, *pile_of;
+    size_t pile_count;
+    /* Gives up after examining this many slots. */
+    uint64_t budget;
+} model_keys;
+
+typedef struct {
+    model_slot *table;
+    size_t slots, used;
+    /* The budget ran out, and the table holds only the first `used` distinct keys. */
+    bool capped;
+} set_model;
+
+typedef struct {
+    double mean;
+    uint32_t most;
+    /* The share of keys in each bin. */
+    double share[PROBE_BINS];
+} probe_summary;
+
+void set_model_build(set_model *set, const model_keys *keys);
+void set_model_clear(set_model *set);
+
+probe_summary set_model_probes(const set_model *set);
+/* The same for random hashes in a table as full, from a seeded sample. Leaves `most` at 0. */
+probe_summary set_model_random_probes(const set_model *set);

@@ -1,0 +1,92 @@
+"""Real CPython's side of test_each.sh.
+
+oracle.py random    prints a seeded file of keys
+oracle.py each FILE prints what `objbench keys FILE --each` must
+"""
+
+import ctypes
+import math
+import random
+import struct
+import sys
+import warnings
+from collections.abc import Callable, Hashable, Iterator
+from pathlib import Path
+
+SET_MASK_OFFSET = 32
+SET_TABLE_OFFSET = 40
+SET_ENTRY_BYTES = 16
+
+
+def random_key(rng: random.Random, depth: int = 0) -> Hashable:
+    def items() -> list[Hashable]:
+        return [random_key(rng, depth + 1) for _ in range(rng.choice([0, 1, 2, 3, 6, 21]) >> depth)]
+
+    def text() -> str:
+        limit = rng.choice([0x80, 0x100, 0x10000, 0x110000])
+        return "".join(chr(rng.randrange(limit)) for _ in range(rng.randrange(12)))
+
+    def any_float() -> float:
+        value: float = struct.unpack("d", rng.randbytes(8))[0]
+        return math.inf if math.isnan(value) else value
+
+    makers: list[Callable[[], Hashable]] = [
+        lambda: rng.choice([None, True, False, -0.0, -math.inf, 1e16]),
+        lambda: rng.randrange(-9, 9),
+        lambda: float(rng.randrange(-9, 9) << rng.randrange(80)),
+        lambda: rng.randrange(-9, 9) << rng.randrange(80),
+        lambda: rng.choice([1, -1]) * rng.getrandbits(rng.randrange(400)),
+        lambda: 7 + rng.randrange(200) * (2**61 - 1),
+        any_float,
+        text,
+        lambda: rng.randbytes(rng.randrange(12)),
+        lambda: tuple(items()),
+        lambda: frozenset(items()),
+    ]
+    return rng.choice(makers)()
+
+
+def word_at(address: int) -> int:
+    return ctypes.c_uint64.from_address(address).value
+
+
+def probe_order(key: Hashable, mask: int) -> Iterator[int]:
+    perturb = hash(key) % 2**64
+    start = perturb & mask
+    while True:
+        yield from range(start, start + (10 if start + 9 <= mask else 1))
+        perturb >>= 5
+        start = (5 * start + 1 + perturb) & mask
+
+
+def print_each(path: Path) -> None:
+    warnings.simplefilter("ignore", SyntaxWarning)
+    keys: dict[int, Hashable] = {}
+    for number, line in enumerate(path.read_text(encoding="utf-8").split("\n"), 1):
+        if line and not line.startswith("#"):
+            keys[number] = eval(line, {"inf": math.inf})
+
+    real = set(keys.values())
+    mask = word_at(id(real) + SET_MASK_OFFSET)
+    table = word_at(id(real) + SET_TABLE_OFFSET)
+    taken = [slot for slot in range(mask + 1) if word_at(table + SET_ENTRY_BYTES * slot)]
+    slot_of = dict(zip(real, taken, strict=True))
+
+    print("line\thash\tbytes\tslot\tprobes")
+    for number, key in keys.items():
+        slot = slot_of[key]
+        probes = next(n for n, at in enumerate(probe_order(key, mask), 1) if at == slot)
+        print(number, hash(key), sys.getsizeof(key), slot, probes, sep="\t")
+
+
+def main() -> None:
+    if sys.argv[1] == "each":
+        print_each(Path(sys.argv[2]))
+        return
+    rng = random.Random(1)
+    for _ in range(6000):
+        sys.stdout.buffer.write(f"{random_key(rng)!r}\n".encode())
+
+
+if __name__ == "__main__":
+    main()
