@@ -1,0 +1,1 @@
+objbench_add_script_test(sweep_command test_command.sh)

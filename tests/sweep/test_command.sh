@@ -1,0 +1,61 @@
+#!/usr/bin/env bash
+# `objbench sweep` as a user meets it.
+# shellcheck source=tests/support/lib.sh
+source "$SOURCE_DIR/tests/support/lib.sh"
+
+# keys/create frees all its keys and then builds them again, so a list of capacity c gets
+# min(c, objects of its kind) hits. Here are 3,000 1-tuples, 700 pairs and 4,400 ints.
+{
+    seq -f '(%g,)' 1001 4000
+    seq -f '(%g, 1000)' 1001 1700
+} >two.keys
+sweep() {
+    expect_status 0 objbench sweep "$@" --keys two.keys --workloads keys/create --rounds 2 --out out
+}
+list() {
+    expect_json out/results.json ".sections.sweep.freelists[] | select(.setting == \"$1\") | $2"
+}
+
+sweep 'freelist=100, 0,100,10000,'
+expect_json out/results.json '.sections.sweep.values == ["0", "100", "10000"]'
+list freelist.tuple.1 '.attainable_hits == 3000 and .default_hits == 2000 and .capacity_99 == 2970'
+list freelist.tuple.2 '.capacity_99 == 693 and .capacity_99_pinned_bytes == 693 * 64'
+list freelist.int '.requests == 4400 and .default_hits == 100 and .capacity_99 == 4356'
+# 99% of 3,700 is 3,663, of which the pairs give 700.
+list freelist.tuple '.capacity_99 == 2963'
+expect_text stdout 'freelist.tuple=2963'
+expect_text out/report.html 'Freelists'
+expect_equal "$(jq -cS .sections.sweep out/results.json)" \
+    "$(jq -cS . "$SOURCE_DIR/tests/sweep/sweep-v1.json")"
+if command -v gnuplot >/dev/null; then
+    for figure in time hit-rate-by-type hit-rate-by-length pinned-by-type pinned-by-length; do
+        compgen -G "out/*$figure.svg" >/dev/null || fail "no figure $figure"
+    done
+fi
+
+sweep freelist.set=0,8
+expect_text stdout 'No chosen workload asks this freelist'
+
+sweep tuple_hash --arms pymalloc,glibc-nofreelist
+expect_json out/results.json '.sections.sweep | .values == ["xxhash", "legacy"] and .freelists == null'
+expect_text out/report.md 'Time and memory on glibc-nofreelist'
+
+# A setting finds its own arm and values.
+sweep tcache_count
+expect_json out/results.json '.sections.sweep | .base_arms == ["glibc"] and (.values | length) > 2'
+
+refused() {
+    local cause=$1
+    shift
+    expect_status 2 objbench sweep "$@" --workloads keys/create --out never
+    expect_text stderr "$cause"
+    [[ ! -e never ]] || fail "a refused sweep made its folder"
+}
+refused 'takes one setting'
+refused "no setting 'colour'" colour
+refused freelist.tuple.21 freelist.tuple.21
+refused "not 'many'" freelist.int=1,many
+refused 'give the values' freelist.int=
+refused 'varies one setting' freelist.int=1:hash_cache=off
+refused 'freelists off' freelist.int --arms pymalloc-nofreelist
+refused 'drop it from --arms' hash_cache --arms pymalloc,pymalloc:hash_cache=off
