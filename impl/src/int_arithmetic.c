@@ -107,12 +107,13 @@ static bool divide_by_digits(oc_runtime *rt, operand a, operand b, division *par
     size_t count = a.count + one_more - b.count;
 
     digit *scratch;
-    parts->quotient = oc_int_alloc(rt, count);
+    parts->quotient = oc_int_alloc(rt, count == 0 ? 1 : count);
     bool ready = parts->quotient != NULL &&
                  oc_int_scratch_alloc(rt, oc_digits_divide_scratch(count, b.count), &scratch);
     if (ready) {
-        oc_digits_divide(oc_int_writable_digits(parts->quotient), count, rest, divisor, b.count,
-                         scratch);
+        digit *quotient = oc_int_writable_digits(parts->quotient);
+        quotient[0] = 0;
+        oc_digits_divide(quotient, count, rest, divisor, b.count, scratch);
         oc_digits_shift_right(divisor, rest, b.count, shift);
         oc_int_scratch_release(rt, scratch);
     }
