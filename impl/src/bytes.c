@@ -39,9 +39,13 @@ oc_object *oc_bytes_new(oc_runtime *rt, const void *data, size_t length) {
     return bytes;
 }
 
+oc_hash oc_bytes_hash(oc_runtime *rt, oc_object *bytes) {
+    return oc_buffer_hash(rt, &((oc_bytes *)bytes)->hash, oc_bytes_data(bytes),
+                          oc_bytes_length(bytes));
+}
+
 static oc_status bytes_hash(oc_runtime *rt, oc_object *self, oc_hash *hash) {
-    *hash =
-        oc_buffer_hash(rt, &((oc_bytes *)self)->hash, oc_bytes_data(self), oc_bytes_length(self));
+    *hash = oc_bytes_hash(rt, self);
     return OC_OK;
 }
 

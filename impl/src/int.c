@@ -129,6 +129,8 @@ oc_status oc_int_to_u64(const oc_object *number, uint64_t *value) {
 oc_hash oc_int_hash(const oc_object *number) {
     const digit *digits = oc_int_digits(number);
     size_t left = oc_int_digit_count(number);
+    if (left == 2)
+        return oc_int_sign(number) * (oc_hash)((uint64_t)digits[1] << DIGIT_BITS | digits[0]);
     uint64_t residue = left % 2 ? digits[--left] : 0;
     for (; left > 0; left -= 2) {
         residue = oc_residue_shift(residue, 2 * DIGIT_BITS) +

@@ -8,12 +8,12 @@ typedef struct {
     bool negative;
 } operand;
 
-static operand operand_of(const oc_object *number) {
+OC_INLINE operand operand_of(const oc_object *number) {
     return (operand){oc_int_digits(number), oc_int_digit_count(number), oc_int_sign(number) < 0};
 }
 
 /* Matches x_add. `a` is at least as long as `b`. */
-static oc_status add_magnitudes(oc_runtime *rt, operand a, operand b, oc_object **result) {
+OC_INLINE oc_status add_magnitudes(oc_runtime *rt, operand a, operand b, oc_object **result) {
     if (a.count + 1 > OC_INT_MAX_DIGITS)
         return OC_OVERFLOW_ERROR;
     oc_object *sum = oc_int_alloc(rt, a.count + 1);
@@ -26,7 +26,7 @@ static oc_status add_magnitudes(oc_runtime *rt, operand a, operand b, oc_object 
 }
 
 /* Matches x_sub, which leaves out the top digits that cancel. `a` is at least as long as `b`. */
-static oc_status subtract_magnitudes(oc_runtime *rt, operand a, operand b, oc_object **result) {
+OC_INLINE oc_status subtract_magnitudes(oc_runtime *rt, operand a, operand b, oc_object **result) {
     if (a.count == b.count) {
         while (a.count > 0 && a.digits[a.count - 1] == b.digits[a.count - 1])
             b.count = --a.count;
@@ -48,11 +48,13 @@ static oc_status subtract_magnitudes(oc_runtime *rt, operand a, operand b, oc_ob
 
 oc_status oc_int_add_slow(oc_runtime *rt, const oc_object *left, const oc_object *right,
                           bool subtract, oc_object **result) {
-    operand a = operand_of(left), b = operand_of(right);
-    b.negative ^= subtract;
-    operand longer = a.count < b.count ? b : a, shorter = a.count < b.count ? a : b;
-    return a.negative == b.negative ? add_magnitudes(rt, longer, shorter, result)
-                                    : subtract_magnitudes(rt, longer, shorter, result);
+    bool swapped = oc_int_digit_count(left) < oc_int_digit_count(right);
+    operand longer = operand_of(swapped ? right : left),
+            shorter = operand_of(swapped ? left : right);
+    longer.negative ^= subtract && swapped;
+    shorter.negative ^= subtract && !swapped;
+    return longer.negative == shorter.negative ? add_magnitudes(rt, longer, shorter, result)
+                                               : subtract_magnitudes(rt, longer, shorter, result);
 }
 
 oc_status oc_int_multiply_slow(oc_runtime *rt, const oc_object *left, const oc_object *right,

@@ -4,7 +4,7 @@
 
 #include <string.h>
 
-enum { CUTOFF = 128, MAX_LEVELS = 40 };
+enum { MAX_LEVELS = 40 };
 
 typedef struct {
     const digit *digits;
@@ -32,7 +32,7 @@ static digit *square_up(power *powers, size_t count, digit *scratch) {
 
 /* The powers take 2n digits, and a division's operands and quotient 3n + 2. */
 size_t oc_decimal_scratch(size_t count) {
-    if (count <= CUTOFF)
+    if (count <= DECIMAL_CUTOFF)
         return 0;
     return 6 * count + 2 + oc_digits_multiply_scratch(count, count);
 }
@@ -51,7 +51,7 @@ static void short_to_digits(digit *number, size_t count) {
 }
 
 static void join_halves(digit *number, size_t count, const power *powers, digit *scratch) {
-    if (count <= CUTOFF) {
+    if (count <= DECIMAL_CUTOFF) {
         short_to_digits(number, count);
         return;
     }
@@ -67,14 +67,14 @@ static void join_halves(digit *number, size_t count, const power *powers, digit 
 
 void oc_decimal_to_digits(digit *number, size_t count, digit *scratch) {
     power powers[MAX_LEVELS];
-    if (count <= CUTOFF)
+    if (count <= DECIMAL_CUTOFF)
         short_to_digits(number, count);
     else
         join_halves(number, count, powers, square_up(powers, count, scratch));
 }
 
 static void short_from_digits(digit *number, size_t count) {
-    digit rest[CUTOFF];
+    digit rest[DECIMAL_CUTOFF];
     size_t left = oc_digits_trim(number, count);
     memcpy(rest, number, left * sizeof *rest);
     for (size_t i = 0; i < count; i++) {
@@ -101,7 +101,7 @@ static void divide_in_place(digit *number, size_t count, size_t low, power scale
 }
 
 static void split_halves(digit *number, size_t count, const power *powers, digit *scratch) {
-    if (count <= CUTOFF) {
+    if (count <= DECIMAL_CUTOFF) {
         short_from_digits(number, count);
         return;
     }
@@ -114,7 +114,7 @@ static void split_halves(digit *number, size_t count, const power *powers, digit
 
 void oc_decimal_from_digits(digit *number, size_t count, digit *scratch) {
     power powers[MAX_LEVELS];
-    if (count <= CUTOFF)
+    if (count <= DECIMAL_CUTOFF)
         short_from_digits(number, count);
     else
         split_halves(number, count, powers, square_up(powers, count, scratch));

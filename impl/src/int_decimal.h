@@ -6,6 +6,8 @@
 
 #define GROUP_WIDTH 9
 #define GROUP_BASE UINT32_C(1000000000)
+/* Up to this many groups are converted digit by digit. */
+#define DECIMAL_CUTOFF 128
 
 /* A group is smaller than a digit, so `count` groups fit in `count` digits, and both conversions
  * work in place on one array of that length. */

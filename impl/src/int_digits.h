@@ -31,10 +31,14 @@ static inline int oc_digits_compare(const digit *a, const digit *b, size_t count
 static inline digit oc_digits_add(digit *out, const digit *a, size_t a_count, const digit *b,
                                   size_t b_count) {
     digit carry = 0;
-    for (size_t i = 0; i < a_count; i++) {
-        carry += a[i] + (i < b_count ? b[i] : 0);
+    size_t i = 0;
+    for (; i < b_count; i++, carry >>= DIGIT_BITS) {
+        carry += a[i] + b[i];
         out[i] = carry & DIGIT_MASK;
-        carry >>= DIGIT_BITS;
+    }
+    for (; i < a_count; i++, carry >>= DIGIT_BITS) {
+        carry += a[i];
+        out[i] = carry & DIGIT_MASK;
     }
     return carry;
 }
@@ -42,10 +46,14 @@ static inline digit oc_digits_add(digit *out, const digit *a, size_t a_count, co
 static inline digit oc_digits_subtract(digit *out, const digit *a, size_t a_count, const digit *b,
                                        size_t b_count) {
     digit borrow = 0;
-    for (size_t i = 0; i < a_count; i++) {
-        digit difference = a[i] - (i < b_count ? b[i] : 0) - borrow;
-        out[i] = difference & DIGIT_MASK;
-        borrow = difference >> 31;
+    size_t i = 0;
+    for (; i < b_count; i++, borrow >>= 31) {
+        borrow = a[i] - b[i] - borrow;
+        out[i] = borrow & DIGIT_MASK;
+    }
+    for (; i < a_count; i++, borrow >>= 31) {
+        borrow = a[i] - borrow;
+        out[i] = borrow & DIGIT_MASK;
     }
     return borrow;
 }

@@ -7,15 +7,19 @@
 /* log(10) / log(2^30). */
 #define DIGITS_PER_DECIMAL 0.11073093649624542
 
+enum { LOCAL_GROUPS = 64 };
+_Static_assert(LOCAL_GROUPS <= DECIMAL_CUTOFF, "the stack has no room for scratch");
+
 /* The groups of a number with scratch behind them, on the stack if they fit. */
 typedef struct {
     digit *groups;
-    digit local[64];
+    digit local[LOCAL_GROUPS];
 } workspace;
 
 static bool workspace_open(oc_runtime *rt, workspace *space, size_t count) {
-    size_t bytes = (count + oc_decimal_scratch(count)) * sizeof(digit);
-    space->groups = bytes <= sizeof space->local ? space->local : oc_memory_alloc(rt, bytes);
+    space->groups = count <= LOCAL_GROUPS
+                        ? space->local
+                        : oc_memory_alloc(rt, (count + oc_decimal_scratch(count)) * sizeof(digit));
     return space->groups != NULL;
 }
 
@@ -28,10 +32,33 @@ static bool is_space(char c) {
     return c == ' ' || (c >= '\t' && c <= '\r');
 }
 
+#define EACH_BYTE(byte) (UINT64_C(0x0101010101010101) * (byte))
+
+/* The next eight characters, each less '0'. */
+static uint64_t load_eight(const char *text) {
+    uint64_t word;
+    memcpy(&word, text, sizeof word);
+    return word ^ EACH_BYTE('0');
+}
+
+static bool are_decimals(uint64_t eight) {
+    return ((eight | (eight + EACH_BYTE(6))) & EACH_BYTE(0xf0)) == 0;
+}
+
+/* Joins neighbours into pairs, fours and then the whole. The first character is the lowest byte. */
+static digit value_of(uint64_t eight) {
+    uint64_t pairs = (eight * 10 + (eight >> 8)) & UINT64_C(0x00ff00ff00ff00ff);
+    uint64_t fours = (pairs * 100 + (pairs >> 16)) & UINT64_C(0x0000ffff0000ffff);
+    return (digit)(fours * 10000 + (fours >> 32));
+}
+
 /* 0 unless the text is digits with single underscores between them, and within the limit. */
 static size_t count_decimals(const char *text, const char *end) {
     size_t count = 0;
-    bool after_digit = false;
+    for (; end - text >= 8 && count <= OC_INT_MAX_TEXT_DIGITS && are_decimals(load_eight(text));
+         text += 8)
+        count += 8;
+    bool after_digit = count > 0;
     for (; text < end && count <= OC_INT_MAX_TEXT_DIGITS; text++) {
         bool is_digit = *text >= '0' && *text <= '9';
         if (!is_digit && !(*text == '_' && after_digit))
@@ -46,6 +73,11 @@ static void read_groups(digit *groups, size_t count, const char *text, size_t de
     size_t width = decimals - (count - 1) * GROUP_WIDTH;
     for (; count-- > 0; width = GROUP_WIDTH) {
         digit group = 0;
+        if (width >= 8 && are_decimals(load_eight(text))) {
+            group = value_of(load_eight(text));
+            text += 8;
+            width -= 8;
+        }
         for (; width > 0; width--) {
             text += *text == '_';
             group = group * 10 + (digit)(*text++ - '0');
@@ -77,7 +109,8 @@ oc_status oc_int_from_text(oc_runtime *rt, const char *text, size_t length, oc_o
     oc_object *made = oc_int_alloc(rt, room);
     if (made != NULL) {
         read_groups(space.groups, count, text, decimals);
-        oc_decimal_to_digits(space.groups, count, space.groups + count);
+        if (count > 1)
+            oc_decimal_to_digits(space.groups, count, space.groups + count);
         digit *digits = oc_int_writable_digits(made);
         for (size_t i = 0; i < room; i++)
             digits[i] = i < count ? space.groups[i] : 0;

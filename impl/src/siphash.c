@@ -53,13 +53,12 @@ static inline uint64_t load_tail(const unsigned char *bytes, size_t size) {
         return load(bytes + size - 8, 8) >> 8 >> 8 * (7 - size % 8);
     if (size >= 4)
         return load(bytes, 4) | load(bytes + size - 4, 4) << 8 * (size - 4);
-    if (size == 0)
-        return 0;
     return bytes[0] | load(bytes + size / 2, 1) << 8 * (size / 2) |
            load(bytes + size - 1, 1) << 8 * (size - 1);
 }
 
-uint64_t oc_siphash13(const uint64_t key[2], const void *data, size_t size) {
+oc_hash oc_siphash_cache(const uint64_t key[2], const void *data, size_t size,
+                         oc_hash_cache *cache) {
     const unsigned char *bytes = data;
     sip_state s = {key[0] ^ UINT64_C(0x736f6d6570736575), key[1] ^ UINT64_C(0x646f72616e646f6d),
                    key[0] ^ UINT64_C(0x6c7967656e657261), key[1] ^ UINT64_C(0x7465646279746573)};
@@ -70,5 +69,8 @@ uint64_t oc_siphash13(const uint64_t key[2], const void *data, size_t size) {
     mix(&s);
     mix(&s);
     mix(&s);
-    return s.v0 ^ s.v1 ^ s.v2 ^ s.v3;
+    oc_hash hash = (oc_hash)(s.v0 ^ s.v1 ^ s.v2 ^ s.v3);
+    hash = hash == OC_HASH_UNSET ? -2 : hash;
+    oc_hash_cache_store(cache, hash);
+    return hash;
 }

@@ -82,14 +82,20 @@ OC_INLINE oc_object *str_alloc(oc_runtime *rt, size_t length, uint32_t bits) {
 /* The OR of all the units, found a word at a time. */
 OC_INLINE uint32_t unit_bits(const void *units, size_t width, size_t length) {
     uint64_t bits = 0;
-    size_t done = 0;
-    for (; length - done >= 8 / width; done += 8 / width) {
+    size_t size = length * width;
+    if (size < sizeof bits) {
+        for (size_t i = 0; i < length; i++)
+            bits |= oc_code_point_at(units, width, i);
+        return (uint32_t)bits;
+    }
+    /* The last word may overlap the one before it. */
+    memcpy(&bits, (const char *)units + size - sizeof bits, sizeof bits);
+    for (size_t done = 0; done + sizeof bits < size; done += sizeof bits) {
         uint64_t word;
-        memcpy(&word, (const char *)units + done * width, sizeof word);
+        memcpy(&word, (const char *)units + done, sizeof word);
         bits |= word;
     }
-    for (; done < length; done++)
-        bits |= oc_code_point_at(units, width, done);
+#pragma GCC unroll 3
     for (size_t half = 32; half >= 8 * width; half /= 2)
         bits = (bits | bits >> half) & ((UINT64_C(1) << half) - 1);
     return (uint32_t)bits;
@@ -150,25 +156,43 @@ OC_INLINE uint32_t decode(const unsigned char **cursor, const unsigned char *end
     return point < least[trailing] || point > MAX_CODE_POINT || surrogate ? NOT_UTF8 : point;
 }
 
-/* Measures first, so that the string takes one block of its final size. */
+/* False if the bytes are not UTF-8. Never writes more units than there are leading bytes. */
+OC_INLINE bool decode_all(void *units, size_t width, const unsigned char *bytes,
+                          const unsigned char *end) {
+    for (size_t i = 0; bytes < end; i++) {
+        uint32_t point = decode(&bytes, end);
+        if (OC_UNLIKELY(point == NOT_UTF8))
+            return false;
+        put_unit(units, width, i, point);
+    }
+    return true;
+}
+
+/* The leading bytes tell the length and width, so the string takes one block of its final size. */
 static OC_NOINLINE oc_status from_multibyte(oc_runtime *rt, const unsigned char *bytes,
                                             const unsigned char *end, oc_object **str) {
     size_t length = 0;
-    uint32_t bits = 0;
-    for (const unsigned char *cursor = bytes; cursor < end; length++) {
-        uint32_t point = decode(&cursor, end);
-        if (point == NOT_UTF8)
-            return OC_VALUE_ERROR;
-        bits |= point;
+    unsigned char largest = 0;
+    for (const unsigned char *cursor = bytes; cursor < end; cursor++) {
+        length += (*cursor & 0xc0) != 0x80;
+        largest = *cursor > largest ? *cursor : largest;
     }
-    oc_object *made = static_str(length, bits);
-    if (made == NULL) {
-        if ((made = str_alloc(rt, length, bits)) == NULL)
-            return OC_NO_MEMORY;
-        void *units = (void *)oc_str_units(made);
-        size_t width = oc_str_width(made);
-        for (size_t i = 0; i < length; i++)
-            put_unit(units, width, i, decode(&bytes, end));
+    uint32_t bound = largest < 0xc4 ? 0xff : largest < 0xf0 ? 0xffff : MAX_CODE_POINT;
+    if (length == 1 && bound == 0xff) {
+        uint8_t point = 0;
+        return decode_all(&point, 1, bytes, end) ? copy_units(rt, 1, &point, 1, point, str)
+                                                 : OC_VALUE_ERROR;
+    }
+    oc_object *made = str_alloc(rt, length, bound);
+    if (made == NULL)
+        return OC_NO_MEMORY;
+    void *units = (void *)oc_str_units(made);
+    bool valid = bound == 0xff     ? decode_all(units, 1, bytes, end)
+                 : bound == 0xffff ? decode_all(units, 2, bytes, end)
+                                   : decode_all(units, 4, bytes, end);
+    if (!valid) {
+        oc_memory_release(rt, made);
+        return OC_VALUE_ERROR;
     }
     *str = made;
     return OC_OK;
@@ -190,13 +214,23 @@ bool oc_str_equal(const oc_object *left, const oc_object *right) {
            memcmp(oc_str_units(left), oc_str_units(right), length * width) == 0;
 }
 
+/* The bytes in the whole words that both start with. */
+static size_t equal_words(const char *a, const char *b, size_t size) {
+    size_t done = 0;
+    while (size - done >= 8 && memcmp(a + done, b + done, 8) == 0)
+        done += 8;
+    return done;
+}
+
 int oc_str_order(const oc_object *left, const oc_object *right) {
     const void *a = oc_str_units(left), *b = oc_str_units(right);
     size_t a_length = oc_str_length(left), b_length = oc_str_length(right);
     size_t a_width = oc_str_width(left), b_width = oc_str_width(right);
     if (a_width == 1 && b_width == 1)
         return oc_buffer_order(a, a_length, b, b_length);
-    for (size_t i = 0; i < a_length && i < b_length; i++) {
+    size_t shared = a_length < b_length ? a_length : b_length;
+    for (size_t i = a_width == b_width ? equal_words(a, b, shared * a_width) >> a_width / 2 : 0;
+         i < shared; i++) {
         uint32_t first = oc_code_point_at(a, a_width, i), second = oc_code_point_at(b, b_width, i);
         if (first != second)
             return first < second ? -1 : 1;
@@ -204,9 +238,13 @@ int oc_str_order(const oc_object *left, const oc_object *right) {
     return (a_length > b_length) - (a_length < b_length);
 }
 
+oc_hash oc_str_hash(oc_runtime *rt, oc_object *str) {
+    return oc_buffer_hash(rt, &((oc_str *)str)->hash, oc_str_units(str),
+                          oc_str_length(str) * oc_str_width(str));
+}
+
 static oc_status str_hash(oc_runtime *rt, oc_object *self, oc_hash *hash) {
-    *hash = oc_buffer_hash(rt, &((oc_str *)self)->hash, oc_str_units(self),
-                           oc_str_length(self) * oc_str_width(self));
+    *hash = oc_str_hash(rt, self);
     return OC_OK;
 }
 

@@ -13,15 +13,11 @@ OC_INLINE oc_hash oc_buffer_hash(oc_runtime *rt, oc_hash_cache *cache, const voi
     oc_hash hash = oc_hash_cache_load(cache);
     if (hash != OC_HASH_UNSET)
         return hash;
-    if (size == 1) {
-        oc_hash *known = &rt->one_byte_hashes[*(const unsigned char *)data];
-        if (OC_UNLIKELY(*known == 0))
-            *known = oc_siphash_buffer(rt->hash_key, data, 1);
-        return *known;
-    }
-    hash = oc_siphash_buffer(rt->hash_key, data, size);
-    oc_hash_cache_store(cache, hash);
-    return hash;
+    if (size > 1)
+        return oc_siphash_cache(rt->hash_key, data, size, cache);
+    oc_hash_cache *known = &rt->one_byte_hashes[*(const unsigned char *)data];
+    hash = oc_hash_cache_load(known);
+    return OC_LIKELY(hash != 0) ? hash : oc_siphash_cache(rt->hash_key, data, 1, known);
 }
 
 static inline int oc_buffer_order(const void *left, size_t left_size, const void *right,

@@ -18,3 +18,6 @@ OC_INLINE size_t oc_bytes_length(const oc_object *bytes) {
 OC_INLINE const unsigned char *oc_bytes_data(const oc_object *bytes) {
     return ((const oc_bytes *)bytes)->data;
 }
+
+/* Cached. Cannot fail. */
+oc_hash oc_bytes_hash(oc_runtime *rt, oc_object *bytes);

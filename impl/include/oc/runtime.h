@@ -47,7 +47,7 @@ struct oc_runtime {
     oc_config config;
     /* The hash of each str or bytes of one byte, or 0. Those objects are static, so cannot keep it.
      */
-    oc_hash one_byte_hashes[256];
+    oc_hash_cache one_byte_hashes[256];
 #ifdef OC_COUNTING
     oc_counters counters;
 #endif

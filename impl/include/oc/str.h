@@ -55,6 +55,9 @@ OC_CHECKED oc_status oc_str_from_utf8(oc_runtime *rt, const char *bytes, size_t 
 OC_CHECKED oc_status oc_str_from_units(oc_runtime *rt, size_t width, const void *units,
                                        size_t length, oc_object **str);
 
+/* Cached. Cannot fail. */
+oc_hash oc_str_hash(oc_runtime *rt, oc_object *str);
+
 /* Neither can fail. The order, by code point, is negative, zero or positive. */
 bool oc_str_equal(const oc_object *left, const oc_object *right);
 int oc_str_order(const oc_object *left, const oc_object *right);
