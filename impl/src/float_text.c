@@ -128,8 +128,9 @@ static char *put_scientific(char *out, const char *digits, int count, int expone
 static char *put_decimal(char *out, decimal number) {
     static const char zeros[] = "0000000000000000";
     char buffer[20], *digits = buffer + sizeof buffer;
-    for (uint64_t rest = number.digits; rest != 0; rest /= 10)
-        *--digits = (char)('0' + rest % 10);
+    do
+        *--digits = (char)('0' + number.digits % 10);
+    while ((number.digits /= 10) != 0);
     int count = (int)(buffer + sizeof buffer - digits), point = count + number.exponent;
     if (point < -3 || point > 16)
         return put_scientific(out, digits, count, point - 1);

@@ -16,7 +16,7 @@ agree() {
 }
 agree 0 random --operations 50000 --seed 1
 agree 4294967295 random --operations 50000 --seed 2
-agree 0 characters
+agree 0 exhaustive
 
 "$oracle/make_vectors.sh" "$PYTHON" "$BUILD_DIR" .
 for vectors in edges.txt sample.txt; do

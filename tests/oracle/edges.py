@@ -110,3 +110,13 @@ def every_character() -> list[str]:
     for start in range(0, 0x110000, 0x1000):
         program += [values.make_str("r1", list(range(start, start + 0x1000))), "repr r1"]
     return program
+
+
+def every_exponent() -> list[str]:
+    """Print and hash each power of two and of ten that a float can be, and its neighbours."""
+    twos = [2.0**exponent for exponent in range(-1074, 1024)]
+    program = []
+    for power in twos + [float(f"1e{exponent}") for exponent in range(-323, 309)]:
+        for value in (math.nextafter(power, 0), power, math.nextafter(power, math.inf)):
+            program += [values.make_float("r1", value), "repr r1", "hash r1"]
+    return program

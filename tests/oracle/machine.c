@@ -143,6 +143,12 @@ static void run(const instruction *step, GString *observation) {
         model_execute(step, &result);
     if (result.object != NULL)
         store(step->target, result.object);
+    /* Python leaves the order after a failed sort undefined. */
+    if (step->op == OP_LIST_SORT && result.error != NULL)
+        model_execute(&(instruction){.op = OP_LIST_CLEAR,
+                                     .operand_count = 1,
+                                     .operands = {step->operands[0]}},
+                      &(outcome){0});
     /* CPython builds an exception where objcore returns a status. */
     bool comparable = result.error == NULL && !step->own_temporaries;
     if (!comparable)

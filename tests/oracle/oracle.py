@@ -44,7 +44,7 @@ def warm_up() -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("programs", choices=["edges", "sample", "characters", "random"])
+    parser.add_argument("programs", choices=["edges", "sample", "exhaustive", "random"])
     parser.add_argument("--operations", type=int, default=100_000, help="how many, for random")
     parser.add_argument("--seed", default="0", help="for sample and random")
     options = parser.parse_args()
@@ -62,7 +62,8 @@ def main() -> None:
             # The literals of large ints would be most of the file, and huge_ints covers them.
             for theme in sorted(programs.THEMES.keys() - {"large_ints"}):
                 transcript.record_random(theme, f"{options.seed}/{theme}", SAMPLE_LENGTH)
-        case "characters":
+        case "exhaustive":
+            transcript.record("every_exponent", edges.every_exponent())
             transcript.record("every_character", edges.every_character())
         case _:
             for episode, theme in zip(count(), cycle(programs.THEMES)):

@@ -208,8 +208,8 @@ def lists(w: Writer) -> Lines:
         case 5:
             start, step = w.random.randrange(w.spread), w.random.choice([1, -1, 7, 32, 2**40])
             yield line("list.add_ints", target, w.random.randrange(40), start, step)
-        case 6 if w.random.randrange(2):
-            yield line("list.clear", target)
+        case 6:
+            yield line(w.pick(["list.clear", "list.sort"]), target)
         case _:
             yield line("list.append", target, w.value())
 
@@ -306,7 +306,7 @@ THEMES: dict[str, dict[Action, float]] = {
     "large_ints": {arithmetic: 100, large_arithmetic: 1},
     "scalars": {floats: 3, texts: 3, arithmetic: 1},
     "tuples": {tuples: 10, keys: 3, iterators: 2, lists: 3, questions: 3, collector: 0.3},
-    "nans": {tuples: 6, keys: 1, lists: 2, nans: 6},
+    "nans": {tuples: 6, keys: 1, lists: 4, nans: 6},
     "sets": {set_elements: 10, set_algebra: 6, keys: 8, lists: 2, tuples: 1, iterators: 1},
     "churn": {set_elements: 10, keys: 8, set_algebra: 0.3, questions: 0.3},
     "traps": {set_elements: 8, set_algebra: 6, keys: 3, traps: 1, tuples: 2, questions: 1},
