@@ -7,7 +7,7 @@ arms=pymalloc,glibc-nofreelist${PYTHON:+,cpython}
 run_on() {
     expect_status 0 objbench run --keys "$1" --arms "$arms" --rounds 1 --min-time 0.01 \
         --measure time,count --out out
-    expect_equal "$(grep -c '^keys/.*,pymalloc,' out/summary.csv)" 4
+    expect_equal "$(checksums | wc -l)" 4
 }
 
 checksums() {
