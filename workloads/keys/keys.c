@@ -8,14 +8,6 @@
 /* Adding n keys of one hash takes n * n / 2 comparisons. */
 #define MOST_KEYS_OF_ONE_HASH 256
 
-static bool mix_hash(wl_context *context, size_t index, uint64_t *sum) {
-    const keys_state *state = context->state;
-    int64_t hash = wl_hash(context->env, state->keys[index]);
-    bool repeatable = !state->holds_nan || !keys_hold_nan(state, index);
-    *sum = wl_mix(*sum, repeatable ? (uint64_t)hash : 0);
-    return hash != -1 || wl_call_failed(context);
-}
-
 /* Builds one key at a time, only to refuse a bad one, so that the first pass finds a fresh heap. */
 static bool create_setup(wl_context *context) {
     keys_state *state = context->state;
@@ -43,8 +35,8 @@ static bool create_run(wl_context *context, uint64_t *checksum) {
     wl_mark(context, WL_PEAK);
     uint64_t sum = 0;
     for (size_t i = 0; i < state->count; i += CHECKED_KEY_STRIDE)
-        if (!mix_hash(context, i, &sum))
-            return false;
+        if (!keys_hold_nan(state, i))
+            sum = wl_mix(sum, (uint64_t)wl_hash(context->env, state->keys[i]));
     wl_clear_all(context->env, state->keys, state->count);
     *checksum = sum;
     return true;
@@ -95,10 +87,17 @@ static bool hash_run(wl_context *context, uint64_t *checksum) {
     wl_pause(context);
     forget_hashes(state);
     wl_resume(context);
+    wl_env *env = context->env;
+    wl_object *const *keys = state->keys;
+    const bool any_nan = state->holds_nan;
     uint64_t sum = 0;
-    for (size_t i = 0; i < state->count; i++)
-        if (!mix_hash(context, i, &sum))
-            return false;
+    for (size_t i = 0, count = state->count; i < count; i++) {
+        int64_t hash = wl_hash(env, keys[i]);
+        if (hash == -1)
+            return wl_call_failed(context);
+        if (!any_nan || !keys_hold_nan(state, i))
+            sum = wl_mix(sum, (uint64_t)hash);
+    }
     *checksum = sum;
     return true;
 }

@@ -9,7 +9,7 @@ typedef struct {
     /* `count` keys: the file's, or several copies of a very small file's. */
     wl_object **keys;
     size_t count;
-    /* Whether any key does. */
+    /* Whether any key holds one. */
     bool holds_nan;
     /* Sums the hashes of the set or the sorted lists, in order. Set-up takes it, untimed. */
     uint64_t order_checksum;
