@@ -1,5 +1,5 @@
 /* Which keys are equal, which collide, and whose fault that is. */
-#include "key_analysis.h"
+#include "keys_output.h"
 #include "unit.h"
 
 typedef struct {
@@ -72,6 +72,25 @@ static void expected_collisions_follow_the_birthday_bound(void **state) {
     assert_float_equal(collisions_expected(1000000, 32), 116.4062, 1e-3);
 }
 
+static void a_capped_set_claims_no_slots(void **state) {
+    (void)state;
+    keys_file file;
+    assert_true(keys_file_parse(&file, "f", "7", 1));
+    oc_config config = oc_config_default();
+    g_autoptr(key_analysis) analysis = key_analysis_new(&file, "f", &config, NULL);
+    analysis->set.capped = true;
+
+    char printed[100];
+    FILE *out = fmemopen(printed, sizeof printed, "w");
+    keys_print_each(analysis, out);
+    fclose(out);
+    assert_string_equal(printed, "line\thash\tbytes\tslot\tprobes\n1\t7\t28\t\t\n");
+    g_autoptr(document) doc = keys_to_document(analysis);
+    g_autofree char *text = document_to_terminal(doc, false);
+    assert_non_null(strstr(text, "The work was capped"));
+    keys_file_release(&file);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(equal_keys_are_no_collision),
@@ -79,6 +98,7 @@ int main(void) {
         cmocka_unit_test(items_that_hash_alike_get_the_blame),
         cmocka_unit_test(the_mixer_that_lost_the_difference_gets_the_blame),
         cmocka_unit_test(expected_collisions_follow_the_birthday_bound),
+        cmocka_unit_test(a_capped_set_claims_no_slots),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

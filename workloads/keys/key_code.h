@@ -58,7 +58,8 @@ static inline const unsigned char *key_read_operand(const unsigned char *code, v
 
 /* Decodes the step at `code` and returns the address of the next. */
 static inline const unsigned char *key_next_step(const unsigned char *code, key_step *step) {
-    *step = (key_step){.kind = *code++};
+    *step = (key_step){.kind = code[0], .units = code};
+    code++;
     if (step->kind == KEY_INT32) {
         int32_t narrow;
         code = key_read_operand(code, &narrow, sizeof narrow);

@@ -6,7 +6,7 @@ python3.14 make_unicode_keys.py > unicode.keys
 import sys
 import unicodedata
 
-type Key = tuple[str, str, str, tuple[int, ...]]
+Key = tuple[str, str, str, tuple[int, ...]]
 
 HEADER = """\
 # A key for each character that has a decomposition in the Unicode Character Database {version}:
