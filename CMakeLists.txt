@@ -16,12 +16,7 @@ pkg_check_modules(JSONC REQUIRED IMPORTED_TARGET GLOBAL json-c)
 pkg_check_modules(ZSTD REQUIRED IMPORTED_TARGET GLOBAL libzstd)
 
 foreach(part impl allocators workloads harness)
-  if(EXISTS ${PROJECT_SOURCE_DIR}/${part}/CMakeLists.txt)
-    add_subdirectory(${part})
-  elseif(part STREQUAL workloads)
-    add_subdirectory(workloads/keys)
-    add_subdirectory(workloads/trace)
-  endif()
+  add_subdirectory(${part})
 endforeach()
 
 option(BUILD_TESTING "Build the tests" ON)

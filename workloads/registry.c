@@ -1,6 +1,8 @@
 /* Joins the groups that objbench_add_workload() listed into one sequence. */
 #include "workload.h"
 
+#include <sched.h>
+
 #define ENTRY(group) extern const wl_workload wl_group_##group[];
 #include WL_REGISTRY
 #undef ENTRY
@@ -11,10 +13,17 @@ static const wl_workload *const groups[] = {
 #undef ENTRY
 };
 
+/* More threads than cores would measure the scheduler. */
+static bool fits_machine(const wl_workload *workload) {
+    cpu_set_t cores;
+    return !(workload->flags & WL_THREADED) || sched_getaffinity(0, sizeof cores, &cores) != 0 ||
+           workload->parameter <= (size_t)CPU_COUNT(&cores);
+}
+
 const wl_workload *wl_workload_at(size_t index) {
     for (size_t group = 0; group < sizeof groups / sizeof *groups; group++)
         for (const wl_workload *workload = groups[group]; workload->name != NULL; workload++)
-            if (index-- == 0)
+            if (fits_machine(workload) && index-- == 0)
                 return workload;
     return NULL;
 }

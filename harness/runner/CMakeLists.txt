@@ -1,8 +1,4 @@
 # The measured processes: one executable per backend, one that counts, and a module for CPython.
-if(NOT TARGET objbench_workloads_oc OR NOT TARGET objbench_backend_glibc)
-  return()
-endif()
-
 add_library(objbench_runner_common STATIC
   describe.c gbench_shim.cc json_text.c memory_usage.c options.c pass_count.c pass_fixed.c
   pass_memory.c pass_time.c runner.c sample.c)

@@ -1,0 +1,117 @@
+/* Hashes objects. "Cold" empties the object's hash cache first, so the hash is computed. */
+#include "fixture.h"
+
+__attribute__((always_inline)) static inline bool hash_each(wl_context *context, uint64_t *checksum,
+                                                            void (*forget)(wl_object *)) {
+    wl_env *env = context->env;
+    wl_object **inputs = ((wl_fixture *)context->state)->left;
+    uint64_t sum = 0;
+    for (size_t i = 0; i < WL_PASS_OPERATIONS; i++) {
+        wl_object *object = inputs[i % WL_SMALL_INPUTS];
+        if (forget != NULL)
+            forget(object);
+        wl_escape(object);
+        int64_t hash = wl_hash(env, object);
+        if (hash == -1)
+            return wl_call_failed(context);
+        sum = wl_mix(sum, (uint64_t)hash);
+    }
+    *checksum = sum;
+    return true;
+}
+
+static inline void forget_nested(wl_object *tuple) {
+    wl_tuple_forget_hash(tuple);
+    wl_tuple_forget_hash(wl_tuple_item(tuple, 0));
+    wl_tuple_forget_hash(wl_tuple_item(tuple, 1));
+}
+
+static bool run_as_is(wl_context *context, uint64_t *checksum) {
+    return hash_each(context, checksum, NULL);
+}
+
+static bool run_cold_tuple(wl_context *context, uint64_t *checksum) {
+    return hash_each(context, checksum, wl_tuple_forget_hash);
+}
+
+static bool run_cold_nested(wl_context *context, uint64_t *checksum) {
+    return hash_each(context, checksum, forget_nested);
+}
+
+static bool run_cold_str(wl_context *context, uint64_t *checksum) {
+    return hash_each(context, checksum, wl_str_forget_hash);
+}
+
+static bool run_cold_frozenset(wl_context *context, uint64_t *checksum) {
+    return hash_each(context, checksum, wl_frozenset_forget_hash);
+}
+
+static wl_object *make_nested(wl_context *context, size_t id, size_t shape) {
+    wl_object *halves[] = {wl_make_tuple(context, 2 * id, shape),
+                           wl_make_tuple(context, 2 * id + 1, shape)};
+    return wl_tuple_taking(context->env, halves, 2);
+}
+
+static wl_object *make_mixed(wl_context *context, size_t id, size_t shape) {
+    wl_object *items[] = {wl_make_str(context, id, shape), wl_make_int(context, id, shape),
+                          wl_make_float(context, id, shape)};
+    return wl_tuple_taking(context->env, items, 3);
+}
+
+static bool set_up_from(wl_context *context, wl_maker *make) {
+    return wl_fixture_new(context, WL_PASS_OPERATIONS) != NULL &&
+           wl_fixture_left(context, WL_SMALL_INPUTS, make, 0, context->workload->parameter);
+}
+
+static bool set_up_tuples(wl_context *context) {
+    return set_up_from(context, wl_make_tuple);
+}
+
+static bool set_up_nested(wl_context *context) {
+    return set_up_from(context, make_nested);
+}
+
+static bool set_up_mixed(wl_context *context) {
+    return set_up_from(context, make_mixed);
+}
+
+static bool set_up_ints(wl_context *context) {
+    return set_up_from(context, wl_make_int);
+}
+
+static bool set_up_large_ints(wl_context *context) {
+    return set_up_from(context, wl_make_large_int);
+}
+
+static bool set_up_floats(wl_context *context) {
+    return set_up_from(context, wl_make_float);
+}
+
+static bool set_up_strs(wl_context *context) {
+    return set_up_from(context, wl_make_str);
+}
+
+static bool set_up_frozensets(wl_context *context) {
+    return set_up_from(context, wl_make_frozenset);
+}
+
+#define HASH(name, summary, parameter, set_up, pass)                                               \
+    { "hash/" name, summary, 0, parameter, NULL, set_up, pass, wl_fixture_free }
+
+const wl_workload wl_group_hash[] = {
+    HASH("tuple_cold/3", "Hashes a tuple of 3 ints", 3, set_up_tuples, run_cold_tuple),
+    HASH("tuple_cold/8", "Hashes a tuple of 8 ints", 8, set_up_tuples, run_cold_tuple),
+    HASH("tuple_cached/3", "Hashes a tuple of 3 ints again", 3, set_up_tuples, run_as_is),
+    HASH("tuple_mixed", "Hashes a (str, int, float); the str's hash is cached", 0, set_up_mixed,
+         run_cold_tuple),
+    HASH("tuple_nested/cold", "Hashes a pair of pairs", 2, set_up_nested, run_cold_nested),
+    HASH("tuple_nested/cached", "Hashes a pair of pairs whose own hashes are cached", 2,
+         set_up_nested, run_cold_tuple),
+    HASH("int/1digit", "Hashes an int below 2^30", 0, set_up_ints, run_as_is),
+    HASH("int/large", "Hashes a 40-digit int", 0, set_up_large_ints, run_as_is),
+    HASH("float", "Hashes a float", 0, set_up_floats, run_as_is),
+    HASH("str/cold", "Hashes a str of about 13 characters", 0, set_up_strs, run_cold_str),
+    HASH("str/cached", "Hashes a str again", 0, set_up_strs, run_as_is),
+    HASH("frozenset/8", "Hashes a frozenset of 8 ints", 8, set_up_frozensets, run_cold_frozenset),
+    {0},
+};
