@@ -86,12 +86,21 @@ static inline void label_new_block(ring_record *record, unsigned entry) {
     }
 }
 
+/* A block's record must follow the one that names its type. */
+static inline ring_record *make_last(ring_record *record) {
+    if (record + 1 == emitter.next)
+        return record;
+    *emitter.next = *record;
+    record->kind = RECORD_NOTHING;
+    return emitter.next++;
+}
+
 static inline void record_creation(PyObject *object, unsigned entry) {
     const void *block = block_of(object);
     ring_record *fresh = emitter.fresh_block;
     unsigned list = entry_lists[entry];
     if (fresh != NULL && fresh->address == (uintptr_t)block) {
-        label_new_block(fresh, entry);
+        label_new_block(make_last(fresh), entry);
         emitter.fresh_block = NULL;
     } else if (block != resized_block && list != NO_LIST && real_lists[list] != NULL) {
         if (list == TRACE_LIST_TUPLE_1)
