@@ -1,0 +1,30 @@
+#!/usr/bin/env bash
+# Arms alternate in shuffled rounds, a fresh process each; shards split by workload.
+# shellcheck source=helpers.sh
+source "$(dirname "$0")/helpers.sh"
+
+copy_objbench
+for backend in glibc pymalloc; do
+    wrap_runner "$backend" "[[ \$2 == time ]] && echo $backend >>order; exec \"\$real\" \"\$@\""
+done
+expect_status 0 copy/bin/objbench run --arms pymalloc,glibc --workloads check/empty --quick \
+    --measure time --rounds 40 --out shuffled
+paste - - <order | sort | uniq -c | awk '{ print $2, $3 }' >pairs
+expect_equal "$(cat pairs)" $'glibc pymalloc\npymalloc glibc'
+expect_equal "$(wc -l <order)" 80
+
+plan=(--arms "pymalloc,glibc" --workloads "create,threads" --quick --measure count)
+expect_status 0 objbench run "${plan[@]}" --out whole
+for i in 1 2 3; do
+    expect_status 0 objbench run "${plan[@]}" --shard "$i/3" --out "part$i"
+    tail -n +2 "part$i/summary.csv" | cut -d, -f1 | uniq -c | awk '$1 != 2 { exit 1 }' ||
+        fail "shard $i splits a workload's arms"
+done
+expect_equal "$(tail -qn +2 part?/summary.csv | sort)" "$(tail -n +2 whole/summary.csv | sort)"
+for bad in 0/2 3/2 1 a/b 1/900; do
+    expect_status 2 objbench run "${plan[@]}" --shard "$bad"
+done
+
+# Another tuple hash gives other checksums, which is no failure.
+expect_status 0 objbench run --arms pymalloc,pymalloc:tuple_hash=legacy --workloads 'hash/tuple*' \
+    --quick --measure count --out legacy
