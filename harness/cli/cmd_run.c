@@ -1,6 +1,6 @@
 /* objbench run: checks everything, measures, and writes the report. */
 #include "results_json.h"
-#include "run_request.h"
+#include "run_sections.h"
 
 #include <stdio.h>
 
@@ -87,7 +87,7 @@ static gboolean run_plan(run_request *request, const installation *install, GPtr
     }
     if (request->arms == NULL)
         note_missing_arms(install, run);
-    return measure_and_report(plan, run, out, error);
+    return run_sections_add(request, run, error) && measure_and_report(plan, run, out, error);
 }
 
 static int run(int argc, char **argv, GError **error) {

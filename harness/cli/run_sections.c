@@ -1,0 +1,31 @@
+#include "run_sections.h"
+
+#include "hash_quality.h"
+#include "trace_summary.h"
+
+static gboolean add_traces(const GPtrArray *jobs, results_run *run, GError **error) {
+    for (guint i = 0; i < jobs->len; i++) {
+        const job *work = jobs->pdata[i];
+        if (!work->workload->reads_trace)
+            continue;
+        json_object *summary = trace_summarise(work->input, error);
+        if (summary == NULL)
+            return FALSE;
+        if (results_section(run, "traces") == NULL)
+            results_set_section(run, "traces", json_object_new_object());
+        json_object_object_add(results_section(run, "traces"), work->name, summary);
+    }
+    return TRUE;
+}
+
+/* The survey is the same on every run, so it goes with the whole suite only, and in one shard. */
+static gboolean wants_survey(const run_request *request) {
+    return request->workloads == NULL && request->keys == NULL && request->traces == NULL &&
+           request->part.index <= 1;
+}
+
+gboolean run_sections_add(const run_request *request, results_run *run, GError **error) {
+    if (wants_survey(request))
+        results_set_section(run, HASH_QUALITY_SECTION, hash_quality_survey(request->quick));
+    return add_traces(request->plan.jobs, run, error);
+}
