@@ -1,5 +1,5 @@
 /* objbench run: checks everything, measures, and writes the report. */
-#include "results_json.h"
+#include "report.h"
 #include "run_sections.h"
 
 #include <stdio.h>
@@ -55,11 +55,11 @@ static gboolean measure_and_report(const measure_plan *plan, results_run *run, c
         return fail_input(error, "--measure names nothing that these workloads and arms have");
     if (run->rows->len > 0) {
         g_autofree char *folder = folder_for(out, went_well);
-        g_autofree char *path = g_build_filename(folder, "results.json", NULL);
-        g_mkdir_with_parents(folder, 0777);
-        if (!results_write(run, path, error))
+        if (!report_write(run, folder, error))
             return FALSE;
-        printf("Results: %s\n", path);
+        g_autoptr(document) brief = report_brief(run);
+        document_print(brief);
+        printf("\nReport: %s/report.html\n", folder);
     }
     if (!went_well)
         g_propagate_error(error, g_steal_pointer(&failure));

@@ -7,6 +7,12 @@
 /* Writes results.json first, then summary.csv, report.html, report.md and the plots. */
 bool report_write(const results_run *run, const char *folder, GError **error);
 
+/* The whole report, before it has a format. Free with document_free. */
+document *report_document(const results_run *run);
+
+/* The text of summary.csv. Free with g_free. */
+char *report_summary_csv(const results_run *run);
+
 /* The compact table that ends a run, for document_print. Free with document_free. */
 document *report_brief(const results_run *run);
 

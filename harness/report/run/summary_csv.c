@@ -1,0 +1,70 @@
+/* summary.csv: a line per workload and arm. What was not measured is empty, never 0. */
+#include "report.h"
+#include "section.h"
+
+#include <string.h>
+
+/* Columns that hold the median of the metric of the same name. */
+static const char *const median_columns[] = {
+    METRIC_PEAK_RSS,     METRIC_AFTER_FREE_RSS, METRIC_AFTER_PURGE_RSS,
+    METRIC_CALLS_PER_OP, METRIC_SETTLED_RSS,    METRIC_WALL_TIME,
+};
+#define COLUMNS_BEFORE_CHECKSUM 4
+
+/* A spreadsheet would run a field that starts like a formula, so it gets a leading apostrophe. */
+static void append_text(GString *csv, const char *text) {
+    if (text == NULL || text[0] == '\0')
+        return;
+    bool quoted = strpbrk(text, ",\"\r\n") != NULL;
+    g_string_append(csv, quoted ? "\"" : "");
+    g_string_append(csv, strchr("=+-@\t\r", text[0]) != NULL ? "'" : "");
+    for (; *text != '\0'; text++) {
+        if (*text == '"')
+            g_string_append_c(csv, '"');
+        g_string_append_c(csv, *text);
+    }
+    g_string_append(csv, quoted ? "\"" : "");
+}
+
+static void append_number(GString *csv, double value) {
+    g_string_append_printf(csv, ",%s", format_exact(value).text);
+}
+
+static void append_row(GString *csv, const results_row *row) {
+    append_text(csv, row->workload);
+    g_string_append_c(csv, ',');
+    append_text(csv, row->arm);
+    stats_estimate time = estimate_metric(row, METRIC_TIME);
+    append_number(csv, time.value);
+    append_number(csv, time.low);
+    append_number(csv, time.high);
+    for (size_t i = 0; i < G_N_ELEMENTS(median_columns); i++) {
+        if (i == COLUMNS_BEFORE_CHECKSUM) {
+            g_string_append_c(csv, ',');
+            append_text(csv, row->checksum);
+        }
+        append_number(csv, estimate_median(row, median_columns[i]));
+    }
+    g_string_append_c(csv, ',');
+    if (time.count > 0)
+        g_string_append_printf(csv, "%zu", time.count);
+    g_string_append_c(csv, ',');
+    append_text(csv, row->error);
+    g_string_append_c(csv, '\n');
+}
+
+char *report_summary_csv(const results_run *run) {
+    GString *csv = g_string_new("workload,arm,ns_per_op,ns_low,ns_high");
+    for (size_t i = 0; i < G_N_ELEMENTS(median_columns); i++)
+        g_string_append_printf(csv, "%s,%s", i == COLUMNS_BEFORE_CHECKSUM ? ",checksum" : "",
+                               median_columns[i]);
+    g_string_append(csv, ",rounds,error\n");
+    for (guint w = 0; w < run->workloads->len; w++)
+        for (guint a = 0; a < run->arms->len; a++) {
+            const results_row *row = results_find_row(run, results_workload_at(run, w)->name,
+                                                      results_arm_at(run, a)->name);
+            if (row != NULL)
+                append_row(csv, row);
+        }
+    return g_string_free(csv, false);
+}
