@@ -11,4 +11,4 @@ plot $shapes using 2:3:1:2:($3 - half):($3 + half):4 with boxxyerror \
      $shapes using 2:($4 == $5 ? NaN : $3):1:2:($3 - half):($3 + half):5 with boxxyerror \
          fillstyle empty linecolor rgb variable, \
      $intervals using 1:3:($2 - $1):(0) with vectors nohead linewidth 1.2 linecolor rgb '#000000', \
-     $values using 1:2:(text($3)) with labels left offset 0.5, 0.05 font ',10.5' textcolor rgb ink
+     $values using 1:2:(token($3)) with labels left offset 0.5, 0.05 font ',10.5' textcolor rgb ink

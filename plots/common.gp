@@ -1,9 +1,9 @@
 # Starts every figure. objbench joins these scripts with the data and the layout, in this order:
 # common.gp; for each panel, panel.gp and the script of its kind; frame.gp.
-# Text arrives as numbers. text(n) draws a token that objbench replaces in the finished SVG.
+# Text arrives as numbers. token(n) draws a token that objbench replaces in the finished SVG.
 # Given: width, height (pixels).
 set terminal svg size width, height font 'Arial,12' noenhanced background '#ffffff'
-text(n) = sprintf('{%d}', int(n))
+token(n) = sprintf('{%d}', int(n))
 
 ink = '#1c2430'
 faint = '#5d6775'

@@ -7,4 +7,4 @@ if (has_reference) {
 plot $intervals using 1:3:($2 - $1):(0):4 with vectors nohead linewidth 1.5 linecolor rgb variable, \
      $shapes using 1:2:3:4 with points pointtype variable pointsize point_size linewidth 1.5 \
          linecolor rgb variable, \
-     $values using 1:2:(text($3)) with labels left offset 1.1, 0.05 font ',10.5' textcolor rgb ink
+     $values using 1:2:(token($3)) with labels left offset 1.1, 0.05 font ',10.5' textcolor rgb ink

@@ -13,12 +13,12 @@ unset logscale
 set xrange [0:width]
 set yrange [height:0]
 if (figure_title >= 0) {
-    set label text(figure_title) at 12, 16 left font 'Arial:Bold,15' textcolor rgb ink
+    set label token(figure_title) at 12, 16 left font 'Arial:Bold,15' textcolor rgb ink
 }
 evaluate legend_lines
-plot $titles using 1:2:(text($3)) with labels left font 'Arial:Bold,12' textcolor rgb ink, \
-     $labels using 1:($4 ? NaN : $2):(text($3)) with labels left textcolor rgb ink, \
-     $labels using 1:($4 ? $2 : NaN):(text($3)) with labels right textcolor rgb ink, \
+plot $titles using 1:2:(token($3)) with labels left font 'Arial:Bold,12' textcolor rgb ink, \
+     $labels using 1:($4 == 1 ? NaN : $2):(token($3)) with labels left textcolor rgb ink, \
+     $labels using 1:($4 == 1 ? $2 : NaN):(token($3)) with labels right textcolor rgb ink, \
      $swatches using 1:2:(9):(5.5):3 with boxxyerror fillstyle solid noborder \
          linecolor rgb variable, \
      $swatches using 1:2:(9):(5.5):4 with boxxyerror fillstyle empty linecolor rgb variable, \

@@ -11,6 +11,6 @@ unset grid
 set border 1 back linecolor rgb rule
 set xtics nomirror scale 0 offset 0, 0.2 textcolor rgb faint
 set ytics nomirror scale 0 textcolor rgb ink
-set label text(x_label) at screen (left + right) / 2.0 / width, 1 - (bottom + 32.0) / height \
+set label token(x_label) at screen (left + right) / 2.0 / width, 1 - (bottom + 32.0) / height \
     center textcolor rgb faint
 has_reference = reference == reference
