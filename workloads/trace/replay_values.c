@@ -74,8 +74,11 @@ static oc_object *build(oc_runtime *rt, trace_cursor *cursor, int depth);
 static oc_object *build_tuple(oc_runtime *rt, trace_cursor *cursor, size_t length, int depth) {
     oc_object *tuple = oc_tuple_alloc(rt, length);
     for (size_t i = 0; i < length && tuple != NULL; i++) {
-        oc_object *item = build(rt, cursor, depth + 1);
-        if (item == NULL)
+        int64_t integer;
+        oc_object *item = depth < TRACE_MAX_VALUE_DEPTH && trace_value_read_int(cursor, &integer)
+                              ? oc_int_from_i64(rt, integer)
+                              : build(rt, cursor, depth + 1);
+        if (item == NULL || cursor->overrun)
             return NULL;
         oc_tuple_set_item(tuple, i, item);
     }

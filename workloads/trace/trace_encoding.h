@@ -1,9 +1,11 @@
 /* Numbers as bytes, and the opcodes of events. */
 #pragma once
 
+#include <endian.h>
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
+#include <string.h>
 
 enum {
     /* Plus the domain, and 4 if zeroed. */
@@ -46,6 +48,8 @@ static inline uint8_t trace_get_byte(trace_cursor *cursor) {
 }
 
 static inline uint64_t trace_get_varint(trace_cursor *cursor) {
+    if (__builtin_expect(cursor->at < cursor->end && *cursor->at < 0x80, true))
+        return *cursor->at++;
     uint64_t value = 0;
     for (unsigned shift = 0; shift < 64; shift += 7) {
         uint8_t byte = trace_get_byte(cursor);
@@ -91,7 +95,6 @@ static inline void trace_store(uint8_t *at, uint64_t value, size_t count) {
 
 static inline uint64_t trace_load(const uint8_t *at, size_t count) {
     uint64_t value = 0;
-    for (size_t i = 0; i < count; i++)
-        value |= (uint64_t)at[i] << (8 * i);
-    return value;
+    memcpy(&value, at, count);
+    return le64toh(value);
 }

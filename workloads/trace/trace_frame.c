@@ -30,6 +30,7 @@ uint32_t trace_crc32(const uint8_t *data, size_t count) {
     for (; count >= 8; data += 8, count -= 8) {
         uint64_t word = trace_load(data, 8) ^ crc;
         crc = 0;
+#pragma GCC unroll 8
         for (int i = 0; i < 8; i++)
             crc ^= crc_table[7 - i][(word >> (8 * i)) & 0xff];
     }

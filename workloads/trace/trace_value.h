@@ -43,6 +43,16 @@ typedef struct trace_value {
 /* Reads one value, but not its items. False if it is malformed. */
 bool trace_value_read(trace_cursor *cursor, trace_value *value);
 
+/* A short cut for the commonest item. False, having read nothing, if the next value is no such int.
+ * The caller checks for an overrun. */
+static inline bool trace_value_read_int(trace_cursor *cursor, int64_t *integer) {
+    if (cursor->at == cursor->end || *cursor->at != TRACE_VALUE_INT)
+        return false;
+    cursor->at++;
+    *integer = trace_unzigzag(trace_get_varint(cursor));
+    return true;
+}
+
 static inline bool trace_value_is_opaque(const trace_value *value) {
     return value->kind >= TRACE_VALUE_OPAQUE;
 }
