@@ -1,6 +1,7 @@
 #!/bin/bash
 # Records the bundled traces again. Usage: remake.sh OBJBENCH PYTHON [FOLDER]
-# The scales keep all three within 5 MB, and one replay of them all to about a third of a second.
+# At these scales start-up and imports are under a fifth of each trace's events, and one replay of
+# all three takes about a fifth of a second.
 set -euo pipefail
 
 objbench=$(realpath "$1")
@@ -12,10 +13,11 @@ folder=$(realpath "${3:-$here}")
 record() {
     env -i PYTHONHASHSEED=0 "$objbench" record --no-paths --level 19 -o "$folder/$1.trace" -- \
         "$python" -S -P -B "$1.py" "$2"
+    "$python" -B "$here/check_private.py" "$folder/$1.trace"
     chmod 644 "$folder/$1.trace"
 }
 
 cd "$here/../programs"
-record ast_compile 0.125
-record groupby_churn 0.07
-record puzzle_search 0.05
+record ast_compile 0.025
+record groupby_churn 0.012
+record puzzle_search 0.015
