@@ -1,0 +1,32 @@
+/* Any JSON as one side of a comparison, through to each format that needs no other program. */
+#include "gbench_read.h"
+#include "json_file.h"
+#include "verdict_report.h"
+
+#include <stdlib.h>
+
+static void judge(const results_run *old, const results_run *new) {
+    g_autoptr(gate_thresholds) thresholds = gate_thresholds_parse(NULL, NULL);
+    g_autoptr(comparison) verdicts =
+        compare_runs(old, new, &(compare_options){.thresholds = thresholds});
+    if (old == new && verdicts->tally[VERDICT_REGRESSED] + verdicts->tally[VERDICT_IMPROVED] > 0)
+        abort();
+    verdict_report report = {verdicts, "fuzz", "old", "new"};
+    g_autofree char *junit = verdict_junit(&report);
+    g_autofree char *summary = verdict_summary(&report, 1 << 20);
+    if (summary == NULL || !g_utf8_validate(junit, -1, NULL) || !g_utf8_validate(summary, -1, NULL))
+        abort();
+    json_object_put(verdict_json(&report));
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
+    g_autofree char *text = g_strndup((const char *)data, size);
+    g_autoptr(json_object) root = json_tokener_parse(text);
+    g_autoptr(results_run) cpu = gbench_from_json(root, "input", false, NULL);
+    g_autoptr(results_run) real = gbench_from_json(root, "input", true, NULL);
+    if (cpu != NULL && real != NULL) {
+        judge(cpu, cpu);
+        judge(cpu, real);
+    }
+    return 0;
+}

@@ -1,0 +1,185 @@
+/* Verdicts on whole runs, made up so that the truth is known. */
+#include "compare.h"
+#include "metric.h"
+#include "unit.h"
+
+#include <math.h>
+#include <string.h>
+
+enum { ROUNDS = 8, KIB = 1 << 10, MIB = 1 << 20 };
+
+typedef struct {
+    results_run *old, *new, *control;
+    gate_thresholds *thresholds;
+    compare_options options;
+    comparison *verdicts;
+} fixture;
+
+static int set_up(void **state) {
+    fixture *f = *state = g_new(fixture, 1);
+    *f =
+        (fixture){.old = results_run_new(), .new = results_run_new(), .control = results_run_new()};
+    f->options.thresholds = f->thresholds = gate_thresholds_parse(NULL, NULL);
+    return 0;
+}
+
+static int tear_down(void **state) {
+    fixture *f = *state;
+    comparison_free(f->verdicts);
+    results_run_free(f->old);
+    results_run_free(f->new);
+    results_run_free(f->control);
+    gate_thresholds_free(f->thresholds);
+    g_free(f);
+    return 0;
+}
+
+static void add(results_run *run, const char *name, const char *metric, unsigned round,
+                double value) {
+    results_add_sample(results_add_row(run, name, "arm"), metric, round, value);
+}
+
+static void add_once(fixture *f, const char *name, const char *metric, double old, double new) {
+    add(f->old, name, metric, 0, old);
+    add(f->new, name, metric, 0, new);
+}
+
+/* The machine's speed swings twofold from round to round, alike for every side. */
+static void add_turns(fixture *f, unsigned first_round, double new, double control) {
+    f->options.control = f->control;
+    f->options.recheck_round = ROUNDS;
+    f->options.rechecks = 5;
+    for (unsigned round = first_round; round < first_round + ROUNDS; round++) {
+        double pace = 10.0 * (1 + round % 2), jitter = 1 + 0.002 * (round % 3);
+        add(f->old, "w", METRIC_TIME, round, pace);
+        add(f->new, "w", METRIC_TIME, round, pace * new *jitter);
+        add(f->control, "w", METRIC_TIME, round, pace * control * jitter);
+    }
+}
+
+static exit_status judge(fixture *f) {
+    comparison_free(f->verdicts);
+    f->verdicts = compare_runs(f->old, f->new, &f->options);
+    return comparison_status(f->verdicts);
+}
+
+static const comparison_row *row(const fixture *f, guint index) {
+    assert_in_range(index, 0, f->verdicts->rows->len - 1);
+    return comparison_row_at(f->verdicts, index);
+}
+
+static void a_slowdown_counts_only_when_it_is_seen_again(void **state) {
+    fixture *f = *state;
+    add_turns(f, 0, 1.2, 1);
+    assert_int_equal(judge(f), EXIT_FINE);
+    assert_int_equal(row(f, 0)->verdict, VERDICT_INCONCLUSIVE);
+    add_turns(f, ROUNDS, 1.2, 1);
+    assert_int_equal(judge(f), EXIT_REGRESSION);
+    assert_true(fabs(row(f, 0)->change / row(f, 0)->old - 0.2) < 0.005);
+}
+
+static void samples_that_raised_a_suspicion_cannot_confirm_it(void **state) {
+    fixture *f = *state;
+    add_turns(f, 0, 3, 1);
+    add_turns(f, ROUNDS, 1, 1);
+    assert_int_equal(judge(f), EXIT_FINE);
+    assert_int_equal(row(f, 0)->verdict, VERDICT_UNCHANGED);
+    assert_int_equal(row(f, 0)->samples, ROUNDS);
+}
+
+static void a_failed_control_fails_only_when_strict(void **state) {
+    fixture *f = *state;
+    add_turns(f, ROUNDS, 1.15, 1.09);
+    assert_int_equal(judge(f), EXIT_FINE);
+    assert_true(row(f, 0)->control_failed);
+    f->options.strict = true;
+    assert_int_equal(judge(f), EXIT_REGRESSION);
+}
+
+static void rss_must_pass_both_the_share_and_the_floor(void **state) {
+    fixture *f = *state;
+    add_once(f, "large", METRIC_PEAK_RSS, 100 * MIB, 102 * MIB);
+    add_once(f, "small", METRIC_PEAK_RSS, 0, 200 * KIB);
+    add_once(f, "shrunk", METRIC_AFTER_FREE_RSS, -8 * KIB, 8 * KIB);
+    assert_int_equal(judge(f), EXIT_FINE);
+    assert_int_equal(f->verdicts->tally[VERDICT_UNCHANGED], 3);
+    add_once(f, "larger", METRIC_PEAK_RSS, 100 * MIB, 104 * MIB);
+    add_once(f, "leaky", METRIC_AFTER_FREE_RSS, 0, 300 * KIB);
+    judge(f);
+    assert_int_equal(f->verdicts->tally[VERDICT_REGRESSED], 2);
+}
+
+static void freelist_hits_are_judged_with_the_calls_that_they_save(void **state) {
+    fixture *f = *state;
+    const struct {
+        const char *name;
+        double calls, hits;
+        verdict wanted;
+    } cases[] = {{"lost to the allocator", 150, 50, VERDICT_REGRESSED},
+                 {"won from the allocator", 50, 150, VERDICT_IMPROVED},
+                 {"fewer objects", 100, 50, VERDICT_IMPROVED},
+                 {"more objects", 100, 150, VERDICT_REGRESSED}};
+    for (guint i = 0; i < G_N_ELEMENTS(cases); i++) {
+        add_once(f, cases[i].name, METRIC_CALLS, 100, cases[i].calls);
+        add_once(f, cases[i].name, "freelist_hits", 100, cases[i].hits);
+        judge(f);
+        assert_int_equal(row(f, 2 * i + 1)->verdict, cases[i].wanted);
+    }
+}
+
+static void an_absent_metric_is_missing_and_not_zero(void **state) {
+    fixture *f = *state;
+    add_once(f, "w", METRIC_CALLS, 5, 5);
+    add(f->old, "w", METRIC_INSTRUCTIONS, 0, 1e6);
+    assert_int_equal(judge(f), EXIT_FINE);
+    assert_int_equal(row(f, 0)->verdict, VERDICT_MISSING);
+    assert_true(isnan(row(f, 0)->new) && isnan(row(f, 0)->change));
+}
+
+static void runs_of_different_sizes_are_not_judged(void **state) {
+    fixture *f = *state;
+    add_once(f, "w", METRIC_CALLS, 100, 1000);
+    results_set_context(f->old, "scale", "0.1");
+    results_set_context(f->new, "scale", "1");
+    assert_int_equal(judge(f), EXIT_FINE);
+    assert_int_equal(row(f, 0)->verdict, VERDICT_INCONCLUSIVE);
+    assert_non_null(strstr(f->verdicts->warnings->pdata[0], "scale is 0.1 in OLD and 1 in NEW"));
+}
+
+static double gaussian(GRand *random) {
+    return sqrt(-2 * log(1 - g_rand_double(random))) * cos(2 * G_PI * g_rand_double(random));
+}
+
+/* With this noise, over a tenth of the rows pass the threshold by chance. */
+static void many_noisy_rows_do_not_add_up_to_an_alarm(void **state) {
+    fixture *f = *state;
+    g_autoptr(GRand) random = g_rand_new_with_seed(1);
+    for (int i = 0; i < 2000; i++) {
+        g_autofree char *name = g_strdup_printf("w%d", i);
+        for (unsigned round = 0; round < 10; round++) {
+            add(f->old, name, METRIC_TIME, round, exp(0.2 * gaussian(random)));
+            add(f->new, name, METRIC_TIME, round, exp(0.2 * gaussian(random)));
+        }
+    }
+    assert_int_equal(judge(f), EXIT_FINE);
+    guint beyond_threshold = 0;
+    for (guint i = 0; i < f->verdicts->rows->len; i++)
+        beyond_threshold += row(f, i)->change > row(f, i)->limit;
+    assert_in_range(beyond_threshold, 200, 2000);
+}
+
+#define with_fixture(test) cmocka_unit_test_setup_teardown(test, set_up, tear_down)
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        with_fixture(a_slowdown_counts_only_when_it_is_seen_again),
+        with_fixture(samples_that_raised_a_suspicion_cannot_confirm_it),
+        with_fixture(a_failed_control_fails_only_when_strict),
+        with_fixture(rss_must_pass_both_the_share_and_the_floor),
+        with_fixture(freelist_hits_are_judged_with_the_calls_that_they_save),
+        with_fixture(an_absent_metric_is_missing_and_not_zero),
+        with_fixture(runs_of_different_sizes_are_not_judged),
+        with_fixture(many_noisy_rows_do_not_add_up_to_an_alarm),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
