@@ -4,6 +4,7 @@
 #include "attach_environment.h"
 #include "errors.h"
 #include "recorded_process.h"
+#include "trace_frame.h"
 #include "translator.h"
 
 #include <errno.h>
@@ -30,11 +31,26 @@ typedef struct recording {
     bool began;
 } recording;
 
+/* Guards against a slip such as -o app.py. A damaged or outdated trace is still a trace. */
+static bool may_replace(const char *path) {
+    uint8_t start[TRACE_HEADER_BYTES];
+    int file = open(path, O_RDONLY | O_CLOEXEC);
+    if (file < 0)
+        return false;
+    ssize_t count = read(file, start, sizeof start);
+    close(file);
+    return count == 0 || (count > 0 && trace_has_magic(start, (size_t)count));
+}
+
 static gboolean open_output(recording *self, GError **error) {
     const char *path = self->request->path;
     struct stat status;
-    if (stat(path, &status) == 0 && !S_ISREG(status.st_mode)) {
+    bool exists = stat(path, &status) == 0;
+    if (exists && !S_ISREG(status.st_mode)) {
         self->file = open(path, O_WRONLY | O_CLOEXEC);
+    } else if (exists && !may_replace(path)) {
+        return fail_input(error, "'%s' exists and is not a trace; remove it, or give another -o",
+                          path);
     } else {
         self->provisional_path = g_strconcat(path, ".XXXXXX", NULL);
         self->file = g_mkstemp_full(self->provisional_path, O_WRONLY | O_CLOEXEC, 0600);

@@ -5,3 +5,15 @@ objbench_add_test(trace_replay SOURCES test_trace_replay.c scratch_trace.c
   LIBRARIES objbench_workloads_counting objbench_trace_format PkgConfig::GLIB PkgConfig::ZSTD)
 objbench_add_fuzzer(trace SOURCES fuzz_trace.c scratch_trace.c
   LIBRARIES objbench_workloads_oc objbench_trace PkgConfig::ZSTD)
+
+# The preloaded library has no sanitizer runtime to offer.
+add_executable(other_python other_python.c)
+set_target_properties(other_python PROPERTIES ENABLE_EXPORTS ON)
+target_compile_options(other_python PRIVATE -fno-sanitize=all)
+target_link_options(other_python PRIVATE -fno-sanitize=all)
+
+objbench_add_script_test(record_programs record_programs.sh)
+objbench_add_script_test(record_endings record_endings.sh)
+objbench_add_script_test(record_usage record_usage.sh $<TARGET_FILE:other_python>)
+objbench_add_script_test(replay_streams replay_streams.sh)
+objbench_add_script_test(replay_files replay_files.sh)

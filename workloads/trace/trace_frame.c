@@ -57,11 +57,15 @@ void trace_header_pack(const trace_header *header, uint8_t *bytes) {
     seal(bytes);
 }
 
+bool trace_has_magic(const uint8_t *bytes, size_t count) {
+    return count >= sizeof magic && memcmp(bytes, magic, sizeof magic) == 0;
+}
+
 bool trace_header_unpack(const uint8_t *bytes, size_t count, trace_header *header,
                          trace_error *error) {
     if (count == 0)
         return trace_fail(error, "the file is empty, not a trace; make one with objbench record");
-    if (count < sizeof magic || memcmp(bytes, magic, sizeof magic) != 0)
+    if (!trace_has_magic(bytes, count))
         return trace_fail(error, "not an objbench trace; make one with objbench record");
     if (count < TRACE_HEADER_BYTES)
         return trace_fail(error, "the trace is truncated inside its header");

@@ -30,6 +30,8 @@ typedef struct trace_chunk {
 uint32_t trace_crc32(const uint8_t *data, size_t count);
 
 void trace_header_pack(const trace_header *header, uint8_t *bytes);
+/* Whether a file that starts with these bytes is a trace of any version. */
+bool trace_has_magic(const uint8_t *bytes, size_t count);
 /* `count` is how many bytes the file had, up to TRACE_HEADER_BYTES. */
 bool trace_header_unpack(const uint8_t *bytes, size_t count, trace_header *header,
                          trace_error *error);

@@ -1,0 +1,83 @@
+#!/usr/bin/env bash
+# Every way to start a program, and to use threads and processes, leaves a whole trace.
+# shellcheck source=helpers.sh
+source "$SOURCE_DIR/tests/trace/helpers.sh"
+
+# A script: its arguments, input, output and environment are as without the recorder.
+cat >app.py <<END
+$marker
+mark(20000)
+print(sys.argv[1:], input(), sorted(set(os.environ) - {"_"}), os.getenv("LD_PRELOAD"))
+print(sorted(os.listdir("/proc/self/fd")))
+print("to stderr", file=sys.stderr)
+END
+"$PYTHON" app.py -o 'a b' --help <<<typed >wanted 2>/dev/null
+umask 000
+expect_status 0 objbench record -o app.trace -- "$PYTHON" app.py -o 'a b' --help <<<typed
+expect_equal "$(<stdout)" "$(<wanted)"
+expect_text stderr "to stderr"
+expect_text stderr "holds the program's data"
+expect_equal "$(stat -c %a app.trace)" 600
+expect_markers 20000
+
+# A module, in a virtual environment, behind a shell script. The old trace's mode is not kept.
+chmod 644 app.trace
+"$PYTHON" -m venv --without-pip 'my env'
+echo "${marker}mark(21000)" >"$(echo 'my env'/lib/python3.14/site-packages)/only_here.py"
+printf '#!/bin/sh\nexec "my env/bin/python" -m only_here\n' >launcher
+chmod +x launcher
+expect_status 0 objbench record -o app.trace -- ./launcher
+expect_equal "$(stat -c %a app.trace)" 600
+expect_markers 21000
+
+# Threads. zlib allocates without the GIL.
+record 0 '
+import threading, zlib
+sys.setswitchinterval(1e-5)
+def work():
+    for _ in range(50):
+        zlib.compress(bytes(9000))
+        mark(200)
+threads = [threading.Thread(target=work) for _ in range(4)]
+for thread in threads: thread.start()'
+expect_markers 40000
+
+# Children are not recorded, and do not disturb their parent's trace.
+record 0 '
+import subprocess
+mark(10000)
+if os.fork() == 0:
+    mark(50000)
+    sys.exit(7)
+print(os.waitstatus_to_exitcode(os.wait()[1]), flush=True)
+subprocess.run([sys.executable, "-S", "-c", sys.orig_argv[-1].split("import subp")[0] + "mark(999)"], check=True)
+mark(12000)'
+expect_equal "$(<stdout)" 7
+expect_markers 22000
+
+# Values are stored unless the user says not to.
+check_private=("$PYTHON" -B "$SOURCE_DIR/workloads/trace/recordings/check_private.py" app.trace)
+hash_folder='mark(20000); hash((os.getcwd(), 1))'
+record 0 "$hash_folder"
+expect_status 1 "${check_private[@]}"
+record 0 "$hash_folder" --no-values
+expect_no_text stderr "holds the program's data"
+expect_status 0 "${check_private[@]}"
+expect_markers 20000
+expect_json summary.json '.has_values == false and .events.hashes + .events.comparisons == 0'
+expect_status 0 objbench record -o app.trace --no-paths -- "$PYTHON" -S -P -c \
+    "import os; hash((os.getcwd(), 1))"
+expect_status 0 "${check_private[@]}"
+
+# objcore recomputes every kind of value, under a random hash key.
+PYTHONHASHSEED=random record 0 '
+values = [None, True, -1, 2**61 - 1, -2**200, 0.5, -0.0, float("inf"), "", "é", "€", "😀", b"\0\xff"]
+values += [tuple(values), frozenset(values), ((), (1, (2.0, "x" * 99)))]
+for a in values:
+    for b in values:
+        hash((a, b)), (a, b) == (b, a)
+sorted((i % 7, i / 3, str(i)) for i in range(300))
+hash((float("nan"), Marker(), "long" * 9999))'
+replay --measure count
+expect_json row.json '.metrics | .checked_hashes[0] > 256 and .checked_comparisons[0] > 256'
+expect_json summary.json '.events.opaque_hashes > 0'
