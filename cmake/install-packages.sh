@@ -12,7 +12,7 @@ required=(gcc g++ make cmake pkg-config libglib2.0-dev libjson-c-dev libzstd-dev
 optional=(libjemalloc-dev libmimalloc-dev libgoogle-perftools-dev gnuplot-nox)
 if [[ $set_name != bench ]]; then
     required+=(libcmocka-dev jq git libxml2-utils)
-    optional+=(valgrind parallel locales)
+    optional+=(valgrind strace parallel locales)
     # Ubuntu ships perf with each kernel instead.
     if grep -qsx 'ID=debian' /etc/os-release; then optional+=(linux-perf); fi
 fi

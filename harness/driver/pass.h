@@ -31,8 +31,8 @@ typedef struct pass_options {
     double timeout_s;
 
     /* PASS_FIXED: set-up, this many passes, teardown. With `seconds`, a warm-up pass and then as
-     * many passes as fit. The metric "passes" counts them, and "minor_faults" and "major_faults"
-     * cover just those passes. */
+     * many passes as fit. The metric "passes" counts them, and "cpu_ns", "minor_faults" and
+     * "major_faults" cover just those passes. */
     guint passes;
     double seconds;
     /* PASS_FIXED: forks a child that exits at once, just before and just after the passes, so that

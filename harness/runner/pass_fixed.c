@@ -12,7 +12,7 @@
 typedef struct region {
     int control, ack;
     bool open, lost_perf;
-    double minor_faults, major_faults;
+    double minor_faults, major_faults, cpu_ns;
 } region;
 
 static void tell_perf(region *r, const char *command) {
@@ -22,17 +22,20 @@ static void tell_perf(region *r, const char *command) {
         r->lost_perf = true;
 }
 
-static void add_faults(region *r, double sign) {
+static void add_usage(region *r, double sign) {
     struct rusage usage;
     getrusage(RUSAGE_SELF, &usage);
     r->minor_faults += sign * (double)usage.ru_minflt;
     r->major_faults += sign * (double)usage.ru_majflt;
+    struct timespec used;
+    clock_gettime(CLOCK_PROCESS_CPUTIME_ID, &used);
+    r->cpu_ns += sign * ((double)used.tv_sec * 1e9 + (double)used.tv_nsec);
 }
 
 static void enter(wl_context *context) {
     region *r = context->runner;
     tell_perf(r, "enable\n");
-    add_faults(r, -1);
+    add_usage(r, -1);
     r->open = true;
 }
 
@@ -41,7 +44,7 @@ static void leave(wl_context *context) {
     if (!r->open)
         return;
     r->open = false;
-    add_faults(r, 1);
+    add_usage(r, 1);
     tell_perf(r, "disable\n");
 }
 
@@ -88,6 +91,7 @@ static bool run_region(sample *self) {
     sample_set(self, (double)passes, "passes");
     sample_set(self, r->minor_faults, "minor_faults");
     sample_set(self, r->major_faults, "major_faults");
+    sample_set(self, r->cpu_ns, "cpu_ns");
     return succeeded && (!r->lost_perf || sample_fail(self, "perf stopped answering"));
 }
 

@@ -1,0 +1,12 @@
+/* Reads what strace logs of a runner. */
+#pragma once
+
+#include <glib.h>
+
+/* The system calls with which allocators get and return memory. Ends with NULL. */
+enum { MEMORY_CALL_COUNT = 6 };
+extern const char *const memory_calls[MEMORY_CALL_COUNT + 1];
+
+/* Counts each of memory_calls in the log of `strace -f`, from every "enable" that the runner writes
+ * for perf to the next "disable". FALSE if it never wrote one. */
+gboolean strace_count_calls(const char *log, guint64 counts[MEMORY_CALL_COUNT]);
