@@ -14,6 +14,8 @@ typedef struct {
     evidence found;
     double threshold;
     double added_calls;
+    /* A reading of RSS that timing can move, and too few to show by how much. */
+    bool unsteady;
 } pending;
 
 typedef struct {
@@ -71,11 +73,19 @@ static void gather_metric(judging *work, const results_row *old, const results_r
         row->reason = g_strdup("a time of 0 gives no ratio; was the work optimised away?");
     } else {
         double calls = estimate_median(new, METRIC_CALLS) - estimate_median(old, METRIC_CALLS);
-        pending waiting = {self->rows->len - 1, found, threshold, isnan(calls) ? 0 : calls};
+        bool unsteady = metric->kind == KIND_RSS && found.change.bounded &&
+                        (evidence_rss_wanders(self->old, old, metric) ||
+                         evidence_rss_wanders(self->new, new, metric));
+        pending waiting = {self->rows->len - 1, found, threshold, isnan(calls) ? 0 : calls,
+                           unsteady};
         g_array_append_val(work->pending, waiting);
         work->noisy_tests += !found.change.bounded;
         work->rechecked_tests += !found.change.bounded && found.rechecked;
     }
+}
+
+static bool has_failed(const results_row *row) {
+    return row != NULL && row->error != NULL;
 }
 
 static bool was_skipped(const results_row *row) {
@@ -89,9 +99,9 @@ static bool judge_whole(judging *work, const results_row *old, const results_row
     const results_arm *new_arm = results_find_arm(self->new, either->arm);
     verdict kind = VERDICT_FAILED;
     char *reason = NULL;
-    if (new != NULL &&new->error != NULL) {
+    if (has_failed(new)) {
         reason = g_strconcat("NEW failed: ", new->error, NULL);
-    } else if (old != NULL && old->error != NULL) {
+    } else if (has_failed(old)) {
         reason = g_strconcat("OLD failed: ", old->error, NULL);
     } else if (new == NULL) {
         const char *why = new_arm != NULL ? new_arm->missing : NULL;
@@ -159,6 +169,10 @@ static void decide(const judging *work, const pending *waiting) {
         row->metric->kind != KIND_COUNT) {
         decision.verdict = VERDICT_INCONCLUSIVE;
         decision.doubt = "suspected, but not measured again";
+    }
+    if (waiting->unsteady && decision.verdict != VERDICT_UNCHANGED) {
+        decision.verdict = VERDICT_INCONCLUSIVE;
+        decision.doubt = "too few readings, as timing moves this one; 'objbench gate' takes more";
     }
     row->verdict = decision.verdict;
     row->reason = g_strdup(decision.doubt);

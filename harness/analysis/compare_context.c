@@ -22,8 +22,8 @@ static const struct {
 
 static const char *const work_keys[] = {"scale", "seed", "hash_seed"};
 
-static bool differ(const char *old, const char *new) {
-    return old != NULL && new != NULL &&strcmp(old, new) != 0;
+static bool differ(const char *before, const char *after) {
+    return before != NULL && after != NULL && strcmp(before, after) != 0;
 }
 
 bool compare_work_differs(const results_run *old, const results_run *new) {

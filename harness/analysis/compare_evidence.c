@@ -2,8 +2,10 @@
 
 #include "estimate.h"
 #include "gbench_read.h"
+#include "metric.h"
 
 #include <math.h>
+#include <string.h>
 
 typedef struct {
     const char *key;
@@ -76,6 +78,22 @@ static double in_units(shift centre, const results_row *row, const gate_metric *
     return evidence_has_time(row) ? 0 : NAN;
 }
 
+/* An allocator that is not known to be free of timers is taken to have one. */
+static bool may_purge_on_a_timer(const results_arm *arm) {
+    const char *const untimed[] = {"pymalloc", "glibc", "cpython", NULL};
+    return arm->family == NULL || !g_strv_contains(untimed, arm->family) ||
+           (arm->settings != NULL &&
+            g_regex_match_simple("keep_ms=|beneath=|=mimalloc", arm->settings, 0, 0));
+}
+
+bool evidence_rss_wanders(const results_run *run, const results_row *row,
+                          const gate_metric *metric) {
+    /* Threads reach their peaks together or in turn, as the scheduler pleases. */
+    return g_str_has_prefix(row->workload, "threads/") ||
+           (strcmp(metric->key, METRIC_AFTER_FREE_RSS) == 0 &&
+            may_purge_on_a_timer(results_find_arm(run, row->arm)));
+}
+
 evidence evidence_gather(const results_row *old, const results_row *new, const gate_metric *metric,
                          const compare_options *options) {
     bool timed = metric->kind == KIND_TIME, in_turns = options->control != NULL;
@@ -86,7 +104,7 @@ evidence evidence_gather(const results_row *old, const results_row *new, const g
     g_autoptr(GArray) before = samples_of(old, wanted);
     g_autoptr(GArray) after = samples_of(new, wanted);
 
-    /* A run reads RSS once, since it repeats to within pages; the floor covers those. */
+    /* A run reads RSS once, since it mostly repeats to within the floor. */
     bool bounded = !noisy || (!timed && MIN(before->len, after->len) < GATE_FEWEST_SAMPLES);
     shift from = timed && before->len == 0 ? time_from_aggregates(old) : summarise(before, bounded);
     shift to = timed && after->len == 0 ? time_from_aggregates(new) : summarise(after, bounded);

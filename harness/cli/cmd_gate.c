@@ -2,6 +2,7 @@
 #include "child.h"
 #include "gate_baseline.h"
 #include "gate_session.h"
+#include "inputs.h"
 #include "judge_request.h"
 #include "output_file.h"
 #include "results_json.h"
@@ -94,7 +95,10 @@ static int run_sides(const gate_request *request, const char *old, const char *n
                      GError **error) {
     gate_session session;
     pass_options options;
-    if (!read_plan(request, &session, &options, error))
+    const char *const *traces = (const char *const *)request->traces;
+    /* A mistyped file should not wait for two builds. */
+    if (!read_plan(request, &session, &options, error) ||
+        !inputs_check(request->keys, traces, error))
         return EXIT_BAD_INPUT;
     interrupts_catch();
     g_autoptr(gate_sides) sides = gate_sides_identify(old, new, request->judge.arms, error);
@@ -103,16 +107,15 @@ static int run_sides(const gate_request *request, const char *old, const char *n
         return EXIT_BAD_INPUT;
     g_autoptr(GPtrArray) owners = g_ptr_array_new_with_free_func((GDestroyNotify)g_ptr_array_unref);
     g_autoptr(GPtrArray) jobs =
-        gate_sides_jobs(sides, request->judge.workloads, request->keys,
-                        (const char *const *)request->traces, owners, error);
+        gate_sides_jobs(sides, request->judge.workloads, request->keys, traces, owners, error);
     if (jobs == NULL)
         return EXIT_BAD_INPUT;
 
     g_autoptr(gate_samples) samples = gate_samples_new(sides, jobs, &options);
     g_autoptr(comparison) verdicts = gate_session_run(&session, samples, jobs, error);
     verdict_report report = {verdicts, "objbench gate", old, new};
-    if (verdicts == NULL || !verdict_publish(&report, out, error) ||
-        !save_samples(samples, out, error))
+    if (verdicts == NULL || !save_samples(samples, out, error) ||
+        !verdict_publish(&report, out, error))
         return EXIT_RUN_FAILED;
     return comparison_status(verdicts);
 }

@@ -112,7 +112,9 @@ static bool is_worth_running(const gate_samples *self, gate_step step, const job
     const results_row *new = row_of(self, SIDE_NEW, step.arm_index, work);
     if (new == NULL || new->error != NULL)
         return false;
-    return old != NULL ? old->error == NULL : new->checksum == NULL &&step.kind != PASS_FIXED;
+    if (old != NULL)
+        return old->error == NULL;
+    return step.kind != PASS_FIXED && new->checksum == NULL;
 }
 
 bool gate_samples_add(gate_samples *self, gate_step step, const GPtrArray *jobs, GError **error) {

@@ -5,11 +5,6 @@
 
 #include <math.h>
 
-static void add_number(json_object *object, const char *key, double value) {
-    if (isfinite(value))
-        json_object_object_add(object, key, json_number_new(value));
-}
-
 static json_object *row_to_json(const comparison_row *row) {
     json_object *entry = json_object_new_object();
     json_add_text(entry, "workload", row->workload);
@@ -22,16 +17,16 @@ static json_object *row_to_json(const comparison_row *row) {
     bool lower = metric_direction_of(row->metric->key) == LOWER_IS_BETTER;
     json_add_text(entry, "unit", metric_unit_name(metric_unit_of(row->metric->key)));
     json_add_text(entry, "better", lower ? "lower" : "higher");
-    add_number(entry, "old", row->old);
-    add_number(entry, "new", row->new);
-    add_number(entry, "change", row->change);
-    add_number(entry, "change_percent", 100 * row->change / fabs(row->old));
-    add_number(entry, "low", row->low);
-    add_number(entry, "high", row->high);
-    add_number(entry, "threshold", row->limit);
-    add_number(entry, "detectable", row->detectable);
-    add_number(entry, "control_change", row->control_change);
-    add_number(entry, "samples", row->samples > 0 ? (double)row->samples : NAN);
+    json_add_number(entry, "old", row->old);
+    json_add_number(entry, "new", row->new);
+    json_add_number(entry, "change", row->change);
+    json_add_number(entry, "change_percent", 100 * row->change / fabs(row->old));
+    json_add_number(entry, "low", row->low);
+    json_add_number(entry, "high", row->high);
+    json_add_number(entry, "threshold", row->limit);
+    json_add_number(entry, "detectable", row->detectable);
+    json_add_number(entry, "control_change", row->control_change);
+    json_add_number(entry, "samples", row->samples > 0 ? (double)row->samples : NAN);
     json_object_object_add(entry, "measured_again", json_object_new_boolean(row->rechecked));
     return entry;
 }
@@ -48,10 +43,10 @@ json_object *verdict_json(const verdict_report *report) {
 
     json_object *root = json_object_new_object();
     json_add_text(root, "format", VERDICTS_FORMAT);
-    add_number(root, "version", VERDICTS_VERSION);
+    json_add_number(root, "version", VERDICTS_VERSION);
     json_add_text(root, "old", old);
     json_add_text(root, "new", new);
-    add_number(root, "exit_status", comparison_status(verdicts));
+    json_add_number(root, "exit_status", comparison_status(verdicts));
     json_object_object_add(root, "warnings", warnings);
     json_object_object_add(root, "rows", rows);
     return root;

@@ -60,12 +60,17 @@ static void add_plot(document *doc, const GPtrArray *rows, const gate_metric *me
 
 void verdict_add_plots(document *doc, const comparison *verdicts) {
     g_autoptr(GPtrArray) all = verdict_rows(verdicts, ~0U);
+    bool headed = false;
     for (size_t m = 0; m < GATE_METRIC_COUNT; m++) {
         g_autoptr(GPtrArray) rows = g_ptr_array_new();
         for (guint i = 0; i < all->len; i++)
             if (is_worth_plotting(all->pdata[i], &gate_metrics[m]))
                 g_ptr_array_add(rows, all->pdata[i]);
-        if (rows->len > 0)
-            add_plot(doc, rows, &gate_metrics[m]);
+        if (rows->len == 0)
+            continue;
+        if (!headed)
+            document_heading(doc, 1, "Plots");
+        headed = true;
+        add_plot(doc, rows, &gate_metrics[m]);
     }
 }

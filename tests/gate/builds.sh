@@ -81,6 +81,7 @@ expect_json "$scratch/refs/new.json" ".context.commit == \"$(git rev-parse bad)\
 expect_status 0 objbench gate good .. --workloads $tuple "${exact[@]}" --out "$scratch/tree"
 expect_status 3 objbench gate good broken --out "$scratch/broken"
 expect_text stderr "no such luck"
+expect_status 2 objbench gate good broken --keys absent.keys
 expect_status 2 objbench gate good nowhere
 expect_status 2 objbench gate good
 cd ..

@@ -96,8 +96,35 @@ static void a_failed_control_fails_only_when_strict(void **state) {
     assert_int_equal(judge(f), EXIT_REGRESSION);
 }
 
+static void set_family(fixture *f, const char *family, const char *settings) {
+    results_run *runs[] = {f->old, f->new};
+    for (size_t i = 0; i < G_N_ELEMENTS(runs); i++) {
+        results_set_text(&results_add_arm(runs[i], "arm")->family, family);
+        results_set_text(&results_add_arm(runs[i], "arm")->settings, settings);
+    }
+}
+
+static void one_reading_of_rss_that_timing_can_move_raises_no_alarm(void **state) {
+    fixture *f = *state;
+    add_once(f, "threads/create/2", METRIC_PEAK_RSS, 432 * KIB, 976 * KIB);
+    add_once(f, "set/add", METRIC_AFTER_FREE_RSS, 3 * MIB, 7 * MIB);
+    set_family(f, "mimalloc", NULL);
+    assert_int_equal(judge(f), EXIT_FINE);
+    assert_int_equal(f->verdicts->tally[VERDICT_INCONCLUSIVE], 2);
+    set_family(f, "pymalloc", "keep_arenas=all:keep_ms=250");
+    assert_int_equal(judge(f), EXIT_FINE);
+    set_family(f, "pymalloc", "freelists=off");
+    judge(f);
+    assert_int_equal(row(f, 1)->verdict, VERDICT_REGRESSED);
+    for (int more = 0; more < 2; more++)
+        add_once(f, "threads/create/2", METRIC_PEAK_RSS, 432 * KIB, 976 * KIB);
+    judge(f);
+    assert_int_equal(row(f, 0)->verdict, VERDICT_REGRESSED);
+}
+
 static void rss_must_pass_both_the_share_and_the_floor(void **state) {
     fixture *f = *state;
+    set_family(f, "glibc", NULL);
     add_once(f, "large", METRIC_PEAK_RSS, 100 * MIB, 102 * MIB);
     add_once(f, "small", METRIC_PEAK_RSS, 0, 200 * KIB);
     add_once(f, "shrunk", METRIC_AFTER_FREE_RSS, -8 * KIB, 8 * KIB);
@@ -175,6 +202,7 @@ int main(void) {
         with_fixture(a_slowdown_counts_only_when_it_is_seen_again),
         with_fixture(samples_that_raised_a_suspicion_cannot_confirm_it),
         with_fixture(a_failed_control_fails_only_when_strict),
+        with_fixture(one_reading_of_rss_that_timing_can_move_raises_no_alarm),
         with_fixture(rss_must_pass_both_the_share_and_the_floor),
         with_fixture(freelist_hits_are_judged_with_the_calls_that_they_save),
         with_fixture(an_absent_metric_is_missing_and_not_zero),
