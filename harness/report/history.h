@@ -1,0 +1,11 @@
+/* How the results moved over several runs. No sample of one run is pooled with another's. */
+#pragma once
+
+#include "document.h"
+#include "export_selection.h"
+
+#define HISTORY_MAX_METRICS 8
+
+/* `runs` holds stored_run, oldest first. Free with document_free. NULL with a usage error if a run
+ * has no date, or too many metrics are picked. */
+document *history_document(const GPtrArray *runs, const selection *picked, GError **error);
