@@ -36,13 +36,17 @@ static wl_maker *maker_of(const wl_context *context) {
     return strstr(context->workload->name, "/tuple/") != NULL ? make_position : wl_make_int;
 }
 
+/* In batches, which give the same table sooner. */
 static bool fill_set(wl_context *context, wl_object **set, size_t first_id) {
     wl_maker *make = maker_of(context);
     bool filled = (*set = wl_set_new(context->env)) != NULL;
-    for (size_t i = 0, length = length_of(context); filled && i < length; i++) {
-        wl_object *key = make(context, first_id + i, 0);
-        filled = key != NULL && wl_set_add(context->env, *set, key);
-        wl_xdecref(context->env, key);
+    for (size_t at = 0, length = length_of(context); filled && at < length; at += BATCH) {
+        wl_object *keys[BATCH];
+        size_t count = 0;
+        for (; filled && count < BATCH && at + count < length; count++)
+            filled = (keys[count] = make(context, first_id + at + count, 0)) != NULL;
+        filled = filled && wl_set_add_batch(context->env, *set, keys, count);
+        wl_clear_all(context->env, keys, count);
     }
     return filled || wl_call_failed(context);
 }
@@ -103,7 +107,7 @@ static bool run_batch_add(wl_context *context, uint64_t *checksum) {
 
 static bool set_up_lookups(wl_context *context, bool present) {
     size_t length = length_of(context);
-    size_t count = length / 4 > LEAST_OPERATIONS ? length / 4 : LEAST_OPERATIONS;
+    size_t count = length / 8 > LEAST_OPERATIONS ? length / 8 : LEAST_OPERATIONS;
     wl_fixture *fixture = wl_fixture_new(context, count);
     if (fixture == NULL || !fill_set(context, &fixture->first, 0) ||
         !wl_fixture_left(context, count, NULL, 0, 0))

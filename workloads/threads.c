@@ -4,7 +4,7 @@
 
 #include <pthread.h>
 
-enum { MOST_THREADS = 128, BURST = 4096, BURSTS = 96, SHARED_TUPLES = 1024, HASHES = 600000 };
+enum { MOST_THREADS = 128, BURST = 4096, BURSTS = 60, SHARED_TUPLES = 1024, HASHES = 400000 };
 
 typedef struct worker {
     wl_context *context;

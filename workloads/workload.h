@@ -72,7 +72,7 @@ struct wl_context {
     const wl_workload *workload;
     const wl_hooks *hooks;
     void *runner;
-    /* Multiplies the sizes of large workloads: 1 by default, 0.1 for --quick. Never cuts input. */
+    /* Multiplies the sizes of large workloads: 1 by default, 0.05 for --quick. Never cuts input. */
     double scale;
     uint64_t seed;
     const char *input;

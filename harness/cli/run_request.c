@@ -29,7 +29,7 @@ gboolean run_request_parse(const cli_command *command, int argc, char **argv, ru
         {"workloads", 0, 0, text, &request->workloads, "Workloads or groups (default: all)",
          "GLOBS"},
         {"quick", 0, 0, G_OPTION_ARG_NONE, &request->quick,
-         "Fewer rounds and a tenth of the sizes; the same arms", NULL},
+         "Fewer rounds and a twentieth of the sizes; the same arms", NULL},
         {"keys", 0, 0, text, &request->keys, "Run the keys workloads on this file", "FILE"},
         {"trace", 0, 0, texts, &request->traces, "Replay this recording; may be repeated", "FILE"},
         {"allocator", 0, 0, texts, &request->allocators,

@@ -5,14 +5,15 @@
 #include <errno.h>
 #include <poll.h>
 #include <signal.h>
+#include <stdatomic.h>
 #include <string.h>
 #include <sys/prctl.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
-enum { POLL_MS = 100, KEPT_ERROR_BYTES = 4096 };
+enum { POLL_US = 100000, EXIT_POLL_US = 100, KEPT_ERROR_BYTES = 4096 };
 
-static volatile sig_atomic_t interrupt_seen;
+static atomic_bool interrupt_seen;
 
 static void on_interrupt(int signal_number) {
     (void)signal_number;
@@ -71,8 +72,8 @@ static gboolean collect(GPid pid, struct pollfd *pipes, double timeout_s, child_
         gboolean open = pipes[0].fd >= 0 || pipes[1].fd >= 0;
         if (!open && has_exited(pid))
             break;
-        int wait_ms = open ? POLL_MS : 1;
-        int ready = poll(pipes, 2, wait_ms);
+        long wait_us = open ? POLL_US : EXIT_POLL_US;
+        int ready = ppoll(pipes, 2, &(struct timespec){.tv_nsec = wait_us * 1000}, NULL);
         if (ready > 0) {
             silent_s = pipes[0].revents != 0 ? 0 : silent_s;
             drain(&pipes[0], result->output);
@@ -83,7 +84,7 @@ static gboolean collect(GPid pid, struct pollfd *pipes, double timeout_s, child_
             /* What it left running may hold the pipes open. */
             if (has_exited(pid))
                 kill(-pid, SIGKILL);
-            silent_s += wait_ms / 1e3;
+            silent_s += (double)wait_us / 1e6;
             if (timeout_s > 0 && silent_s > timeout_s)
                 return FALSE;
         }

@@ -4,6 +4,7 @@
 #include "inputs.h"
 
 #include <fnmatch.h>
+#include <glib/gstdio.h>
 #include <string.h>
 
 static void job_free(gpointer data) {
@@ -103,6 +104,11 @@ static gboolean pick_by_globs(const GPtrArray *jobs, const char *list, gboolean 
             return fail_input(error, "no workload matches '%s'; 'objbench list' shows them", *glob);
     }
     return any || fail_input(error, "--workloads names no workload; 'objbench list' shows them");
+}
+
+goffset job_input_bytes(const job *work) {
+    GStatBuf input;
+    return work->input != NULL && g_stat(work->input, &input) == 0 ? input.st_size : 0;
 }
 
 GPtrArray *jobs_select(const installation *install, const char *globs, const char *keys,

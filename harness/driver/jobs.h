@@ -12,6 +12,9 @@ typedef struct job {
     char *input;
 } job;
 
+/* 0 if it has no input. */
+goffset job_input_bytes(const job *work);
+
 /* Returns an array of job, in report order. `globs` is comma-separated. When it is NULL the
  * choice is everything or, given `keys` or `traces`, just those inputs. Without them the bundled
  * inputs serve. A glob that matches nothing, and a bad input file, are errors. */

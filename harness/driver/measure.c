@@ -7,6 +7,9 @@
 
 #include <string.h>
 
+/* More would multiply the memory that a run needs. */
+enum { SIDE_BY_SIDE = 2 };
+
 typedef struct measuring {
     const measure_plan *plan;
     results_run *run;
@@ -22,8 +25,8 @@ measure_plan measure_defaults(gboolean quick) {
                          .memory_rounds = 1,
                          .options = pass_defaults()};
     if (quick) {
-        plan.options.scale = 0.1;
-        plan.options.min_time_ms = 0.5;
+        plan.options.scale = 0.05;
+        plan.options.min_time_ms = 0.3;
     }
     return plan;
 }
@@ -83,17 +86,51 @@ static GPtrArray *jobs_to_run(const measuring *m, const step *now) {
     return jobs;
 }
 
-static gboolean take_step(measuring *m, const step *now, GError **error) {
-    g_autoptr(GPtrArray) jobs = jobs_to_run(m, now);
-    g_autoptr(GPtrArray) samples =
-        pass_run(now->batch->kind, now->arm, (const job *const *)jobs->pdata, jobs->len,
-                 &m->plan->options, error);
-    if (samples == NULL)
-        return FALSE;
-    for (guint a = 0; a < m->plan->arms->len; a++)
-        for (guint i = 0; serves(now, m->plan->arms->pdata[a]) && i < samples->len; i++)
-            record(m, m->plan->arms->pdata[a], now->round, samples->pdata[i]);
-    return TRUE;
+/* One step on its way. `samples` stays NULL if it was interrupted. */
+typedef struct attempt {
+    const step *step;
+    GPtrArray *jobs, *samples;
+} attempt;
+
+static void make_attempt(gpointer data, gpointer options) {
+    attempt *self = data;
+    self->samples = pass_run(self->step->batch->kind, self->step->arm,
+                             (const job *const *)self->jobs->pdata, self->jobs->len, options, NULL);
+}
+
+static void record_attempt(measuring *m, const attempt *made) {
+    for (guint a = 0; a < m->plan->arms->len; a++) {
+        const arm *other = m->plan->arms->pdata[a];
+        for (guint i = 0; serves(made->step, other) && i < made->samples->len; i++)
+            record(m, other, made->step->round, made->samples->pdata[i]);
+    }
+}
+
+/* Several steps run side by side. Returns FALSE if interrupted. */
+static gboolean take_steps(measuring *m, const step *steps, guint count) {
+    g_autofree attempt *attempts = g_new0(attempt, count);
+    gpointer options = (gpointer)&m->plan->options;
+    GThreadPool *pool =
+        count > 1 ? g_thread_pool_new(make_attempt, options, SIDE_BY_SIDE, FALSE, NULL) : NULL;
+    for (guint i = 0; i < count; i++) {
+        attempts[i] = (attempt){.step = &steps[i], .jobs = jobs_to_run(m, &steps[i])};
+        if (pool != NULL)
+            g_thread_pool_push(pool, &attempts[i], NULL);
+        else
+            make_attempt(&attempts[i], options);
+    }
+    if (pool != NULL)
+        g_thread_pool_free(pool, FALSE, TRUE);
+
+    gboolean finished = TRUE;
+    for (guint i = 0; i < count; i++) {
+        g_autoptr(GPtrArray) samples = attempts[i].samples;
+        if (samples != NULL)
+            record_attempt(m, &attempts[i]);
+        finished &= samples != NULL;
+        g_ptr_array_unref(attempts[i].jobs);
+    }
+    return finished;
 }
 
 /* The row whose checksum the others of its class must match: real CPython's, else the first. */
@@ -142,13 +179,14 @@ gboolean measure_run(const measure_plan *plan, results_run *run, GError **error)
     g_autoptr(progress) bar = progress_new();
     measuring m = {.plan = plan, .run = run, .bar = bar};
     gboolean going = TRUE;
-    for (guint i = 0; going && i < order->steps->len; i++) {
+    for (guint i = 0, count; going && i < order->steps->len; i += count) {
         const step *now = &g_array_index(order->steps, step, i);
+        count = schedule_overlapping(order, i);
         if (!plan->silent)
             show_step(&m, order, now);
         gint64 start_us = g_get_monotonic_time();
-        going = take_step(&m, now, error);
-        schedule_finish_step(now, (double)(g_get_monotonic_time() - start_us) / 1e6);
+        going = take_steps(&m, now, count) || fail_run(error, "interrupted");
+        schedule_finish_steps(now, count, (double)(g_get_monotonic_time() - start_us) / 1e6);
     }
     for (guint i = 0; i < plan->jobs->len; i++)
         compare_checksums(&m, plan->jobs->pdata[i]);

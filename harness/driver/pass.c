@@ -4,12 +4,11 @@
 #include "errors.h"
 #include "runner_json.h"
 
-#include <glib/gstdio.h>
 #include <math.h>
 #include <string.h>
 
 pass_options pass_defaults(void) {
-    return (pass_options){.scale = 1, .seed = 1, .min_time_ms = 3, .timeout_s = 120};
+    return (pass_options){.scale = 1, .seed = 1, .min_time_ms = 2, .timeout_s = 120};
 }
 
 static void metric_clear(gpointer metric) {
@@ -106,10 +105,7 @@ static GStrv command_for(pass_kind kind, const arm *self, const job *const *jobs
 static double timeout_for(const job *work, const pass_options *options) {
     if (options->timeout_s == 0 || (options->paced && work->workload->reads_trace))
         return 0;
-    GStatBuf input = {0};
-    if (work->input != NULL)
-        g_stat(work->input, &input);
-    double stretch = MAX(1, options->scale) + (double)input.st_size / 1e7;
+    double stretch = MAX(1, options->scale) + (double)job_input_bytes(work) / 1e7;
     return options->timeout_s * stretch + options->seconds + options->settle_ms / 1e3;
 }
 

@@ -3,7 +3,8 @@
 #include <string.h>
 
 /* Few enough that the two sides of a pair are close in time, and enough to pay for a process. */
-enum { SHARED_TIMED_JOBS = 8 };
+enum { SHARED_TIMED_JOBS = 16 };
+enum { SMALL_INPUT_BYTES = 2 << 20 };
 
 gboolean arms_count_alike(const arm *a, const arm *b) {
     if (a->install != b->install || a->is_cpython != b->is_cpython ||
@@ -21,6 +22,12 @@ static gboolean may_share(pass_kind kind, const job *first, const job *next, gui
            g_strcmp0(first->input, next->input) == 0;
 }
 
+/* Threads and a paced replay need the cores, and a large input may need the memory. */
+static gboolean may_overlap(pass_kind kind, const job *work, const pass_options *options) {
+    return (kind & (PASS_MEMORY | PASS_COUNT | PASS_BREAKDOWN)) && !work->workload->threaded &&
+           !options->paced && options->scale <= 1 && job_input_bytes(work) <= SMALL_INPUT_BYTES;
+}
+
 static void add_batches(schedule *self, const measure_plan *plan, pass_kind kind) {
     const job *const *jobs = (const job *const *)plan->jobs->pdata;
     for (guint at = 0, count; at < plan->jobs->len; at += count) {
@@ -32,8 +39,11 @@ static void add_batches(schedule *self, const measure_plan *plan, pass_kind kind
             continue;
         double scale = workload->reads_trace ? 1 : plan->options.scale;
         double each_s = workload->own_process ? 0.005 + 0.1 * scale : 0.006;
-        batch made = {
-            .kind = kind, .jobs = jobs + at, .job_count = count, .guess_s = each_s * count};
+        batch made = {.kind = kind,
+                      .jobs = jobs + at,
+                      .job_count = count,
+                      .may_overlap = may_overlap(kind, jobs[at], &plan->options),
+                      .guess_s = each_s * count};
         g_ptr_array_add(self->batches, g_memdup2(&made, sizeof made));
     }
 }
@@ -93,9 +103,18 @@ void schedule_free(schedule *self) {
     g_free(self);
 }
 
-void schedule_finish_step(const step *done, double seconds) {
-    done->batch->steps_left--;
-    done->batch->steps_done++;
+guint schedule_overlapping(const schedule *self, guint first) {
+    const step *steps = &g_array_index(self->steps, step, first);
+    guint count = 1;
+    while (steps->batch->may_overlap && first + count < self->steps->len &&
+           steps[count].batch == steps->batch && steps[count].round == steps->round)
+        count++;
+    return count;
+}
+
+void schedule_finish_steps(const step *done, guint count, double seconds) {
+    done->batch->steps_left -= count;
+    done->batch->steps_done += count;
     done->batch->spent_s += seconds;
 }
 

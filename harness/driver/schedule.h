@@ -10,6 +10,8 @@ typedef struct batch {
     /* A slice of the plan's jobs. */
     const job *const *jobs;
     guint job_count;
+    /* Its processes time nothing, and are small enough to run side by side. */
+    gboolean may_overlap;
     /* For the time left. */
     guint steps_left, steps_done;
     double guess_s, spent_s;
@@ -30,7 +32,9 @@ schedule *schedule_new(const measure_plan *plan);
 void schedule_free(schedule *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(schedule, schedule_free)
 
-void schedule_finish_step(const step *done, double seconds);
+/* How many steps, from this one on, may run side by side. They are of one batch. */
+guint schedule_overlapping(const schedule *self, guint first);
+void schedule_finish_steps(const step *done, guint count, double seconds);
 /* The share of the whole time that has passed, by the steps so far. */
 double schedule_done(const schedule *self);
 
