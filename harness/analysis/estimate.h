@@ -18,3 +18,8 @@ stats_estimate estimate_ratio(const results_row *row, const results_row *referen
  * on these very workloads, not for the choice of workloads. */
 stats_estimate estimate_mean_ratio(const results_run *run, const GPtrArray *workloads,
                                    const char *arm, const char *reference, const char *metric);
+
+/* The geometric mean of an arm's metric over workloads, taken in each round that all of them have:
+ * the median of those means, and its interval. */
+stats_estimate estimate_mean_metric(const results_run *run, const GPtrArray *workloads,
+                                    const char *arm, const char *metric);

@@ -2,46 +2,100 @@
 #include "report.h"
 
 #include "output_file.h"
+#include "parts.h"
 #include "results_json.h"
-#include "section.h"
 
-static void add_means(document *doc, const results_run *run) {
-    if (run->arms->len == 0)
-        return;
-    const char *reference = results_find_arm(run, RESULTS_REFERENCE_ARM) != NULL
-                                ? RESULTS_REFERENCE_ARM
-                                : results_arm_at(run, 0)->name;
-    g_autoptr(GPtrArray) names = g_ptr_array_new();
-    for (guint i = 0; i < run->workloads->len; i++)
-        g_ptr_array_add(names, results_workload_at(run, i)->name);
-    document_heading(doc, 1, "Time against %s", reference);
-    document_table *table = document_add_table(doc);
-    table_column(table, "Arm", ALIGN_LEFT);
-    table_column(table, "Time", ALIGN_RIGHT);
-    table_column(table, "Workloads", ALIGN_RIGHT);
-    for (guint i = 0; i < run->arms->len; i++) {
-        const char *arm = results_arm_at(run, i)->name;
-        stats_estimate time = estimate_mean_ratio(run, names, arm, reference, METRIC_TIME);
-        table_row(table);
-        table_cell(table, CELL_PLAIN, "%s", arm);
-        table_ratio_cell(table, time);
-        table_cell(table, CELL_PLAIN, "%zu", time.count);
-    }
+/* Up to this size, the table that ends a run lists the workloads themselves. */
+#define BRIEF_MAX_ARMS 4
+#define BRIEF_MAX_WORKLOADS 24
+
+static void add_subtitle(document *doc, const survey *facts) {
+    g_autoptr(GString) line = g_string_new(NULL);
+    g_string_printf(line, "%u workload%s on %u arm%s", facts->workloads->len,
+                    format_plural(facts->workloads->len), facts->arms->len,
+                    format_plural(facts->arms->len));
+    const char *cpu = results_context(facts->run, "cpu");
+    const char *date = results_context(facts->run, "date");
+    if (cpu != NULL)
+        g_string_append_printf(line, " · %s", cpu);
+    if (date != NULL)
+        g_string_append_printf(line, " · %s", date);
+    document_subtitle(doc, "%s", line->str);
 }
 
-document *report_brief(const results_run *run) {
-    document *doc = document_new("objbench");
-    add_means(doc, run);
-    return doc;
+static void add_overview_legend(document *doc, const survey *facts) {
+    document_note(
+        doc, "Time and peak RSS as multiples of `%s`: lower is better, and " TIE_MARK " is a tie.",
+        facts->reference);
+}
+
+static void part_findings(document *doc, const survey *facts) {
+    document_heading(doc, 1, "Findings");
+    findings_overall(doc, facts);
+    document_note(doc, "Brackets hold 95%% intervals. Allocation is a few percent of a typical "
+                       "Python program, so a 2× here is not a 2× there.");
+    overview_plot(doc, facts);
+    if (facts->arms->len < 2)
+        return;
+    bool by_group = facts->groups->len > 1;
+    document_heading(doc, 2, by_group ? "By group" : "By arm");
+    add_overview_legend(doc, facts);
+    g_autoptr(GPtrArray) groups = g_ptr_array_new();
+    for (guint g = 0; by_group && g < MIN(facts->groups->len, MAX_PLOTTED_GROUPS); g++)
+        g_ptr_array_add(groups, facts->groups->pdata[g]);
+    overview_table(doc, facts, (overview_layout){groups, .group_intervals = true});
+    if (by_group)
+        findings_by_group(doc, facts);
 }
 
 document *report_document(const results_run *run) {
+    g_autoptr(survey) facts = survey_new(run);
     document *doc = document_new("objbench report");
-    add_means(doc, run);
+    add_subtitle(doc, facts);
+    part_alerts(doc, facts);
+    part_failures(doc, facts);
+    if (facts->reference != NULL) {
+        part_findings(doc, facts);
+        part_time(doc, facts);
+        part_memory(doc, facts);
+        part_freelists(doc, facts);
+        part_threads(doc, facts);
+        part_cpython(doc, facts);
+        part_pairs(doc, facts);
+        part_limits(doc, facts);
+    }
     report_add_machine(doc, run);
 #define ENTRY(stem) stem(doc, run);
 #include "report_sections.inc"
 #undef ENTRY
+    return doc;
+}
+
+static void add_brief_table(document *doc, const survey *facts) {
+    g_autoptr(GPtrArray) timed = survey_measured(facts, facts->workloads, METRIC_TIME);
+    bool is_small = facts->arms->len <= BRIEF_MAX_ARMS && timed->len <= BRIEF_MAX_WORKLOADS;
+    if (timed->len > 0 && (is_small || facts->arms->len == 1)) {
+        document_note(doc, "Time per operation on `%s`%s", facts->reference,
+                      facts->arms->len == 1
+                          ? "."
+                          : ", then multiples of it: lower is better, and " TIE_MARK " is a tie.");
+        table_of_time_ratios(doc, facts, false);
+    } else if (facts->arms->len > 1) {
+        g_autoptr(GPtrArray) groups = overview_telling_groups(facts);
+        add_overview_legend(doc, facts);
+        overview_table(doc, facts, (overview_layout){groups, .group_intervals = false});
+    }
+}
+
+document *report_brief(const results_run *run) {
+    g_autoptr(survey) facts = survey_new(run);
+    document *doc = document_new("objbench");
+    add_subtitle(doc, facts);
+    if (facts->reference != NULL) {
+        add_brief_table(doc, facts);
+        findings_overall(doc, facts);
+    }
+    part_alerts(doc, facts);
     return doc;
 }
 

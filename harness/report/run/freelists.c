@@ -1,0 +1,149 @@
+/* "What freelists buy": each arm against its twin without them. */
+#include "parts.h"
+
+#include <math.h>
+
+/* The arms that have a twin; both lists each of them followed by its twin. */
+typedef struct {
+    const survey *facts;
+    GPtrArray *with, *both;
+} twins;
+
+static void twins_clear(twins *self) {
+    g_ptr_array_unref(self->with);
+    g_ptr_array_unref(self->both);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(twins, twins_clear)
+
+static twins find_twins(const survey *facts) {
+    twins found = {facts, g_ptr_array_new(), g_ptr_array_new()};
+    for (guint a = 0; a < facts->arms->len; a++) {
+        const char *without = survey_without_freelists(facts, name_at(facts->arms, a));
+        if (without == NULL)
+            continue;
+        g_ptr_array_add(found.with, facts->arms->pdata[a]);
+        g_ptr_array_add(found.both, facts->arms->pdata[a]);
+        g_ptr_array_add(found.both, (void *)without);
+    }
+    return found;
+}
+
+/* With freelists over without, for each arm that has a twin. Free with g_free. */
+static stats_estimate *ratios_of(const twins *pairs, const GPtrArray *workloads,
+                                 const char *metric) {
+    g_autoptr(GPtrArray) arms = NULL, common = NULL;
+    ranking_choose(pairs->facts, pairs->both, workloads, metric, &arms, &common);
+    stats_estimate *ratios = g_new(stats_estimate, pairs->with->len);
+    for (guint i = 0; i < pairs->with->len; i++)
+        ratios[i] = estimate_mean_ratio(pairs->facts->run, common, name_at(pairs->both, 2 * i),
+                                        name_at(pairs->both, 2 * i + 1), metric);
+    return ratios;
+}
+
+/* Appends "`a` 1.20× and `b` 1.31× as fast" for the arms with this verdict. */
+static void append_clause(GString *text, const twins *pairs, const stats_estimate *ratios,
+                          stats_verdict verdict, const char *opening, const char *closing) {
+    guint count = 0, written = 0;
+    for (guint i = 0; i < pairs->with->len; i++)
+        count += ratios[i].count > 0 && stats_judge_ratio(ratios[i]) == verdict;
+    for (guint i = 0; i < pairs->with->len; i++) {
+        if (ratios[i].count == 0 || stats_judge_ratio(ratios[i]) != verdict)
+            continue;
+        if (written++ == 0)
+            g_string_append_printf(text, " %s ", opening);
+        else
+            g_string_append(text, written == count ? " and " : ", ");
+        g_string_append_printf(text, "`%s`", name_at(pairs->with, i));
+        if (verdict != STATS_TIE)
+            g_string_append_printf(text, " %s", format_ratio(1 / ratios[i].value).text);
+    }
+    if (count > 0)
+        g_string_append(text, closing);
+}
+
+void finding_freelists(document *doc, const survey *facts) {
+    g_auto(twins) pairs = find_twins(facts);
+    /* Most other workloads allocate nothing, and would only water the answer down. */
+    const survey_group *create = survey_find_group(facts, "create");
+    g_autofree stats_estimate *ratios =
+        ratios_of(&pairs, create != NULL ? create->workloads : facts->workloads, METRIC_TIME);
+    g_autoptr(GString) text = g_string_new(NULL);
+    append_clause(text, &pairs, ratios, STATS_LOWER, "Freelists make", " as fast.");
+    append_clause(text, &pairs, ratios, STATS_HIGHER, "Freelists cost time: they make",
+                  " as fast.");
+    append_clause(text, &pairs, ratios, STATS_TIE, "Freelists make no clear difference to", ".");
+    append_clause(text, &pairs, ratios, STATS_UNKNOWN, "In one round, freelists made", " as fast.");
+    if (text->len == 0)
+        return;
+    if (create != NULL && facts->groups->len > 1)
+        g_string_append(text, " This is on the `create` group.");
+    document_finding(doc, "Freelists", "%s", text->str + 1);
+}
+
+static void add_speed_row(document_table *table, const twins *pairs, const char *title,
+                          const GPtrArray *workloads) {
+    g_autofree stats_estimate *ratios = ratios_of(pairs, workloads, METRIC_TIME);
+    table_row(table);
+    table_cell(table, CELL_PLAIN, "%s", title);
+    for (guint i = 0; i < pairs->with->len; i++)
+        table_speedup_cell(table, ratios[i]);
+}
+
+static void add_cost_rows(document_table *table, const twins *pairs) {
+    g_autoptr(GPtrArray) large = survey_large(pairs->facts, pairs->facts->workloads);
+    if (large->len == 0)
+        return;
+    g_autofree stats_estimate *ratios = ratios_of(pairs, large, METRIC_PEAK_RSS);
+    table_group(table, "Memory with freelists, as a multiple of without");
+    table_row(table);
+    table_cell(table, CELL_PLAIN, "peak RSS");
+    for (guint i = 0; i < pairs->with->len; i++)
+        table_memory_ratio_cell(table, ratios[i]);
+}
+
+static void add_plot(document *doc, const twins *pairs) {
+    const survey *facts = pairs->facts;
+    guint count = MIN(facts->groups->len, MAX_PLOTTED_GROUPS);
+    g_autoptr(GPtrArray) ratios = g_ptr_array_new_with_free_func(g_free);
+    for (guint g = 0; g < count; g++)
+        g_ptr_array_add(ratios,
+                        ratios_of(pairs, survey_group_at(facts, g)->workloads, METRIC_TIME));
+    plot *figure = plot_new(PLOT_DOTS, (plot_options){.x_label = "× as fast with freelists",
+                                                      .has_reference = true,
+                                                      .reference = 1,
+                                                      .log_x = true,
+                                                      .panels = true,
+                                                      .shared_scale = true});
+    for (guint i = 0; i < pairs->with->len; i++) {
+        plot_series(figure, name_at(pairs->with, i), plot_arm_style(name_at(pairs->with, i)));
+        for (guint g = 0; g < count; g++) {
+            stats_estimate speedup = stats_invert(((stats_estimate *)ratios->pdata[g])[i]);
+            plot_value(figure, survey_group_at(facts, g)->name, speedup.value, speedup.low,
+                       speedup.high);
+        }
+    }
+    document_plot(doc, "freelists",
+                  "Geometric means with 95% intervals. Right of the dashed line, freelists help.",
+                  figure);
+}
+
+void part_freelists(document *doc, const survey *facts) {
+    g_auto(twins) pairs = find_twins(facts);
+    if (pairs.with->len == 0)
+        return;
+    document_heading(doc, 1, "What freelists buy");
+    document_paragraph(doc, "Each allocator with freelists, against itself without them. A "
+                            "workload that allocates nothing cannot gain.");
+    add_plot(doc, &pairs);
+    document_table *table = document_add_table(doc);
+    table_column(table, "Workloads", ALIGN_LEFT);
+    for (guint i = 0; i < pairs.with->len; i++)
+        table_column(table, name_at(pairs.with, i), ALIGN_RIGHT);
+    table_group(table, "Times as fast with freelists");
+    if (facts->groups->len > 1)
+        add_speed_row(table, &pairs, "all", facts->workloads);
+    for (guint g = 0; g < facts->groups->len; g++)
+        add_speed_row(table, &pairs, survey_group_at(facts, g)->name,
+                      survey_group_at(facts, g)->workloads);
+    add_cost_rows(table, &pairs);
+}

@@ -1,0 +1,168 @@
+#include "survey.h"
+
+#include <math.h>
+#include <string.h>
+
+bool names_hold(const GPtrArray *names, const char *name) {
+    return g_ptr_array_find_with_equal_func((GPtrArray *)names, name, g_str_equal, NULL);
+}
+
+char *names_joined(const GPtrArray *names, guint most) {
+    guint shown = names->len <= most ? names->len : most - 1;
+    GString *text = g_string_new(NULL);
+    for (guint i = 0; i < shown; i++) {
+        const char *separator = i + 1 == names->len ? " and " : ", ";
+        g_string_append_printf(text, "%s`%s`", i > 0 ? separator : "", name_at(names, i));
+    }
+    if (shown < names->len)
+        g_string_append_printf(text, " and %u more", names->len - shown);
+    return g_string_free(text, false);
+}
+
+static void free_group(void *data) {
+    survey_group *group = data;
+    g_free(group->name);
+    g_ptr_array_unref(group->workloads);
+    g_free(group);
+}
+
+static void list_arms(survey *self, GHashTable *measured) {
+    for (guint i = 0; i < self->run->arms->len; i++) {
+        const results_arm *arm = results_arm_at(self->run, i);
+        if (!g_hash_table_contains(measured, arm->name))
+            continue;
+        bool is_cpython = g_strcmp0(arm->family, "cpython") == 0;
+        g_ptr_array_add(self->arms, arm->name);
+        g_ptr_array_add(is_cpython ? self->cpython_arms : self->core_arms, arm->name);
+        if (self->reference == NULL || g_str_equal(arm->name, RESULTS_REFERENCE_ARM))
+            self->reference = arm->name;
+    }
+    self->contenders = self->core_arms->len > 1      ? self->core_arms
+                       : self->cpython_arms->len > 1 ? self->cpython_arms
+                                                     : self->arms;
+}
+
+static void list_workloads(survey *self, GHashTable *measured) {
+    g_autoptr(GHashTable) groups = g_hash_table_new(g_str_hash, g_str_equal);
+    for (guint i = 0; i < self->run->workloads->len; i++) {
+        char *workload = results_workload_at(self->run, i)->name;
+        if (!g_hash_table_contains(measured, workload))
+            continue;
+        g_autofree char *name = results_group_of(workload);
+        survey_group *group = g_hash_table_lookup(groups, name);
+        if (group == NULL) {
+            group = g_new(survey_group, 1);
+            *group = (survey_group){g_steal_pointer(&name), g_ptr_array_new()};
+            g_ptr_array_add(self->groups, group);
+            g_hash_table_insert(groups, group->name, group);
+        }
+        g_ptr_array_add(group->workloads, workload);
+        g_ptr_array_add(self->workloads, workload);
+    }
+}
+
+survey *survey_new(const results_run *run) {
+    survey *self = g_new(survey, 1);
+    *self = (survey){
+        .run = run,
+        .arms = g_ptr_array_new(),
+        .core_arms = g_ptr_array_new(),
+        .cpython_arms = g_ptr_array_new(),
+        .workloads = g_ptr_array_new(),
+        .groups = g_ptr_array_new_with_free_func(free_group),
+    };
+    g_autoptr(GHashTable) arms = g_hash_table_new(g_str_hash, g_str_equal);
+    g_autoptr(GHashTable) workloads = g_hash_table_new(g_str_hash, g_str_equal);
+    for (guint i = 0; i < run->rows->len; i++) {
+        const results_row *row = results_row_at(run, i);
+        if (row->error == NULL && row->series->len > 0) {
+            g_hash_table_add(arms, row->arm);
+            g_hash_table_add(workloads, row->workload);
+        }
+    }
+    list_arms(self, arms);
+    list_workloads(self, workloads);
+    return self;
+}
+
+void survey_free(survey *self) {
+    g_ptr_array_unref(self->arms);
+    g_ptr_array_unref(self->core_arms);
+    g_ptr_array_unref(self->cpython_arms);
+    g_ptr_array_unref(self->workloads);
+    g_ptr_array_unref(self->groups);
+    g_free(self);
+}
+
+const survey_group *survey_find_group(const survey *self, const char *name) {
+    for (guint i = 0; i < self->groups->len; i++)
+        if (g_str_equal(survey_group_at(self, i)->name, name))
+            return survey_group_at(self, i);
+    return NULL;
+}
+
+double survey_median(const survey *self, const char *workload, const char *arm,
+                     const char *metric) {
+    return estimate_median(results_find_row(self->run, workload, arm), metric);
+}
+
+/* The reference's figure, or failing that the first that there is. */
+static double typical(const survey *self, const char *workload, const char *metric) {
+    double value = survey_median(self, workload, self->reference, metric);
+    for (guint a = 0; isnan(value) && a < self->arms->len; a++)
+        value = survey_median(self, workload, name_at(self->arms, a), metric);
+    return value;
+}
+
+bool survey_has(const survey *self, const char *workload, const char *metric) {
+    return !isnan(typical(self, workload, metric));
+}
+
+static GPtrArray *reaching(const survey *self, const GPtrArray *workloads, const char *metric,
+                           double least) {
+    GPtrArray *chosen = g_ptr_array_new();
+    for (guint i = 0; i < workloads->len; i++)
+        if (typical(self, name_at(workloads, i), metric) >= least)
+            g_ptr_array_add(chosen, workloads->pdata[i]);
+    return chosen;
+}
+
+GPtrArray *survey_measured(const survey *self, const GPtrArray *workloads, const char *metric) {
+    return reaching(self, workloads, metric, -INFINITY);
+}
+
+GPtrArray *survey_large(const survey *self, const GPtrArray *workloads) {
+    return reaching(self, workloads, METRIC_PEAK_RSS, LARGE_PEAK_BYTES);
+}
+
+GPtrArray *survey_like_for_like(const GPtrArray *workloads) {
+    static const char *const groups[] = {"create", "hash", "compare", "set", "heap", "keys", NULL};
+    GPtrArray *chosen = g_ptr_array_new();
+    for (guint i = 0; i < workloads->len; i++) {
+        g_autofree char *group = results_group_of(name_at(workloads, i));
+        /* CPython has no batched calls to set against ours. */
+        if (g_strv_contains(groups, group) &&
+            !g_str_has_prefix(name_at(workloads, i), "set/batch/"))
+            g_ptr_array_add(chosen, workloads->pdata[i]);
+    }
+    return chosen;
+}
+
+const char *survey_without_freelists(const survey *self, const char *arm) {
+    int base = (int)strcspn(arm, ":");
+    g_autofree char *by_name = g_strdup_printf("%.*s-nofreelist%s", base, arm, arm + base);
+    g_autofree char *by_setting = g_strconcat(arm, ":freelists=off", NULL);
+    for (guint i = 0; i < self->arms->len; i++) {
+        const char *other = name_at(self->arms, i);
+        if (g_str_equal(other, by_name) || g_str_equal(other, by_setting))
+            return other;
+    }
+    return NULL;
+}
+
+GPtrArray *survey_distinct_arms(const survey *self) {
+    GPtrArray *arms = g_ptr_array_copy(self->arms, NULL, NULL);
+    for (guint i = 0; i < self->arms->len; i++)
+        g_ptr_array_remove(arms, (void *)survey_without_freelists(self, name_at(self->arms, i)));
+    return arms;
+}

@@ -1,0 +1,128 @@
+/* "Threads": how throughput grows along each family of workloads threads/KIND/COUNT. */
+#include "parts.h"
+
+#include <math.h>
+#include <string.h>
+
+typedef struct {
+    const char *workload;
+    guint threads;
+} step;
+
+typedef struct {
+    char *name;    /* threads/KIND */
+    GArray *steps; /* by thread count */
+} family;
+
+static void free_family(void *data) {
+    family *self = data;
+    g_free(self->name);
+    g_array_unref(self->steps);
+    g_free(self);
+}
+
+static int compare_steps(const void *left, const void *right) {
+    guint a = ((const step *)left)->threads, b = ((const step *)right)->threads;
+    return (a > b) - (a < b);
+}
+
+static step step_at(const family *self, guint index) {
+    return g_array_index(self->steps, step, index);
+}
+
+/* Only those with two counts or more. */
+static GPtrArray *find_families(const GPtrArray *workloads) {
+    GPtrArray *families = g_ptr_array_new_with_free_func(free_family);
+    g_autoptr(GHashTable) by_name = g_hash_table_new(g_str_hash, g_str_equal);
+    for (guint w = 0; w < workloads->len; w++) {
+        const char *workload = name_at(workloads, w), *slash = strrchr(workload, '/');
+        guint64 threads;
+        if (slash == NULL || !g_ascii_string_to_unsigned(slash + 1, 10, 1, 65536, &threads, NULL))
+            continue;
+        g_autofree char *name = g_strndup(workload, (gsize)(slash - workload));
+        family *found = g_hash_table_lookup(by_name, name);
+        if (found == NULL && families->len == MAX_PLOTTED_WORKLOADS)
+            continue;
+        if (found == NULL) {
+            found = g_new(family, 1);
+            *found = (family){g_steal_pointer(&name), g_array_new(false, false, sizeof(step))};
+            g_ptr_array_add(families, found);
+            g_hash_table_insert(by_name, found->name, found);
+        }
+        step next = {workload, (guint)threads};
+        g_array_append_val(found->steps, next);
+    }
+    for (guint i = families->len; i-- > 0;) {
+        family *each = families->pdata[i];
+        g_array_sort(each->steps, compare_steps);
+        if (each->steps->len < 2)
+            g_ptr_array_remove_index(families, i);
+    }
+    return families;
+}
+
+static void add_plot(document *doc, const survey *facts, const GPtrArray *families) {
+    g_autoptr(GPtrArray) arms =
+        facts->arms->len > 6 ? survey_distinct_arms(facts) : g_ptr_array_ref(facts->arms);
+    plot *figure = plot_new(PLOT_LINES, (plot_options){.x_label = "threads",
+                                                       .y_label = "million ops/s, all threads",
+                                                       .markers = true});
+    for (guint f = 0; f < families->len; f++) {
+        const family *each = families->pdata[f];
+        plot_panel(figure, each->name);
+        for (guint a = 0; a < arms->len; a++) {
+            plot_series(figure, name_at(arms, a), plot_arm_style(name_at(arms, a)));
+            for (guint s = 0; s < each->steps->len; s++) {
+                step at = step_at(each, s);
+                stats_estimate time = estimate_metric(
+                    results_find_row(facts->run, at.workload, name_at(arms, a)), METRIC_TIME);
+                plot_point(figure, at.threads, 1e3 / time.value, 1e3 / time.high, 1e3 / time.low);
+            }
+        }
+    }
+    document_plot(doc, "threads", "The median round, and the spread of rounds.", figure);
+}
+
+/* The time per operation on the most threads, over that on the fewest. */
+static stats_estimate scaling_of(const survey *facts, const family *each, const char *arm) {
+    return estimate_ratio(
+        results_find_row(facts->run, step_at(each, each->steps->len - 1).workload, arm),
+        results_find_row(facts->run, step_at(each, 0).workload, arm), METRIC_TIME);
+}
+
+static void add_table(document *doc, const survey *facts, const GPtrArray *families) {
+    document_table *table = document_add_table(doc);
+    table_column(table, "Times as fast", ALIGN_LEFT);
+    for (guint f = 0; f < families->len; f++) {
+        const family *each = families->pdata[f];
+        g_autofree char *title =
+            g_strdup_printf("%s, %u threads against %u", each->name,
+                            step_at(each, each->steps->len - 1).threads, step_at(each, 0).threads);
+        table_column(table, title, ALIGN_RIGHT);
+    }
+    for (guint a = 0; a < facts->core_arms->len; a++) {
+        table_row(table);
+        table_cell(table, CELL_PLAIN, "%s", name_at(facts->core_arms, a));
+        for (guint f = 0; f < families->len; f++)
+            table_speedup_cell(table,
+                               scaling_of(facts, families->pdata[f], name_at(facts->core_arms, a)));
+    }
+}
+
+void part_threads(document *doc, const survey *facts) {
+    const survey_group *group = survey_find_group(facts, "threads");
+    if (group == NULL)
+        return;
+    g_autoptr(GPtrArray) timed = survey_measured(facts, group->workloads, METRIC_TIME);
+    g_autoptr(GPtrArray) families = find_families(timed);
+    if (families->len == 0)
+        return;
+    document_heading(doc, 1, "Threads");
+    document_paragraph(doc, "Each thread has a runtime of its own and does the same work, so "
+                            "perfect scaling doubles the throughput when the threads double. This "
+                            "is wall-clock time: other load on the machine lowers it.");
+    add_plot(doc, facts, families);
+    document_begin_fold(doc, "The scaling of every arm");
+    add_table(doc, facts, families);
+    document_end_fold(doc);
+}
