@@ -36,5 +36,8 @@ gboolean cli_parse_count(const char *option, const char *text, guint low, guint 
  * --out (NULL) it makes a new dated folder under results/. Returns the path. */
 char *cli_output_folder(const char *out, GError **error);
 
+/* Where in `out` a run goes: one that did not go well never replaces an earlier one. */
+char *cli_folder_for_outcome(const char *out, gboolean went_well);
+
 /* For main: points results/latest at the dated folder, or removes that if it stayed empty. */
 void cli_finish_output_folder(void);

@@ -35,6 +35,17 @@ char *cli_output_folder(const char *out, GError **error) {
     return NULL;
 }
 
+char *cli_folder_for_outcome(const char *out, gboolean went_well) {
+    g_autofree char *earlier = g_build_filename(out, "results.json", NULL);
+    if (went_well || !g_file_test(earlier, G_FILE_TEST_EXISTS))
+        return g_strdup(out);
+    for (int attempt = 1;; attempt++) {
+        g_autofree char *folder = g_strdup_printf("%s/incomplete-%d", out, attempt);
+        if (!g_file_test(folder, G_FILE_TEST_EXISTS))
+            return g_steal_pointer(&folder);
+    }
+}
+
 void cli_finish_output_folder(void) {
     if (dated_folder == NULL || g_rmdir(dated_folder) == 0)
         return;

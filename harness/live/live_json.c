@@ -1,0 +1,143 @@
+#include "json_file.h"
+#include "live_accuracy.h"
+#include "live_advice.h"
+#include "live_arm.h"
+#include "live_report.h"
+
+#include <math.h>
+
+/* The names in live.json, and in the samples. */
+static const struct {
+    const char *key, *metric;
+    bool compared, predicted;
+} figures[] = {
+    {"cpu_ns", METRIC_TIME, true, false},
+    {"wall_ns", METRIC_WALL_TIME, true, false},
+    {METRIC_PROCESS_PEAK, METRIC_PROCESS_PEAK, true, false},
+    {METRIC_PROCESS_END, METRIC_PROCESS_END, true, false},
+    {METRIC_PEAK_RSS, METRIC_PEAK_RSS, false, true},
+    {METRIC_AFTER_FREE_RSS, METRIC_AFTER_FREE_RSS, false, true},
+    {METRIC_CALLS, METRIC_CALLS, false, true},
+};
+
+static json_object *add_member(json_object *parent, const char *key, json_object *child) {
+    json_object_object_add(parent, key, child);
+    return child;
+}
+
+static json_object *add_element(json_object *array) {
+    json_object *element = json_object_new_object();
+    json_object_array_add(array, element);
+    return element;
+}
+
+static void add_estimate(json_object *parent, const char *key, stats_estimate estimate) {
+    if (isnan(estimate.value))
+        return;
+    json_object *entry = add_member(parent, key, json_object_new_object());
+    json_add_number(entry, "value", estimate.value);
+    json_add_number(entry, "low", estimate.low);
+    json_add_number(entry, "high", estimate.high);
+}
+
+static void add_prediction(json_object *parent, const char *key, live_prediction prediction) {
+    if (isnan(prediction.predicted) || isnan(prediction.real))
+        return;
+    json_object *entry = add_member(parent, key, json_object_new_object());
+    json_add_number(entry, "predicted", prediction.predicted);
+    json_add_number(entry, "real", prediction.real);
+    json_add_number(entry, "real_min", prediction.real_min);
+    json_add_number(entry, "real_max", prediction.real_max);
+    json_add_number(entry, "error", prediction.error);
+}
+
+static void add_predictions(json_object *entry, const results_run *run, const char *arm) {
+    live_gap gap = live_predict_gap(run, arm, RESULTS_REFERENCE_ARM);
+    if (isnan(gap.predicted))
+        return;
+    json_object *all = add_member(entry, "prediction", json_object_new_object());
+    for (size_t i = 0; i < G_N_ELEMENTS(figures); i++)
+        if (figures[i].predicted)
+            add_prediction(all, figures[i].key, live_predict(run, arm, figures[i].metric));
+    add_prediction(all, "cpu_ratio",
+                   (live_prediction){gap.predicted, gap.real.value, NAN, NAN,
+                                     gap.predicted / gap.real.value - 1});
+}
+
+static void add_arm(json_object *list, const results_run *run, const char *name,
+                    const live_arm *self) {
+    json_object *entry = add_element(list);
+    g_autofree char *line = live_arm_deployment(self), *preparation = live_arm_preparation(self);
+    json_add_text(entry, "name", name);
+    json_add_text(entry, "environment", line);
+    json_add_text(entry, "preparation", preparation);
+    json_add_text(entry, "error", live_failure(run, name));
+    if (!live_has_samples(run, name))
+        return;
+    json_add_number(entry, "rounds",
+                    (double)estimate_metric(live_row(run, name), METRIC_TIME).count);
+    json_object *real = add_member(entry, "real", json_object_new_object());
+    json_object *ratio = add_member(entry, "ratio", json_object_new_object());
+    for (size_t i = 0; i < G_N_ELEMENTS(figures); i++) {
+        add_estimate(real, figures[i].key, estimate_metric(live_row(run, name), figures[i].metric));
+        if (figures[i].compared)
+            add_estimate(ratio, figures[i].key, live_ratio(run, name, figures[i].metric));
+    }
+    add_predictions(entry, run, name);
+}
+
+static void add_advice(json_object *root, const results_run *run) {
+    live_advice advice = live_advise(run);
+    json_add_text(root, "verdict",
+                  !advice.can_judge       ? "unknown"
+                  : advice.pick_count > 0 ? "change"
+                                          : "keep the default");
+    json_object *list = add_member(root, "recommendations", json_object_new_array());
+    for (guint i = 0; i < advice.pick_count; i++) {
+        const live_pick *pick = &advice.picks[i];
+        json_object *entry = add_element(list);
+        json_add_text(entry, "arm", pick->arm);
+        json_add_text(entry, "goal",
+                      metric_unit_of(pick->metric) == UNIT_BYTES ? "memory" : "speed");
+        add_estimate(entry, "ratio", pick->ratio);
+        add_member(entry, "has_cost", json_object_new_boolean(pick->has_cost));
+    }
+}
+
+static void add_ordering(json_object *root, const results_run *run) {
+    g_auto(live_ordering) ordering = live_order(run);
+    json_object *entry = add_member(root, "ordering", json_object_new_object());
+    json_add_number(entry, "pairs", ordering.verdicts[GAP_CORRECT] + ordering.verdicts[GAP_WRONG]);
+    json_add_number(entry, "correct", ordering.verdicts[GAP_CORRECT]);
+    json_add_number(entry, "too_close", ordering.verdicts[GAP_TOO_CLOSE]);
+    json_add_number(entry, "in_noise", ordering.verdicts[GAP_IN_NOISE]);
+    json_object *list = add_member(entry, "gaps", json_object_new_array());
+    for (guint i = 0; i < ordering.gaps->len; i++) {
+        const live_gap *gap = &g_array_index(ordering.gaps, live_gap, i);
+        json_object *element = add_element(list);
+        json_add_text(element, "a", gap->arm);
+        json_add_text(element, "b", gap->other);
+        json_add_number(element, "real", gap->real.value);
+        json_add_number(element, "real_low", gap->real.low);
+        json_add_number(element, "real_high", gap->real.high);
+        json_add_number(element, "predicted", gap->predicted);
+        json_add_text(element, "verdict", live_gap_verdict_name(gap->verdict));
+    }
+}
+
+json_object *live_to_json(const results_run *run, const GPtrArray *arms) {
+    json_object *root = json_object_new_object();
+    json_add_text(root, "format", LIVE_FORMAT);
+    add_member(root, "version", json_object_new_int(LIVE_VERSION));
+    json_add_text(root, "program", results_context(run, "program"));
+    add_member(root, "complete", json_object_new_boolean(run->complete));
+    add_advice(root, run);
+    json_object *list = add_member(root, "arms", json_object_new_array());
+    for (guint i = 0; i < arms->len; i++)
+        add_arm(list, run, results_arm_at(run, i)->name, arms->pdata[i]);
+    if (live_trace_name(run) != NULL) {
+        json_add_number(root, "explained_share", live_explained_share(run));
+        add_ordering(root, run);
+    }
+    return root;
+}
