@@ -1,0 +1,3 @@
+foreach(name agreement known_answers optimiser)
+  objbench_add_script_test(workloads_${name} ${name}.sh)
+endforeach()
