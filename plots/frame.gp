@@ -17,8 +17,8 @@ if (figure_title >= 0) {
 }
 evaluate legend_lines
 plot $titles using 1:2:(token($3)) with labels left font 'Arial:Bold,12' textcolor rgb ink, \
-     $labels using 1:($4 == 1 ? NaN : $2):(token($3)) with labels left textcolor rgb ink, \
-     $labels using 1:($4 == 1 ? $2 : NaN):(token($3)) with labels right textcolor rgb ink, \
+     $labels using 1:2:($4 == 1 ? '' : token($3)) with labels left textcolor rgb ink, \
+     $labels using 1:2:($4 == 1 ? token($3) : '') with labels right textcolor rgb ink, \
      $swatches using 1:2:(9):(5.5):3 with boxxyerror fillstyle solid noborder \
          linecolor rgb variable, \
      $swatches using 1:2:(9):(5.5):4 with boxxyerror fillstyle empty linecolor rgb variable, \

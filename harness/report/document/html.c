@@ -81,7 +81,7 @@ static void append_figure(GString *html, const block *figure, guint index) {
     const char *start = figure->svg != NULL ? strstr(figure->svg, "<svg") : NULL;
     if (start == NULL)
         return;
-    static const char id_or_reference[] = "<[^<>]*?(?: id=[\"']|href=[\"']#|url\\(#)\\K";
+    static const char id_or_reference[] = "(?: id=[\"']|href=[\"']#|url\\(#)\\K(?=[^<>]*>)";
     g_autoptr(GRegex) ids = g_regex_new(id_or_reference, G_REGEX_RAW, 0, NULL);
     g_autofree char *prefix = g_strdup_printf("f%u-", index);
     g_autofree char *svg = g_regex_replace_literal(ids, start, -1, 0, prefix, 0, NULL);
