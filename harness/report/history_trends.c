@@ -103,22 +103,28 @@ static bool group_has_trend(const trends *self, const history_group *group) {
     return false;
 }
 
-static void add_change_cell(const trends *self, document_table *table, const group_trend *trend) {
+static void add_change_cell(const trends *self, document_table *table, const history_group *group,
+                            const group_trend *trend) {
     if (!spans_runs(trend)) {
         table_cell(table, CELL_MUTED, FORMAT_ABSENT);
         return;
     }
     table_cell(table, CELL_PLAIN, "%s",
                format_change(trend->means[trend->last] / trend->means[trend->first]).text);
+    g_autoptr(GString) limits = g_string_new(NULL);
+    if (trend->workloads->len < group->workloads->len)
+        g_string_printf(limits, "%u of %u", trend->workloads->len, group->workloads->len);
     if (trend->first > 0 || trend->last + 1 < self->run_count)
-        table_detail(table, "runs %u–%u", number_of(self, trend->first),
-                     number_of(self, trend->last));
+        g_string_append_printf(limits, "%sruns %u–%u", limits->len > 0 ? ", " : "",
+                               number_of(self, trend->first), number_of(self, trend->last));
+    if (limits->len > 0)
+        table_detail(table, "%s", limits->str);
 }
 
 static void add_changes(const trends *self, const GPtrArray *groups) {
     document_paragraph(self->doc,
                        "Change from run %u to run %u, as the geometric mean over each group's "
-                       "workloads; %s is better.",
+                       "workloads, or as many as every run has; %s is better.",
                        number_of(self, 0), number_of(self, self->run_count - 1),
                        metric_direction_of(self->metric) == LOWER_IS_BETTER ? "lower" : "higher");
     document_table *table = document_add_table(self->doc);
@@ -131,7 +137,7 @@ static void add_changes(const trends *self, const GPtrArray *groups) {
         table_cell(table, CELL_PLAIN, "%s", arm);
         for (guint g = 0; g < groups->len; g++) {
             g_auto(group_trend) trend = trend_of(self, groups->pdata[g], arm);
-            add_change_cell(self, table, &trend);
+            add_change_cell(self, table, groups->pdata[g], &trend);
         }
     }
 }
@@ -141,7 +147,8 @@ static plot *new_figure(const trends *self, const char *y_label, bool is_ratio) 
                                                        .y_label = y_label,
                                                        .has_reference = is_ratio,
                                                        .reference = 1,
-                                                       .markers = true});
+                                                       .markers = true,
+                                                       .shared_scale = is_ratio});
     guint step = (self->run_count + MAX_TICKS - 1) / MAX_TICKS;
     for (guint r = (self->run_count - 1) % step; r < self->run_count; r += step)
         plot_x_tick(figure, number_of(self, r), format_count(number_of(self, r)).text);
