@@ -1,0 +1,5 @@
+objbench_add_script_test(exports_command command.sh)
+objbench_add_script_test(exports_merge merge.sh)
+objbench_add_script_test(exports_history history.sh)
+objbench_add_script_test(exports_formats formats.sh)
+objbench_add_script_test(exports_pyperf pyperf.sh)
