@@ -149,7 +149,7 @@ static plot *new_figure(const trends *self, const char *y_label, bool is_ratio) 
                                                        .reference = 1,
                                                        .markers = true,
                                                        .shared_scale = is_ratio});
-    guint step = (self->run_count + MAX_TICKS - 1) / MAX_TICKS;
+    guint step = self->run_count / MAX_TICKS + 1;
     for (guint r = (self->run_count - 1) % step; r < self->run_count; r += step)
         plot_x_tick(figure, number_of(self, r), format_count(number_of(self, r)).text);
     return figure;
