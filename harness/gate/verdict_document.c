@@ -225,7 +225,8 @@ document *verdict_document(const verdict_report *report, guint most_rows) {
     add_tally(doc, verdicts);
     for (verdict kind = 0; kind < VERDICT_UNCHANGED; kind++)
         add_section(doc, verdicts, kind, most_rows);
-    verdict_add_plots(doc, verdicts);
+    if (most_rows == VERDICT_ALL_ROWS)
+        verdict_add_plots(doc, verdicts);
     add_section(doc, verdicts, VERDICT_UNCHANGED, most_rows);
     add_context(doc, verdicts->old, verdicts->new, most_rows);
 

@@ -38,7 +38,7 @@ static void add_to_step_summary(const verdict_report *report, const char *path) 
 }
 
 static bool write_files(const verdict_report *report, const char *folder, GError **error) {
-    g_autoptr(document) doc = verdict_document(report, G_MAXUINT);
+    g_autoptr(document) doc = verdict_document(report, VERDICT_ALL_ROWS);
     g_autofree char *junit = verdict_junit(report);
     g_autofree char *summary = verdict_summary(report, SUMMARY_BYTES);
     g_autoptr(json_object) json = verdict_json(report);

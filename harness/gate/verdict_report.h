@@ -6,6 +6,7 @@
 
 #define VERDICTS_FORMAT "objbench-verdicts"
 #define VERDICTS_VERSION 1
+#define VERDICT_ALL_ROWS G_MAXUINT
 
 typedef struct {
     const comparison *verdicts;
@@ -14,7 +15,8 @@ typedef struct {
     const char *old_name, *new_name;
 } verdict_report;
 
-/* No table gets more than `most_rows` rows; the largest changes come first. */
+/* No table gets more than `most_rows` rows; the largest changes come first. Only the full report,
+ * with VERDICT_ALL_ROWS, has plots. */
 document *verdict_document(const verdict_report *report, guint most_rows);
 /* Adds a plot of the changes in each metric that has any to show. */
 void verdict_add_plots(document *doc, const comparison *verdicts);

@@ -70,7 +70,10 @@ static bool read_row(results_run *run, json_object *entry, GError **error) {
 static bool read_contents(baseline *self, json_object *root, GError **error) {
     if (g_strcmp0(json_member_text(root, "format"), BASELINE_FORMAT) != 0)
         return fail_input(error, "this is not a baseline of objbench");
-    if (json_member_number(root, "version") != BASELINE_VERSION)
+    double version;
+    if (!read_count(root, "version", &version, error))
+        return false;
+    if (version != BASELINE_VERSION)
         return fail_input(error, "this objbench reads version %d of the baseline, and no other",
                           BASELINE_VERSION);
     self->scale = json_member_number(root, "scale");

@@ -83,11 +83,13 @@ trial() {
 
 plant sound.so none
 cp sound.so same.so
-sound_instructions=$(pass_instructions sound.so)
-calibrate instructions 2 0.1
-calibrate rss 5 0.3
-calibrate time 20 2
-printf 'time: the flaw adds %.2f%% instructions\n' "$(size_of_instructions time.so)"
+if ((planted_trials > 0)); then
+    sound_instructions=$(pass_instructions sound.so)
+    calibrate instructions 2 0.1
+    calibrate rss 5 0.3
+    calibrate time 20 2
+    printf 'time: the flaw adds %.2f%% instructions\n' "$(size_of_instructions time.so)"
+fi
 
 rm -rf trials trials.jsonl
 for ((number = 1; number <= same_trials || number <= planted_trials; number++)); do
