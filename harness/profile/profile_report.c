@@ -81,7 +81,7 @@ static void add_difference(document *doc, const job_profile *profile) {
     }
     g_autofree char *reason =
         verdict == STATS_TIE
-            ? g_strdup(", which is a tie")
+            ? g_strdup(", which is inside the noise; more `--rounds` narrow that")
             : g_strdup_printf(". The %s explains the most: %s %s per operation", part_name(most),
                               format_ns(largest).text, direction > 0 ? "more" : "less");
     document_finding(doc, "Difference", "%s takes %s the time of %s (%s)%s.",
