@@ -15,6 +15,7 @@ static const struct {
     {"wall_ns", METRIC_WALL_TIME, true, false},
     {METRIC_PROCESS_PEAK, METRIC_PROCESS_PEAK, true, false},
     {METRIC_PROCESS_END, METRIC_PROCESS_END, true, false},
+    {METRIC_PAGE_FAULTS, METRIC_PAGE_FAULTS, true, false},
     {METRIC_PEAK_RSS, METRIC_PEAK_RSS, false, true},
     {METRIC_AFTER_FREE_RSS, METRIC_AFTER_FREE_RSS, false, true},
     {METRIC_CALLS, METRIC_CALLS, false, true},

@@ -177,6 +177,7 @@ static void record(results_row *row, guint round, const live_outcome *outcome) {
     row->operations = 1;
     results_add_sample(row, METRIC_TIME, round, outcome->cpu_ns);
     results_add_sample(row, METRIC_WALL_TIME, round, outcome->wall_ns);
+    results_add_sample(row, METRIC_PAGE_FAULTS, round, outcome->minor_faults);
     results_add_sample(row, METRIC_PROCESS_PEAK, round, (double)end->peak_bytes);
     results_add_sample(row, METRIC_PROCESS_END, round, (double)end->resident_bytes);
     results_add_sample(row, METRIC_PEAK_RSS, round, (double)end->peak_bytes - outside);

@@ -152,6 +152,7 @@ static void follow(const live_program *self, GPid pid, int report, live_outcome 
     wait4(pid, &status, 0, &usage);
     outcome->cpu_ns = 1e9 * (double)(usage.ru_utime.tv_sec + usage.ru_stime.tv_sec) +
                       1e3 * (double)(usage.ru_utime.tv_usec + usage.ru_stime.tv_usec);
+    outcome->minor_faults = (double)usage.ru_minflt;
     outcome->exit_status = ended && WIFEXITED(status) ? WEXITSTATUS(status) : -1;
     outcome->ending = ended ? describe_ending(status)
                             : g_strdup_printf("was stopped after %g s", self->timeout_s);

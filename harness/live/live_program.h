@@ -20,7 +20,7 @@ typedef struct live_outcome {
     /* "exited with status 1", "was killed by ...". */
     char *ending;
     /* CPU time is user plus kernel, with every subprocess that the program waited for. */
-    double cpu_ns, wall_ns;
+    double cpu_ns, wall_ns, minor_faults;
     probe_report probe;
     /* Of results_point: the interpreter's whole RSS. */
     GArray *timeline;

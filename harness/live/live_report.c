@@ -9,6 +9,9 @@
 #include <string.h>
 
 #define MIB (1024.0 * 1024.0)
+#define BENEATH ":beneath="
+
+enum { MOST_LINES_IN_A_PANEL = 5 };
 
 static const struct {
     const char *title, *metric;
@@ -61,11 +64,12 @@ static void add_ratios(document *doc, const results_run *run) {
 }
 
 static void add_medians(document *doc, const results_run *run) {
-    document_begin_fold(doc, "Medians, with the range that holds each");
+    document_begin_fold(doc, "Medians with their intervals, and page faults");
     document_table *table = document_add_table(doc);
     table_column(table, "Arm", ALIGN_LEFT);
     for (size_t c = 0; c < G_N_ELEMENTS(columns); c++)
         table_column(table, columns[c].title, ALIGN_RIGHT);
+    table_column(table, "Page faults", ALIGN_RIGHT);
     for (guint i = 0; i < run->arms->len; i++) {
         const char *arm = results_arm_at(run, i)->name;
         if (!live_has_samples(run, arm))
@@ -80,6 +84,8 @@ static void add_medians(document *doc, const results_run *run) {
                 table_detail(table, "%s to %s", format_figure(metric, median.low).text,
                              format_figure(metric, median.high).text);
         }
+        table_cell(table, CELL_PLAIN, "%s",
+                   format_count(live_median(run, arm, METRIC_PAGE_FAULTS)).text);
     }
     document_end_fold(doc);
 }
@@ -101,20 +107,35 @@ static void plot_changes(document *doc, const results_run *run) {
     document_plot(doc, "live-changes", "Each line is a 95% interval.", figure);
 }
 
+static void add_timeline(plot *figure, const results_run *run, const char *arm) {
+    /* An allocator keeps its colour when it lies beneath pymalloc. */
+    const char *beneath = strstr(arm, BENEATH);
+    plot_style style = plot_arm_style(beneath != NULL ? beneath + strlen(BENEATH) : arm);
+    style.variant += beneath != NULL;
+    plot_series(figure, arm, style);
+    const GArray *timeline = live_row(run, arm)->timeline;
+    for (guint i = 0; i < timeline->len; i++) {
+        results_point point = g_array_index(timeline, results_point, i);
+        plot_point(figure, point.time_ms / 1e3, point.rss_bytes / MIB, NAN, NAN);
+    }
+}
+
+/* Many arms get a panel each, beside the default. */
 static void plot_timelines(document *doc, const results_run *run) {
     plot *figure = plot_new(PLOT_LINES, (plot_options){.title = "RSS through one run",
                                                        .x_label = "Wall time (s)",
-                                                       .y_label = "RSS (MiB)"});
-    for (guint i = 0; i < run->arms->len; i++) {
+                                                       .y_label = "RSS (MiB)",
+                                                       .shared_scale = true});
+    bool panels = run->arms->len > MOST_LINES_IN_A_PANEL;
+    for (guint i = panels; i < run->arms->len; i++) {
         const char *arm = results_arm_at(run, i)->name;
         if (!live_has_samples(run, arm))
             continue;
-        const GArray *timeline = live_row(run, arm)->timeline;
-        plot_series(figure, arm, plot_arm_style(arm));
-        for (guint p = 0; p < timeline->len; p++) {
-            results_point point = g_array_index(timeline, results_point, p);
-            plot_point(figure, point.time_ms / 1e3, point.rss_bytes / MIB, NAN, NAN);
-        }
+        if (panels)
+            plot_panel(figure, arm);
+        if (panels && live_has_samples(run, RESULTS_REFERENCE_ARM))
+            add_timeline(figure, run, RESULTS_REFERENCE_ARM);
+        add_timeline(figure, run, arm);
     }
     document_plot(doc, "live-timeline",
                   "The first round, sampled from outside. A short spike can fall between samples; "

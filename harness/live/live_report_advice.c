@@ -20,6 +20,11 @@ static const live_arm *find_arm(const results_run *run, const GPtrArray *arms, c
     return arms->pdata[index];
 }
 
+/* A terminal report indents further lines, and a run replaces bytes that are not UTF-8. */
+static bool survives_printing(const char *command) {
+    return !g_regex_match_simple("[[:cntrl:]\\x{FFFD}]", command, 0, 0);
+}
+
 static void add_pick(document *doc, const results_run *run, const live_arm *self,
                      const live_pick *pick) {
     g_autoptr(GString) changes = g_string_new(NULL);
@@ -33,8 +38,13 @@ static void add_pick(document *doc, const results_run *run, const live_arm *self
     if (preparation != NULL)
         document_note(doc, "`LD_PRELOAD` cannot hold a path with a space, colon or dollar sign, so "
                            "copy the library first.");
-    g_autofree char *commands = g_strconcat(preparation != NULL ? preparation : "", line, " ",
-                                            results_context(run, "program"), NULL);
+    const char *program = results_context(run, "program");
+    if (!survives_printing(program)) {
+        document_note(doc, "Put this before your command, on the same line.");
+        program = NULL;
+    }
+    g_autofree char *command = g_strjoin(" ", line, program, NULL);
+    g_autofree char *commands = g_strconcat(preparation != NULL ? preparation : "", command, NULL);
     document_code(doc, commands);
 }
 

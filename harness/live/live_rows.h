@@ -1,6 +1,6 @@
 /* How the real program's samples lie in a results_run: a row for each arm, under one workload. An
  * operation is one whole run. METRIC_PEAK_RSS and METRIC_AFTER_FREE_RSS are the heap's growth, as
- * in a replay; the two metrics below are the whole process. */
+ * in a replay; the metrics below cover the whole process. */
 #pragma once
 
 #include "estimate.h"
@@ -9,6 +9,7 @@
 #define LIVE_WORKLOAD "live/program"
 #define METRIC_PROCESS_PEAK "process_peak_rss_bytes"
 #define METRIC_PROCESS_END "process_end_rss_bytes"
+#define METRIC_PAGE_FAULTS "minor_faults"
 
 /* NULL for an arm that failed its proof or was never reached. */
 static inline results_row *live_row(const results_run *run, const char *arm) {

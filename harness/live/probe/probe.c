@@ -92,8 +92,13 @@ static probe_report *claim_report(const char *path) {
         return NULL;
     probe_report *mapped = mmap(NULL, sizeof *mapped, PROT_READ | PROT_WRITE, MAP_SHARED, file, 0);
     close(file);
-    if (mapped == MAP_FAILED || mapped->interpreters++ > 0)
+    if (mapped == MAP_FAILED)
         return NULL;
+    if (mapped->interpreters++ > 0) {
+        if (mapped->task == PROBE_PROVE)
+            _exit(PROBE_PROVED_STATUS);
+        return NULL;
+    }
     mapped->pid = getpid();
     return mapped;
 }

@@ -1,0 +1,64 @@
+#!/usr/bin/env bash
+# Each arm is in force in the real program, and again when its deployment line goes through a shell.
+# shellcheck source=tests/support/lib.sh
+source "$SOURCE_DIR/tests/support/lib.sh"
+need_python
+witness=$SOURCE_DIR/tests/live/witness.py
+cp "$1" "it's_own_malloc.so"
+
+declare -A wanted=(
+    [pymalloc]='pymalloc'
+    [pymalloc-nofreelist]='pymalloc nofreelist'
+    [pymalloc-tuned]='pymalloc arenas'
+    [pymalloc-nofreelist:keep_arenas=4:beneath=mine]='pymalloc arenas own_malloc nofreelist'
+    [cpython-mimalloc]='mimalloc'
+    [glibc:tcache_count=3:mxfast=0]='malloc glibc.malloc.tcache_count=3:glibc.malloc.mxfast=0'
+    [mine]='malloc own_malloc'
+)
+for name in jemalloc mimalloc tcmalloc; do
+    [[ -x $BUILD_DIR/libexec/objbench/objbench-run-$name ]] || continue
+    wanted[pymalloc:beneath=$name]="pymalloc $name"
+    if [[ $name == jemalloc ]]; then
+        wanted[jemalloc:narenas=1:dirty_decay_ms=0]='malloc jemalloc narenas:1,dirty_decay_ms:0'
+    else
+        wanted[$name]="malloc $name"
+    fi
+done
+
+# What the caller has set reaches no arm.
+expect_status 0 env PYTHONMALLOC=debug MALLOC_CONF=narenas:7 LD_PRELOAD=libm.so.6 \
+    OBJBENCH_FREELISTS=off objbench live --arms "$(IFS=, && echo "${!wanted[*]}")" --rounds 1 \
+    --allocator "mine=it's_own_malloc.so" --out out -- "$PYTHON" -S "$witness" measured </dev/null
+expect_equal "$(sort measured)" "$(printf '%s\n' pymalloc "${wanted[@]}" | sort)"
+expect_text stderr "the program will run $(wc -l <measured) times"
+expect_text out/report.md 'LD_PRELOAD=libm.so.6'
+expect_json out/live.json '.verdict == "unknown" and .recommendations == []'
+
+for arm in "${!wanted[@]}"; do
+    line=$(jq -r --arg arm "$arm" '.arms[] | select(.name == $arm).environment' out/live.json)
+    sh -c "$line \"\$@\"" sh "$PYTHON" -S "$witness" "deployed-$arm"
+    expect_equal "$(cat "deployed-$arm")" "${wanted[$arm]}"
+done
+
+# This program is smaller under one arm. The advice ends with a command that can be pasted.
+program='import os; x = b"x" * ((8 if "PYTHONMALLOC" in os.environ else 64) << 20)'
+program+='; print(len(x) >> 20, """"it'\''s" $HOME <b>""")'
+expect_status 0 objbench live --arms glibc --rounds 3 --out won -- "$PYTHON" -S -c "$program" </dev/null
+expect_json won/live.json '.verdict == "change" and .recommendations[0].arm == "glibc"'
+expect_json won/live.json '.arms | map(.real.peak_rss_bytes.value / 1048576) |
+    .[0] > 63 and .[0] < 67 and .[1] > 7 and .[1] < 11'
+# shellcheck disable=SC2016
+expect_equal "$(grep PYTHONMALLOC=malloc stdout | sh)" '8 "it'\''s" $HOME <b>'
+expect_text won/report.md 'printed something else'
+expect_no_text won/report.html 'HOME <b>'
+
+# A command of several lines would not survive being printed.
+expect_status 0 objbench live --arms glibc --rounds 3 --out won -- "$PYTHON" -S -c $'\n'"$program" </dev/null
+expect_equal "$(grep PYTHONMALLOC=malloc stdout | xargs)" PYTHONMALLOC=malloc
+
+# LD_PRELOAD cannot spell this path.
+cp "$1" 'my malloc.so'
+expect_status 0 objbench live --arms mine --allocator 'mine=my malloc.so' --rounds 1 --out spaced \
+    -- "$PYTHON" -S -c pass </dev/null
+expect_json spaced/live.json '.arms[1] | (.preparation | test("^cp .* /usr/local/lib/my_malloc.so")) and
+    (.environment | endswith("LD_PRELOAD=/usr/local/lib/my_malloc.so"))'

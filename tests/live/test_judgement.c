@@ -1,0 +1,167 @@
+/* The recommendation and the accuracy figures, on made-up samples whose answer is known. */
+#include "live_accuracy.h"
+#include "live_advice.h"
+#include "unit.h"
+
+#include <math.h>
+
+#define MIB 1048576.0
+#define DEFAULT RESULTS_REFERENCE_ARM
+
+static double normal(GRand *random) {
+    return sqrt(-2 * log(1 - g_rand_double(random))) * cos(2 * G_PI * g_rand_double(random));
+}
+
+/* Without `random`, every round is the same. */
+static void add_arm(results_run *run, const char *arm, guint rounds, double seconds, double mib,
+                    GRand *random) {
+    results_row *row = results_add_row(run, LIVE_WORKLOAD, arm);
+    for (guint round = 0; round < rounds; round++) {
+        double ns = 1e9 * seconds * (random != NULL ? exp(0.1 * normal(random)) : 1);
+        double bytes = MIB * mib * (random != NULL ? exp(0.1 * normal(random)) : 1);
+        results_add_sample(row, METRIC_TIME, round, ns);
+        results_add_sample(row, METRIC_WALL_TIME, round, ns);
+        results_add_sample(row, METRIC_PROCESS_PEAK, round, bytes);
+    }
+}
+
+static results_run *run_with_default(double mib) {
+    results_run *run = results_run_new();
+    add_arm(run, DEFAULT, 5, 1, mib, NULL);
+    return run;
+}
+
+static void equal_arms_rarely_give_a_winner(void **state) {
+    (void)state;
+    enum { TRIALS = 200, ARMS = 10, ROUNDS = 7 };
+    g_autoptr(GRand) random = g_rand_new_with_seed(1);
+    int winners = 0, naive_winners = 0;
+    for (int trial = 0; trial < TRIALS; trial++) {
+        g_autoptr(results_run) run = results_run_new();
+        add_arm(run, DEFAULT, ROUNDS, 1, 100, random);
+        bool naive = false;
+        for (int i = 0; i < ARMS; i++) {
+            char arm[] = {(char)('a' + i), '\0'};
+            add_arm(run, arm, ROUNDS, 1, 100, random);
+            naive |= live_ratio(run, arm, METRIC_TIME).high < 1 ||
+                     live_ratio(run, arm, METRIC_PROCESS_PEAK).high < 1;
+        }
+        naive_winners += naive;
+        winners += live_advise(run).pick_count > 0;
+    }
+    assert_in_range(winners, 0, TRIALS / 20);
+    assert_in_range(naive_winners, TRIALS / 5, TRIALS);
+}
+
+static void a_real_gain_shows_through_noise(void **state) {
+    (void)state;
+    g_autoptr(GRand) random = g_rand_new_with_seed(2);
+    g_autoptr(results_run) run = results_run_new();
+    add_arm(run, DEFAULT, 30, 1, 100, random);
+    add_arm(run, "same", 30, 1, 100, random);
+    add_arm(run, "fast", 30, 0.8, 100, random);
+    live_advice advice = live_advise(run);
+    assert_int_equal(advice.pick_count, 1);
+    assert_string_equal(advice.picks[0].arm, "fast");
+    assert_true(advice.picks[0].ratio.high > live_ratio(run, "fast", METRIC_TIME).high);
+}
+
+static void a_free_gain_comes_before_a_trade(void **state) {
+    (void)state;
+    g_autoptr(results_run) run = run_with_default(100);
+    add_arm(run, "fast and large", 5, 0.5, 150, NULL);
+    add_arm(run, "smallest and slow", 5, 1.5, 50, NULL);
+    add_arm(run, "small", 5, 1, 90, NULL);
+    live_advice advice = live_advise(run);
+    assert_int_equal(advice.pick_count, 2);
+    assert_string_equal(advice.picks[0].arm, "small");
+    assert_false(advice.picks[0].has_cost);
+    assert_string_equal(advice.picks[1].arm, "fast and large");
+    assert_true(advice.picks[1].has_cost);
+}
+
+static void an_arm_that_wins_both_is_named_once(void **state) {
+    (void)state;
+    g_autoptr(results_run) run = run_with_default(100);
+    add_arm(run, "good", 5, 0.9, 90, NULL);
+    add_arm(run, "best", 5, 0.8, 80, NULL);
+    live_advice advice = live_advise(run);
+    assert_int_equal(advice.pick_count, 1);
+    assert_string_equal(advice.picks[0].arm, "best");
+}
+
+static void trifles_and_failed_arms_do_not_win(void **state) {
+    (void)state;
+    g_autoptr(results_run) run = run_with_default(10);
+    add_arm(run, "1% and half a MiB", 5, 0.99, 9.5, NULL);
+    add_arm(run, "crashed", 5, 0.5, 5, NULL);
+    results_set_text(&live_row(run, "crashed")->error, "it crashed");
+    live_advice advice = live_advise(run);
+    assert_true(advice.can_judge);
+    assert_int_equal(advice.pick_count, 0);
+}
+
+static void two_rounds_decide_nothing(void **state) {
+    (void)state;
+    g_autoptr(results_run) run = run_with_default(100);
+    add_arm(run, "fast", 2, 0.5, 50, NULL);
+    assert_false(live_advise(run).can_judge);
+    assert_int_equal(live_advise(run).pick_count, 0);
+}
+
+/* Ten million events, so 10 ns each is a tenth of the default's second. */
+static results_row *add_replay(results_run *run, const char *arm, double ns_per_event) {
+    results_row *row = results_add_row(run, "trace/app", arm);
+    row->operations = 10000000;
+    results_add_sample(row, METRIC_TIME, 0, ns_per_event);
+    return row;
+}
+
+static void predictions_are_held_against_the_real_runs(void **state) {
+    (void)state;
+    g_autoptr(results_run) run = run_with_default(100);
+    results_add_sample(add_replay(run, DEFAULT, 20), METRIC_PEAK_RSS, 0, 88 * MIB);
+    for (guint round = 0; round < 3; round++)
+        results_add_sample(live_row(run, DEFAULT), METRIC_PEAK_RSS, round, (79 + round) * MIB);
+    live_prediction peak = live_predict(run, DEFAULT, METRIC_PEAK_RSS);
+    assert_float_equal(peak.error, 0.1, 1e-6);
+    assert_float_equal(peak.real_min / MIB, 79, 1e-6);
+    assert_float_equal(peak.real_max / MIB, 81, 1e-6);
+    assert_float_equal(live_explained_share(run), 0.88, 1e-6);
+
+    const struct {
+        const char *arm;
+        double seconds, ns_per_event, predicted;
+        live_gap_verdict verdict;
+    } cases[] = {{"slow", 1.3, 30, 1.1, GAP_CORRECT},
+                 {"misjudged", 1.2, 15, 0.95, GAP_WRONG},
+                 {"close", 1.04, 10, 0.9, GAP_TOO_CLOSE}};
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+        add_arm(run, cases[i].arm, 5, cases[i].seconds, 100, NULL);
+        add_replay(run, cases[i].arm, cases[i].ns_per_event);
+        live_gap gap = live_predict_gap(run, cases[i].arm, DEFAULT);
+        assert_float_equal(gap.predicted, cases[i].predicted, 1e-6);
+        assert_int_equal(gap.verdict, cases[i].verdict);
+    }
+    add_arm(run, "not replayed", 5, 2, 100, NULL);
+    g_auto(live_ordering) ordering = live_order(run);
+    assert_int_equal(ordering.gaps->len, 6);
+    assert_int_equal(ordering.verdicts[GAP_CORRECT], 4);
+
+    add_arm(run, "one round", 1, 2, 100, NULL);
+    add_replay(run, "one round", 30);
+    assert_int_equal(live_predict_gap(run, "one round", DEFAULT).verdict, GAP_IN_NOISE);
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(equal_arms_rarely_give_a_winner),
+        cmocka_unit_test(a_real_gain_shows_through_noise),
+        cmocka_unit_test(a_free_gain_comes_before_a_trade),
+        cmocka_unit_test(an_arm_that_wins_both_is_named_once),
+        cmocka_unit_test(trifles_and_failed_arms_do_not_win),
+        cmocka_unit_test(two_rounds_decide_nothing),
+        cmocka_unit_test(predictions_are_held_against_the_real_runs),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

@@ -1,0 +1,59 @@
+/* Each way in which a process can differ from its arm is refuted, and named. */
+#include "live_arm.h"
+#include "unit.h"
+
+#include <string.h>
+
+/* Any file that exists can stand for the library. */
+#define LIBRARY TEST_DIR "/test_proof.c"
+
+static const probe_proof good = {.object_allocator = "malloc",
+                                 .malloc_library = TEST_DIR "/../live/test_proof.c",
+                                 .small_blocks = WITNESS_VOUCHES,
+                                 .large_blocks = WITNESS_VOUCHES,
+                                 .freelists_in_use = true,
+                                 .tuning = "MALLOC_CONF=narenas:1\n"};
+
+static void expect(const probe_proof *proof, const char *fault) {
+    g_autoptr(GPtrArray) variables = named_texts_new();
+    named_texts_add(variables, "MALLOC_CONF", "narenas:1");
+    const live_arm tuned_malloc = {.base = &(arm){.freelists = TRUE},
+                                   .objects = "malloc",
+                                   .library = LIBRARY,
+                                   .variables = variables,
+                                   .environment = (char *[]){"MALLOC_CONF=narenas:1", NULL}};
+    g_autofree char *found = live_arm_refute(&tuned_malloc, proof);
+    if (fault == NULL ? found != NULL : found == NULL || strstr(found, fault) == NULL)
+        fail_msg("wanted '%s', found '%s'", fault ? fault : "", found ? found : "");
+}
+
+#define EXPECT_AFTER(change, fault)                                                                \
+    do {                                                                                           \
+        probe_proof proof = good;                                                                  \
+        change;                                                                                    \
+        expect(&proof, fault);                                                                     \
+    } while (0)
+
+static void the_right_process_passes(void **state) {
+    (void)state;
+    expect(&good, NULL);
+    EXPECT_AFTER(proof.small_blocks = proof.large_blocks = WITNESS_ABSENT, NULL);
+}
+
+static void any_other_is_refuted(void **state) {
+    (void)state;
+    EXPECT_AFTER(g_strlcpy(proof.object_allocator, "pymalloc", 32), "objects come from pymalloc");
+    EXPECT_AFTER(g_strlcpy(proof.malloc_library, TEST_DIR, PATH_MAX), "malloc comes from");
+    EXPECT_AFTER(proof.small_blocks = WITNESS_DENIES, "does not serve");
+    EXPECT_AFTER(proof.large_blocks = WITNESS_DENIES, "does not serve");
+    EXPECT_AFTER(proof.freelists_in_use = false, "freelists are off");
+    EXPECT_AFTER(proof.arenas_served = 1, "arenas come from");
+    EXPECT_AFTER(proof.tuning[0] = '\0', "MALLOC_CONF did not reach");
+    EXPECT_AFTER(g_strlcat(proof.tuning, "MALLOC_ARENA_MAX=1\n", 64), "sets MALLOC_ARENA_MAX=1");
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {cmocka_unit_test(the_right_process_passes),
+                                       cmocka_unit_test(any_other_is_refuted)};
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

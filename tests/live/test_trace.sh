@@ -1,0 +1,50 @@
+#!/usr/bin/env bash
+# Predicted beside real, and the shape of live.json.
+# shellcheck source=tests/support/lib.sh
+source "$SOURCE_DIR/tests/support/lib.sh"
+need_python
+exec </dev/null
+
+# Each step makes an int and a pair, and frees both: four calls, unless freelists take them.
+cat >app.py <<'PY'
+import sys
+kept = [bytearray(b"x") * 4000 for _ in range(4000)]
+for i in range(1000, 1000 + int(sys.argv[1])):
+    pair = (i, None)
+PY
+expect_status 0 objbench record --no-values -o app.trace -- "$PYTHON" -S app.py 20000
+expect_status 0 objbench live --trace app.trace --arms pymalloc-nofreelist,cpython-mimalloc \
+    --rounds 2 --out out -- "$PYTHON" -S app.py 20000
+expect_json out/live.json '.arms | map(has("prediction")) == [true, true, false]'
+expect_json out/live.json '.arms[0].prediction | (.allocator_calls.error | fabs) < 0.02 and
+    (.peak_rss_bytes.error | fabs) < 0.1 and .peak_rss_bytes.real > 16e6'
+expect_json out/live.json '.explained_share > 0.5 and .explained_share < 1'
+expect_text out/report.html 'Predicted beside real'
+expect_no_text stdout 'record it again'
+if command -v gnuplot >/dev/null; then
+    for figure in changes timeline predicted-peak; do
+        expect_text "out/live-$figure.svg" '<svg'
+    done
+fi
+
+# Every field of the committed sample is still written, but for those that depend on a winner.
+fields() {
+    jq -r 'del(.recommendations[]) | paths(type != "object" and type != "array") |
+        map(strings) | join(".")' "$1" | sort -u
+}
+expect_equal "$(fields out/live.json)" "$(fields "$SOURCE_DIR/tests/live/live-v1.json")"
+expect_json out/live.json ".version == $(jq .version "$SOURCE_DIR/tests/live/live-v1.json")"
+
+expect_status 0 objbench live --trace app.trace --unpaced --arms pymalloc-nofreelist --rounds 1 \
+    --out more -- "$PYTHON" -S app.py 30000
+# Start-up varies by a call or two.
+expect_more_calls() {
+    local path=".arms[$1].real.allocator_calls.value"
+    expect_json more/live.json "$path - $(jq "$path" out/live.json) - $2 | fabs < 20"
+}
+expect_more_calls 0 0
+expect_more_calls 1 40000
+
+expect_status 0 objbench live --trace app.trace --unpaced --arms pymalloc --rounds 1 --out other \
+    -- "$PYTHON" -S -c pass
+expect_text stdout 'record it again'
