@@ -93,7 +93,8 @@ bool gate_build(const char *source, const char *build, const gate_build_options 
         copy_build_settings(options->like, builder);
     g_auto(GStrv) configure = g_strv_builder_end(builder);
     g_autofree char *jobs = g_strdup_printf("%u", g_get_num_processors());
+    /* This objbench drives both sides, so theirs need not be built. */
+    const char *compile[] = {"cmake", "--build", build, "--target", "runners", "-j", jobs, NULL};
     return tool_succeeds((const char *const *)configure, NULL, error) &&
-           tool_succeeds((const char *[]){"cmake", "--build", build, "--parallel", jobs, NULL},
-                         NULL, error);
+           tool_succeeds(compile, NULL, error);
 }

@@ -18,7 +18,9 @@ static const plot_style styles[VERDICT_COUNT] = {
 static bool is_worth_plotting(const comparison_row *row, const gate_metric *metric) {
     if (row->metric != metric || !isfinite(row->change) || !(row->old > 0))
         return false;
-    return !row->absolute || row->verdict != VERDICT_UNCHANGED;
+    if (row->verdict != VERDICT_UNCHANGED || metric->kind == KIND_TIME)
+        return true;
+    return !row->absolute && row->change != 0;
 }
 
 static double position(const comparison_row *row, double change, bool as_ratio) {
@@ -51,10 +53,11 @@ static void add_plot(document *doc, const GPtrArray *rows, const gate_metric *me
                    position(row, row->low, as_ratio), position(row, row->high, as_ratio));
     }
     g_autofree char *name = g_strconcat("changes-", metric->name, NULL);
+    g_autofree char *shown = count < rows->len
+                                 ? g_strdup_printf("The %u gravest of %u changes", count, rows->len)
+                                 : g_strdup("The changes");
     g_autofree char *caption =
-        count < rows->len
-            ? g_strdup_printf("The %u gravest of %u changes, with intervals.", count, rows->len)
-            : g_strdup("Each change, with its interval.");
+        g_strconcat(shown, ", with intervals. A very wide one is cut short; see the table.", NULL);
     document_plot(doc, name, caption, figure);
 }
 

@@ -60,7 +60,8 @@ expect_status 1 "${without_valgrind[@]}" --strict --out strict
 git init -q repository
 cd repository
 commit() {
-    printf 'cmake_minimum_required(VERSION 3.22)\nproject(objbench NONE)\n%s\n' "$2" >CMakeLists.txt
+    printf '%s\n' 'cmake_minimum_required(VERSION 3.22)' 'project(objbench NONE)' \
+        'add_custom_target(runners)' "$2" >CMakeLists.txt
     git add CMakeLists.txt
     git -c user.name=test -c user.email=test@example.org -c commit.gpgsign=false commit -qm "$1"
     git branch "$1"
