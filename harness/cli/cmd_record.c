@@ -58,7 +58,7 @@ static int run(int argc, char **argv, GError **error) {
         {"max-size", 0, 0, G_OPTION_ARG_FILENAME, &max_size,
          "Stop recording at this size, such as 500M; the program goes on", "SIZE"},
         {"level", 0, 0, G_OPTION_ARG_FILENAME, &level_text,
-         "Compress at this zstd level, 1 to 19 (default 3)", "N"},
+         "Compress at this zstd level, 1 to 19 (default 1)", "N"},
         {0},
     };
     recording_request request = {0};

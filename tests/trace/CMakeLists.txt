@@ -17,3 +17,8 @@ objbench_add_script_test(record_endings record_endings.sh)
 objbench_add_script_test(record_usage record_usage.sh $<TARGET_FILE:other_python>)
 objbench_add_script_test(replay_streams replay_streams.sh)
 objbench_add_script_test(replay_files replay_files.sh)
+
+# For accuracy.sh.
+add_executable(replay_loop_cost replay_loop_cost.c)
+target_link_libraries(replay_loop_cost PRIVATE objbench_workloads_oc objbench_trace_format)
+objbench_measured(replay_loop_cost)

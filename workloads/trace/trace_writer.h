@@ -6,7 +6,7 @@
 
 typedef struct trace_writer trace_writer;
 
-enum { TRACE_DEFAULT_LEVEL = 3, TRACE_MAX_LEVEL = 19, TRACE_MIN_SIZE_LIMIT = 64 * 1024 };
+enum { TRACE_DEFAULT_LEVEL = 1, TRACE_MAX_LEVEL = 19, TRACE_MIN_SIZE_LIMIT = 64 * 1024 };
 
 typedef struct trace_writer_options {
     /* zstd's, from 1 to TRACE_MAX_LEVEL. */
