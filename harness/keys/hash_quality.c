@@ -31,16 +31,16 @@ static json_object *analyse(const keys_file *file, const char *name, oc_tuple_ha
     return result;
 }
 
-static json_object *survey_family(const key_family *family) {
+static json_object *survey_family(const key_family *family, const family_extent *extent) {
     g_autoptr(GString) text = g_string_new(NULL);
-    family->write(text);
+    family->write(text, extent->size);
     keys_file file;
     if (!keys_file_parse(&file, family->name, text->str, text->len))
         g_error("%s", file.message);
 
     json_object *entry = json_object_new_object();
     json_add_text(entry, "name", family->name);
-    json_add_text(entry, "description", family->description);
+    json_add_text(entry, "description", extent->description);
     for (size_t i = 0; i < (family->has_tuples ? G_N_ELEMENTS(tuple_hashes) : 1); i++)
         json_object_object_add(entry, tuple_hash_name(tuple_hashes[i]),
                                analyse(&file, family->name, tuple_hashes[i]));
@@ -51,8 +51,8 @@ static json_object *survey_family(const key_family *family) {
 json_object *hash_quality_survey(gboolean quick) {
     json_object *families = json_object_new_array();
     for (const key_family *family = key_families; family->name != NULL; family++)
-        if (family->quick || !quick)
-            json_object_array_add(families, survey_family(family));
+        json_object_array_add(families,
+                              survey_family(family, quick ? &family->quick : &family->full));
 
     json_object *avalanche = json_object_new_object();
     for (size_t i = 0; i < G_N_ELEMENTS(tuple_hashes); i++) {

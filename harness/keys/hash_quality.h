@@ -7,6 +7,6 @@
 /* The section of a run that holds the survey, and that section_hash_quality draws. */
 #define HASH_QUALITY_SECTION "hash_quality"
 
-/* A new reference. The figures are counts, the same on every machine. `quick` leaves out the
- * family of a million keys. docs/keys.md describes the JSON. */
+/* A new reference. The figures are counts, the same on every machine. `quick` makes the
+ * families smaller. docs/keys.md describes the JSON. */
 json_object *hash_quality_survey(gboolean quick);

@@ -37,50 +37,48 @@ static void write_range_product(GString *text, size_t count, unsigned shift, siz
 
 static const char *const pair[] = {"(", ", ", ")\n"};
 
-static void write_grid(GString *text) {
-    write_range_product(text, 256, 0, 2, pair);
+static void write_grid(GString *text, unsigned size) {
+    write_range_product(text, size, 0, 2, pair);
 }
 
-static void write_cube(GString *text) {
-    write_range_product(text, 100, 0, 3, (const char *[]){"(", ", ", ", ", ")\n"});
+static void write_cube(GString *text, unsigned size) {
+    write_range_product(text, size, 0, 3, (const char *[]){"(", ", ", ", ", ")\n"});
 }
 
-static void write_signed(GString *text) {
-    gint64 values[18];
-    for (gint64 value = -10, i = 0; value <= 8; value++)
+static void write_signed(GString *text, unsigned size) {
+    g_autofree gint64 *values = g_new(gint64, size);
+    for (gint64 value = -(gint64)(size / 2) - 1, i = 0; i < size; value++)
         if (value != -1)
             values[i++] = value;
-    write_product(text, values, G_N_ELEMENTS(values), 4,
-                  (const char *[]){"(", ", ", ", ", ", ", ")\n"});
+    write_product(text, values, size, 4, (const char *[]){"(", ", ", ", ", ", ", ")\n"});
 }
 
-static void write_high_bit_ints(GString *text) {
-    write_range_product(text, 16384, 40, 1, (const char *[]){"", "\n"});
+static void write_high_bit_ints(GString *text, unsigned size) {
+    write_range_product(text, size, 40, 1, (const char *[]){"", "\n"});
 }
 
-static void write_high_bit_pairs(GString *text) {
-    write_range_product(text, 128, 53, 2, pair);
+static void write_high_bit_pairs(GString *text, unsigned size) {
+    write_range_product(text, size, 53, 2, pair);
 }
 
-static void write_nested(GString *text) {
-    write_range_product(text, 32, 0, 3, (const char *[]){"(", ", (", ", ", "))\n"});
+static void write_nested(GString *text, unsigned size) {
+    write_range_product(text, size, 0, 3, (const char *[]){"(", ", (", ", ", "))\n"});
 }
 
-static void write_subsets(GString *text) {
-    enum { MEMBERS = 14 };
-    for (unsigned subset = 0; subset < 1u << MEMBERS; subset++) {
+static void write_subsets(GString *text, unsigned size) {
+    for (unsigned subset = 0; subset < 1u << size; subset++) {
         g_string_append(text, "frozenset([");
-        for (int member = 0; member < MEMBERS; member++)
+        for (unsigned member = 0; member < size; member++)
             if (subset >> member & 1)
                 append_int(text, member, ", ");
         g_string_append(text, "])\n");
     }
 }
 
-static void write_high_bit_subsets(GString *text) {
-    for (gint64 a = 0; a < 64; a++) {
-        for (gint64 b = a + 1; b < 64; b++) {
-            for (gint64 c = b + 1; c < 64; c++) {
+static void write_high_bit_subsets(GString *text, unsigned size) {
+    for (gint64 a = 0; a < size; a++) {
+        for (gint64 b = a + 1; b < size; b++) {
+            for (gint64 c = b + 1; c < size; c++) {
                 g_string_append(text, "frozenset([");
                 append_int(text, a << 55, ", ");
                 append_int(text, b << 55, ", ");
@@ -91,14 +89,37 @@ static void write_high_bit_subsets(GString *text) {
 }
 
 const key_family key_families[] = {
-    {"grid", "(x, y) over 0..255", write_grid, TRUE, TRUE},
-    {"cube", "(x, y, z) over 0..99", write_cube, TRUE, FALSE},
-    {"signed small ints", "4-tuples over -10..8 without -1", write_signed, TRUE, TRUE},
-    {"high-bit pairs", "(i << 53, j << 53) over 0..127", write_high_bit_pairs, TRUE, TRUE},
-    {"nested tuples", "(a, (b, c)) over 0..31", write_nested, TRUE, TRUE},
-    {"high-bit ints", "i << 40 over 0..16383", write_high_bit_ints, FALSE, TRUE},
-    {"subsets", "every frozenset of 0..13", write_subsets, FALSE, TRUE},
-    {"high-bit subsets", "frozensets of three i << 55 over 0..63", write_high_bit_subsets, FALSE,
-     TRUE},
+    {"grid", write_grid, TRUE, {256, "(x, y) over 0..255"}, {64, "(x, y) over 0..63"}},
+    {"cube", write_cube, TRUE, {100, "(x, y, z) over 0..99"}, {20, "(x, y, z) over 0..19"}},
+    {"signed small ints",
+     write_signed,
+     TRUE,
+     {18, "4-tuples over -10..8 without -1"},
+     {10, "4-tuples over -6..4 without -1"}},
+    {"high-bit pairs",
+     write_high_bit_pairs,
+     TRUE,
+     {128, "(i << 53, j << 53) over 0..127"},
+     {64, "(i << 53, j << 53) over 0..63"}},
+    {"nested tuples",
+     write_nested,
+     TRUE,
+     {32, "(a, (b, c)) over 0..31"},
+     {16, "(a, (b, c)) over 0..15"}},
+    {"high-bit ints",
+     write_high_bit_ints,
+     FALSE,
+     {16384, "i << 40 over 0..16383"},
+     {4096, "i << 40 over 0..4095"}},
+    {"subsets",
+     write_subsets,
+     FALSE,
+     {14, "every frozenset of 0..13"},
+     {11, "every frozenset of 0..10"}},
+    {"high-bit subsets",
+     write_high_bit_subsets,
+     FALSE,
+     {64, "frozensets of three i << 55 over 0..63"},
+     {32, "frozensets of three i << 55 over 0..31"}},
     {0},
 };

@@ -4,15 +4,19 @@
 #include <glib.h>
 
 typedef struct {
-    const char *name;
+    /* How many values an item or member ranges over. */
+    unsigned size;
     /* In Python, as near as fits on a line. */
     const char *description;
+} family_extent;
+
+typedef struct {
+    const char *name;
     /* Appends the keys, one a line. */
-    void (*write)(GString *text);
+    void (*write)(GString *text, unsigned size);
     /* Whether the choice of tuple hash matters to it. */
     gboolean has_tuples;
-    /* Whether a quick survey includes it. */
-    gboolean quick;
+    family_extent full, quick;
 } key_family;
 
 /* Ends with a NULL name. */

@@ -96,10 +96,35 @@ static void add_capacity_findings(document *doc, const sweep_outcome *outcome) {
     }
 }
 
+/* A list with a small part of the traffic is not worth a sentence, whatever it misses. */
+static void add_shortfalls(document *doc, const GArray *sizings) {
+    enum { LEAST_MISSED_HITS = 1000 };
+    g_autoptr(GString) text = g_string_new(NULL);
+    for (guint i = 0, said = 0; i < sizings->len && said < SWEEP_MOST_SERIES; i++) {
+        const list_sizing *list = &g_array_index(sizings, list_sizing, i);
+        double hits = list->at_default.hits, best = list->unlimited.hits;
+        if (hits * 100 < best * ENOUGH_HITS_PERCENT && best - hits >= LEAST_MISSED_HITS)
+            g_string_append_printf(text, "%s`%s=%u` (the default gets %s, and misses %s)",
+                                   text->len > 0 ? ", " : "", list->setting, list->enough,
+                                   format_percent(hits / best).text,
+                                   format_count(best - hits).text);
+        const list_sizing *next = i + 1 < sizings->len ? list + 1 : NULL;
+        if (text->len == 0 || (next != NULL && g_str_equal(next->workload, list->workload)))
+            continue;
+        document_item(doc, "In %s, %d%% of the attainable hits takes more than the default: %s.",
+                      list->workload, ENOUGH_HITS_PERCENT, text->str);
+        g_string_truncate(text, 0);
+        said++;
+    }
+}
+
 void sweep_add_findings(document *doc, const sweep_outcome *outcome) {
     document_heading(doc, 1, "Findings");
     if (outcome->sizings != NULL)
         add_capacity_findings(doc, outcome);
+    /* For a single list, that has said it all. */
+    if (outcome->sizings != NULL && outcome->sizings->len > outcome->run->workloads->len)
+        add_shortfalls(doc, outcome->sizings);
     for (guint base = 0; base < sweep_base_count(outcome->sweep); base++) {
         add_time_finding(doc, outcome, base);
         add_memory_finding(doc, outcome, base, METRIC_PEAK_RSS, "Peak RSS");

@@ -113,7 +113,7 @@ void sweep_add_freelists(document *doc, const sweep_outcome *outcome) {
         doc,
         "The best hit rate is that with no limit, and the default's share is how many of "
         "those hits the default capacity gets. The %d%% capacity is the smallest that gets "
-        "that share. Pinned memory is the most that a list held during a trace, and "
+        "that many of them. Pinned memory is the most that a list held during a trace, and "
         "what it held after a pass of any other workload. All are exact counts, the same "
         "on every allocator.",
         ENOUGH_HITS_PERCENT);

@@ -24,6 +24,8 @@ list freelist.int '.requests == 4400 and .default_hits == 100 and .capacity_99 =
 # 99% of 3,700 is 3,663, of which the pairs give 700.
 list freelist.tuple '.capacity_99 == 2963'
 expect_text stdout 'freelist.tuple=2963'
+expect_text stdout 'freelist.int=4356 (the default gets 2.3%, and misses 4,300)'
+expect_no_text stdout 'freelist.tuple.2='
 expect_text out/report.html 'Freelists'
 expect_equal "$(jq -cS .sections.sweep out/results.json)" \
     "$(jq -cS . "$SOURCE_DIR/tests/sweep/sweep-v1.json")"
