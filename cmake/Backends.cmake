@@ -8,11 +8,11 @@
 
 # Flags for the code behind an allocator table. It is reached only through pointers, so link-time
 # optimisation would gain nothing and would tie the installed archives to one compiler.
+# Its jumps are not padded, since those of the distribution's allocators are not.
 function(objbench_allocator_code target)
-  objbench_measured(${target})
-  set_target_properties(${target} PROPERTIES INTERPROCEDURAL_OPTIMIZATION OFF
-                                             POSITION_INDEPENDENT_CODE ON)
-  target_compile_options(${target} PRIVATE -fno-plt -fno-semantic-interposition)
+  objbench_aligned(${target})
+  set_target_properties(${target} PROPERTIES POSITION_INDEPENDENT_CODE ON)
+  target_compile_options(${target} PRIVATE -fno-semantic-interposition)
   target_include_directories(${target} PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/allocators>
                                               $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/impl/include>)
 endfunction()

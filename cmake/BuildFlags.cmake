@@ -35,9 +35,25 @@ if(OBJBENCH_LTO AND NOT OBJBENCH_SANITIZE)
   check_ipo_supported(RESULT OBJBENCH_USE_LTO)
 endif()
 
-# Marks a target as code that is timed. Alignment keeps link order from moving the results.
+# Intel's cores from Skylake to Comet Lake decode slowly around a jump that touches a 32-byte
+# boundary, which makes a tight loop's time depend on where it happens to lie.
+if(CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
+  set(OBJBENCH_JUMP_PADDING -mbranches-within-32B-boundaries)
+  if(CMAKE_C_COMPILER_ID STREQUAL GNU)
+    string(PREPEND OBJBENCH_JUMP_PADDING -Wa,)
+  endif()
+endif()
+
+# Alignment keeps link order from moving the results.
+function(objbench_aligned target)
+  target_compile_options(${target} PRIVATE -falign-functions=64 -falign-loops=32 -fno-plt)
+endfunction()
+
+# Marks a target as code that is timed: the core, or the workloads on either binding.
 function(objbench_measured target)
-  target_compile_options(${target} PRIVATE -falign-functions=64 -falign-loops=32)
+  objbench_aligned(${target})
+  target_compile_options(${target} PRIVATE ${OBJBENCH_JUMP_PADDING})
+  target_link_options(${target} PRIVATE ${OBJBENCH_JUMP_PADDING})
   if(OBJBENCH_USE_LTO)
     set_target_properties(${target} PROPERTIES INTERPROCEDURAL_OPTIMIZATION ON)
   endif()

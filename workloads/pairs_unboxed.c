@@ -14,7 +14,8 @@ static bool run_divmod(wl_context *context, uint64_t *checksum) {
     return true;
 }
 
-static oc_float_pair step(oc_float_pair pair, int64_t i) {
+/* A real call, as in the boxed form. Inlined, this would be the control's very instructions. */
+__attribute__((noinline)) static oc_float_pair step(oc_float_pair pair, int64_t i) {
     return (oc_float_pair){(pair.first + (double)i) / 2, (pair.second + 1) / 2};
 }
 

@@ -1,4 +1,4 @@
-/* The functions that fill the containers' type tables from files of their own. */
+/* What the containers take from other files, mostly to fill their type tables. */
 #pragma once
 
 #include <oc/type.h>
@@ -17,6 +17,9 @@ oc_status oc_tuple_compare(oc_runtime *rt, oc_object *self, oc_object *other, oc
                            bool *result);
 oc_status oc_list_compare(oc_runtime *rt, oc_object *self, oc_object *other, oc_compare_op op,
                           bool *result);
+
+/* list.c: an empty list with this capacity, or NULL when out of memory. */
+oc_object *oc_list_with_room(oc_runtime *rt, size_t capacity);
 
 /* set_compare.c */
 oc_status oc_set_compare(oc_runtime *rt, oc_object *self, oc_object *other, oc_compare_op op,

@@ -71,16 +71,19 @@ static OC_NOINLINE void dealloc_by_type(oc_runtime *rt, oc_object *object) {
 
 /* A tuple whose items outlive it is dealt with here, with no call and no stack frame. */
 void oc_object_dealloc(oc_runtime *rt, oc_object *object) {
-    if (object->type == &oc_int_type) {
-        oc_int_type.dealloc(rt, object);
-        return;
-    }
     if (object->type != &oc_tuple_type || OC_UNLIKELY(rt->dealloc_depth >= MAX_DEALLOC_DEPTH)) {
-        dealloc_by_type(rt, object);
+        if (object->type == &oc_int_type)
+            oc_int_type.dealloc(rt, object);
+        else if (object->type == &oc_str_type)
+            oc_memory_release(rt, object);
+        else
+            dealloc_by_type(rt, object);
         return;
     }
     oc_gc_untrack(object);
-    for (size_t count = oc_tuple_length(object); count > 0; count--) {
+    /* Only the immortal () has no items. */
+    size_t count = oc_tuple_length(object);
+    do {
         oc_object *item = oc_tuple_item(object, count - 1);
         if (OC_UNLIKELY(item == NULL))
             continue;
@@ -91,6 +94,6 @@ void oc_object_dealloc(oc_runtime *rt, oc_object *object) {
             finish_tuple(rt, object, count);
             return;
         }
-    }
+    } while (--count > 0);
     recycle_exact_tuple(rt, object);
 }

@@ -29,6 +29,27 @@ OC_INLINE oc_verdict oc_scalars_equal(const oc_object *left, const oc_object *ri
     return OC_UNDECIDED;
 }
 
+OC_INLINE bool oc_same_compact_int(const oc_object *left, const oc_object *right) {
+    const oc_int *a = (const oc_int *)left, *b = (const oc_int *)right;
+    return OC_LIKELY(left->type == &oc_int_type && right->type == &oc_int_type &&
+                     a->tag == b->tag && a->tag < OC_INT_COMPACT_LIMIT &&
+                     a->digits[0] == b->digits[0]);
+}
+
+/* True for equal compact ints, and for tuples whose items are such or identical. False proves
+ * nothing. */
+OC_INLINE bool oc_plainly_equal(const oc_object *left, const oc_object *right) {
+    if (left->type != &oc_tuple_type)
+        return oc_same_compact_int(left, right);
+    const oc_tuple *a = (const oc_tuple *)left, *b = (const oc_tuple *)right;
+    if (right->type != &oc_tuple_type || a->length != b->length)
+        return false;
+    for (size_t i = a->length; i-- > 0;)
+        if (a->items[i] != b->items[i] && !oc_same_compact_int(a->items[i], b->items[i]))
+            return false;
+    return true;
+}
+
 /* As PyObject_RichCompareBool with Py_EQ. Both must stay alive throughout. */
 OC_INLINE oc_verdict oc_items_equal(oc_runtime *rt, oc_object *left, oc_object *right) {
     if (left == right)

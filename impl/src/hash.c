@@ -5,18 +5,16 @@
 
 #include <oc/float.h>
 #include <oc/int.h>
+#include <oc/str.h>
 #include <oc/tuple.h>
 
 #define XXPRIME_1 UINT64_C(11400714785074694791)
 #define XXPRIME_2 UINT64_C(14029467366897019727)
 #define XXPRIME_5 UINT64_C(2870177450012600261)
 
-OC_INLINE oc_hash_result success(oc_hash hash) {
-    return (oc_hash_result){hash, OC_OK};
-}
-
-OC_INLINE oc_hash_result failure(oc_status status) {
-    return (oc_hash_result){OC_HASH_UNSET, status};
+OC_INLINE oc_hash failure(oc_runtime *rt, oc_status status) {
+    rt->hash_failure = status;
+    return OC_HASH_UNSET;
 }
 
 oc_status oc_unhashable(oc_runtime *rt, oc_object *self, oc_hash *hash) {
@@ -26,47 +24,46 @@ oc_status oc_unhashable(oc_runtime *rt, oc_object *self, oc_hash *hash) {
     return OC_TYPE_ERROR;
 }
 
-static OC_NOINLINE oc_hash_result hash_by_type(oc_runtime *rt, oc_object *object) {
+static OC_NOINLINE oc_hash hash_by_type(oc_runtime *rt, oc_object *object) {
     if (object->type->hash == NULL)
-        return success(oc_hash_address(object));
+        return oc_hash_address(object);
     if (!oc_recursion_enter(rt))
-        return failure(OC_RECURSION_ERROR);
+        return failure(rt, OC_RECURSION_ERROR);
     oc_hash hash = OC_HASH_UNSET;
     oc_status status = object->type->hash(rt, object, &hash);
     oc_recursion_leave(rt);
+    if (status != OC_OK)
+        return failure(rt, status);
     /* Sets rely on no key hashing to -1, whatever a caller's type returns. */
-    return (oc_hash_result){hash == OC_HASH_UNSET ? -2 : hash, status};
+    return hash == OC_HASH_UNSET ? -2 : hash;
 }
 
-/* The one place where hashing recurses into a tuple's item. */
-OC_INLINE oc_hash_result hash_item(oc_runtime *rt, oc_object *item) {
-    oc_hash known = oc_object_known_hash(item);
-    if (known != OC_HASH_UNSET)
-        return success(known);
-    if (item->type == &oc_float_type)
-        return success(oc_float_hash(item));
+OC_INLINE oc_hash hash_item(oc_runtime *rt, oc_object *item) {
+    oc_hash hash = oc_object_known_hash(item);
+    if (hash != OC_HASH_UNSET)
+        return hash;
     if (!oc_recursion_enter(rt))
-        return failure(OC_RECURSION_ERROR);
-    oc_hash_result result = oc_object_hash_slow(rt, item);
+        return failure(rt, OC_RECURSION_ERROR);
+    hash = oc_object_hash_slow(rt, item);
     oc_recursion_leave(rt);
-    return result;
+    return hash;
 }
 
-OC_INLINE oc_hash_result remember(const oc_runtime *rt, oc_tuple *tuple, oc_hash hash) {
+OC_INLINE oc_hash remember(const oc_runtime *rt, oc_tuple *tuple, oc_hash hash) {
     /* Runtimes with different tuple hashes share the empty tuple. */
-    if (rt->config.hash_cache && tuple->length != 0)
+    if (OC_LIKELY(rt->config.hash_cache && &tuple->head != oc_empty_tuple))
         oc_hash_cache_store(&tuple->hash, hash);
-    return success(hash);
+    return hash;
 }
 
 /* As tuplehash in CPython 3.7. */
-static OC_NOINLINE oc_hash_result legacy_hash(oc_runtime *rt, oc_tuple *tuple) {
+static OC_NOINLINE oc_hash legacy_hash(oc_runtime *rt, oc_tuple *tuple) {
     uint64_t state = 0x345678, multiplier = 1000003;
     for (size_t i = 0; i < tuple->length; i++) {
-        oc_hash_result item = hash_item(rt, tuple->items[i]);
-        if (item.status != OC_OK)
+        oc_hash item = hash_item(rt, tuple->items[i]);
+        if (item == OC_HASH_UNSET)
             return item;
-        state = (state ^ (uint64_t)item.hash) * multiplier;
+        state = (state ^ (uint64_t)item) * multiplier;
         multiplier += 82520 + 2 * (tuple->length - 1 - i);
     }
     oc_hash hash = (oc_hash)(state + 97531);
@@ -78,43 +75,74 @@ OC_INLINE uint64_t xxhash_round(uint64_t state, oc_hash item) {
     return (state << 31 | state >> 33) * XXPRIME_1;
 }
 
-OC_INLINE oc_hash_result xxhash_finish(const oc_runtime *rt, oc_tuple *tuple, uint64_t state) {
+OC_INLINE oc_hash xxhash_finish(const oc_runtime *rt, oc_tuple *tuple, uint64_t state) {
     oc_hash hash = (oc_hash)(state + (tuple->length ^ XXPRIME_5 ^ 3527539));
-    return remember(rt, tuple, hash == OC_HASH_UNSET ? 1546275796 : hash);
+    return remember(rt, tuple, OC_UNLIKELY(hash == OC_HASH_UNSET) ? 1546275796 : hash);
 }
 
-static OC_NOINLINE oc_hash_result xxhash_from(oc_runtime *rt, oc_tuple *tuple, size_t index,
-                                              uint64_t state) {
-    for (; index < tuple->length; index++) {
-        oc_hash_result item = hash_item(rt, tuple->items[index]);
-        if (OC_UNLIKELY(item.status != OC_OK))
-            return item;
-        state = xxhash_round(state, item.hash);
+OC_INLINE bool is_compact_int(const oc_object *item) {
+    return OC_LIKELY(item->type == &oc_int_type && oc_int_is_compact(item));
+}
+
+static oc_hash xxhash_from(oc_runtime *rt, oc_tuple *tuple, size_t index, uint64_t state);
+
+static OC_NOINLINE oc_hash xxhash_deeper(oc_runtime *rt, oc_tuple *tuple, size_t index,
+                                         uint64_t state) {
+    if (!oc_recursion_enter(rt))
+        return failure(rt, OC_RECURSION_ERROR);
+    oc_hash hash = xxhash_from(rt, tuple, index, state);
+    oc_recursion_leave(rt);
+    return hash;
+}
+
+/* As tuple_hash. Makes no call, and counts no level, for as long as the items are compact ints. */
+OC_INLINE oc_hash xxhash(oc_runtime *rt, oc_tuple *tuple, bool is_nested) {
+    uint64_t state = XXPRIME_5;
+    for (size_t i = 0; i < tuple->length; i++) {
+        if (!is_compact_int(tuple->items[i]))
+            return (is_nested ? xxhash_deeper : xxhash_from)(rt, tuple, i, state);
+        state = xxhash_round(state, oc_compact_int_hash((oc_int *)tuple->items[i]));
     }
     return xxhash_finish(rt, tuple, state);
 }
 
-/* As tuple_hash. Needs no stack frame for as long as the items' hashes are at hand. */
-OC_INLINE oc_hash_result hash_tuple(oc_runtime *rt, oc_tuple *tuple) {
+static OC_NOINLINE oc_hash xxhash_from(oc_runtime *rt, oc_tuple *tuple, size_t index,
+                                       uint64_t state) {
+    do {
+        oc_object *item = tuple->items[index];
+        oc_hash hash;
+        if (item->type == &oc_tuple_type) {
+            hash = oc_hash_cache_load(&((oc_tuple *)item)->hash);
+            if (hash == OC_HASH_UNSET)
+                hash = xxhash(rt, (oc_tuple *)item, true);
+        } else if (item->type == &oc_str_type) {
+            hash = oc_hash_cache_load(&((oc_str *)item)->hash);
+            if (hash == OC_HASH_UNSET)
+                hash = oc_str_hash(rt, item);
+        } else if (is_compact_int(item)) {
+            hash = oc_compact_int_hash((oc_int *)item);
+        } else {
+            hash = oc_is_float(item) ? oc_float_hash(item) : oc_object_hash_slow(rt, item);
+        }
+        if (OC_UNLIKELY(hash == OC_HASH_UNSET))
+            return hash;
+        state = xxhash_round(state, hash);
+    } while (++index < tuple->length);
+    return xxhash_finish(rt, tuple, state);
+}
+
+OC_INLINE oc_hash hash_tuple(oc_runtime *rt, oc_tuple *tuple) {
     if (OC_UNLIKELY(rt->config.tuple_hash == OC_TUPLE_HASH_LEGACY))
         return legacy_hash(rt, tuple);
-    uint64_t state = XXPRIME_5;
-    for (size_t i = 0, length = tuple->length; i < length; i++) {
-        oc_hash item = oc_object_known_hash(tuple->items[i]);
-        if (OC_UNLIKELY(item == OC_HASH_UNSET))
-            return xxhash_from(rt, tuple, i, state);
-        state = xxhash_round(state, item);
-    }
-    return xxhash_finish(rt, tuple, state);
+    return xxhash(rt, tuple, false);
 }
 
 oc_status oc_tuple_hash(oc_runtime *rt, oc_object *self, oc_hash *hash) {
-    oc_hash_result result = success(oc_hash_cache_load(&((oc_tuple *)self)->hash));
-    if (result.hash == OC_HASH_UNSET)
-        result = hash_tuple(rt, (oc_tuple *)self);
-    if (result.status == OC_OK)
-        *hash = result.hash;
-    return result.status;
+    oc_hash result = oc_hash_cache_load(&((oc_tuple *)self)->hash);
+    if (result == OC_HASH_UNSET && (result = hash_tuple(rt, (oc_tuple *)self)) == OC_HASH_UNSET)
+        return rt->hash_failure;
+    *hash = result;
+    return OC_OK;
 }
 
 OC_INLINE uint64_t scatter(oc_hash hash) {
@@ -139,29 +167,32 @@ oc_hash oc_set_contents_hash(const oc_set *set) {
     return hash == OC_HASH_UNSET ? 590923713 : hash;
 }
 
-static OC_NOINLINE oc_hash_result hash_frozenset(oc_set *set) {
+static OC_NOINLINE oc_hash hash_frozenset(oc_set *set) {
     oc_hash hash = oc_hash_cache_load(&set->hash);
     if (hash == OC_HASH_UNSET) {
         hash = oc_set_contents_hash(set);
         oc_hash_cache_store(&set->hash, hash);
     }
-    return success(hash);
+    return hash;
 }
 
 oc_status oc_frozenset_hash(oc_runtime *rt, oc_object *self, oc_hash *hash) {
     (void)rt;
-    *hash = hash_frozenset((oc_set *)self).hash;
+    *hash = hash_frozenset((oc_set *)self);
     return OC_OK;
 }
 
-oc_hash_result oc_object_hash_slow(oc_runtime *rt, oc_object *object) {
+/* Each branch is a jump, so that none pays for another's stack frame. */
+oc_hash oc_object_hash_slow(oc_runtime *rt, oc_object *object) {
     const oc_type *type = object->type;
-    if (type == &oc_tuple_type)
+    if (OC_LIKELY(type == &oc_tuple_type))
         return hash_tuple(rt, (oc_tuple *)object);
-    if (type == &oc_float_type)
-        return success(oc_float_hash(object));
     if (type == &oc_int_type)
-        return success(oc_int_hash(object));
+        return oc_int_hash(object);
+    if (type == &oc_str_type)
+        return oc_str_hash(rt, object);
+    if (type == &oc_float_type)
+        return oc_float_hash(object);
     if (type == &oc_frozenset_type)
         return hash_frozenset((oc_set *)object);
     return hash_by_type(rt, object);

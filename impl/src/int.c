@@ -92,6 +92,11 @@ oc_object *oc_int_negate(oc_runtime *rt, const oc_object *number) {
                           oc_int_digit_count(number));
 }
 
+OC_INLINE int64_t two_digit_value(const oc_object *number) {
+    const digit *digits = oc_int_digits(number);
+    return oc_int_sign(number) * (int64_t)((uint64_t)digits[1] << DIGIT_BITS | digits[0]);
+}
+
 /* False if it needs more than 64 bits. */
 static bool read_magnitude(const oc_object *number, uint64_t *magnitude) {
     const digit *digits = oc_int_digits(number);
@@ -107,6 +112,10 @@ static bool read_magnitude(const oc_object *number, uint64_t *magnitude) {
 oc_status oc_int_to_i64(const oc_object *number, int64_t *value) {
     if (OC_LIKELY(oc_int_is_compact(number))) {
         *value = oc_int_compact_value(number);
+        return OC_OK;
+    }
+    if (oc_int_digit_count(number) == 2) {
+        *value = two_digit_value(number);
         return OC_OK;
     }
     bool negative = oc_int_sign(number) < 0;
@@ -125,19 +134,20 @@ oc_status oc_int_to_u64(const oc_object *number, uint64_t *value) {
     return OC_OK;
 }
 
-/* Matches long_hash. Two digits are less than the modulus, so they go in together. */
-oc_hash oc_int_hash(const oc_object *number) {
+/* Matches long_hash, two digits at a time. Modulo the prime, 2^60 is a half, and halving keeps the
+ * residue below 2^62, so it is reduced only once. */
+OC_NOINLINE oc_hash oc_int_hash(const oc_object *number) {
     const digit *digits = oc_int_digits(number);
     size_t left = oc_int_digit_count(number);
     if (left == 2)
-        return oc_int_sign(number) * (oc_hash)((uint64_t)digits[1] << DIGIT_BITS | digits[0]);
+        return two_digit_value(number);
     uint64_t residue = left % 2 ? digits[--left] : 0;
-    for (; left > 0; left -= 2) {
-        residue = oc_residue_shift(residue, 2 * DIGIT_BITS) +
+    for (; left > 0; left -= 2)
+        residue = (residue >> 1) + ((residue & 1) << 2 * DIGIT_BITS) +
                   ((uint64_t)digits[left - 1] << DIGIT_BITS | digits[left - 2]);
-        if (residue >= OC_HASH_MODULUS)
-            residue -= OC_HASH_MODULUS;
-    }
+    residue = (residue & OC_HASH_MODULUS) + (residue >> OC_HASH_BITS);
+    if (OC_UNLIKELY(residue >= OC_HASH_MODULUS))
+        residue -= OC_HASH_MODULUS;
     return oc_residue_hash(residue, oc_int_sign(number) < 0);
 }
 

@@ -1,22 +1,48 @@
 /* Stepping any iterator, with no call for those of tuples and lists. */
 #pragma once
 
+#include "sequence.h"
+
 #include <oc/list.h>
 #include <oc/tuple.h>
 
-/* The item that is `distance` steps away, borrowed; NULL if there is none or it cannot be known. */
-OC_INLINE oc_object *oc_iterator_peek(const oc_object *iterator, size_t distance) {
+typedef struct oc_item_span {
+    oc_object *const *items;
+    size_t count;
+} oc_item_span;
+
+/* The items still to come, borrowed; none if they cannot be known. */
+OC_INLINE oc_item_span oc_iterator_ready(const oc_object *iterator) {
+    const oc_item_span none = {NULL, 0};
     bool over_tuple = iterator->type == &oc_tuple_iterator_type;
     if (!over_tuple && iterator->type != &oc_list_iterator_type)
-        return NULL;
+        return none;
     const oc_sequence_iterator *self = (const oc_sequence_iterator *)iterator;
-    const oc_object *sequence = self->sequence;
+    oc_object *sequence = self->sequence;
     if (sequence == NULL)
-        return NULL;
-    size_t index = self->index + distance;
-    if (over_tuple)
-        return index < oc_tuple_length(sequence) ? oc_tuple_item(sequence, index) : NULL;
-    return index < oc_list_length(sequence) ? oc_list_item(sequence, index) : NULL;
+        return none;
+    size_t length = over_tuple ? oc_tuple_length(sequence) : oc_list_length(sequence);
+    if (self->index >= length)
+        return none;
+    oc_object **items = over_tuple ? oc_tuple_items(sequence) : oc_list_items(sequence);
+    return (oc_item_span){items + self->index, length - self->index};
+}
+
+/* The item that is `distance` steps away, borrowed; NULL if there is none or it cannot be known. */
+OC_INLINE oc_object *oc_iterator_peek(const oc_object *iterator, size_t distance) {
+    oc_item_span ready = oc_iterator_ready(iterator);
+    return distance < ready.count ? ready.items[distance] : NULL;
+}
+
+/* Steps over up to `room` ready items at once, and returns how many new references it wrote. */
+OC_INLINE size_t oc_iterator_take_ready(oc_object *iterator, oc_object **items, size_t room) {
+    oc_item_span ready = oc_iterator_ready(iterator);
+    size_t count = ready.count < room ? ready.count : room;
+    if (count != 0) {
+        oc_items_copy(items, ready.items, count);
+        ((oc_sequence_iterator *)iterator)->index += count;
+    }
+    return count;
 }
 
 /* A new reference to the next item. NULL at the end, and on failure, which also sets `status`. */

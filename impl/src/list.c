@@ -32,6 +32,13 @@ oc_object *oc_list_new(oc_runtime *rt, size_t length) {
     return new_list(rt, length, true);
 }
 
+oc_object *oc_list_with_room(oc_runtime *rt, size_t capacity) {
+    oc_object *list = new_list(rt, capacity, true);
+    if (list != NULL)
+        ((oc_list *)list)->length = 0;
+    return list;
+}
+
 oc_object *oc_list_from_array(oc_runtime *rt, oc_object *const *items, size_t length) {
     oc_object *list = new_list(rt, length, false);
     if (list != NULL)

@@ -74,15 +74,27 @@ size_t oc_freelist_bytes(const oc_runtime *rt, oc_freelist_id id) {
     return oc_freelist_length(rt, id) * (header + object_bytes(id));
 }
 
+static void clear_freelist(oc_runtime *rt, oc_freelist_id id) {
+    /* Popping from a copy keeps these from counting as hits. */
+    oc_freelist emptied = rt->freelists[id];
+    while (emptied.top != NULL)
+        oc_object_free(rt, oc_freelist_pop(&emptied));
+    rt->freelists[id].top = NULL;
+    rt->freelists[id].room = emptied.room;
+}
+
+/* In the order of _PyObject_ClearFreeLists, which the allocator sees. */
 void oc_freelists_clear(oc_runtime *rt) {
-    for (int id = 0; id < OC_FREELIST_COUNT; id++) {
-        /* Popping from a copy keeps these from counting as hits. */
-        oc_freelist emptied = rt->freelists[id];
-        while (emptied.top != NULL)
-            oc_object_free(rt, oc_freelist_pop(&emptied));
-        rt->freelists[id].top = NULL;
-        rt->freelists[id].room = emptied.room;
-    }
+    static const oc_freelist_id after_tuples[] = {OC_FREELIST_LIST,       OC_FREELIST_LIST_ITER,
+                                                  OC_FREELIST_TUPLE_ITER, OC_FREELIST_INT,
+                                                  OC_FREELIST_SET,        OC_FREELIST_INT2};
+    enum { AFTER_TUPLES = sizeof after_tuples / sizeof *after_tuples };
+    _Static_assert(1 + OC_TUPLE_FREELISTS + AFTER_TUPLES == OC_FREELIST_COUNT, "one is left out");
+    clear_freelist(rt, OC_FREELIST_FLOAT);
+    for (int i = 0; i < OC_TUPLE_FREELISTS; i++)
+        clear_freelist(rt, OC_FREELIST_TUPLE + i);
+    for (int i = 0; i < AFTER_TUPLES; i++)
+        clear_freelist(rt, after_tuples[i]);
 }
 
 #ifdef OC_COUNTING

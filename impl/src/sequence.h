@@ -17,6 +17,16 @@ OC_INLINE void oc_items_copy(oc_object **to, oc_object *const *from, size_t coun
         to[i] = oc_incref(from[i]);
 }
 
+/* Copies references without taking new ones. The asm keeps this from becoming a call of memcpy,
+ * whose wide loads would stall on items that were only just stored one by one. */
+OC_INLINE void oc_items_move(oc_object **to, oc_object *const *from, size_t count) {
+    for (size_t i = 0; i < count; i++) {
+        oc_object *item = from[i];
+        __asm__("" : "+r"(item));
+        to[i] = item;
+    }
+}
+
 /* Last first, as in CPython; the order decides how many collections untrack nested tuples. */
 OC_INLINE void oc_items_visit(oc_object *const *items, size_t count, oc_visitor visit,
                               void *context) {

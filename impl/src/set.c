@@ -43,7 +43,7 @@ static void copy_entries(oc_set *set, const oc_set *source) {
     bool same_slots = set->mask == source->mask && source->fill == source->used;
     if (same_slots)
         memcpy(set->table, source->table, (set->mask + 1) * sizeof *set->table);
-    oc_set_walk walk = {.set = source, .touches_keys = true};
+    oc_set_walk walk = {.set = source, .touches_keys = true, .is_stable = true};
     oc_set_entry entry;
     while (oc_set_walk_next(&walk, &entry)) {
         oc_incref(entry.key);
@@ -106,12 +106,21 @@ oc_object *oc_set_copy(oc_runtime *rt, oc_object *set) {
     return build(rt, kind_of(set), set, &copy) == OC_OK ? copy : NULL;
 }
 
-oc_status oc_set_add(oc_runtime *rt, oc_object *set, oc_object *key) {
-    if (!oc_set_prepare_to_add(set))
-        return OC_TYPE_ERROR;
+static OC_NOINLINE oc_status add_slow(oc_runtime *rt, oc_object *set, oc_object *key) {
     oc_set_entry entry = {.key = key};
     oc_status status = oc_object_hash(rt, key, &entry.hash);
     return status == OC_OK ? oc_set_add_entry(rt, (oc_set *)set, entry) : status;
+}
+
+oc_status oc_set_add(oc_runtime *rt, oc_object *set, oc_object *key) {
+    if (!oc_set_prepare_to_add(set))
+        return OC_TYPE_ERROR;
+    oc_set_query query = oc_set_query_for(key, oc_object_known_hash(key));
+    oc_verdict found = oc_set_glance(rt, (oc_set *)set, &query, true);
+    if (OC_UNLIKELY(found == OC_UNDECIDED))
+        return add_slow(rt, set, key);
+    oc_set_query_count(rt, &query);
+    return found ? OC_OK : oc_set_occupy(rt, (oc_set *)set, &query);
 }
 
 /* The hash to look a key up by: a mutable set stands for the frozenset that equals it. */
@@ -124,12 +133,23 @@ OC_INLINE oc_status lookup_hash(oc_runtime *rt, oc_object *key, oc_hash *hash) {
     return status;
 }
 
-oc_status oc_set_contains(oc_runtime *rt, oc_object *set, oc_object *key, bool *found) {
+static OC_NOINLINE oc_status contains_slow(oc_runtime *rt, oc_object *set, oc_object *key,
+                                           bool *found) {
     oc_set_entry entry = {.key = key};
     oc_status status = lookup_hash(rt, key, &entry.hash);
     if (status != OC_OK)
         return status;
     return oc_verdict_split(oc_set_has_entry(rt, (oc_set *)set, entry), found);
+}
+
+oc_status oc_set_contains(oc_runtime *rt, oc_object *set, oc_object *key, bool *found) {
+    oc_set_query query = oc_set_query_for(key, oc_object_known_hash(key));
+    oc_verdict verdict = oc_set_glance(rt, (oc_set *)set, &query, false);
+    if (OC_UNLIKELY(verdict == OC_UNDECIDED))
+        return contains_slow(rt, set, key, found);
+    oc_set_query_count(rt, &query);
+    *found = verdict;
+    return OC_OK;
 }
 
 oc_status oc_set_locate(oc_runtime *rt, oc_object *set, oc_object *key, oc_set_location *location) {
@@ -148,9 +168,8 @@ oc_status oc_set_locate(oc_runtime *rt, oc_object *set, oc_object *key, oc_set_l
     return found < 0 ? found : OC_OK;
 }
 
-oc_status oc_set_discard(oc_runtime *rt, oc_object *set, oc_object *key, bool *removed) {
-    if (!oc_set_is_mutable(set))
-        return OC_TYPE_ERROR;
+static OC_NOINLINE oc_status discard_slow(oc_runtime *rt, oc_object *set, oc_object *key,
+                                          bool *removed) {
     oc_set_entry entry = {.key = key};
     oc_status status = lookup_hash(rt, key, &entry.hash);
     if (status != OC_OK)
@@ -158,6 +177,21 @@ oc_status oc_set_discard(oc_runtime *rt, oc_object *set, oc_object *key, bool *r
     bool ignored;
     return oc_verdict_split(oc_set_discard_entry(rt, (oc_set *)set, entry),
                             removed != NULL ? removed : &ignored);
+}
+
+oc_status oc_set_discard(oc_runtime *rt, oc_object *set, oc_object *key, bool *removed) {
+    if (!oc_set_is_mutable(set))
+        return OC_TYPE_ERROR;
+    oc_set_query query = oc_set_query_for(key, oc_object_known_hash(key));
+    oc_verdict found = oc_set_glance(rt, (oc_set *)set, &query, false);
+    if (OC_UNLIKELY(found == OC_UNDECIDED))
+        return discard_slow(rt, set, key, removed);
+    oc_set_query_count(rt, &query);
+    if (removed != NULL)
+        *removed = found;
+    if (found)
+        oc_decref(rt, oc_set_vacate((oc_set *)set, query.slot));
+    return OC_OK;
 }
 
 oc_status oc_set_remove(oc_runtime *rt, oc_object *set, oc_object *key) {
@@ -174,6 +208,8 @@ oc_status oc_set_pop(oc_runtime *rt, oc_object *set, oc_object **key) {
     if (self->used == 0)
         return OC_KEY_ERROR;
     size_t index = self->finger & self->mask;
+    if (OC_LIKELY(index + OC_SET_QUAD <= self->mask))
+        index += (size_t)__builtin_ctzll(oc_set_live_bits(1, &self->table[index], OC_SET_QUAD));
     while (!oc_set_entry_is_live(&self->table[index]))
         index = (index + 1) & self->mask;
     self->finger = index + 1;
@@ -200,7 +236,7 @@ static size_t set_size_of(const oc_object *self) {
 }
 
 static void set_traverse(oc_object *self, oc_visitor visit, void *context) {
-    oc_set_walk walk = {.set = (oc_set *)self, .touches_keys = true};
+    oc_set_walk walk = {.set = (oc_set *)self, .touches_keys = true, .is_stable = true};
     oc_set_entry entry;
     while (oc_set_walk_next(&walk, &entry))
         visit(entry.key, context);

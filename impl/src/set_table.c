@@ -16,11 +16,8 @@ oc_verdict oc_set_compare_slot(oc_runtime *rt, oc_set *set, oc_set_entry *slot, 
 
 OC_INLINE uint64_t live_bits(const oc_set_entry *block, size_t count) {
     uint64_t live = 0;
-    for (; count > 0; count -= OC_SET_INLINE_SLOTS) {
-#pragma GCC unroll 8
-        for (size_t i = 1; i <= OC_SET_INLINE_SLOTS; i++)
-            live = live + live + oc_set_entry_is_live(&block[count - i]);
-    }
+    for (; count > 0; count -= OC_SET_INLINE_SLOTS)
+        live = oc_set_live_bits(live, &block[count - OC_SET_INLINE_SLOTS], OC_SET_INLINE_SLOTS);
     return live;
 }
 
@@ -77,7 +74,7 @@ static void release_table(oc_runtime *rt, oc_set *set) {
 }
 
 void oc_set_release_contents(oc_runtime *rt, oc_set *set) {
-    oc_set_walk walk = {.set = set, .touches_keys = true};
+    oc_set_walk walk = {.set = set, .touches_keys = true, .is_stable = true};
     oc_set_entry entry;
     for (size_t left = set->used; left > 0 && oc_set_walk_next(&walk, &entry); left--)
         oc_decref(rt, entry.key);
@@ -114,7 +111,7 @@ static void move_entries(oc_runtime *rt, oc_set *set, new_table table) {
     set->table = table.slots;
     set->mask = table.count - 1;
     set->fill = set->used;
-    oc_set_walk walk = {.set = &old};
+    oc_set_walk walk = {.set = &old, .is_stable = true};
     oc_set_entry entry;
     while (oc_set_walk_next(&walk, &entry))
         oc_set_place(table.slots, table.count - 1, entry);

@@ -6,8 +6,7 @@
 
 #include "equality.h"
 #include "memory.h"
-
-#include <oc/set.h>
+#include "set_slots.h"
 
 enum {
     /* The slots that follow a probe's first, if the table does not end before. */
@@ -17,10 +16,18 @@ enum {
     OC_SET_PREFETCH_SLOTS = 1 << 14,
 };
 
+#ifdef OC_COUNTING
+enum { OC_SET_COUNTS_PROBES = true };
+#else
+enum { OC_SET_COUNTS_PROBES = false };
+#endif
+
 /* One search. Once inlined it lives in registers, and the fields that a caller ignores vanish. */
 typedef struct oc_set_query {
     oc_object *key;
     oc_hash hash;
+    /* A glance calls nothing, so it needs no stack frame, and gives up with OC_UNDECIDED. */
+    bool is_glance;
     bool holds_key;
     /* Where the search ended, and the last dummy on the way there. */
     oc_set_entry *slot, *dummy;
@@ -31,12 +38,19 @@ OC_INLINE oc_set_query oc_set_query_for(oc_object *key, oc_hash hash) {
     return (oc_set_query){.key = key, .hash = hash};
 }
 
-/* Ends a query, after the last use of its key and slots. */
-OC_INLINE void oc_set_query_end(oc_runtime *rt, const oc_set_query *query) {
+OC_INLINE void oc_set_query_count(oc_runtime *rt, const oc_set_query *query) {
 #ifdef OC_COUNTING
     rt->counters.probes += query->probes;
     rt->counters.comparisons += query->comparisons;
+#else
+    (void)rt;
+    (void)query;
 #endif
+}
+
+/* Ends a query, after the last use of its key and slots. */
+OC_INLINE void oc_set_query_end(oc_runtime *rt, const oc_set_query *query) {
+    oc_set_query_count(rt, query);
     if (OC_UNLIKELY(query->holds_key))
         oc_decref(rt, query->key);
 }
@@ -51,6 +65,10 @@ OC_INLINE oc_verdict oc_set_slot_matches(oc_runtime *rt, oc_set *set, oc_set_ent
     if (slot->key == query->key)
         return 1;
     query->comparisons++;
+    if (OC_LIKELY(oc_plainly_equal(slot->key, query->key)))
+        return 1;
+    if (query->is_glance)
+        return OC_UNDECIDED;
     oc_verdict equal = oc_scalars_equal(slot->key, query->key);
     if (equal != OC_UNDECIDED)
         return equal;
@@ -62,15 +80,32 @@ OC_INLINE oc_verdict oc_set_slot_matches(oc_runtime *rt, oc_set *set, oc_set_ent
     return dummy_taken ? OC_SET_CHANGED : equal;
 }
 
+/* Passes the first slots of a run, up to four, while they hold dummies or other hashes. */
+OC_INLINE oc_set_entry *oc_set_skip_others(const oc_set *set, oc_set_entry *run,
+                                           oc_set_query *query, bool note_dummies) {
+    oc_set_quad quad = oc_set_quad_at(run);
+    unsigned stops = oc_set_quad_empties(quad) | oc_set_quad_matches(quad, query->hash);
+    unsigned skipped = (unsigned)__builtin_ctz(stops | 1u << OC_SET_QUAD);
+    if (note_dummies && set->fill != set->used) {
+        unsigned dummies = oc_set_quad_dummies(quad) & (stops - 1) & ~stops;
+        oc_set_entry *last = run + (31 - __builtin_clz(dummies | 1));
+        query->dummy = oc_set_select(dummies != 0, last, query->dummy);
+    }
+    query->probes += skipped;
+    return run + skipped;
+}
+
 OC_INLINE oc_verdict oc_set_probe(oc_runtime *rt, oc_set *set, oc_set_query *query,
                                   bool note_dummies) {
     size_t mask = set->mask, perturb = (size_t)query->hash, start = perturb & mask;
     oc_set_entry *table = set->table;
     query->dummy = NULL;
     for (;;) {
-        oc_set_entry *slot = &table[start];
-        oc_set_entry *last =
-            start + OC_SET_LINEAR_PROBES <= mask ? slot + OC_SET_LINEAR_PROBES : slot;
+        oc_set_entry *slot = &table[start], *last = slot;
+        if (OC_LIKELY(start + OC_SET_LINEAR_PROBES <= mask)) {
+            last += OC_SET_LINEAR_PROBES;
+            slot = oc_set_skip_others(set, slot, query, note_dummies);
+        }
         do {
             query->probes++;
             query->slot = slot;
@@ -99,6 +134,34 @@ OC_INLINE oc_verdict oc_set_search(oc_runtime *rt, oc_set *set, oc_set_query *qu
     return found;
 }
 
+/* Looks at all of an inline table at once, since its probes jump about. A key that shares its hash
+ * with no other slot is at the end of its own probe path, wherever that led. */
+OC_INLINE oc_verdict oc_set_glance_inline(oc_set *set, oc_set_query *query) {
+    oc_set_entry *slots = set->inline_table;
+    unsigned matches = oc_set_quad_matches(oc_set_quad_at(slots), query->hash) |
+                       oc_set_quad_matches(oc_set_quad_at(slots + OC_SET_QUAD), query->hash)
+                           << OC_SET_QUAD;
+    if (matches == 0)
+        return 0;
+    query->slot = &slots[__builtin_ctz(matches)];
+    const oc_object *key = query->slot->key;
+    bool found = (matches & (matches - 1)) == 0 && oc_set_entry_is_live(query->slot) &&
+                 (key == query->key || oc_plainly_equal(key, query->key));
+    return found ? 1 : OC_UNDECIDED;
+}
+
+/* oc_set_search for a key whose hash is at hand and that is easy to compare. After OC_UNDECIDED,
+ * drop the query and search properly. */
+OC_INLINE oc_verdict oc_set_glance(oc_runtime *rt, oc_set *set, oc_set_query *query,
+                                   bool note_dummies) {
+    if (OC_UNLIKELY(query->hash == OC_HASH_UNSET))
+        return OC_UNDECIDED;
+    query->is_glance = true;
+    if (!OC_SET_COUNTS_PROBES && !note_dummies && set->mask < OC_SET_INLINE_SLOTS)
+        return oc_set_glance_inline(set, query);
+    return oc_set_probe(rt, set, query, note_dummies);
+}
+
 OC_INLINE bool oc_set_is_crowded(const oc_set *set, size_t fill) {
     return fill * 5 >= set->mask * 3;
 }
@@ -118,14 +181,11 @@ OC_CHECKED oc_status oc_set_occupy_and_grow(oc_runtime *rt, oc_set *set, oc_set_
 /* Adds the key of a search that noted dummies and did not find it. */
 OC_INLINE oc_status oc_set_occupy(oc_runtime *rt, oc_set *set, const oc_set_query *query) {
     oc_set_entry entry = {query->key, query->hash};
-    if (query->dummy != NULL) {
-        *query->dummy = entry;
-    } else if (OC_UNLIKELY(oc_set_is_crowded(set, set->fill + 1))) {
+    bool takes_empty = query->dummy == NULL;
+    if (OC_UNLIKELY(oc_set_is_crowded(set, set->fill + 1)) && takes_empty)
         return oc_set_occupy_and_grow(rt, set, query->slot, entry);
-    } else {
-        *query->slot = entry;
-        set->fill++;
-    }
+    *oc_set_select(takes_empty, query->slot, query->dummy) = entry;
+    set->fill += takes_empty;
     set->used++;
     oc_incref(entry.key);
     return OC_OK;

@@ -15,6 +15,8 @@ typedef struct oc_set_walk {
     const oc_set *target;
     /* Whether the key objects themselves will be read or written. */
     bool touches_keys;
+    /* Whether the set is sure not to change, which saves checking each slot again. */
+    bool is_stable;
     size_t next_block;
     uint64_t live;
 } oc_set_walk;
@@ -29,12 +31,16 @@ OC_INLINE bool oc_set_walk_next(oc_set_walk *walk, oc_set_entry *entry) {
         while (OC_UNLIKELY(walk->live == 0)) {
             if (walk->next_block > set->mask)
                 return false;
-            walk->live = oc_set_scan_block(set, walk->next_block, walk->target, walk->touches_keys);
+            walk->live =
+                walk->is_stable && set->mask < OC_SET_INLINE_SLOTS
+                    ? oc_set_live_bits(0, set->inline_table, OC_SET_INLINE_SLOTS)
+                    : oc_set_scan_block(set, walk->next_block, walk->target, walk->touches_keys);
             walk->next_block += OC_SET_WALK_BLOCK;
         }
         size_t index = walk->next_block - OC_SET_WALK_BLOCK + (size_t)__builtin_ctzll(walk->live);
         walk->live &= walk->live - 1;
-        if (OC_LIKELY(index <= set->mask && oc_set_entry_is_live(&set->table[index]))) {
+        if (walk->is_stable ||
+            OC_LIKELY(index <= set->mask && oc_set_entry_is_live(&set->table[index]))) {
             *entry = set->table[index];
             return true;
         }

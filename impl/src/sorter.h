@@ -8,7 +8,10 @@
 #include "memory.h"
 
 #include <oc/int.h>
+#include <oc/str.h>
 #include <oc/tuple.h>
+
+#include <string.h>
 
 enum { OC_SORT_INLINE_ITEMS = 256, OC_SORT_GALLOP = 7 };
 
@@ -25,7 +28,16 @@ typedef struct oc_sorter {
 
 bool oc_sorter_less_slow(oc_sorter *sorter, oc_object *left, oc_object *right);
 
-/* Decides compact ints, and tuples that start with different ones, with no call. */
+/* A str's first code point, or 0 if it is empty. Loading the four bytes that end with it needs no
+ * branch on the width, and stays inside the object. */
+OC_INLINE uint32_t oc_sorter_initial(const oc_object *str) {
+    size_t width = oc_str_width(str);
+    uint32_t bytes;
+    memcpy(&bytes, (const char *)oc_str_units(str) + width - sizeof bytes, sizeof bytes);
+    return bytes >> 8 * (sizeof bytes - width);
+}
+
+/* Needs no call for compact ints, strs with different initials, and tuples that start with such. */
 OC_INLINE bool oc_sorter_less(oc_sorter *sorter, oc_object *left, oc_object *right) {
     const oc_object *a = left, *b = right;
     if (a->type == &oc_tuple_type && b->type == &oc_tuple_type && oc_tuple_length(a) != 0 &&
@@ -37,6 +49,11 @@ OC_INLINE bool oc_sorter_less(oc_sorter *sorter, oc_object *left, oc_object *rig
         int64_t order = oc_int_compact_value(a) - oc_int_compact_value(b);
         if (OC_LIKELY(order != 0))
             return order < 0;
+    }
+    if (a->type == &oc_str_type && b->type == &oc_str_type) {
+        uint32_t first = oc_sorter_initial(a), second = oc_sorter_initial(b);
+        if (first != second)
+            return first < second;
     }
     return oc_sorter_less_slow(sorter, left, right);
 }

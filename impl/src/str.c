@@ -238,7 +238,7 @@ int oc_str_order(const oc_object *left, const oc_object *right) {
     return (a_length > b_length) - (a_length < b_length);
 }
 
-oc_hash oc_str_hash(oc_runtime *rt, oc_object *str) {
+OC_NOINLINE oc_hash oc_str_hash(oc_runtime *rt, oc_object *str) {
     return oc_buffer_hash(rt, &((oc_str *)str)->hash, oc_str_units(str),
                           oc_str_length(str) * oc_str_width(str));
 }

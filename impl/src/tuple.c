@@ -3,8 +3,6 @@
 #include "iterators.h"
 #include "sequence.h"
 
-#include <string.h>
-
 static size_t tuple_bytes(size_t length) {
     return sizeof(oc_tuple) + length * sizeof(oc_object *);
 }
@@ -56,10 +54,10 @@ OC_NOINLINE oc_object *oc_tuple_alloc_slow(oc_runtime *rt, size_t length) {
 
 /* Steals the items if it succeeds. Always tracked, like the tuples that PySequence_Tuple gathers.
  */
-static oc_object *adopt_items(oc_runtime *rt, oc_object *const *items, size_t length) {
+OC_INLINE oc_object *adopt_items(oc_runtime *rt, oc_object *const *items, size_t length) {
     oc_object *tuple = oc_tuple_alloc(rt, length);
     if (tuple != NULL && length != 0) {
-        memcpy(oc_tuple_items(tuple), items, length * sizeof *items);
+        oc_items_move(oc_tuple_items(tuple), items, length);
         oc_gc_track(rt, tuple);
     }
     return tuple;
@@ -72,27 +70,34 @@ static void release_items(oc_runtime *rt, oc_object *const *items, size_t count)
 
 enum { STACK_ITEMS = 8, FIRST_LIST_CAPACITY = 16 };
 
-/* Steals the `first` items, and gathers the rest behind them in a temporary list. */
-static oc_status gather_in_list(oc_runtime *rt, oc_object *iterator, oc_object *const *first,
-                                oc_object **tuple) {
-    oc_object *object = oc_list_new(rt, FIRST_LIST_CAPACITY);
-    if (object == NULL) {
+/* Appends the rest of the iterator's items. */
+OC_INLINE oc_status drain_into(oc_runtime *rt, oc_object *iterator, oc_list *list) {
+    oc_status status = OC_OK;
+    while (status == OC_OK) {
+        list->length += oc_iterator_take_ready(iterator, list->items + list->length,
+                                               list->capacity - list->length);
+        oc_object *item = oc_iterator_step(rt, iterator, &status);
+        if (item == NULL)
+            break;
+        status = oc_list_append(rt, &list->head, item);
+        oc_decref(rt, item);
+    }
+    return status;
+}
+
+/* Steals the iterator and its `first` items, and gathers the rest behind them in a list. */
+static OC_NOINLINE oc_status gather_in_list(oc_runtime *rt, oc_object *iterator,
+                                            oc_object *const *first, oc_object **tuple) {
+    oc_list *list = (oc_list *)oc_list_with_room(rt, FIRST_LIST_CAPACITY);
+    if (list == NULL) {
         release_items(rt, first, STACK_ITEMS);
+        oc_decref(rt, iterator);
         return OC_NO_MEMORY;
     }
-    oc_list *list = (oc_list *)object;
-    memcpy(list->items, first, STACK_ITEMS * sizeof *first);
+    oc_items_move(list->items, first, STACK_ITEMS);
     list->length = STACK_ITEMS;
-    oc_status status = OC_OK;
-    oc_object *item;
-    while (status == OC_OK && (item = oc_iterator_step(rt, iterator, &status)) != NULL) {
-        if (list->length < list->capacity) {
-            list->items[list->length++] = item;
-        } else {
-            status = oc_list_append_slow(rt, object, item);
-            oc_decref(rt, item);
-        }
-    }
+    oc_status status = drain_into(rt, iterator, list);
+    oc_decref(rt, iterator);
     if (status == OC_OK) {
         *tuple = adopt_items(rt, list->items, list->length);
         if (*tuple != NULL)
@@ -100,22 +105,20 @@ static oc_status gather_in_list(oc_runtime *rt, oc_object *iterator, oc_object *
         else
             status = OC_NO_MEMORY;
     }
-    oc_decref(rt, object);
+    oc_decref(rt, &list->head);
     return status;
 }
 
 /* As PySequence_Tuple, whose temporaries show in the allocator's traffic. Steals the iterator. */
-static oc_status gather(oc_runtime *rt, oc_object *iterator, oc_object **tuple) {
+OC_INLINE oc_status gather(oc_runtime *rt, oc_object *iterator, oc_object **tuple) {
     oc_object *items[STACK_ITEMS];
-    size_t count = 0;
+    size_t count = oc_iterator_take_ready(iterator, items, STACK_ITEMS);
     oc_status status = OC_OK;
     while (count < STACK_ITEMS && (items[count] = oc_iterator_step(rt, iterator, &status)) != NULL)
         count++;
     if (count == STACK_ITEMS)
-        status = gather_in_list(rt, iterator, items, tuple);
+        return gather_in_list(rt, iterator, items, tuple);
     oc_decref(rt, iterator);
-    if (count == STACK_ITEMS)
-        return status;
     if (status == OC_OK && (*tuple = adopt_items(rt, items, count)) == NULL)
         status = OC_NO_MEMORY;
     if (status != OC_OK)

@@ -34,10 +34,26 @@ static void sets_count_probes_and_comparisons(void **state) {
     assert_int_equal(rt->counters.comparisons, 1);
 }
 
+/* In 32 slots, a hash of 0, 32, 64 and so on probes slots 0 to 9 in turn. */
+static void slots_that_are_passed_together_count_singly(void **state) {
+    (void)state;
+    oc_object *set = value("{0, 1, 2, 3, 4, 5}");
+    assert_ok(oc_set_remove(rt, set, value("1")));
+    assert_ok(oc_set_remove(rt, set, value("2")));
+    oc_counters_reset(rt);
+    assert_false(has_key(set, value("32")));
+    assert_int_equal(rt->counters.probes, 7);
+    assert_ok(oc_set_add(rt, set, value("32")));
+    assert_int_equal(rt->counters.probes, 7 + 7);
+    assert_true(has_key(set, value("32")));
+    assert_int_equal(rt->counters.probes, 7 + 7 + 3);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         CORE_TEST(freelists_count_what_happens_to_them),
         CORE_TEST(sets_count_probes_and_comparisons),
+        CORE_TEST(slots_that_are_passed_together_count_singly),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

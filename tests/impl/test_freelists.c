@@ -49,11 +49,11 @@ static void each_list_stops_at_its_capacity(void **state) {
         oc_freelist_id id;
         size_t capacity, bytes;
     } lists[] = {
-        {"(1, 2)", OC_FREELIST_TUPLE + 1, 2000, 64},
+        {"(None, None)", OC_FREELIST_TUPLE + 1, 2000, 64},
         {"1000", OC_FREELIST_INT, 100, 32},
         {"1.5", OC_FREELIST_FLOAT, 100, 24},
-        {"[1]", OC_FREELIST_LIST, 80, 56},
-        {"{1}", OC_FREELIST_SET, 0, 216},
+        {"[None]", OC_FREELIST_LIST, 80, 56},
+        {"{None}", OC_FREELIST_SET, 0, 216},
         {"2000000000", OC_FREELIST_INT2, 0, 32},
     };
     for (size_t i = 0; i < sizeof lists / sizeof *lists; i++) {

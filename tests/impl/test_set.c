@@ -45,6 +45,35 @@ static void locate_gives_the_slot_and_the_cost(void **state) {
     assert_location(value("{-1}"), "-1", (oc_set_location){true, 6, 1, 0});
 }
 
+/* Hashes that agree in their low half with each other, with an empty slot's or with a dummy's. */
+static oc_object *lookalike(uint64_t number) {
+    static const int64_t low_halves[] = {0, 1, 9, 0xffffffff};
+    int64_t whole = low_halves[number % 4] + (int64_t)(number / 8 << 32);
+    return number / 4 % 2 ? oc_int_from_i64(rt, whole)
+                          : oc_int_pair_box(rt, (oc_int_pair){whole, 0});
+}
+
+static void keys_are_told_apart_by_their_whole_hash(void **state) {
+    (void)state;
+    uint64_t seed = 11;
+    for (uint64_t range = 5; range <= 160; range *= 2) {
+        oc_object *set = value("{}");
+        bool present[160] = {false};
+        for (int step = 0; step < 2000; step++) {
+            uint64_t number = next_random(&seed) % range;
+            oc_object *key = lookalike(number);
+            hash_of(key);
+            assert_int_equal(has_key(set, key), present[number]);
+            assert_ok(present[number] ? oc_set_remove(rt, set, key) : oc_set_add(rt, set, key));
+            present[number] = !present[number];
+            oc_decref(rt, key);
+        }
+    }
+    oc_object *small = value("{4294967297, 4294967296}");
+    assert_false(has_key(small, value("1")));
+    assert_false(has_key(small, value("0")));
+}
+
 static void batches_do_what_single_calls_do(void **state) {
     (void)state;
     enum { COUNT = 30000 };
@@ -137,6 +166,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         CORE_TEST(the_table_grows_at_cpythons_lengths),
         CORE_TEST(locate_gives_the_slot_and_the_cost),
+        CORE_TEST(keys_are_told_apart_by_their_whole_hash),
         CORE_TEST(batches_do_what_single_calls_do),
         CORE_TEST(a_batch_stops_at_the_key_that_fails),
         CORE_TEST(algebra_on_large_sets_gives_the_right_keys),

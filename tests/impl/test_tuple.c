@@ -28,7 +28,9 @@ static void impossible_sizes_fail_before_allocating(void **state) {
     size_t before = ledger.requests;
     assert_null(oc_tuple_repeat(rt, tuple, PTRDIFF_MAX));
     assert_null(oc_tuple_repeat(rt, tuple, (ptrdiff_t)1 << 62));
-    assert_null(oc_tuple_new(rt, SIZE_MAX / 8));
+    /* Given a constant, the compiler warns of a memset that is never reached. */
+    volatile size_t too_long = SIZE_MAX / 8;
+    assert_null(oc_tuple_new(rt, too_long));
     assert_null(oc_list_new(rt, SIZE_MAX / 8 + 2));
     assert_null(oc_object_new(rt, &oc_list_type, SIZE_MAX));
     assert_int_equal(ledger.requests, before);

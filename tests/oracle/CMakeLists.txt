@@ -14,7 +14,8 @@ if(NOT OBJBENCH_SANITIZE)
     target_link_libraries(oracle_machine PRIVATE objbench::python PkgConfig::GLIB)
   endif()
   objbench_add_script_test(oracle_differential differential.sh)
-  objbench_add_script_test(oracle_mutants mutants.sh ${CMAKE_C_COMPILER})
+  objbench_add_script_test(oracle_mutants mutants.sh ${CMAKE_C_COMPILER}
+                           $<TARGET_FILE:oracle_objcore> $<TARGET_FILE:objcore_installed>)
 endif()
 
 objbench_add_test(oracle_vectors SOURCES test_vectors.c LIBRARIES oracle_objcore)

@@ -1,45 +1,46 @@
 #!/bin/bash
-# mutants.sh CC: builds copies of the set code with one rule made wrong, and checks that the
-# committed transcripts of CPython expose each of them.
+# mutants.sh CC ARCHIVE...: builds a copy of the set code in which one rule at a time can be made
+# wrong, and checks that the committed transcripts of CPython expose each of them.
 # shellcheck source=tests/support/lib.sh
 source "$SOURCE_DIR/tests/support/lib.sh"
 compiler=$1
 oracle=$SOURCE_DIR/tests/oracle
-read -ra glib_flags < <(pkg-config --cflags --libs glib-2.0)
-flags=(-std=gnu11 -D_GNU_SOURCE -w -I"$SOURCE_DIR/impl/include")
+cp -r "$SOURCE_DIR/impl/src" src
 
-# Everything that no mutation touches, built once.
-mkdir rest
-(
-    cd rest
-    sources=("$oracle"/{instruction,ledger,machine,observe,model_objcore,replay,replay_main}.c)
-    for source in "$SOURCE_DIR"/impl/src/*.c; do
-        [[ ${source##*/} == set* ]] || sources+=("$source")
-    done
-    "$compiler" "${flags[@]}" -c "${sources[@]}" "${glib_flags[@]}"
-)
-
-# build SED_SCRIPT
-build() {
-    rm -rf src
-    cp -r "$SOURCE_DIR/impl/src" src
-    sed -i "$1" src/set*
-    "$compiler" "${flags[@]}" -o replay src/set*.c rest/*.o "${glib_flags[@]}" -lm -pthread
+# mutate OLD NEW
+mutate() {
+    local text
+    text=$(<src/set_table.h)
+    [[ $text == *"$1"* ]] || fail "nothing to mutate for: $1"
+    printf '%s\n' "${text/"$1"/"$2"}" >src/set_table.h
 }
+mutate 'OC_SET_LINEAR_PROBES = 9,' $'\n#define OC_SET_LINEAR_PROBES (wrong == 1 ? 8 : 9)'
+mutate 'OC_SET_PERTURB_SHIFT = 5,' $'\n#define OC_SET_PERTURB_SHIFT (wrong == 2 ? 4 : 5)'
+mutate 'fill * 5 >=' 'wrong == 3 ? fill * 3 >= set->mask * 2 : fill * 5 >='
+mutate 'used > 50000' 'used > (wrong == 4 ? 100000 : 50000)'
 
-# expect_caught VECTORS SED_SCRIPT
+cat >wrong.c <<'END'
+#include <stdlib.h>
+int wrong;
+__attribute__((constructor)) static void choose(void) { wrong = atoi(getenv("WRONG")); }
+END
+echo 'extern int wrong;' >wrong.h
+
+# Without __SSE2__ this is also the probing code of other processors.
+read -ra glib < <(pkg-config --libs glib-2.0)
+"$compiler" -std=gnu11 -D_GNU_SOURCE -w -U__SSE2__ -include wrong.h -I"$SOURCE_DIR/impl/include" \
+    -o replay wrong.c src/set*.c "$oracle/replay_main.c" "${@:2}" "${glib[@]}" -lm -pthread
+
+for vectors in sample.txt edges.txt; do
+    expect_status 0 env WRONG=0 ./replay <"$oracle/vectors/$vectors"
+done
+
+# expect_caught RULE VECTORS
 expect_caught() {
-    build "$2"
-    ! diff -rq "$SOURCE_DIR/impl/src" src >/dev/null || fail "nothing to mutate for: $2"
-    expect_status 1 ./replay <"$oracle/vectors/$1"
-    grep -Eq 'mismatch in (frozen)?set\.' stderr || fail "no set operation exposed: $2"
+    expect_status 1 env WRONG="$1" ./replay <"$oracle/vectors/$2"
+    grep -Eq 'mismatch in (frozen)?set\.' stderr || fail "no set operation exposed rule $1"
 }
-
-# Unchanged, the same build agrees.
-build ''
-expect_status 0 ./replay <"$oracle/vectors/sample.txt"
-
-expect_caught sample.txt 's/OC_SET_LINEAR_PROBES = 9/OC_SET_LINEAR_PROBES = 8/'
-expect_caught sample.txt 's/OC_SET_PERTURB_SHIFT = 5/OC_SET_PERTURB_SHIFT = 4/'
-expect_caught sample.txt 's/fill \* 5 >= set->mask \* 3/fill * 3 >= set->mask * 2/'
-expect_caught edges.txt 's/used > 50000/used > 100000/'
+expect_caught 1 sample.txt
+expect_caught 2 sample.txt
+expect_caught 3 sample.txt
+expect_caught 4 edges.txt

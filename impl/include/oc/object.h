@@ -68,23 +68,22 @@ OC_INLINE void oc_xdecref(oc_runtime *rt, oc_object *object) {
  * has OC_TYPE_GC, fill it in and then call oc_gc_track. Returns NULL when out of memory. */
 OC_CHECKED oc_object *oc_object_new(oc_runtime *rt, const oc_type *type, size_t bytes);
 
-typedef struct oc_hash_result {
-    oc_hash hash;
-    oc_status status;
-} oc_hash_result;
+/* For oc_object_hash: computes it, or gives OC_HASH_UNSET and sets rt->hash_failure. */
+OC_CHECKED oc_hash oc_object_hash_slow(oc_runtime *rt, oc_object *object);
 
-/* For oc_object_hash: computes it. */
-OC_CHECKED oc_hash_result oc_object_hash_slow(oc_runtime *rt, oc_object *object);
+/* For oc_object_known_hash. */
+OC_INLINE oc_hash oc_compact_int_hash(const oc_int *number) {
+    oc_hash value = (1 - (oc_hash)(number->tag & OC_INT_SIGN_MASK)) * number->digits[0];
+    return OC_UNLIKELY(value == -1) ? -2 : value;
+}
 
 /* The hash if it takes no work: that of a compact int, or one cached in a tuple or str.
  * Otherwise OC_HASH_UNSET. */
 OC_INLINE oc_hash oc_object_known_hash(const oc_object *object) {
     if (object->type == &oc_int_type) {
         const oc_int *number = (const oc_int *)object;
-        if (OC_LIKELY(number->tag < OC_INT_COMPACT_LIMIT)) {
-            oc_hash value = (1 - (oc_hash)(number->tag & OC_INT_SIGN_MASK)) * number->digits[0];
-            return value == -1 ? -2 : value;
-        }
+        if (OC_LIKELY(number->tag < OC_INT_COMPACT_LIMIT))
+            return oc_compact_int_hash(number);
     } else if (object->type == &oc_tuple_type) {
         return oc_hash_cache_load(&((const oc_tuple *)object)->hash);
     } else if (object->type == &oc_str_type) {
@@ -98,10 +97,12 @@ OC_INLINE oc_hash oc_object_known_hash(const oc_object *object) {
 OC_CHECKED OC_INLINE oc_status oc_object_hash(oc_runtime *rt, oc_object *object, oc_hash *hash) {
     oc_hash known = oc_object_known_hash(object);
     if (known == OC_HASH_UNSET) {
-        oc_hash_result computed = oc_object_hash_slow(rt, object);
-        if (OC_UNLIKELY(computed.status != OC_OK))
-            return computed.status;
-        known = computed.hash;
+        known = oc_object_hash_slow(rt, object);
+        if (OC_UNLIKELY(known == OC_HASH_UNSET)) {
+            if (rt->hash_failure == OC_OK)
+                __builtin_unreachable();
+            return rt->hash_failure;
+        }
     }
     *hash = known;
     return OC_OK;

@@ -42,6 +42,8 @@ struct oc_runtime {
     /* How many deallocations are under way, and the objects put off to keep that small. */
     uint32_t dealloc_depth;
     oc_object *deferred;
+    /* Why hashing last failed. Kept here so that a hash can be returned in one register. */
+    oc_status hash_failure;
     /* The SipHash key that follows from config.hash_seed. */
     uint64_t hash_key[2];
     oc_config config;

@@ -47,14 +47,28 @@ OC_CHECKED OC_INLINE oc_object *oc_tuple_alloc(oc_runtime *rt, size_t length) {
     return oc_tuple_alloc_slow(rt, length);
 }
 
+/* For oc_tuple_new: clears one item or more. Two stores that may overlap beat a call of memset. */
+OC_INLINE void oc_items_zero(oc_object **items, size_t count) {
+    if (count <= 2) {
+        items[0] = items[count - 1] = NULL;
+    } else if (count <= 4) {
+        __builtin_memset(items, 0, 2 * sizeof *items);
+        __builtin_memset(items + count - 2, 0, 2 * sizeof *items);
+    } else if (count <= 8) {
+        __builtin_memset(items, 0, 4 * sizeof *items);
+        __builtin_memset(items + count - 4, 0, 4 * sizeof *items);
+    } else {
+        __builtin_memset(items, 0, count * sizeof *items);
+    }
+}
+
 /* PyTuple_New: a tracked tuple of NULL items, to fill with oc_tuple_set_item. Until it is full it
  * may only be released or seen by the collector. Returns NULL when out of memory. */
 OC_CHECKED OC_INLINE oc_object *oc_tuple_new(oc_runtime *rt, size_t length) {
     oc_object *tuple = oc_tuple_alloc(rt, length);
     if (OC_UNLIKELY(tuple == NULL || length == 0))
         return tuple;
-    for (size_t i = 0; i < length; i++)
-        oc_tuple_set_item(tuple, i, NULL);
+    oc_items_zero(oc_tuple_items(tuple), length);
     oc_gc_track(rt, tuple);
     return tuple;
 }

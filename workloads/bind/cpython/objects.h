@@ -53,6 +53,12 @@ static inline int64_t wl_hash(wl_env *env, wl_object *object) {
 }
 
 static inline int wl_compare(wl_env *env, wl_object *a, wl_object *b, wl_operator op) {
+    if (a != b && Py_TYPE(a) == Py_TYPE(b)) {
+        /* The built-in types answer with an immortal: a bool or NotImplemented. */
+        PyObject *answer = Py_TYPE(a)->tp_richcompare(a, b, (int)op);
+        if (answer != Py_NotImplemented)
+            return answer == NULL ? -1 : answer == Py_True;
+    }
     return PyObject_RichCompareBool(a, b, (int)op);
 }
 
