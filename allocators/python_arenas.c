@@ -70,6 +70,7 @@ static bool read_policy(const char *text, pm_policy *policy, oc_backend_error *e
             return false;
         policy->arena_size = pm_cpython_policy.arena_size;
         policy->purge_pools_ms = pm_cpython_policy.purge_pools_ms;
+        policy->rewind_pools = pm_cpython_policy.rewind_pools;
         text += strlen(tuned);
     }
     if (!pm_policy_set_all(policy, text, error))
@@ -78,6 +79,8 @@ static bool read_policy(const char *text, pm_policy *policy, oc_backend_error *e
         return backend_fail(error, "arena_size cannot be changed without rebuilding CPython");
     if (policy->purge_pools_ms != pm_cpython_policy.purge_pools_ms)
         return backend_fail(error, "purge_pools_ms cannot be changed without rebuilding CPython");
+    if (policy->rewind_pools != pm_cpython_policy.rewind_pools)
+        return backend_fail(error, "rewind_pools cannot be changed without rebuilding CPython");
     return true;
 }
 

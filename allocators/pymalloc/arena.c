@@ -34,6 +34,8 @@ static bool lay_out_arena(pm_heap *heap, pm_arena *arena, char *memory) {
         .memory = memory, .first_pool = memory + skipped, .pool_count = count, .free_pools = count};
     for (size_t i = 0; i < count; i++)
         pm_pool_set_add(&arena->blank, i);
+    if (heap->source.latest_is_warm)
+        arena->warm = arena->blank;
     if (!pm_map_add(&heap->map, arena->first_pool, count))
         return false;
     if (pm_watch_arena(arena))
@@ -88,12 +90,34 @@ static void link_usable(pm_heap *heap, pm_arena *arena, pm_arena *previous) {
         heap->last_with[arena->free_pools] = arena;
 }
 
-static pm_pool *take_blank_pool(pm_arena *arena) {
-    uint64_t *word = arena->blank.words;
+/* 0 unless pools are purged on a timer. */
+static uint64_t pool_clock_ms(const pm_arena_source *source) {
+    return source->policy.purge_pools_ms != PM_UNLIMITED ? source->os->now_ms(source->os->ctx) : 0;
+}
+
+/* One call for a run of pages costs much less than a fault for each. */
+static void prefault_pools(const pm_arena_source *source, pm_arena *arena, size_t first) {
+    size_t count = 0, most = source->prefault_step / PM_POOL_SIZE;
+    for (; count < most && first + count < arena->pool_count; count++) {
+        if (!pm_pool_set_has(&arena->blank, first + count))
+            break;
+        pm_pool_set_add(&arena->warm, first + count);
+    }
+    if (count > 0)
+        source->os->advise(source->os->ctx, pm_pool_at(arena, first), count * PM_POOL_SIZE,
+                           PM_PREFAULT);
+}
+
+static pm_pool *take_blank_pool(const pm_arena_source *source, pm_arena *arena) {
+    const uint64_t *word = arena->blank.words;
     while (*word == 0)
         word++;
     size_t index = (size_t)(word - arena->blank.words) * 64 + (size_t)__builtin_ctzll(*word);
-    *word &= *word - 1;
+    if (!pm_pool_set_has(&arena->warm, index))
+        prefault_pools(source, arena, index);
+    pm_pool_set_remove(&arena->blank, index);
+    pm_pool_set_remove(&arena->warm, index);
+    arena->warm_ms = pool_clock_ms(source);
     pm_pool *pool = pm_pool_at(arena, index);
     pm_unpoison(pool, sizeof *pool);
     *pool = (pm_pool){.arena = arena};
@@ -113,7 +137,7 @@ pm_pool *pm_take_pool(pm_heap *heap) {
 
     pm_pool *pool = arena->empty;
     if (pool == NULL)
-        return take_blank_pool(arena);
+        return take_blank_pool(&heap->source, arena);
     arena->empty = pool->next;
     return pool;
 }
@@ -121,8 +145,7 @@ pm_pool *pm_take_pool(pm_heap *heap) {
 void pm_give_back_pool(pm_heap *heap, pm_pool *pool) {
     const pm_arena_source *source = &heap->source;
     pm_arena *arena = pool->arena;
-    bool is_timed = source->policy.purge_pools_ms != PM_UNLIMITED;
-    pool->emptied_ms = is_timed ? source->os->now_ms(source->os->ctx) : 0;
+    pool->emptied_ms = pool_clock_ms(source);
     pool->next = arena->empty;
     arena->empty = pool;
 

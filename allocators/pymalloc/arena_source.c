@@ -51,6 +51,11 @@ static void *cut_from_region(pm_arena_source *source, bool huge) {
     return source->region - size;
 }
 
+static size_t prefault_step(const pm_arena_source *source) {
+    uint64_t percent = source->policy.prefault_percent;
+    return percent == PM_UNLIMITED ? SIZE_MAX : source->held_bytes / 100 * percent;
+}
+
 static void *obtain(pm_arena_source *source) {
     const pm_policy *policy = &source->policy;
     bool huge = source->held_bytes >= policy->huge_pages_after;
@@ -63,8 +68,11 @@ static void *obtain(pm_arena_source *source) {
         arena = source->os->map(source->os->ctx, policy->arena_size);
     if (arena == NULL)
         return NULL;
-    if (policy->prefault)
+    source->prefault_step = prefault_step(source);
+    bool is_one_step = source->prefault_step >= policy->arena_size;
+    if (is_one_step)
         source->os->advise(source->os->ctx, arena, policy->arena_size, PM_PREFAULT);
+    source->latest_is_warm = is_one_step || huge;
     source->held_bytes += policy->arena_size;
     return arena;
 }
@@ -85,6 +93,7 @@ static void *stop_keeping(pm_arena_source *source, pm_kept_arena *kept) {
 }
 
 void *pm_source_take(pm_arena_source *source) {
+    source->latest_is_warm = source->newest != NULL;
     void *arena = source->newest != NULL ? stop_keeping(source, source->newest) : obtain(source);
     pm_source_expire(source);
     return arena;

@@ -14,6 +14,10 @@ typedef struct pm_arena_source {
     size_t kept_count;
     /* Arenas in use or kept. */
     size_t held_bytes;
+    /* Whether the arena last taken may be resident throughout. */
+    bool latest_is_warm;
+    /* How many bytes may be faulted in ahead of use, as of the latest new arena. */
+    size_t prefault_step;
     /* The part of the current region that no arena has had yet. */
     char *region, *region_end;
     bool region_is_huge;

@@ -56,6 +56,9 @@ struct pm_arena {
     void **tokens;
     /* Free pools without a header: never used, or purged since. */
     pm_pool_set blank;
+    /* Blank pools that may be resident, and when one last became so or was taken. */
+    pm_pool_set warm;
+    uint64_t warm_ms;
 };
 
 enum { PM_RECORDS_PER_SHEET = 1024 };
@@ -100,6 +103,10 @@ static inline void pm_pool_set_add(pm_pool_set *set, size_t index) {
     set->words[index / 64] |= UINT64_C(1) << (index % 64);
 }
 
+static inline void pm_pool_set_remove(pm_pool_set *set, size_t index) {
+    set->words[index / 64] &= ~(UINT64_C(1) << (index % 64));
+}
+
 /* An empty pool, with `arena` and `block_size` set. NULL when no arena can be had. */
 pm_pool *pm_take_pool(pm_heap *heap);
 void pm_give_back_pool(pm_heap *heap, pm_pool *pool);
@@ -107,7 +114,7 @@ void pm_give_back_pool(pm_heap *heap, pm_pool *pool);
 /* Hands an arena to the source, whatever it holds. It must be off the usable list or closing. */
 void pm_retire_arena(pm_heap *heap, pm_arena *arena);
 
-/* Gives back the pages of the arena's pools that were emptied at or before that time. */
+/* Gives back the pages of the arena's pools that have lain free since that time or before. */
 void pm_purge_pools(pm_heap *heap, pm_arena *arena, uint64_t emptied_by_ms);
 
 /* Lets the policy's time limits act. */

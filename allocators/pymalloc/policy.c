@@ -3,6 +3,7 @@
 #include "os.h"
 #include "support/settings.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 const pm_policy pm_cpython_policy = {
@@ -21,18 +22,21 @@ enum {
     KEEP_ARENAS,
     KEEP_MS,
     PURGE_POOLS_MS,
+    REWIND_POOLS,
     SETTING_COUNT
 };
 
 const oc_backend_setting pm_policy_settings[SETTING_COUNT + 1] = {
     [ARENA_SIZE] = {"arena_size", "bytes in an arena: 64K to 16M in steps of 64K (1M)"},
     [ARENA_SOURCE] = {"arena_source", "where arenas come from: mmap, region or malloc (mmap)"},
-    [PREFAULT] = {"prefault", "on faults a new arena in with one call (off)"},
+    [PREFAULT] = {"prefault",
+                  "fault pages in ahead: off, on, or a share of the heap like 2% (off)"},
     [HUGE_PAGES] = {"huge_pages", "on, off, or the heap size at which to start, such as 64M (off)"},
     [KEEP_ARENAS] = {"keep_arenas", "empty arenas kept besides CPython's one: a count or all (0)"},
     [KEEP_MS] = {"keep_ms", "how long those are kept: milliseconds or forever (forever)"},
     [PURGE_POOLS_MS] = {"purge_pools_ms",
                         "when an empty pool's pages go back: milliseconds or never (never)"},
+    [REWIND_POOLS] = {"rewind_pools", "on refills an emptied pool in address order (off)"},
 };
 
 static bool parse_limit(const char *name, const char *value, const char *unlimited, uint64_t *limit,
@@ -82,6 +86,20 @@ static bool parse_huge_pages(const char *name, const char *value, uint64_t *afte
     return true;
 }
 
+static bool parse_prefault(const char *name, const char *value, uint64_t *percent,
+                           oc_backend_error *error) {
+    bool on;
+    if (backend_parse_switch(name, value, &on, error)) {
+        *percent = on ? PM_UNLIMITED : 0;
+        return true;
+    }
+    size_t digits = strspn(value, "0123456789");
+    *percent = strtoull(value, NULL, 10);
+    return (digits > 0 && strcmp(value + digits, "%") == 0 && *percent <= 100) ||
+           backend_fail(error, "%s takes on, off or a share from 0%% to 100%%, not '%s'", name,
+                        value);
+}
+
 static bool check_kernel(const char *name, pm_advice advice, oc_backend_error *error) {
     const char *obstacle = pm_linux_obstacle(advice);
     return obstacle == NULL || backend_fail(error, "%s cannot take effect: %s", name, obstacle);
@@ -94,8 +112,8 @@ static bool parse(pm_policy *policy, const char *name, const char *value, oc_bac
     case ARENA_SOURCE:
         return parse_source(name, value, &policy->arena_source, error);
     case PREFAULT:
-        return backend_parse_switch(name, value, &policy->prefault, error) &&
-               (!policy->prefault || check_kernel(name, PM_PREFAULT, error));
+        return parse_prefault(name, value, &policy->prefault_percent, error) &&
+               (policy->prefault_percent == 0 || check_kernel(name, PM_PREFAULT, error));
     case HUGE_PAGES:
         return parse_huge_pages(name, value, &policy->huge_pages_after, error) &&
                (policy->huge_pages_after == PM_UNLIMITED ||
@@ -106,6 +124,8 @@ static bool parse(pm_policy *policy, const char *name, const char *value, oc_bac
         return parse_limit(name, value, "forever", &policy->keep_ms, error);
     case PURGE_POOLS_MS:
         return parse_limit(name, value, "never", &policy->purge_pools_ms, error);
+    case REWIND_POOLS:
+        return backend_parse_switch(name, value, &policy->rewind_pools, error);
     default:
         return false;
     }

@@ -7,7 +7,7 @@
 
 #define PM_UNLIMITED UINT64_MAX
 
-/* The preset pymalloc-tuned; docs/arena-policy.md says how it was chosen. */
+/* The preset pymalloc-tuned; docs/arenas.md says how it was chosen. */
 #define PM_TUNED_SETTINGS "keep_arenas=all:keep_ms=250"
 
 enum {
@@ -28,13 +28,16 @@ typedef enum {
 typedef struct pm_policy {
     size_t arena_size;
     pm_source_kind arena_source;
-    bool prefault;
+    /* How far pages are faulted in ahead of use, as a share of the heap; at most an arena. */
+    uint64_t prefault_percent;
     /* Arenas are on huge pages once this many bytes of them are held. */
     uint64_t huge_pages_after;
     /* How many empty arenas are kept besides the one that CPython keeps, and for how long. */
     uint64_t keep_arenas, keep_ms;
     /* How long an empty pool stays resident. */
     uint64_t purge_pools_ms;
+    /* An emptied pool hands out its blocks in address order again, not in the order they died. */
+    bool rewind_pools;
 } pm_policy;
 
 extern const pm_policy pm_cpython_policy;

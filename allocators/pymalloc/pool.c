@@ -61,7 +61,7 @@ static SLOW_PATH void *alloc_from_new_pool(pm_heap *heap, size_t size) {
     if (pool == NULL)
         return malloc(size);
     uint32_t block_size = (uint32_t)(size + PM_ALIGNMENT - 1) / PM_ALIGNMENT * PM_ALIGNMENT;
-    if (pool->block_size != block_size) {
+    if (pool->block_size != block_size || heap->source.policy.rewind_pools) {
         pool->block_size = block_size;
         pool->fresh_offset = sizeof *pool;
         pool->last_offset = PM_POOL_SIZE - block_size;

@@ -2,8 +2,12 @@
 #include "heap.h"
 #include "poison.h"
 
+#include <string.h>
+
 /* One call for each run of neighbours. */
 static void discard_pools(const pm_os *os, const pm_arena *arena, const pm_pool_set *pools) {
+    if (memcmp(pools, &(pm_pool_set){0}, sizeof *pools) == 0)
+        return;
     size_t run = 0;
     for (size_t i = 0; i <= arena->pool_count; i++) {
         if (i < arena->pool_count && pm_pool_set_has(pools, i)) {
@@ -20,10 +24,12 @@ void pm_purge_pools(pm_heap *heap, pm_arena *arena, uint64_t emptied_by_ms) {
     pm_pool **tail = &arena->empty;
     while (*tail != NULL && (*tail)->emptied_ms > emptied_by_ms)
         tail = &(*tail)->next;
-    if (*tail == NULL)
-        return;
 
     pm_pool_set purged = {0};
+    if (arena->warm_ms <= emptied_by_ms) {
+        purged = arena->warm;
+        arena->warm = (pm_pool_set){0};
+    }
     for (pm_pool *pool = *tail, *next; pool != NULL; pool = next) {
         size_t index = (size_t)((char *)pool - arena->first_pool) / PM_POOL_SIZE;
         next = pool->next;
@@ -35,7 +41,7 @@ void pm_purge_pools(pm_heap *heap, pm_arena *arena, uint64_t emptied_by_ms) {
     discard_pools(heap->source.os, arena, &purged);
 }
 
-/* Blank pools too can be resident: prefaulted, on a huge page, or in an arena that was reused. */
+/* Any blank pool can be resident, since malloc and the kernel too reuse and merge pages. */
 void pm_heap_purge(pm_heap *heap) {
     for (pm_arena *arena = heap->usable; arena != NULL; arena = arena->next) {
         discard_pools(heap->source.os, arena, &arena->blank);
