@@ -21,7 +21,35 @@ typedef struct breakdown {
     bool freed, unreadable;
 } breakdown;
 
+/* A workload cannot mark a peak that comes inside a call, such as just before a collection. So a
+ * reading is also taken when the bytes in use fall a little from a new high. */
+typedef struct peak_watch {
+    /* NULL while no workload runs. */
+    sample *self;
+    size_t highest_bytes, reported_bytes;
+} peak_watch;
+
+enum { FALL_DIVISOR = 200, RISE_DIVISOR = 32, LEAST_RISE_BYTES = 64 << 10 };
+
 static ledger blocks;
+static peak_watch peak;
+
+static void report(sample *self, const char *moment);
+
+static void report_peak(void) {
+    peak.reported_bytes = peak.highest_bytes = blocks.requested_bytes;
+    report(peak.self, "peak");
+}
+
+/* Each reading walks the heap, so a high must clearly beat the last to earn one. */
+static void look_for_peak(void) {
+    size_t now = blocks.requested_bytes, highest = peak.highest_bytes, last = peak.reported_bytes;
+    if (now > highest)
+        peak.highest_bytes = highest = now;
+    if (peak.self != NULL && now < highest - highest / FALL_DIVISOR &&
+        now > last + last / RISE_DIVISOR + LEAST_RISE_BYTES)
+        report_peak();
+}
 
 static void *noting_alloc(void *ctx, size_t size) {
     const oc_allocator *backend = ctx;
@@ -48,6 +76,7 @@ static void *noting_resize(void *ctx, void *block, size_t size) {
 
 static void noting_release(void *ctx, void *block) {
     const oc_allocator *backend = ctx;
+    look_for_peak();
     ledger_remove(&blocks, block);
     backend->release(backend->ctx, block);
 }
@@ -136,8 +165,13 @@ static void on_mark(wl_context *context, wl_moment moment) {
     breakdown *state = context->runner;
     if (moment == WL_PROGRESS || state->freed)
         return;
-    state->freed = moment == WL_FREED;
-    report(sample_of(context), state->freed ? "freed" : "peak");
+    if (moment == WL_FREED) {
+        state->freed = true;
+        peak.self = NULL;
+        report(sample_of(context), "freed");
+    } else if (blocks.requested_bytes >= peak.reported_bytes) {
+        report_peak();
+    }
 }
 
 static bool measure(sample *self) {
@@ -153,7 +187,9 @@ static bool measure(sample *self) {
     memory_usage_prepare();
     state.start = take_reading(&self->context);
 
+    peak = (peak_watch){.self = self};
     bool succeeded = sample_setup(self) && sample_run(self, 1);
+    peak.self = NULL;
     sample_teardown(self);
     if (succeeded)
         on_mark(&self->context, WL_FREED);
