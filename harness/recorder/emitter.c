@@ -22,10 +22,14 @@ emitter_state emitter = {.mutex = PTHREAD_MUTEX_INITIALIZER};
 
 static uint64_t last_clock_us, last_status_us;
 
-static uint64_t now_us(void) {
+static uint64_t clock_us(clockid_t clock) {
     struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
+    clock_gettime(clock, &now);
     return (uint64_t)now.tv_sec * 1000000 + (uint64_t)now.tv_nsec / 1000;
+}
+
+static uint64_t now_us(void) {
+    return clock_us(CLOCK_MONOTONIC);
 }
 
 static uint64_t status_bytes(const char *text, const char *field) {
@@ -49,6 +53,7 @@ static void emit_status(void) {
         .anonymous_bytes = status_bytes(text, "\nRssAnon:"),
         .file_bytes = status_bytes(text, "\nRssFile:"),
         .peak_rss_bytes = peak_bytes > sizeof *emitter.ring ? peak_bytes - sizeof *emitter.ring : 0,
+        .cpu_us = clock_us(CLOCK_PROCESS_CPUTIME_ID),
     };
     memcpy(emit_payload(RECORD_STATUS, NULL, 0, sizeof status), &status, sizeof status);
 }

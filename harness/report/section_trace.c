@@ -34,14 +34,15 @@ static const results_row *find_reference(const traced *trace) {
 }
 
 static void describe_events(const traced *trace) {
-    document_paragraph(trace->doc,
-                       "In %s of recording, the program made %s blocks and held at most %s in "
-                       "them. The collector ran %s times, %s of them in full.",
-                       format_ns(json_member_number(trace->summary, "duration_ns")).text,
-                       format_count(figure(trace, "events", "allocations")).text,
-                       format_bytes(figure(trace, "memory", "peak_live_bytes")).text,
-                       format_count(figure(trace, "events", "collections")).text,
-                       format_count(figure(trace, "events", "full_collections")).text);
+    document_paragraph(
+        trace->doc,
+        "In %s of recorded CPU time, the program made %s blocks and held at most %s in "
+        "them. The collector ran %s times, %s of them in full.",
+        format_ns(json_member_number(trace->summary, "cpu_ns")).text,
+        format_count(figure(trace, "events", "allocations")).text,
+        format_bytes(figure(trace, "memory", "peak_live_bytes")).text,
+        format_count(figure(trace, "events", "collections")).text,
+        format_count(figure(trace, "events", "full_collections")).text);
     if (!json_object_get_boolean(json_member(trace->summary, "has_values", json_type_boolean))) {
         document_item(trace->doc, "It was recorded without values, so no hash is replayed.");
         return;
@@ -73,14 +74,19 @@ static void describe_coverage(const traced *trace) {
     double real = figure(trace, "memory", "recorded_peak_bytes");
     double outside = figure(trace, "memory", "outside_bytes");
     double replayed = estimate_median(trace->reference, "peak_rss_bytes");
-    if (isfinite(replayed / real))
-        document_item(trace->doc,
-                      "The trace explains %s of the program's peak RSS of %s, replayed on `%s`. "
-                      "Start-up and mapped files are another %s. The remaining %s is what C "
-                      "libraries took straight from malloc, stacks, and the replay's error.",
-                      format_percent(replayed / real).text, format_bytes(real).text,
-                      trace->reference->arm, format_percent(outside / real).text,
-                      format_percent(1 - (replayed + outside) / real).text);
+    double rest = 1 - (replayed + outside) / real;
+    if (isfinite(rest))
+        document_item(
+            trace->doc,
+            "The trace explains %s of the program's peak RSS of %s, replayed on `%s`. "
+            "Start-up and mapped files are another %s. %s %s%s",
+            format_percent(replayed / real).text, format_bytes(real).text, trace->reference->arm,
+            format_percent(outside / real).text,
+            rest < 0 ? "Together they overshoot by" : "The remaining",
+            format_percent(fabs(rest)).text,
+            rest < 0
+                ? "."
+                : " is what C libraries took straight from malloc, stacks, and the replay's error.");
     double calls = estimate_median(trace->reference, "allocator_calls");
     if (isfinite(calls))
         document_item(trace->doc,
@@ -94,7 +100,7 @@ static void add_time_cell(document_table *table, const traced *trace, const resu
     stats_estimate ratio = estimate_ratio(row, trace->reference, "ns_per_op");
     double share = estimate_median(trace->reference, "ns_per_op") *
                    (double)trace->reference->operations /
-                   json_member_number(trace->summary, "duration_ns");
+                   json_member_number(trace->summary, "cpu_ns");
     double gap = (ratio.value - 1) * share;
     if (row == trace->reference) {
         table_cell(table, CELL_MUTED, "reference");
@@ -172,36 +178,50 @@ static double list_metric(const results_row *row, const char *list, const char *
     return estimate_median(row, metric);
 }
 
-static void add_freelist_row(document_table *table, const results_row *row, const char *list) {
-    double hits = list_metric(row, list, "hits");
-    double requests = hits + list_metric(row, list, "misses");
-    table_row(table);
-    table_cell(table, CELL_PLAIN, "%s", list);
-    table_cell(table, CELL_PLAIN, "%s", format_count(requests).text);
-    table_cell(table, CELL_PLAIN, "%s", format_percent(hits / requests).text);
-    table_cell(table, CELL_PLAIN, "%s",
-               format_bytes(list_metric(row, list, "peak_pinned_bytes")).text);
+static double list_requests(const results_row *row, const char *list) {
+    return list_metric(row, list, "hits") + list_metric(row, list, "misses");
+}
+
+static int busiest_first(gconstpointer left, gconstpointer right, gpointer row) {
+    double a = list_requests(row, *(char *const *)left),
+           b = list_requests(row, *(char *const *)right);
+    return (a < b) - (a > b);
+}
+
+static GPtrArray *counted_lists(const results_row *row) {
+    static const char prefix[] = "freelist.", suffix[] = ".hits";
+    GPtrArray *lists = g_ptr_array_new_with_free_func(g_free);
+    for (guint i = 0; row != NULL && i < row->series->len; i++) {
+        const char *metric = ((const results_series *)row->series->pdata[i])->metric;
+        if (g_str_has_prefix(metric, prefix) && g_str_has_suffix(metric + strlen(prefix), suffix))
+            g_ptr_array_add(lists, g_strndup(metric + strlen(prefix),
+                                             strlen(metric) - strlen(prefix) - strlen(suffix)));
+    }
+    g_ptr_array_sort_with_data(lists, busiest_first, (gpointer)row);
+    return lists;
 }
 
 static void add_freelists(const traced *trace) {
-    static const char prefix[] = "freelist.", suffix[] = ".hits";
     const results_row *row = trace->reference;
-    document_table *table = NULL;
-    for (guint i = 0; row != NULL && i < row->series->len; i++) {
-        const char *metric = ((const results_series *)row->series->pdata[i])->metric;
-        if (!g_str_has_prefix(metric, prefix) || !g_str_has_suffix(metric + strlen(prefix), suffix))
-            continue;
-        if (table == NULL) {
-            g_autofree char *title = g_strdup_printf("Freelist, on %s", row->arm);
-            table = document_add_table(trace->doc);
-            table_column(table, title, ALIGN_LEFT);
-            table_column(table, "Requests", ALIGN_RIGHT);
-            table_column(table, "Hit rate", ALIGN_RIGHT);
-            table_column(table, "Most held", ALIGN_RIGHT);
-        }
-        g_autofree char *list =
-            g_strndup(metric + strlen(prefix), strlen(metric) - strlen(prefix) - strlen(suffix));
-        add_freelist_row(table, row, list);
+    g_autoptr(GPtrArray) lists = counted_lists(row);
+    if (lists->len == 0)
+        return;
+    g_autofree char *title = g_strdup_printf("Freelist, on %s", row->arm);
+    document_table *table = document_add_table(trace->doc);
+    table_column(table, title, ALIGN_LEFT);
+    table_column(table, "Requests", ALIGN_RIGHT);
+    table_column(table, "Hit rate", ALIGN_RIGHT);
+    table_column(table, "Most held", ALIGN_RIGHT);
+    for (guint i = 0; i < lists->len; i++) {
+        const char *list = lists->pdata[i];
+        double requests = list_requests(row, list);
+        table_row(table);
+        table_cell(table, CELL_PLAIN, "%s", list);
+        table_cell(table, CELL_PLAIN, "%s", format_count(requests).text);
+        table_cell(table, CELL_PLAIN, "%s",
+                   format_percent(list_metric(row, list, "hits") / requests).text);
+        table_cell(table, CELL_PLAIN, "%s",
+                   format_bytes(list_metric(row, list, "peak_pinned_bytes")).text);
     }
 }
 
@@ -248,7 +268,8 @@ void section_trace(document *doc, const results_run *run) {
     document_paragraph(
         doc,
         "A predicted RSS is the replay's, plus the real program's start-up memory and mapped "
-        "files. A predicted CPU time is the change in replay time as a share of the recorded run. "
+        "files. A predicted CPU time is the change in replay time as a share of the recorded CPU "
+        "time. "
         "The replay leaves out the program's later use of its objects, so real gaps tend to be "
         "larger, and one under %.0f%% is too close to call. For jemalloc and mimalloc, which purge "
         "on a timer, the RSS at the end needs `--paced`. `objbench live` measures the real thing.",

@@ -117,6 +117,7 @@ static void put_memory(json_object *summary, const census *counts) {
     /* Where /proc could not be read, the recorder had no figures. */
     if (last->peak_rss_bytes == 0)
         return;
+    put_count(summary, "cpu_ns", last->cpu_us * 1000);
     put_count(memory, "recorded_peak_bytes", last->peak_rss_bytes);
     put_count(memory, "recorded_end_bytes", last->anonymous_bytes + last->file_bytes);
     put_count(memory, "outside_bytes", counts->first_status.anonymous_bytes + last->file_bytes);

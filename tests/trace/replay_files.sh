@@ -36,6 +36,8 @@ head -c 5000 "$sample" >short.trace
 refused short.trace "truncated before its first complete chunk"
 cat "$sample" "$sample" >twice.trace
 refused twice.trace "damaged"
+sed 's/$/\r/' "$sample" >sent-as-text.trace
+refused sent-as-text.trace "damaged"
 
 head -c -5 "$sample" >'cut <b>.trace'
 expect_status 0 "${run[@]}" 'cut <b>.trace'

@@ -30,5 +30,7 @@ replay --measure memory,count
 expect_json row.json '.metrics.peak_rss_bytes[0] / 1048576 | . > 11.4 and . < 14.5'
 expect_json row.json ".metrics.allocator_calls[0] / $(jq .allocator_calls summary.json) - 1 | fabs < 0.02"
 expect_text out/report.md "The trace explains"
+# Sleep is part of the pace, and no part of the CPU time that a prediction is a share of.
+expect_json summary.json '.cpu_ns > 0 and .duration_ns - .cpu_ns > 3e8'
 replay --paced
 expect_json row.json '.timeline[-1][0] >= 400'

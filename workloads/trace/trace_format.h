@@ -122,6 +122,8 @@ typedef struct trace_status {
     uint64_t peak_rss_bytes;
     /* Since the recording began. */
     uint64_t allocator_calls;
+    /* User plus kernel, since the process began. The recorder's hooks are part of it. */
+    uint64_t cpu_us;
 } trace_status;
 
 /* Each kind uses only the fields that name it. */

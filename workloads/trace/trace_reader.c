@@ -167,6 +167,7 @@ static bool get_rare_event(trace_reader *reader, unsigned op, trace_event *event
         event->status.file_bytes = trace_get_varint(cursor);
         event->status.peak_rss_bytes = trace_get_varint(cursor);
         event->status.allocator_calls = trace_get_varint(cursor);
+        event->status.cpu_us = trace_get_varint(cursor);
         return true;
     case TRACE_OP_END:
         return get_end(reader, event);

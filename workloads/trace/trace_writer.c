@@ -165,7 +165,8 @@ static uint8_t *put_event(trace_writer *writer, uint8_t *at, trace_event *event)
         at = trace_put_varint(at, event->status.anonymous_bytes);
         at = trace_put_varint(at, event->status.file_bytes);
         at = trace_put_varint(at, event->status.peak_rss_bytes);
-        return trace_put_varint(at, event->status.allocator_calls);
+        at = trace_put_varint(at, event->status.allocator_calls);
+        return trace_put_varint(at, event->status.cpu_us);
     case TRACE_END:
         *at++ = TRACE_OP_END;
         return trace_put_varint(at, event->ending);

@@ -13,8 +13,8 @@ from compression import zstd
 from pathlib import Path
 
 HEADER_BYTES = 40
-# Python itself hashes these words, whatever a machine calls its folders and users.
-COMMON_WORDS = {"home", "root", "local", "user", "work", "python", "objbench", "trace", "build"}
+# Python itself hashes these words, whatever a machine and its user are called.
+COMMON_WORDS = {"home", "root", "local", "user", "work", "python", "build"}
 SHORTEST_NAME = 4
 
 
@@ -29,7 +29,6 @@ def chunks(trace: bytes) -> Iterator[bytes]:
 def private_pattern() -> re.Pattern[bytes]:
     folders = [Path(sys.base_prefix), Path.home(), Path.cwd()]
     names = {socket.gethostname(), getpass.getuser()}
-    names.update(part for folder in folders for part in folder.parts)
     names = {name for name in names - COMMON_WORDS if len(name) >= SHORTEST_NAME}
     names.update(str(folder) for folder in folders if folder != folder.parent)
     return re.compile(b"|".join(re.escape(os.fsencode(name)) for name in names))
