@@ -55,11 +55,18 @@ static void add_pick(live_advice *advice, live_pick pick) {
     }
 }
 
+static double best_case(const results_run *run) {
+    double lowest = 1;
+    for (guint i = 0; i < run->arms->len; i++)
+        lowest = fmin(lowest, live_ratio(run, results_arm_at(run, i)->name, METRIC_TIME).low);
+    return lowest;
+}
+
 live_advice live_advise(const results_run *run) {
     size_t claims = 0;
     for (guint i = 0; i < run->arms->len; i++)
         claims += is_contender(run, results_arm_at(run, i)->name) ? G_N_ELEMENTS(goals) : 0;
-    live_advice advice = {.can_judge = claims > 0};
+    live_advice advice = {.can_judge = claims > 0, .best_case = best_case(run)};
     for (size_t goal = 0; goal < G_N_ELEMENTS(goals); goal++) {
         live_pick best = {0}, nearest = {0};
         for (guint i = 0; i < run->arms->len; i++) {

@@ -25,6 +25,8 @@ typedef struct live_advice {
     guint pick_count;
     /* The arm nearest to winning on CPU time, if it looks faster but noise could explain that. */
     live_pick unproven;
+    /* The lowest ratio of CPU time that any arm's plain 95% interval reaches. */
+    double best_case;
 } live_advice;
 
 live_advice live_advise(const results_run *run);

@@ -17,8 +17,11 @@ static char *refute_malloc(const live_arm *self, const probe_proof *proof) {
                                self->library != NULL ? self->library : "glibc");
     gboolean serves_small = strcmp(self->objects, "malloc") == 0;
     gboolean serves_large = strcmp(self->objects, "mimalloc") != 0;
-    if (proof->small_blocks == (serves_small ? WITNESS_DENIES : WITNESS_VOUCHES) ||
-        proof->large_blocks == (serves_large ? WITNESS_DENIES : WITNESS_VOUCHES))
+    /* An arena policy may take whole arenas from malloc, which then vouches for what is in them. */
+    gboolean small_astray =
+        !self->sets_arenas &&
+        proof->small_blocks == (serves_small ? WITNESS_DENIES : WITNESS_VOUCHES);
+    if (small_astray || proof->large_blocks == (serves_large ? WITNESS_DENIES : WITNESS_VOUCHES))
         return g_strdup_printf("%s does not serve the blocks that it should under %s",
                                proof->malloc_library, self->objects);
     return NULL;

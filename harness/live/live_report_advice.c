@@ -69,4 +69,9 @@ void live_add_advice(document *doc, const results_run *run, const GPtrArray *arm
                            unproven->arm, format_change(unproven->ratio.value).text,
                            format_change(unproven->ratio.low).text,
                            format_change(unproven->ratio.high).text);
+    else if (advice.can_judge && advice.pick_count == 0 && advice.best_case < 1 - STATS_TIE_MARGIN)
+        document_paragraph(
+            doc,
+            "The noise could hide a saving of up to %s in CPU time. More `--rounds`, or a quieter machine, would narrow that.",
+            format_percent(1 - advice.best_case).text);
 }

@@ -22,6 +22,7 @@ for name in jemalloc mimalloc tcmalloc; do
         wanted[jemalloc:narenas=1:dirty_decay_ms=0]='malloc jemalloc narenas:1,dirty_decay_ms:0'
     else
         wanted[$name]="malloc $name"
+        wanted[pymalloc:arena_source=malloc:beneath=$name]="pymalloc arenas $name"
     fi
 done
 
@@ -42,6 +43,7 @@ done
 
 # This program is smaller under one arm. The advice ends with a command that can be pasted.
 program='import os; x = b"x" * ((8 if "PYTHONMALLOC" in os.environ else 64) << 20)'
+# shellcheck disable=SC2016
 program+='; print(len(x) >> 20, """"it'\''s" $HOME <b>""")'
 expect_status 0 objbench live --arms glibc --rounds 3 --out won -- "$PYTHON" -S -c "$program" </dev/null
 expect_json won/live.json '.verdict == "change" and .recommendations[0].arm == "glibc"'

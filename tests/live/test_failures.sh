@@ -81,8 +81,8 @@ kill -INT $!
 status=0
 wait $! || status=$?
 expect_equal "$status" 3
-read -ra pids <pids
-for pid in "${pids[@]}"; do
+read -ra started <pids
+for pid in "${started[@]}"; do
     ! grep -qs '^State:.[RS]' "/proc/$pid/status" || fail "process $pid was left running"
 done
 expect_equal "$(cat earlier/results.json)" kept

@@ -37,7 +37,7 @@ live -- "$PYTHON" -S -c pass 0<>silent
 
 "$PYTHON" -m venv --without-pip 'my venv'
 echo 'import sys; print(sys.prefix != sys.base_prefix, file=open("log", "a"))' \
-    >"$(echo 'my venv'/lib/python3.14/site-packages)/only_here.py"
+    >'my venv/lib/python3.14/site-packages/only_here.py'
 printf '#!/bin/sh\n"my venv/bin/python" -m only_here\nexit $?\n' >wrapper
 chmod +x wrapper
 live -- ./wrapper

@@ -52,8 +52,10 @@ static uint64_t bytes_allocated(const witness *library) {
     size_t size = sizeof bytes;
     if (library->jemalloc_control != NULL)
         library->jemalloc_control("thread.allocated", &bytes, &size, NULL, 0);
-    else if (library->glibc_usage != NULL)
-        bytes = library->glibc_usage().uordblks;
+    if (library->glibc_usage != NULL) {
+        struct mallinfo2 usage = library->glibc_usage();
+        bytes = usage.uordblks + usage.hblkhd;
+    }
     return bytes;
 }
 
