@@ -11,7 +11,7 @@ static void print_help(const cli_command *command, GOptionContext *context) {
     g_set_prgname(program);
     g_option_context_set_summary(context, command->summary);
     g_autofree char *examples =
-        g_strconcat(g_str_has_prefix(command->examples, "Examples") ? "" : "Examples:\n",
+        g_strconcat(strstr(command->examples, "Examples:") != NULL ? "" : "Examples:\n",
                     command->examples, NULL);
     g_option_context_set_description(context, g_strchomp(examples));
     g_autofree char *help = g_option_context_get_help(context, TRUE, NULL);

@@ -41,7 +41,7 @@ char *cli_folder_for_outcome(const char *out, gboolean went_well) {
         return g_strdup(out);
     for (int attempt = 1;; attempt++) {
         g_autofree char *folder = g_strdup_printf("%s/incomplete-%d", out, attempt);
-        if (!g_file_test(folder, G_FILE_TEST_EXISTS))
+        if (g_mkdir(folder, 0777) == 0 || errno != EEXIST)
             return g_steal_pointer(&folder);
     }
 }

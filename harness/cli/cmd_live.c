@@ -99,7 +99,6 @@ static gboolean publish(const live_plan *plan, const results_run *run, const cha
     g_autoptr(json_object) root = live_to_json(run, plan->arms);
     g_autoptr(document) whole = live_document(run, plan->arms, false);
     g_autoptr(document) brief = live_document(run, plan->arms, true);
-    g_mkdir_with_parents(folder, 0777);
     if (!results_write(run, samples, error) || !json_file_write(root, findings, error) ||
         !live_program_save_output(plan->program, folder, error) ||
         !document_write(whole, folder, error))

@@ -83,7 +83,7 @@ static gboolean profile_each(const profile_plan *plan, const GPtrArray *jobs, re
 }
 
 /* Finished workloads are written, also after a failure or Ctrl-C. */
-static gboolean profile_jobs(const profile_plan *plan, const GPtrArray *jobs, const char *folder,
+static gboolean profile_jobs(const profile_plan *plan, const GPtrArray *jobs, const char *out,
                              GError **error) {
     g_autoptr(results_run) run = measure_describe(
         &(measure_plan){.arms = plan->arms, .jobs = jobs, .options = plan->options});
@@ -92,6 +92,7 @@ static gboolean profile_jobs(const profile_plan *plan, const GPtrArray *jobs, co
         g_ptr_array_new_with_free_func((GDestroyNotify)job_profile_free);
     g_autoptr(GError) failure = NULL;
     run->complete = profile_each(plan, jobs, run, profiles, &failure);
+    g_autofree char *folder = cli_folder_for_outcome(out, run->complete);
     if (profiles->len > 0 && !write_outcome(plan, profiles, run, folder, error))
         return FALSE;
     if (failure != NULL)

@@ -63,6 +63,11 @@ static void print_where(const char *folder) {
     printf("\nReport: %s\n", page);
 }
 
+static bool holds(const char *folder, const char *name) {
+    g_autofree char *path = g_build_filename(folder, name, NULL);
+    return g_file_test(path, G_FILE_TEST_EXISTS);
+}
+
 /* Leaves results.json as it is, with any members that this version does not know. */
 static bool redraw_in_place(const results_run *run, const char *folder, GError **error) {
     g_autofree char *csv = report_summary_csv(run);
@@ -78,9 +83,12 @@ static bool write_run(const stored_run *stored, const char *const *inputs, const
         return report_write(stored->run, folder, error);
     if (stored->from_shards)
         return spare_input(inputs, folder, "results.json", error);
-    if (results_section(stored->run, "sweep") != NULL)
-        return fail_input(error, "that would replace the sweep's own report; name another folder "
-                                 "with --out");
+    /* sweep, live and profile store results too, but have pages of their own and no summary. */
+    if (holds(folder, "report.html") && !holds(folder, "summary.csv"))
+        return fail_input(
+            error,
+            "%s holds the report of another command than run; name another folder with --out",
+            folder);
     return redraw_in_place(stored->run, folder, error);
 }
 

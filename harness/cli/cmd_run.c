@@ -1,20 +1,11 @@
 /* objbench run: checks everything, measures, and writes the report. */
 #include "report.h"
 #include "run_sections.h"
+#include "shell_text.h"
 
 #include <stdio.h>
 
 extern const cli_command cmd_run;
-
-static char *quoted_command(int argc, char **argv) {
-    GString *line = g_string_new("objbench");
-    for (int i = 0; i < argc; i++) {
-        gboolean plain = g_regex_match_simple("^[\\w/.,:=+-]+\\z", argv[i], G_REGEX_RAW, 0);
-        g_autofree char *word = plain ? g_strdup(argv[i]) : g_shell_quote(argv[i]);
-        g_string_append_printf(line, " %s", word);
-    }
-    return g_string_free(line, FALSE);
-}
 
 static void note_missing_arms(const installation *install, results_run *run) {
     g_autoptr(GPtrArray) catalogue = arms_catalogue(install, NULL, NULL);
@@ -35,18 +26,6 @@ static gboolean check_something_runs(const measure_plan *plan, GError **error) {
     return fail_input(error, "these workloads run on our core only; add an arm such as pymalloc");
 }
 
-/* A run that did not go well never replaces an earlier one. */
-static char *folder_for(const char *out, gboolean went_well) {
-    g_autofree char *earlier = g_build_filename(out, "results.json", NULL);
-    if (went_well || !g_file_test(earlier, G_FILE_TEST_EXISTS))
-        return g_strdup(out);
-    for (int attempt = 1;; attempt++) {
-        g_autofree char *folder = g_strdup_printf("%s/incomplete-%d", out, attempt);
-        if (!g_file_test(folder, G_FILE_TEST_EXISTS))
-            return g_steal_pointer(&folder);
-    }
-}
-
 static gboolean measure_and_report(const measure_plan *plan, results_run *run, const char *out,
                                    GError **error) {
     g_autoptr(GError) failure = NULL;
@@ -54,7 +33,7 @@ static gboolean measure_and_report(const measure_plan *plan, results_run *run, c
     if (went_well && run->rows->len == 0)
         return fail_input(error, "--measure names nothing that these workloads and arms have");
     if (run->rows->len > 0) {
-        g_autofree char *folder = folder_for(out, went_well);
+        g_autofree char *folder = cli_folder_for_outcome(out, went_well);
         if (!report_write(run, folder, error))
             return FALSE;
         g_autoptr(document) brief = report_brief(run);
@@ -91,7 +70,8 @@ static gboolean run_plan(run_request *request, const installation *install, GPtr
 }
 
 static int run(int argc, char **argv, GError **error) {
-    g_autofree char *command = quoted_command(argc, argv);
+    g_autofree char *words = shell_command((const char *const *)argv);
+    g_autofree char *command = g_strconcat("objbench ", words, NULL);
     g_auto(run_request) request = {0};
     if (!run_request_parse(&cmd_run, argc, argv, &request, error))
         return EXIT_BAD_INPUT;

@@ -48,7 +48,7 @@ static gboolean write_outcome(const sweep_outcome *outcome, results_run *run, co
 }
 
 /* Whatever was measured is written, also after a failure or Ctrl-C. */
-static gboolean measure_sweep(const sweep *self, const measure_plan *plan, const char *folder,
+static gboolean measure_sweep(const sweep *self, const measure_plan *plan, const char *out,
                               GError **error) {
     g_autoptr(results_run) run = measure_describe(plan);
     g_autoptr(GError) failure = NULL;
@@ -58,6 +58,7 @@ static gboolean measure_sweep(const sweep *self, const measure_plan *plan, const
     if (failure != NULL && self->is_capacity)
         results_add_warning(run, "The best capacities were not found: %s.", failure->message);
     sweep_outcome outcome = {self, run, sizings};
+    g_autofree char *folder = cli_folder_for_outcome(out, failure == NULL);
     if (run->rows->len > 0 && !write_outcome(&outcome, run, folder, error))
         return FALSE;
     if (failure == NULL)
@@ -101,8 +102,8 @@ static int run_sweep(int argc, char **argv, GError **error) {
         {"keys", 0, 0, text, &options.keys, "Run the keys workloads on this file", "FILE"},
         {"allocator", 0, 0, texts, &options.allocators, "Make an arm NAME, to use in --arms",
          "NAME=LIB.so"},
-        {"quick", 0, 0, G_OPTION_ARG_NONE, &options.quick, "Fewer rounds and a tenth of the sizes",
-         NULL},
+        {"quick", 0, 0, G_OPTION_ARG_NONE, &options.quick,
+         "Fewer rounds and a twentieth of the sizes", NULL},
         {"rounds", 0, 0, text, &options.rounds, "Timed rounds of every value", "N"},
         {"scale", 0, 0, text, &options.scale, "Multiply the sizes of the large workloads", "X"},
         {"out", 0, 0, text, &options.out, "Output folder (default: a new one under results/)",

@@ -14,14 +14,14 @@
 #define MAX_LISTED 8
 
 /* Runs that differ in one of these did different work, and share no plot. */
-static const char *const work_keys[] = {"scale", "seed", "hash_seed", "paced"};
+static const char *const work_keys[] = {"scale", "seed", "hash_seed", "paced", "program"};
 
 static const struct {
     const char *key, *subject;
 } watched[] = {
     {"cpu", "machines"},       {"cores", "machines"},    {"host", "machines"},
     {"kernel", "systems"},     {"os", "systems"},        {"huge_pages", "huge-page modes"},
-    {"compiler", "compilers"}, {"build_type", "builds"},
+    {"compiler", "compilers"}, {"build_type", "builds"}, {"settle", "waits for settled RSS"},
 };
 
 static const stored_run *stored_at(const GPtrArray *runs, guint index) {

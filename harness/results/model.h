@@ -58,7 +58,7 @@ typedef struct {
 } results_fact;
 
 /* The report shows every context key. These have a meaning to it as well:
- *   date (ISO 8601), commit, command, cpu, cores, kernel, thp, compiler, scale, seed,
+ *   date (ISO 8601), commit, command, cpu, cores, kernel, huge_pages, compiler, scale, seed,
  *   shard ("I/N"), plan (an id that is equal across the shards of one command). */
 typedef struct {
     GPtrArray *context;    /* of results_fact, in the order first set */

@@ -15,7 +15,7 @@ cp "$folder/results.json" before.json
 rm "$folder/report.html"
 expect_status 0 objbench report "$folder" --out "./$folder/"
 cmp before.json "$folder/results.json"
-expect_text "$folder/report.html" "glibc"
+expect_text "$folder/report.html" "create/a"
 
 # A Windows copy is the same run.
 { printf '\xef\xbb\xbf' && sed 's/$/\r/' run.json; } >windows.json
@@ -35,12 +35,14 @@ refuse_to_replace() {
 }
 shard 1.json 1 && shard 2.json 2 && shard 3.json 3
 edit later.json '.context.date = "2025-10-08T12:00:00Z"'
-edit sweep.json '.sections.sweep = {}'
 refuse_to_replace results.json 1.json 2.json 3.json
 refuse_to_replace results.json run.json later.json
-refuse_to_replace results.json sweep.json
 refuse_to_replace report.md run.json
 refuse_to_replace bencher.json run.json --format pyperf,bencher
+
+mkdir sweep && cp run.json sweep/results.json && echo "its own page" >sweep/report.html
+expect_status 2 objbench report sweep --out sweep
+expect_text sweep/report.html "its own page"
 
 refuse() {
     local message=$1

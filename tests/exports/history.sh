@@ -50,10 +50,12 @@ expect_status 0 objbench report run.json resized.json
 expect_line 'checksum of create/a changed'
 expect_line '^glibc +\+?0\.0% \(1 of 2\)'
 
-edit quick.json '.context.scale = "0.1"' last.json
-expect_status 0 objbench report run.json middle.json quick.json
-expect_text stdout "Run 3 is not drawn"
-expect_no_text stdout "+100%"
+for change in '.context.scale = "0.1"' '.context.program = "python3 app.py"'; do
+    edit unlike.json "$change" last.json
+    expect_status 0 objbench report run.json middle.json unlike.json
+    expect_text stdout "Run 3 is not drawn"
+    expect_no_text stdout "+100%"
+done
 
 edit undated.json '.context.date = "last week"'
 expect_status 2 objbench report run.json undated.json

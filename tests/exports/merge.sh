@@ -22,7 +22,7 @@ expect_status 0 objbench report merged --format bencher
 expect_status 3 objbench report 1.json 3.json --out partial
 expect_text stderr "shard 2/3 is missing"
 expect_json partial/results.json '(.complete | not) and (.rows | length) == 4'
-expect_text partial/results.json "shard 2/3 is missing"
+expect_text partial/report.html "shard 2/3 is missing"
 expect_status 3 objbench report partial --format bencher
 expect_text stderr "shard 2/3 is missing"
 expect_status 3 objbench report 2.json

@@ -72,5 +72,8 @@ chmod +x tools/strace
 PATH=$PWD/tools:$PATH expect_status 3 objbench profile --workloads check/empty,check/error \
     --seconds 0.05 --rounds 1 --out out
 expect_text stderr 'check/error failed on pymalloc: this workload always fails'
+# The failed profile leaves the earlier one whole.
+expect_json out/results.json '.complete'
+mv out/incomplete-1/* out
 expect_text out/report.md 'ptrace is not permitted'
 row check/empty pymalloc '.mmap == null'
