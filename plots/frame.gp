@@ -13,10 +13,10 @@ unset logscale
 set xrange [0:width]
 set yrange [height:0]
 if (figure_title >= 0) {
-    set label token(figure_title) at 12, 16 left font 'Arial:Bold,15' textcolor rgb ink
+    set label token(figure_title) at 12, 16 left font 'Arial Bold,15' textcolor rgb ink
 }
 evaluate legend_lines
-plot $titles using 1:2:(token($3)) with labels left font 'Arial:Bold,12' textcolor rgb ink, \
+plot $titles using 1:2:(token($3)) with labels left font 'Arial Bold,12' textcolor rgb ink, \
      $labels using 1:2:($4 == 1 ? '' : token($3)) with labels left textcolor rgb ink, \
      $labels using 1:2:($4 == 1 ? token($3) : '') with labels right textcolor rgb ink, \
      $swatches using 1:2:(9):(5.5):3 with boxxyerror fillstyle solid noborder \

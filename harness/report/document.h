@@ -66,7 +66,8 @@ void table_detail(document_table *table, const char *format, ...) G_GNUC_PRINTF(
 
 /* Each returns text to free with g_free. */
 char *document_to_html(document *doc, GError **error);
-/* With figures, links to their SVG files; without, leaves them out. */
+/* With figures, links to their SVG files; without, leaves them out. Past the length that a pull
+ * request takes, folds and then large tables are left out, and the text says so. */
 char *document_to_markdown(document *doc, bool figures);
 /* Leaves out figures and folds. */
 char *document_to_terminal(document *doc, bool colour);

@@ -40,9 +40,16 @@ struct document_table {
     GArray *rows;    /* of block_row */
 };
 
-/* A figure that is drawn only if a renderer needs it. */
 typedef struct {
-    char *(*draw)(const void *data, GError **error);
+    const void *data;
+    char *svg;
+    GError *error; /* why svg is NULL */
+} figure_drawing;
+
+/* A figure that is drawn only if a renderer needs it. All of a document's figures share one draw,
+ * which gets them together. */
+typedef struct {
+    void (*draw)(figure_drawing *drawings, guint count);
     GDestroyNotify release;
     void *data;
 } deferred_figure;
@@ -82,7 +89,8 @@ void block_each_span(const char *text, GString *out,
 
 void document_defer_figure(document *doc, const char *name, const char *caption,
                            deferred_figure figure);
-/* Draws what was deferred. The first figure that fails for each cause becomes a warning. */
+/* Draws what was deferred. The first figure that fails for each cause becomes a warning, and
+ * the others notes. */
 void document_draw_figures(document *doc);
 
 /* The contents of a file under share/objbench. Free with g_free. */

@@ -20,24 +20,43 @@ char *document_read_shared(const char *folder, const char *name, GError **error)
     return text;
 }
 
+static void replace_with_text(block *figure, block_kind kind, const char *text) {
+    g_free(figure->text);
+    figure->text = block_clean_text(text);
+    figure->kind = kind;
+}
+
+static void explain_failure(block *figure, const char *cause, GHashTable *causes) {
+    if (!g_hash_table_add(causes, g_strdup(cause))) {
+        g_autofree char *note = g_strdup_printf("The plot `%s` is left out.", figure->label);
+        replace_with_text(figure, BLOCK_NOTE, note);
+        return;
+    }
+    g_printerr("objbench: warning: plots are left out: %s\n", cause);
+    g_autofree char *warning = g_strdup_printf("Plots are left out: %s.", cause);
+    replace_with_text(figure, BLOCK_WARNING, warning);
+}
+
 void document_draw_figures(document *doc) {
-    g_autofree char *last_cause = NULL;
-    for (guint i = 0; i < doc->blocks->len; i++) {
-        block *figure = block_at(doc, i);
-        if (figure->deferred.data == NULL)
-            continue;
-        g_autoptr(GError) error = NULL;
-        figure->svg = figure->deferred.draw(figure->deferred.data, &error);
+    g_autoptr(GPtrArray) waiting = g_ptr_array_new();
+    for (guint i = 0; i < doc->blocks->len; i++)
+        if (block_at(doc, i)->deferred.data != NULL)
+            g_ptr_array_add(waiting, block_at(doc, i));
+    if (waiting->len == 0)
+        return;
+    g_autofree figure_drawing *drawings = g_new0(figure_drawing, waiting->len);
+    for (guint i = 0; i < waiting->len; i++)
+        drawings[i].data = ((block *)waiting->pdata[i])->deferred.data;
+    ((block *)waiting->pdata[0])->deferred.draw(drawings, waiting->len);
+
+    g_autoptr(GHashTable) causes = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    for (guint i = 0; i < waiting->len; i++) {
+        block *figure = waiting->pdata[i];
+        figure->svg = drawings[i].svg;
         figure->deferred.release(g_steal_pointer(&figure->deferred.data));
-        if (error == NULL || g_strcmp0(error->message, last_cause) == 0)
-            continue;
-        g_free(last_cause);
-        last_cause = g_strdup(error->message);
-        g_printerr("objbench: warning: plots are left out: %s\n", last_cause);
-        g_autofree char *warning = g_strdup_printf("Plots are left out: %s.", last_cause);
-        g_free(figure->text);
-        figure->text = block_clean_text(warning);
-        figure->kind = BLOCK_WARNING;
+        if (drawings[i].error != NULL)
+            explain_failure(figure, drawings[i].error->message, causes);
+        g_clear_error(&drawings[i].error);
     }
 }
 

@@ -3,6 +3,12 @@
 
 #include <string.h>
 
+/* GitHub refuses a comment or description of more than 65,536 characters. */
+#define MAX_CHARACTERS 64000
+#define SMALL_TABLE 5000
+#define SHORTENED "*Shortened to fit a pull request. report.html has everything.*\n\n"
+#define TABLE_LEFT_OUT "*This table is in report.html.*\n\n"
+
 static void append_escaped(GString *out, const char *text) {
     for (const char *c = text; *c != '\0'; c++) {
         bool inside_word = c > text && g_ascii_isalnum(c[-1]) && g_ascii_isalnum(c[1]);
@@ -135,6 +141,71 @@ static void append_block(GString *out, const document *doc, guint index, bool fi
     }
 }
 
+/* What may be left out, in the order in which it is let in while there is room. */
+typedef enum { PIECE_TEXT, PIECE_SMALL_TABLE, PIECE_LARGE_TABLE, PIECE_FOLD } piece_kind;
+
+/* A block, or a whole fold. */
+typedef struct {
+    GString *text;
+    glong length; /* in characters */
+    piece_kind kind;
+    bool shown;
+} piece;
+
+static void clear_piece(void *data) {
+    g_string_free(((piece *)data)->text, true);
+}
+
+/* Moves index past the piece. A fold that holds nothing comes out empty. */
+static piece render_piece(const document *doc, guint *index, bool figures) {
+    piece result = {.text = g_string_new(NULL)};
+    block_kind kind = block_at(doc, *index)->kind;
+    append_block(result.text, doc, (*index)++, figures);
+    gsize opening = result.text->len;
+    for (bool open = kind == BLOCK_FOLD_BEGIN; open && *index < doc->blocks->len; ++*index) {
+        open = !block_is(doc, *index, BLOCK_FOLD_END);
+        if (!open && result.text->len == opening)
+            g_string_truncate(result.text, 0);
+        else
+            append_block(result.text, doc, *index, figures);
+    }
+    result.length = g_utf8_strlen(result.text->str, -1);
+    if (kind == BLOCK_FOLD_BEGIN)
+        result.kind = PIECE_FOLD;
+    else if (kind == BLOCK_TABLE)
+        result.kind = result.length <= SMALL_TABLE ? PIECE_SMALL_TABLE : PIECE_LARGE_TABLE;
+    return result;
+}
+
+static glong least_length(const piece *each) {
+    return each->kind == PIECE_TEXT   ? each->length
+           : each->kind == PIECE_FOLD ? 0
+                                      : (glong)strlen(TABLE_LEFT_OUT);
+}
+
+/* Drops the pieces from the first whose text has no room. Returns whether all of them are shown. */
+static bool choose_pieces(GArray *pieces, glong room) {
+    guint wanted = pieces->len, shown = 0;
+    for (guint i = 0; i < pieces->len; i++) {
+        glong least = least_length(&g_array_index(pieces, piece, i));
+        if (least > room)
+            g_array_set_size(pieces, i);
+        else
+            room -= least;
+    }
+    for (piece_kind kind = PIECE_TEXT; kind <= PIECE_FOLD; kind++) {
+        for (guint i = 0; i < pieces->len; i++) {
+            piece *each = &g_array_index(pieces, piece, i);
+            if (each->kind != kind || each->length - least_length(each) > room)
+                continue;
+            room -= each->length - least_length(each);
+            each->shown = true;
+            shown++;
+        }
+    }
+    return shown == wanted;
+}
+
 char *document_to_markdown(document *doc, bool figures) {
     if (figures)
         document_draw_figures(doc);
@@ -142,8 +213,19 @@ char *document_to_markdown(document *doc, bool figures) {
     append_line(out, "# ", doc->title, "\n\n");
     if (doc->subtitle != NULL)
         append_line(out, "", doc->subtitle, "\n\n");
-    for (guint i = 0; i < doc->blocks->len; i++)
-        append_block(out, doc, i, figures);
+    g_autoptr(GArray) pieces = g_array_new(false, false, sizeof(piece));
+    g_array_set_clear_func(pieces, clear_piece);
+    for (guint i = 0; i < doc->blocks->len;) {
+        piece next = render_piece(doc, &i, figures);
+        g_array_append_val(pieces, next);
+    }
+    if (!choose_pieces(pieces, MAX_CHARACTERS - (glong)(out->len + strlen(SHORTENED))))
+        g_string_append(out, SHORTENED);
+    for (guint i = 0; i < pieces->len; i++) {
+        const piece *each = &g_array_index(pieces, piece, i);
+        if (each->shown || each->kind != PIECE_FOLD)
+            g_string_append(out, each->shown ? each->text->str : TABLE_LEFT_OUT);
+    }
     g_string_truncate(out, out->len - 1);
     return g_string_free(out, false);
 }

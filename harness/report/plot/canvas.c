@@ -63,7 +63,10 @@ guint canvas_token(canvas *page, const char *text, double width) {
 
 void canvas_row(GString *rows, const double *numbers, size_t count) {
     for (size_t i = 0; i < count; i++) {
-        g_string_append(rows, isfinite(numbers[i]) ? format_exact(numbers[i]).text : "NaN");
+        char text[G_ASCII_DTOSTR_BUF_SIZE] = "NaN";
+        if (isfinite(numbers[i]))
+            g_ascii_formatd(text, sizeof text, "%.12g", numbers[i]);
+        g_string_append(rows, text);
         g_string_append_c(rows, i + 1 < count ? ' ' : '\n');
     }
 }
@@ -125,8 +128,8 @@ static void add_legend(canvas *page, const plot *figure) {
     double room = page->width - 2 * FIGURE_MARGIN, widest = 0;
     for (guint i = 0; i < entries->len; i++)
         widest = fmax(widest, text_width(((figure_series *)entries->pdata[i])->name));
-    widest = fmin(widest, room / 2 - LEGEND_SAMPLE_WIDTH - 12);
-    double pitch = widest + LEGEND_SAMPLE_WIDTH + 10;
+    widest = fmin(widest, room / 2 - LEGEND_SAMPLE_WIDTH - 22);
+    double pitch = widest + LEGEND_SAMPLE_WIDTH + 20;
     guint columns = (guint)(room / pitch), lines = (entries->len + columns - 1) / columns;
     for (guint i = 0; i < entries->len; i++) {
         const figure_series *series = entries->pdata[i];
@@ -187,7 +190,7 @@ void canvas_run(canvas *page, const char *script) {
         g_string_append(page->script, text);
 }
 
-char *canvas_finish(canvas *page, GError **error) {
+void canvas_finish(canvas *page) {
     canvas_data(page, "titles", page->titles);
     canvas_data(page, "labels", page->labels);
     canvas_data(page, "swatches", page->swatches);
@@ -201,13 +204,11 @@ char *canvas_finish(canvas *page, GError **error) {
                     lround(page->height));
     canvas_run(page, "common.gp");
     g_string_append(page->script, panels->str);
+}
 
-    char *svg = page->error == NULL ? gnuplot_draw(page->script->str, page->texts, error) : NULL;
-    if (page->error != NULL)
-        g_propagate_error(error, page->error);
+void canvas_clear(canvas *page) {
     GString *buffers[] = {page->script, page->titles, page->labels, page->swatches, page->samples};
     for (size_t i = 0; i < G_N_ELEMENTS(buffers); i++)
         g_string_free(buffers[i], true);
     g_ptr_array_unref(page->texts);
-    return svg;
 }

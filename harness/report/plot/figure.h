@@ -97,7 +97,8 @@ typedef struct {
     GPtrArray *texts; /* by token */
     /* Data for frame.gp. */
     GString *titles, *labels, *swatches, *samples;
-    GError *error;
+    char *svg;     /* set by gnuplot_draw */
+    GError *error; /* why it is not */
 } canvas;
 
 /* A generous estimate, since the reader's fonts are unknown. */
@@ -130,13 +131,14 @@ void canvas_row(GString *rows, const double *numbers, size_t count);
 void canvas_style(canvas *page, guint number, series_look look);
 /* Appends one of the scripts in plots/. */
 void canvas_run(canvas *page, const char *script);
-/* Runs gnuplot and releases the canvas. Returns the SVG, or NULL. */
-char *canvas_finish(canvas *page, GError **error);
+/* Completes the script. */
+void canvas_finish(canvas *page);
+void canvas_clear(canvas *page);
 
 /* gnuplot.c */
 
-/* Runs a script and swaps each token in its output for that one of texts. */
-char *gnuplot_draw(const char *script, const GPtrArray *texts, GError **error);
+/* Gives each finished canvas its SVG, with its texts in place of the tokens, or an error. */
+void gnuplot_draw(canvas *pages, guint count);
 
 /* One for each family of kinds. */
 void layout_bars(canvas *page, const plot *figure);

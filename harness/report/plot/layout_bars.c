@@ -55,6 +55,20 @@ static double bar_origin(axis_range range) {
     return range.log ? range.low : 0;
 }
 
+/* Ratios get the two decimals that they have in tables. */
+static formatted value_label(const plot *figure, double value) {
+    bool is_ratio = figure->options.has_reference && figure->options.reference == 1;
+    return is_ratio && value >= 0.1 && value < 1 ? format_fixed(value, 2) : format_number(value);
+}
+
+/* Moves a label that the reference line would strike through to the far side of it. */
+static double clear_of_reference(const plot *figure, axis_range range, double length, double x) {
+    if (!figure->options.has_reference)
+        return x;
+    double gap = axis_fraction(range, figure->options.reference) - axis_fraction(range, x);
+    return gap > 0 && gap * length < VALUE_WIDTH ? figure->options.reference : x;
+}
+
 /* Takes the panel's arrays. */
 static void draw_panel(canvas *page, panel content, pixel_box box, axis_range range) {
     const plot *figure = content.figure;
@@ -79,8 +93,9 @@ static void draw_panel(canvas *page, panel content, pixel_box box, axis_range ra
             end = fmax(end, fmin(m.point.high, last));
             CANVAS_ROW(intervals, axis_clamp(range, m.point.low), end, m.row, m.look.colour);
         }
-        guint token = canvas_token(page, format_number(m.point.y).text, INFINITY);
-        CANVAS_ROW(values, dots ? end : fmax(end, from), m.row, token);
+        formatted label = value_label(figure, m.point.y);
+        double start = clear_of_reference(figure, range, length, dots ? end : fmax(end, from));
+        CANVAS_ROW(values, start, m.row, canvas_token(page, label.text, INFINITY));
     }
     canvas_panel(page, box, figure->options.x_label,
                  figure->options.has_reference ? figure->options.reference : NAN);

@@ -124,34 +124,63 @@ static bool is_free(const panel *area, const GArray *taken, pixel_box box) {
     return true;
 }
 
-/* Names each lone point on its right or left, unless that could be taken for a neighbour's name.
- * The legend has the rest. */
+/* Tries each side of the marker: level with it, then just above, then just below. */
+static bool name_point(canvas *page, const panel *area, const figure_series *series, GArray *taken,
+                       const GArray *lines) {
+    static const double shifts[] = {0, -MARKER_RADIUS - 2, MARKER_RADIUS + 2};
+    pixel_box marker = marker_box(area, figure_point_at(series, 0));
+    double width = text_width(series->name) + 8;
+    for (size_t i = 0; i < 2 * G_N_ELEMENTS(shifts); i++) {
+        bool on_right = i % 2 == 0;
+        double left = on_right ? marker.right + 1 : marker.left - 1 - width, shift = shifts[i / 2];
+        pixel_box box = {left, marker.top + shift, left + width, marker.bottom + shift};
+        if (!is_free(area, taken, box) || !is_free(area, lines, box))
+            continue;
+        if (on_right)
+            canvas_label(page, box.left + 2, box.top + MARKER_RADIUS, series->name, INFINITY);
+        else
+            canvas_label_ending(page, box.right - 2, box.top + MARKER_RADIUS, series->name);
+        g_array_append_val(taken, box);
+        return true;
+    }
+    return false;
+}
+
+static pixel_box line_box(const panel *area, figure_point from, figure_point to) {
+    pixel_box a = marker_box(area, from), b = marker_box(area, to);
+    return (pixel_box){a.left + MARKER_RADIUS, b.top + MARKER_RADIUS, b.left + MARKER_RADIUS,
+                       a.top + MARKER_RADIUS};
+}
+
+/* Names each lone point where that covers no marker, name or reference line, and if it can, no
+ * interval. The legend has the rest. */
 static void name_points(canvas *page, const panel *area) {
     const plot *figure = area->figure;
     g_autoptr(GArray) taken = g_array_new(false, false, sizeof(pixel_box));
+    g_autoptr(GArray) intervals = g_array_new(false, false, sizeof(pixel_box));
+    g_autoptr(GArray) none = g_array_new(false, false, sizeof(pixel_box));
+    if (figure->options.has_reference) {
+        double y = figure->options.reference;
+        pixel_box rule = line_box(area, (figure_point){.x = area->x.low, .y = y},
+                                  (figure_point){.x = area->x.high, .y = y});
+        g_array_append_val(taken, rule);
+    }
     for (guint s = 0; s < figure->series->len; s++) {
         const figure_series *series = figure_series_at(figure, s);
         for (guint p = 0; holds(area, series) && p < series->points->len; p++) {
-            pixel_box box = marker_box(area, figure_point_at(series, p));
-            g_array_append_val(taken, box);
+            figure_point point = figure_point_at(series, p);
+            pixel_box marker = marker_box(area, point);
+            pixel_box interval = line_box(area, (figure_point){.x = point.x, .y = point.low},
+                                          (figure_point){.x = point.x, .y = point.high});
+            g_array_append_val(taken, marker);
+            g_array_append_val(intervals, interval);
         }
     }
     for (guint s = 0; s < figure->series->len; s++) {
         const figure_series *series = figure_series_at(figure, s);
-        if (!holds(area, series) || series->points->len > 1 || series->name == NULL)
-            continue;
-        pixel_box marker = marker_box(area, figure_point_at(series, 0));
-        double width = text_width(series->name);
-        pixel_box right = {marker.right + 1, marker.top, marker.right + width + 8, marker.bottom};
-        pixel_box left = {marker.left - width - 8, marker.top, marker.left - 1, marker.bottom};
-        double y = marker.top + MARKER_RADIUS;
-        if (is_free(area, taken, right)) {
-            canvas_label(page, right.left + 2, y, series->name, INFINITY);
-            g_array_append_val(taken, right);
-        } else if (is_free(area, taken, left)) {
-            canvas_label_ending(page, left.right - 2, y, series->name);
-            g_array_append_val(taken, left);
-        }
+        if (holds(area, series) && series->points->len == 1 && series->name != NULL &&
+            !name_point(page, area, series, taken, intervals))
+            name_point(page, area, series, taken, none);
     }
 }
 

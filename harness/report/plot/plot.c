@@ -109,21 +109,31 @@ void plot_x_tick(plot *figure, double x, const char *label) {
     axis_add_tick(figure->x_ticks, x, text);
 }
 
-static char *draw_plot(const void *data, GError **error) {
-    const plot *figure = data;
-    canvas page;
+static void lay_out(canvas *page, const plot *figure) {
     if (figure->kind == PLOT_LINES || figure->kind == PLOT_SCATTER)
-        layout_lines(&page, figure);
+        layout_lines(page, figure);
     else if (figure->kind == PLOT_HEAT_MAP)
-        layout_heat_map(&page, figure);
+        layout_heat_map(page, figure);
     else
-        layout_bars(&page, figure);
-    return canvas_finish(&page, error);
+        layout_bars(page, figure);
+    canvas_finish(page);
+}
+
+static void draw_plots(figure_drawing *drawings, guint count) {
+    g_autofree canvas *pages = g_new(canvas, count);
+    for (guint i = 0; i < count; i++)
+        lay_out(&pages[i], drawings[i].data);
+    gnuplot_draw(pages, count);
+    for (guint i = 0; i < count; i++) {
+        drawings[i].svg = g_steal_pointer(&pages[i].svg);
+        drawings[i].error = g_steal_pointer(&pages[i].error);
+        canvas_clear(&pages[i]);
+    }
 }
 
 void document_plot(document *doc, const char *name, const char *caption, plot *figure) {
     if (figure->point_count == 0)
         free_plot(figure);
     else
-        document_defer_figure(doc, name, caption, (deferred_figure){draw_plot, free_plot, figure});
+        document_defer_figure(doc, name, caption, (deferred_figure){draw_plots, free_plot, figure});
 }

@@ -7,7 +7,7 @@
 
 static const char *const palette[] = {
     "#0072b2", "#e69f00", "#009e73", "#d55e00", "#cc79a7", "#56b4e9",
-    "#333333", "#332288", "#999933", "#882255", "#44aa99",
+    "#5f5f5f", "#332288", "#999933", "#882255", "#44aa99",
 };
 /* Users' allocators draw from here to the end. */
 #define FIRST_SPARE_COLOUR 7

@@ -1,8 +1,6 @@
 /* "Beside real CPython": our core on pymalloc, against the interpreter on its own pymalloc. */
 #include "parts.h"
 
-#include <math.h>
-
 #define CORE RESULTS_REFERENCE_ARM
 #define REAL "cpython"
 
@@ -80,9 +78,12 @@ static void add_metric_cells(document_table *table, const survey *facts, const c
                              const char *metric) {
     table_median_cell(table, results_find_row(facts->run, workload, CORE), metric);
     table_median_cell(table, results_find_row(facts->run, workload, REAL), metric);
-    stats_estimate ratio = workload_ratio(facts, workload, metric);
-    table_cell(table, isnan(ratio.value) ? CELL_MUTED : CELL_STRONG, "%s",
-               format_change(ratio.value).text);
+    double ours = survey_median(facts, workload, CORE, metric);
+    double theirs = survey_median(facts, workload, REAL, metric);
+    if (ours == theirs)
+        table_cell(table, CELL_STRONG, "none");
+    else
+        table_cell(table, CELL_STRONG, "%s", format_change(ours / theirs).text);
 }
 
 static GPtrArray *shared_heap_workloads(const survey *facts) {

@@ -1,10 +1,11 @@
 /* The sentences that lead the report. None calls an arm the best unless the data sets it apart. */
 #include "parts.h"
 
+#define MAX_NAMED_LEADERS 5
+
 typedef struct {
     const char *superlative, *noun;
-    guint most_names;
-    bool terse;
+    bool terse; /* names neither the base nor the runners-up */
 } wording;
 
 static void append_amount(GString *text, const ranking *ranks, standing entry, wording words) {
@@ -20,14 +21,21 @@ static void append_ratio(GString *text, const ranking *ranks, standing entry, wo
 }
 
 static void append_tie(GString *text, const ranking *ranks, wording words) {
-    g_autoptr(GPtrArray) leaders = g_ptr_array_new();
-    for (guint i = 0; i < ranks->standings->len; i++)
-        if (ranking_at(ranks, i).leads)
-            g_ptr_array_add(leaders, (void *)ranking_at(ranks, i).arm);
-    g_autofree char *names = names_joined(leaders, words.most_names);
-    g_string_append_printf(text, "%s tie for %s", names, words.superlative);
-    if (!names_hold(leaders, ranks->base))
-        append_amount(g_string_append(text, ", the first at "), ranks, ranking_at(ranks, 0), words);
+    standing best = ranking_at(ranks, 0);
+    if (ranks->leader_count > MAX_NAMED_LEADERS) {
+        g_string_append_printf(text, "%u of %u arms tie for %s, led by `%s`", ranks->leader_count,
+                               ranks->standings->len, words.superlative, best.arm);
+        append_ratio(text, ranks, best, words);
+    } else {
+        g_autoptr(GPtrArray) leaders = g_ptr_array_new();
+        for (guint i = 0; i < ranks->standings->len; i++)
+            if (ranking_at(ranks, i).leads)
+                g_ptr_array_add(leaders, (void *)ranking_at(ranks, i).arm);
+        g_autofree char *names = names_joined(leaders, MAX_NAMED_LEADERS);
+        g_string_append_printf(text, "%s tie for %s", names, words.superlative);
+        if (!names_hold(leaders, ranks->base))
+            append_amount(g_string_append(text, ", the first at "), ranks, best, words);
+    }
     g_string_append_c(text, '.');
 }
 
@@ -38,7 +46,7 @@ static void append_place(GString *text, const char *place, const ranking *ranks,
     g_string_append_c(text, '.');
 }
 
-/* For a ranking of two arms or more. */
+/* For a ranking of two arms or more. The first word is not capitalised. */
 static void append_verdict(GString *text, const ranking *ranks, wording words) {
     guint count = ranks->standings->len;
     standing best = ranking_at(ranks, 0);
@@ -53,7 +61,7 @@ static void append_verdict(GString *text, const ranking *ranks, wording words) {
             g_string_append_printf(text, "`%s` and `%s` tie on %s.", name_at(ranks->arms, 0),
                                    name_at(ranks->arms, 1), words.noun);
         else
-            g_string_append_printf(text, "All %u arms tie on %s.", count, words.noun);
+            g_string_append_printf(text, "all %u arms tie on %s.", count, words.noun);
         return;
     }
     if (ranks->leader_count > 1) {
@@ -71,10 +79,9 @@ static void append_verdict(GString *text, const ranking *ranks, wording words) {
 
 static void append_scope(GString *text, const ranking *ranks, const char *kind) {
     if (ranks->workloads->len == 1)
-        g_string_append_printf(text, " This is on `%s` alone.", name_at(ranks->workloads, 0));
+        g_string_append_printf(text, "In `%s`, ", name_at(ranks->workloads, 0));
     else
-        g_string_append_printf(text, " This is a geometric mean over %u workloads%s.",
-                               ranks->workloads->len, kind);
+        g_string_append_printf(text, "Over %u workloads%s, ", ranks->workloads->len, kind);
 }
 
 /* With nothing to rank, the figures themselves are the finding. */
@@ -109,10 +116,8 @@ static void finding_fastest(document *doc, const survey *facts) {
         add_extremes(doc, facts, "Time", ranks->base, METRIC_TIME, "an operation takes");
     } else if (ranks->standings->len > 1) {
         g_autoptr(GString) text = g_string_new(NULL);
-        append_verdict(text, ranks, (wording){"fastest", "time", 8, false});
         append_scope(text, ranks, "");
-        if (ranks->judged && ranks->leader_count > 1)
-            g_string_append(text, " A tie means that this run cannot tell the arms apart.");
+        append_verdict(text, ranks, (wording){"fastest", "time", false});
         document_finding(doc, "Fastest", "%s", text->str);
     } else if (ranks->arms->len > 1) {
         document_finding(doc, "Fastest", "No workload was timed on every arm, so none is ranked.");
@@ -127,8 +132,8 @@ static void finding_smallest(document *doc, const survey *facts) {
         add_extremes(doc, facts, "Memory", facts->reference, METRIC_PEAK_RSS, "RSS grows");
     } else if (ranks->standings->len > 1) {
         g_autoptr(GString) text = g_string_new(NULL);
-        append_verdict(text, ranks, (wording){"smallest", "peak RSS", 8, false});
         append_scope(text, ranks, " that reach 1 MiB");
+        append_verdict(text, ranks, (wording){"smallest", "peak RSS", false});
         document_finding(doc, "Smallest", "%s", text->str);
     } else if (measured->len > 0) {
         document_finding(doc, "Smallest",
@@ -152,17 +157,18 @@ static void append_group_verdict(GString *text, const survey *facts, const surve
         return;
     g_string_append(text, text->len > 0 ? " " : "");
     words.terse = g_str_equal(ranks->base, facts->reference);
+    gsize start = text->len;
     append_verdict(text, ranks, words);
+    text->str[start] = g_ascii_toupper(text->str[start]);
 }
 
 void findings_by_group(document *doc, const survey *facts) {
     for (guint i = 0; i < facts->groups->len; i++) {
         const survey_group *group = survey_group_at(facts, i);
         g_autoptr(GString) text = g_string_new(NULL);
-        append_group_verdict(text, facts, group, METRIC_TIME,
-                             (wording){"fastest", "time", 4, true});
+        append_group_verdict(text, facts, group, METRIC_TIME, (wording){"fastest", "time", true});
         append_group_verdict(text, facts, group, METRIC_PEAK_RSS,
-                             (wording){"smallest", "peak RSS", 4, true});
+                             (wording){"smallest", "peak RSS", true});
         if (text->len > 0)
             document_finding(doc, group->name, "%s", text->str);
     }

@@ -54,8 +54,8 @@ static void append_clause(GString *text, const twins *pairs, const stats_estimat
         else
             g_string_append(text, written == count ? " and " : ", ");
         g_string_append_printf(text, "`%s`", name_at(pairs->with, i));
-        if (verdict != STATS_TIE)
-            g_string_append_printf(text, " %s", format_ratio(1 / ratios[i].value).text);
+        g_string_append_printf(text, verdict == STATS_TIE ? " (" TIE_MARK "%s)" : " %s",
+                               format_ratio(1 / ratios[i].value).text);
     }
     if (count > 0)
         g_string_append(text, closing);
@@ -71,13 +71,15 @@ void finding_freelists(document *doc, const survey *facts) {
     append_clause(text, &pairs, ratios, STATS_LOWER, "Freelists make", " as fast.");
     append_clause(text, &pairs, ratios, STATS_HIGHER, "Freelists cost time: they make",
                   " as fast.");
-    append_clause(text, &pairs, ratios, STATS_TIE, "Freelists make no clear difference to", ".");
+    append_clause(text, &pairs, ratios, STATS_TIE, "With and without them is a tie on", ".");
     append_clause(text, &pairs, ratios, STATS_UNKNOWN, "In one round, freelists made", " as fast.");
     if (text->len == 0)
         return;
-    if (create != NULL && facts->groups->len > 1)
-        g_string_append(text, " This is on the `create` group.");
-    document_finding(doc, "Freelists", "%s", text->str + 1);
+    bool narrowed = create != NULL && facts->groups->len > 1;
+    if (narrowed)
+        text->str[1] = g_ascii_tolower(text->str[1]);
+    document_finding(doc, "Freelists", "%s%s", narrowed ? "In the `create` group, " : "",
+                     text->str + 1);
 }
 
 static void add_speed_row(document_table *table, const twins *pairs, const char *title,
@@ -87,6 +89,22 @@ static void add_speed_row(document_table *table, const twins *pairs, const char 
     table_cell(table, CELL_PLAIN, "%s", title);
     for (guint i = 0; i < pairs->with->len; i++)
         table_speedup_cell(table, ratios[i]);
+}
+
+/* A few objects on a freelist can keep whole arenas resident. */
+static void add_after_free_row(document_table *table, const twins *pairs, const GPtrArray *large) {
+    const char *metric = METRIC_AFTER_FREE_RSS;
+    g_autoptr(GPtrArray) arms = NULL, common = NULL;
+    ranking_choose(pairs->facts, pairs->both, large, metric, &arms, &common);
+    table_row(table);
+    table_cell(table, CELL_PLAIN, "RSS after free, summed");
+    for (guint i = 0; i < pairs->with->len; i++) {
+        double with = survey_total(pairs->facts, common, name_at(pairs->both, 2 * i), metric);
+        double without =
+            survey_total(pairs->facts, common, name_at(pairs->both, 2 * i + 1), metric);
+        double ratio = with > 0 && without > 0 ? with / without : NAN;
+        table_memory_ratio_cell(table, (stats_estimate){ratio, NAN, NAN, common->len});
+    }
 }
 
 static void add_cost_rows(document_table *table, const twins *pairs) {
@@ -99,6 +117,7 @@ static void add_cost_rows(document_table *table, const twins *pairs) {
     table_cell(table, CELL_PLAIN, "peak RSS");
     for (guint i = 0; i < pairs->with->len; i++)
         table_memory_ratio_cell(table, ratios[i]);
+    add_after_free_row(table, pairs, large);
 }
 
 static void add_plot(document *doc, const twins *pairs) {

@@ -16,15 +16,6 @@ static const moment moments[] = {
     {METRIC_AFTER_PURGE_RSS, "After purge"},
 };
 
-/* NAN unless the arm has the metric for all of the workloads. */
-static double total_bytes(const survey *facts, const GPtrArray *workloads, const char *arm,
-                          const char *metric) {
-    double total = workloads->len > 0 ? 0 : NAN;
-    for (guint w = 0; w < workloads->len; w++)
-        total += survey_median(facts, name_at(workloads, w), arm, metric);
-    return total;
-}
-
 static bool is_close(double bytes, double least) {
     return bytes - least <= fmax(STATS_TIE_MARGIN * fabs(least), LARGE_PEAK_BYTES / 8);
 }
@@ -39,7 +30,7 @@ void finding_after_free(document *doc, const survey *facts) {
     g_autofree double *kept = g_new(double, arms->len);
     guint least = 0, most = 0;
     for (guint a = 0; a < arms->len; a++) {
-        kept[a] = total_bytes(facts, workloads, name_at(arms, a), METRIC_AFTER_FREE_RSS);
+        kept[a] = survey_total(facts, workloads, name_at(arms, a), METRIC_AFTER_FREE_RSS);
         least = kept[a] < kept[least] ? a : least;
         most = kept[a] > kept[most] ? a : most;
     }
@@ -57,7 +48,7 @@ void finding_after_free(document *doc, const survey *facts) {
                                leaders->len == 1 ? "s" : "", format_bytes(kept[least]).text,
                                name_at(arms, most), format_bytes(kept[most]).text);
     if (workloads->len > 1)
-        g_string_append_printf(text, " This is a sum over %u workloads.", workloads->len);
+        g_string_append_printf(text, " These are sums over %u workloads.", workloads->len);
     document_finding(doc, "After free", "%s", text->str);
 }
 
@@ -71,7 +62,7 @@ static void add_bars(document *doc, const survey *facts, const GPtrArray *arms,
         plot_series(figure, arm, plot_arm_style(arm));
         for (size_t m = 0; m < G_N_ELEMENTS(moments); m++)
             plot_value(figure, moments[m].title,
-                       total_bytes(facts, workloads, arm, moments[m].metric) / MIB, NAN, NAN);
+                       survey_total(facts, workloads, arm, moments[m].metric) / MIB, NAN, NAN);
     }
     document_plot(doc, name, NULL, figure);
 }
@@ -105,8 +96,7 @@ static GPtrArray *watched_workloads(const survey *facts, const GPtrArray *shown)
 }
 
 static void add_timelines(document *doc, const survey *facts, const GPtrArray *watched) {
-    g_autoptr(GPtrArray) arms =
-        facts->arms->len > 6 ? survey_distinct_arms(facts) : g_ptr_array_ref(facts->arms);
+    g_autoptr(GPtrArray) arms = survey_arms_for_lines(facts);
     plot *figure = plot_new(PLOT_LINES, (plot_options){.x_label = "time since set-up began (ms)",
                                                        .y_label = RSS_LABEL});
     for (guint w = 0; w < watched->len; w++) {
@@ -124,13 +114,10 @@ static void add_timelines(document *doc, const survey *facts, const GPtrArray *w
         }
     }
     document_heading(doc, 2, "RSS over time");
-    document_plot(doc, "rss-over-time",
-                  arms->len < facts->arms->len
-                      ? "One process each, so a line's length is not a timing. The last drop is "
-                        "the purge. Arms without freelists are left out."
-                      : "One process each, so a line's length is not a timing. The last drop is "
-                        "the purge.",
-                  figure);
+    g_autofree char *caption = g_strconcat(
+        "Each line is one process, so its length is not a timing. It ends before the purge.",
+        arms->len < facts->arms->len ? " Arms without freelists are left out." : "", NULL);
+    document_plot(doc, "rss-over-time", caption, figure);
 }
 
 static void add_trade_off(document *doc, const survey *facts) {

@@ -69,7 +69,7 @@ static void add_rows(document_table *table, const survey *facts, const overview_
 void overview_table(document *doc, const survey *facts, overview_layout layout) {
     document_table *table = document_add_table(doc);
     table_column(table, "Arm", ALIGN_LEFT);
-    table_column(table, layout.groups->len > 0 ? "All time" : "Time", ALIGN_RIGHT);
+    table_column(table, layout.groups->len > 0 ? "Time, all" : "Time", ALIGN_RIGHT);
     for (guint g = 0; g < layout.groups->len; g++)
         table_column(table, ((const survey_group *)layout.groups->pdata[g])->name, ALIGN_RIGHT);
     table_column(table, "Peak RSS", ALIGN_RIGHT);

@@ -54,7 +54,8 @@ static void find_leaders(ranking *self, const results_run *run) {
             gap = ranking_as_exact(gap);
         stats_verdict verdict = stats_judge_ratio(gap);
         self->judged = self->judged && verdict != STATS_UNKNOWN;
-        entry->leads = verdict != STATS_HIGHER;
+        /* A noisy best must not carry along an arm that the base plainly beats. */
+        entry->leads = verdict != STATS_HIGHER && stats_judge_ratio(entry->ratio) != STATS_HIGHER;
         self->leader_count += entry->leads;
     }
 }

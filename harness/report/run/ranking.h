@@ -6,7 +6,7 @@
 typedef struct {
     const char *arm;
     stats_estimate ratio; /* to the base: a geometric mean over the workloads */
-    bool leads;           /* is the best, or cannot be told from it */
+    bool leads;           /* neither the best nor the base plainly beats it */
 } standing;
 
 typedef struct {

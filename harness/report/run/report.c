@@ -32,20 +32,22 @@ static void add_overview_legend(document *doc, const survey *facts) {
 static void part_findings(document *doc, const survey *facts) {
     document_heading(doc, 1, "Findings");
     findings_overall(doc, facts);
-    document_note(doc, "Brackets hold 95%% intervals. Allocation is a few percent of a typical "
-                       "Python program, so a 2× here is not a 2× there.");
+    document_note(
+        doc,
+        "Means are geometric, and brackets hold 95%% intervals. A tie is a gap that this run cannot tell from noise, or one under 2%%. Allocation is a few percent of a typical "
+        "Python program, so a 2× here is not a 2× there.");
     overview_plot(doc, facts);
     if (facts->arms->len < 2)
         return;
     bool by_group = facts->groups->len > 1;
     document_heading(doc, 2, by_group ? "By group" : "By arm");
+    if (by_group)
+        findings_by_group(doc, facts);
     add_overview_legend(doc, facts);
     g_autoptr(GPtrArray) groups = g_ptr_array_new();
     for (guint g = 0; by_group && g < MIN(facts->groups->len, MAX_PLOTTED_GROUPS); g++)
         g_ptr_array_add(groups, facts->groups->pdata[g]);
     overview_table(doc, facts, (overview_layout){groups, .group_intervals = true});
-    if (by_group)
-        findings_by_group(doc, facts);
 }
 
 document *report_document(const results_run *run) {

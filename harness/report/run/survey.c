@@ -3,6 +3,8 @@
 #include <math.h>
 #include <string.h>
 
+#define FEW_LINES 6
+
 bool names_hold(const GPtrArray *names, const char *name) {
     return g_ptr_array_find_with_equal_func((GPtrArray *)names, name, g_str_equal, NULL);
 }
@@ -114,8 +116,12 @@ static double typical(const survey *self, const char *workload, const char *metr
     return value;
 }
 
-bool survey_has(const survey *self, const char *workload, const char *metric) {
-    return !isnan(typical(self, workload, metric));
+double survey_total(const survey *self, const GPtrArray *workloads, const char *arm,
+                    const char *metric) {
+    double total = workloads->len > 0 ? 0 : NAN;
+    for (guint w = 0; w < workloads->len; w++)
+        total += survey_median(self, name_at(workloads, w), arm, metric);
+    return total;
 }
 
 static GPtrArray *reaching(const survey *self, const GPtrArray *workloads, const char *metric,
@@ -160,9 +166,9 @@ const char *survey_without_freelists(const survey *self, const char *arm) {
     return NULL;
 }
 
-GPtrArray *survey_distinct_arms(const survey *self) {
+GPtrArray *survey_arms_for_lines(const survey *self) {
     GPtrArray *arms = g_ptr_array_copy(self->arms, NULL, NULL);
-    for (guint i = 0; i < self->arms->len; i++)
+    for (guint i = 0; self->arms->len > FEW_LINES && i < self->arms->len; i++)
         g_ptr_array_remove(arms, (void *)survey_without_freelists(self, name_at(self->arms, i)));
     return arms;
 }

@@ -49,8 +49,9 @@ char *names_joined(const GPtrArray *names, guint most);
 const survey_group *survey_find_group(const survey *self, const char *name);
 /* NAN if it was not measured. */
 double survey_median(const survey *self, const char *workload, const char *arm, const char *metric);
-/* Whether any arm has the metric for the workload. */
-bool survey_has(const survey *self, const char *workload, const char *metric);
+/* The sum of the medians; NAN unless the arm has the metric for all of the workloads. */
+double survey_total(const survey *self, const GPtrArray *workloads, const char *arm,
+                    const char *metric);
 /* Those of the workloads for which any arm has the metric. */
 GPtrArray *survey_measured(const survey *self, const GPtrArray *workloads, const char *metric);
 /* Those of the workloads whose peak RSS reaches LARGE_PEAK_BYTES on the reference. */
@@ -60,5 +61,5 @@ GPtrArray *survey_like_for_like(const GPtrArray *workloads);
 
 /* The arm that differs from this one only in having no freelists, or NULL. */
 const char *survey_without_freelists(const survey *self, const char *arm);
-/* Every arm but those that are another's twin without freelists: enough for a plot of lines. */
-GPtrArray *survey_distinct_arms(const survey *self);
+/* Every arm if they are few; otherwise, all but the twins without freelists. */
+GPtrArray *survey_arms_for_lines(const survey *self);

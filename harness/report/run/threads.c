@@ -62,8 +62,7 @@ static GPtrArray *find_families(const GPtrArray *workloads) {
 }
 
 static void add_plot(document *doc, const survey *facts, const GPtrArray *families) {
-    g_autoptr(GPtrArray) arms =
-        facts->arms->len > 6 ? survey_distinct_arms(facts) : g_ptr_array_ref(facts->arms);
+    g_autoptr(GPtrArray) arms = survey_arms_for_lines(facts);
     plot *figure = plot_new(PLOT_LINES, (plot_options){.x_label = "threads",
                                                        .y_label = "million ops/s, all threads",
                                                        .markers = true});
