@@ -52,7 +52,8 @@ endfunction()
 # Marks a target as code that is timed: the core, or the workloads on either binding.
 function(objbench_measured target)
   objbench_aligned(${target})
-  target_compile_options(${target} PRIVATE ${OBJBENCH_JUMP_PADDING})
+  # gcc 12 passes a pair of doubles through the stack to vectorise it; see oc/unboxed.h.
+  target_compile_options(${target} PRIVATE ${OBJBENCH_JUMP_PADDING} -fno-tree-slp-vectorize)
   target_link_options(${target} PRIVATE ${OBJBENCH_JUMP_PADDING})
   if(OBJBENCH_USE_LTO)
     set_target_properties(${target} PROPERTIES INTERPROCEDURAL_OPTIMIZATION ON)

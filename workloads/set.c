@@ -240,7 +240,7 @@ const wl_workload wl_group_set[] = {
     SET("hit/int/1e3", "Finds an int among 1000", 1000, set_up_hits, run_lookup),
     SET("hit/int/1e6", "Finds an int among a million", 1000000, set_up_hits, run_lookup),
     SET("hit/tuple/1e3", "Finds a 3-tuple among 1000", 1000, set_up_hits, run_lookup),
-    SET("hit/tuple/1e6", "Finds a 3-tuple among a million", 1000000, set_up_hits, run_lookup),
+    SET("hit/tuple/1e5", "Finds a 3-tuple among 100,000", 100000, set_up_hits, run_lookup),
     SET("miss/int/4", "Fails to find an int among 4", 4, set_up_misses, run_lookup),
     SET("miss/int/1e3", "Fails to find an int among 1000", 1000, set_up_misses, run_lookup),
     SET("miss/int/1e6", "Fails to find an int among a million", 1000000, set_up_misses, run_lookup),

@@ -1,5 +1,8 @@
 #include "run_request.h"
 
+/* With the report, that is under five minutes. */
+enum { DEFAULT_BUDGET_S = 270 };
+
 static gboolean parse_kinds(const char *list, unsigned *kinds, GError **error) {
     if (list == NULL)
         return TRUE;
@@ -20,7 +23,7 @@ static gboolean parse_kinds(const char *list, unsigned *kinds, GError **error) {
 gboolean run_request_parse(const cli_command *command, int argc, char **argv, run_request *request,
                            GError **error) {
     g_autofree char *part = NULL, *kinds = NULL, *rounds = NULL, *scale = NULL, *min_time = NULL,
-                    *settle = NULL, *seed = NULL, *hash_seed = NULL, *timeout = NULL;
+                    *settle = NULL, *seed = NULL, *hash_seed = NULL, *timeout = NULL, *budget = NULL;
     gboolean paced = FALSE;
     const GOptionArg text = G_OPTION_ARG_FILENAME, texts = G_OPTION_ARG_FILENAME_ARRAY;
     const GOptionEntry entries[] = {
@@ -40,6 +43,8 @@ gboolean run_request_parse(const cli_command *command, int argc, char **argv, ru
         {"measure", 0, 0, text, &kinds,
          "Some of time,memory,count,breakdown,latency (default: all)", "KINDS"},
         {"rounds", 0, 0, text, &rounds, "Timed rounds of every workload", "N"},
+        {"budget", 0, 0, text, &budget,
+         "Drop late rounds of large workloads to end by then; 0 never (whole suite: 270)", "SECONDS"},
         {"scale", 0, 0, text, &scale, "Multiply the sizes of the large workloads", "X"},
         {"min-time", 0, 0, text, &min_time, "Least time for one sample", "MS"},
         {"settle", 0, 0, text, &settle, "Also read RSS this long after the last free", "MS"},
@@ -60,12 +65,15 @@ gboolean run_request_parse(const cli_command *command, int argc, char **argv, ru
     plan->kinds |= PASS_BREAKDOWN | PASS_LATENCY;
     pass_options *options = &plan->options;
     options->paced = paced;
+    gboolean is_whole_suite = !request->workloads && !request->keys && !request->traces;
+    plan->budget_s = is_whole_suite && rounds == NULL && scale == NULL ? DEFAULT_BUDGET_S : 0;
     guint input_seed = (guint)options->seed;
     gboolean parsed =
         (part == NULL || shard_parse(part, &request->part, error)) &&
         parse_kinds(kinds, &plan->kinds, error) &&
         cli_parse_count("--rounds", rounds, 1, 1000, &plan->shared_rounds, error) &&
         cli_parse_count("--rounds", rounds, 1, 1000, &plan->own_rounds, error) &&
+        cli_parse_number("--budget", budget, 0, 1e6, &plan->budget_s, error) &&
         cli_parse_number("--scale", scale, 0.001, 100, &options->scale, error) &&
         cli_parse_number("--min-time", min_time, 0.01, 10000, &options->min_time_ms, error) &&
         cli_parse_count("--settle", settle, 0, 600000, &options->settle_ms, error) &&

@@ -187,6 +187,13 @@ gboolean measure_run(const measure_plan *plan, results_run *run, GError **error)
         gint64 start_us = g_get_monotonic_time();
         going = take_steps(&m, now, count) || fail_run(error, "interrupted");
         schedule_finish_steps(now, count, (double)(g_get_monotonic_time() - start_us) / 1e6);
+        guint rounds = now->round + 1;
+        if (plan->budget_s > 0 && i + count < order->steps->len &&
+            schedule_fit(order, i + count, plan->budget_s))
+            results_add_note(run,
+                             "To finish in time, the large workloads got %u rounds and not %u. "
+                             "`--rounds` or `--budget 0` lifts that limit.",
+                             rounds, plan->own_rounds);
     }
     for (guint i = 0; i < plan->jobs->len; i++)
         compare_checksums(&m, plan->jobs->pdata[i]);

@@ -12,6 +12,9 @@ typedef struct measure_plan {
     /* Timed rounds, for workloads that share a process and for those that have their own. */
     guint shared_rounds, own_rounds;
     guint memory_rounds;
+    /* Unless 0: workloads with their own process get only the rounds that fit in this time, and
+     * at least three. */
+    double budget_s;
     pass_options options;
     /* Shows no progress. Failures are still printed. */
     gboolean silent;

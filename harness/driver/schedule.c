@@ -5,6 +5,7 @@
 /* Few enough that the two sides of a pair are close in time, and enough to pay for a process. */
 enum { SHARED_TIMED_JOBS = 16 };
 enum { SMALL_INPUT_BYTES = 2 << 20 };
+enum { LEAST_ROUNDS = 3 };
 
 gboolean arms_count_alike(const arm *a, const arm *b) {
     if (a->install != b->install || a->is_cpython != b->is_cpython ||
@@ -118,13 +119,42 @@ void schedule_finish_steps(const step *done, guint count, double seconds) {
     done->batch->spent_s += seconds;
 }
 
+static double step_cost_s(const batch *work) {
+    return work->steps_done > 0 ? work->spent_s / work->steps_done : work->guess_s;
+}
+
+static gboolean is_large(const step *one) {
+    return one->batch->jobs[0]->workload->own_process;
+}
+
+gboolean schedule_fit(schedule *self, guint next, double budget_s) {
+    step *steps = &g_array_index(self->steps, step, 0);
+    guint round = steps[next].round, count = self->steps->len;
+    if (round < LEAST_ROUNDS || steps[next - 1].round == round)
+        return FALSE;
+    double total_s = 0;
+    for (guint i = 0; i < count; i++)
+        if (steps[i].round <= round || !is_large(&steps[i]))
+            total_s += step_cost_s(steps[i].batch);
+    if (total_s <= budget_s)
+        return FALSE;
+    guint kept = next;
+    for (guint i = next; i < count; i++) {
+        if (is_large(&steps[i]))
+            steps[i].batch->steps_left--;
+        else
+            steps[kept++] = steps[i];
+    }
+    g_array_set_size(self->steps, kept);
+    return kept < count;
+}
+
 double schedule_done(const schedule *self) {
     double spent_s = 0, left_s = 0;
     for (guint i = 0; i < self->batches->len; i++) {
         const batch *work = self->batches->pdata[i];
         spent_s += work->spent_s;
-        left_s += work->steps_left *
-                  (work->steps_done > 0 ? work->spent_s / work->steps_done : work->guess_s);
+        left_s += work->steps_left * step_cost_s(work);
     }
     return left_s > 0 ? spent_s / (spent_s + left_s) : 1;
 }

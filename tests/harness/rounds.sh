@@ -28,3 +28,12 @@ done
 # Another tuple hash gives other checksums, which is no failure.
 expect_status 0 objbench run --arms pymalloc,pymalloc:tuple_hash=legacy --workloads 'hash/tuple*' \
     --quick --measure count --out legacy
+
+# A budget costs the large workloads their late rounds, and says so.
+plan=(--arms "pymalloc,glibc" --workloads "check/empty,heap/survivors" --scale 0.01 --measure time)
+rounds='[.rows[] | select(.arm == "glibc") | {(.workload): (.metrics.ns_per_op | length)}] | add'
+expect_status 0 objbench run "${plan[@]}" --budget 0.001 --out short
+expect_json short/results.json "$rounds"' == {"check/empty": 7, "heap/survivors": 3}'
+expect_text short/report.md "got 3 rounds and not 5"
+expect_status 0 objbench run "${plan[@]}" --budget 1000 --out long
+expect_json long/results.json "$rounds"' == {"check/empty": 7, "heap/survivors": 5}'

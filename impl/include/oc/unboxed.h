@@ -9,6 +9,8 @@ typedef struct oc_int_pair {
     int64_t first, second;
 } oc_int_pair;
 
+/* Compile callers with -fno-tree-slp-vectorize. Otherwise gcc 12 joins the two registers into a
+ * vector by way of the stack, which makes a call ten times slower. */
 typedef struct oc_float_pair {
     double first, second;
 } oc_float_pair;
