@@ -189,16 +189,20 @@ static bool run_churn(wl_context *context, uint64_t *checksum) {
     return true;
 }
 
+/* Different sets, or a branch predictor would learn where the keys lie. */
 static bool set_up_pop(wl_context *context) {
-    size_t length = length_of(context);
-    wl_fixture *fixture = wl_fixture_new(context, length * repeats_of(length));
-    return fixture != NULL && fill_set(context, &fixture->first, 0);
+    size_t length = length_of(context), sets = repeats_of(length);
+    wl_fixture *fixture = wl_fixture_new(context, length * sets);
+    bool filled = fixture != NULL && wl_fixture_left(context, sets, NULL, 0, 0);
+    for (size_t i = 0; filled && i < sets; i++)
+        filled = fill_set(context, &fixture->left[i], i * length);
+    return filled;
 }
 
 static bool run_pop(wl_context *context, uint64_t *checksum) {
     const wl_fixture *fixture = context->state;
-    for (size_t left = repeats_of(length_of(context)); left > 0; left--) {
-        wl_object *copy = wl_set_copy(context->env, fixture->first);
+    for (size_t i = 0; i < fixture->left_count; i++) {
+        wl_object *copy = wl_set_copy(context->env, fixture->left[i]);
         if (copy == NULL || !drop_set(context->env, copy, SIZE_MAX, checksum))
             return wl_call_failed(context);
     }

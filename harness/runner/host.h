@@ -16,8 +16,9 @@ bool host_apply_core_setting(const char *name, const char *value, oc_backend_err
 /* Call it once the settings are applied. Shows that the right allocator serves the objects. */
 bool host_prove(const runner_options *options, oc_backend_error *error);
 
-/* Safe on any thread of our core. NULL when out of memory. */
-wl_env *host_open(void);
+/* Safe on any thread of our core. NULL when out of memory. With `as_started`, the heap is not
+ * empty, like that of an interpreter that has started. */
+wl_env *host_open(bool as_started);
 void host_close(wl_env *env);
 
 /* Allocates and frees one block, past the freelists. */

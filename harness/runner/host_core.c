@@ -9,8 +9,11 @@
 #include <stdlib.h>
 #include <string.h>
 
+enum { SIZE_CLASSES = 32, SIZE_CLASS_BYTES = 16 };
+
 typedef struct home {
     oc_allocator backend;
+    void *residents[SIZE_CLASSES];
     oc_runtime *rt;
     struct home *next;
 } home;
@@ -98,20 +101,34 @@ void host_watch(host_wrapper *wrap, void (*closing)(wl_env *env)) {
     on_closing = closing;
 }
 
+/* A started interpreter has live blocks in every size class. Without them, a loop that holds one
+ * object at a time would set up and retire a pool in each turn, as no real program does. */
+static bool house_residents(home *place) {
+    for (size_t i = 0; i < SIZE_CLASSES; i++) {
+        place->residents[i] = place->backend.alloc(place->backend.ctx, (i + 1) * SIZE_CLASS_BYTES);
+        if (place->residents[i] == NULL)
+            return false;
+    }
+    return true;
+}
+
 static void leave_home(home *place) {
+    for (size_t i = 0; i < SIZE_CLASSES && place->residents[i] != NULL; i++)
+        place->backend.release(place->backend.ctx, place->residents[i]);
     if (oc_backend.close != NULL)
         oc_backend.close(&place->backend);
     free(place);
 }
 
-wl_env *host_open(void) {
-    home *place = malloc(sizeof *place);
+wl_env *host_open(bool as_started) {
+    home *place = calloc(1, sizeof *place);
     if (place == NULL || !oc_backend.open(&place->backend)) {
         free(place);
         return NULL;
     }
     oc_allocator used = wrap_allocator != NULL ? wrap_allocator(&place->backend) : place->backend;
-    place->rt = oc_runtime_new(&used, config());
+    if (!as_started || house_residents(place))
+        place->rt = oc_runtime_new(&used, config());
     if (place->rt == NULL) {
         leave_home(place);
         return NULL;

@@ -83,7 +83,8 @@ bool host_prove(const runner_options *options, oc_backend_error *error) {
 }
 
 /* A full collection empties the freelists and the generations, as a new runtime has them. */
-wl_env *host_open(void) {
+wl_env *host_open(bool as_started) {
+    (void)as_started;
     static char interpreter;
     PyGC_Collect();
     return (wl_env *)&interpreter;

@@ -11,7 +11,7 @@
 
 static wl_env *open_env(wl_context *context) {
     (void)context;
-    return host_open();
+    return host_open(true);
 }
 
 static void close_env(wl_context *context, wl_env *env) {
@@ -48,7 +48,8 @@ bool sample_fail(sample *self, const char *format, ...) {
 
 bool sample_open(sample *self) {
     wl_context *context = &self->context;
-    context->env = host_open();
+    /* A trace brings its interpreter's start-up with it. */
+    context->env = host_open(!(context->workload->flags & WL_READS_TRACE));
     if (context->env == NULL)
         return sample_fail(self, "out of memory for a runtime");
     if (context->workload->load == NULL || context->workload->load(context))

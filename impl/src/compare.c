@@ -78,6 +78,29 @@ static OC_NOINLINE oc_verdict decide_by_type(oc_runtime *rt, oc_object *left, oc
     return op == OC_EQ || op == OC_NE ? op == OC_NE : compare_by_type(rt, left, right, op);
 }
 
+static bool surely_equal_tuples(const oc_tuple *left, const oc_tuple *right, int levels);
+
+OC_INLINE bool surely_equal(const oc_object *left, const oc_object *right, int levels) {
+    if (left->type == &oc_tuple_type && right->type == &oc_tuple_type)
+        return surely_equal_tuples((const oc_tuple *)left, (const oc_tuple *)right, levels);
+    return oc_scalars_equal(left, right) == 1;
+}
+
+static bool surely_equal_tuples(const oc_tuple *left, const oc_tuple *right, int levels) {
+    if (left->length != right->length || levels == 0)
+        return false;
+    for (size_t i = 0; i < left->length; i++)
+        if (left->items[i] != right->items[i] &&
+            !surely_equal(left->items[i], right->items[i], levels - 1))
+            return false;
+    return true;
+}
+
+bool oc_surely_equal(const oc_object *left, const oc_object *right) {
+    enum { MOST_LEVELS = 4 };
+    return surely_equal(left, right, MOST_LEVELS);
+}
+
 static oc_verdict decide_tuples(oc_runtime *rt, const oc_tuple *left, const oc_tuple *right,
                                 oc_compare_op op, size_t index);
 

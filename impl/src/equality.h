@@ -50,6 +50,9 @@ OC_INLINE bool oc_plainly_equal(const oc_object *left, const oc_object *right) {
     return true;
 }
 
+/* The same for any ints, floats and strs, in tuples nested a few levels deep. */
+bool oc_surely_equal(const oc_object *left, const oc_object *right);
+
 /* As PyObject_RichCompareBool with Py_EQ. Both must stay alive throughout. */
 OC_INLINE oc_verdict oc_items_equal(oc_runtime *rt, oc_object *left, oc_object *right) {
     if (left == right)

@@ -106,7 +106,10 @@ oc_object *oc_set_copy(oc_runtime *rt, oc_object *set) {
     return build(rt, kind_of(set), set, &copy) == OC_OK ? copy : NULL;
 }
 
-static OC_NOINLINE oc_status add_slow(oc_runtime *rt, oc_object *set, oc_object *key) {
+static OC_NOINLINE oc_status add_slow(oc_runtime *rt, oc_object *set, oc_object *key,
+                                      const oc_set_entry *likely) {
+    if (oc_set_slot_holds(likely, key))
+        return OC_OK;
     oc_set_entry entry = {.key = key};
     oc_status status = oc_object_hash(rt, key, &entry.hash);
     return status == OC_OK ? oc_set_add_entry(rt, (oc_set *)set, entry) : status;
@@ -118,7 +121,7 @@ oc_status oc_set_add(oc_runtime *rt, oc_object *set, oc_object *key) {
     oc_set_query query = oc_set_query_for(key, oc_object_known_hash(key));
     oc_verdict found = oc_set_glance(rt, (oc_set *)set, &query, true);
     if (OC_UNLIKELY(found == OC_UNDECIDED))
-        return add_slow(rt, set, key);
+        return add_slow(rt, set, key, query.slot);
     oc_set_query_count(rt, &query);
     return found ? OC_OK : oc_set_occupy(rt, (oc_set *)set, &query);
 }
@@ -134,7 +137,9 @@ OC_INLINE oc_status lookup_hash(oc_runtime *rt, oc_object *key, oc_hash *hash) {
 }
 
 static OC_NOINLINE oc_status contains_slow(oc_runtime *rt, oc_object *set, oc_object *key,
-                                           bool *found) {
+                                           bool *found, const oc_set_entry *likely) {
+    if (oc_set_slot_holds(likely, key))
+        return oc_verdict_split(1, found);
     oc_set_entry entry = {.key = key};
     oc_status status = lookup_hash(rt, key, &entry.hash);
     if (status != OC_OK)
@@ -146,7 +151,7 @@ oc_status oc_set_contains(oc_runtime *rt, oc_object *set, oc_object *key, bool *
     oc_set_query query = oc_set_query_for(key, oc_object_known_hash(key));
     oc_verdict verdict = oc_set_glance(rt, (oc_set *)set, &query, false);
     if (OC_UNLIKELY(verdict == OC_UNDECIDED))
-        return contains_slow(rt, set, key, found);
+        return contains_slow(rt, set, key, found, query.slot);
     oc_set_query_count(rt, &query);
     *found = verdict;
     return OC_OK;

@@ -143,15 +143,15 @@ OC_INLINE oc_verdict oc_set_glance_inline(oc_set *set, oc_set_query *query) {
                            << OC_SET_QUAD;
     if (matches == 0)
         return 0;
-    query->slot = &slots[__builtin_ctz(matches)];
-    const oc_object *key = query->slot->key;
-    bool found = (matches & (matches - 1)) == 0 && oc_set_entry_is_live(query->slot) &&
-                 (key == query->key || oc_plainly_equal(key, query->key));
-    return found ? 1 : OC_UNDECIDED;
+    oc_set_entry *slot = &slots[__builtin_ctz(matches)];
+    if (OC_UNLIKELY((matches & (matches - 1)) != 0 || !oc_set_entry_is_live(slot)))
+        return OC_UNDECIDED;
+    query->slot = slot;
+    return slot->key == query->key || oc_plainly_equal(slot->key, query->key) ? 1 : OC_UNDECIDED;
 }
 
 /* oc_set_search for a key whose hash is at hand and that is easy to compare. After OC_UNDECIDED,
- * drop the query and search properly. */
+ * try oc_set_slot_holds, or drop the query and search properly. */
 OC_INLINE oc_verdict oc_set_glance(oc_runtime *rt, oc_set *set, oc_set_query *query,
                                    bool note_dummies) {
     if (OC_UNLIKELY(query->hash == OC_HASH_UNSET))
@@ -160,6 +160,12 @@ OC_INLINE oc_verdict oc_set_glance(oc_runtime *rt, oc_set *set, oc_set_query *qu
     if (!OC_SET_COUNTS_PROBES && !note_dummies && set->mask < OC_SET_INLINE_SLOTS)
         return oc_set_glance_inline(set, query);
     return oc_set_probe(rt, set, query, note_dummies);
+}
+
+/* Whether the slot at which a glance gave up, if any, holds the key after all, as it nearly always
+ * does. A build that counts takes the long way, which counts the same probes. */
+OC_INLINE bool oc_set_slot_holds(const oc_set_entry *slot, const oc_object *key) {
+    return !OC_SET_COUNTS_PROBES && slot != NULL && oc_surely_equal(slot->key, key);
 }
 
 OC_INLINE bool oc_set_is_crowded(const oc_set *set, size_t fill) {

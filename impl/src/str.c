@@ -208,10 +208,20 @@ oc_status oc_str_from_utf8(oc_runtime *rt, const char *bytes, size_t count, oc_o
     return from_multibyte(rt, start, start + count, str);
 }
 
+/* Compares the eight bytes before each end, less the first `8 - size`. A header precedes them. */
+static bool short_texts_equal(const char *a_end, const char *b_end, size_t size) {
+    uint64_t a, b;
+    memcpy(&a, a_end - sizeof a, sizeof a);
+    memcpy(&b, b_end - sizeof b, sizeof b);
+    return size == 0 || (a ^ b) >> 8 * (sizeof a - size) == 0;
+}
+
 bool oc_str_equal(const oc_object *left, const oc_object *right) {
-    size_t length = oc_str_length(left), width = oc_str_width(left);
-    return length == oc_str_length(right) && width == oc_str_width(right) &&
-           memcmp(oc_str_units(left), oc_str_units(right), length * width) == 0;
+    size_t length = oc_str_length(left), width = oc_str_width(left), size = length * width;
+    if (length != oc_str_length(right) || width != oc_str_width(right))
+        return false;
+    const char *a = oc_str_units(left), *b = oc_str_units(right);
+    return size <= 8 ? short_texts_equal(a + size, b + size, size) : memcmp(a, b, size) == 0;
 }
 
 /* The bytes in the whole words that both start with. */

@@ -22,7 +22,7 @@ OC_INLINE bool oc_is_int(const oc_object *object) {
 }
 
 OC_INLINE bool oc_int_is_compact(const oc_object *number) {
-    return ((const oc_int *)number)->tag < OC_INT_COMPACT_LIMIT;
+    return OC_LIKELY(((const oc_int *)number)->tag < OC_INT_COMPACT_LIMIT);
 }
 
 OC_INLINE bool oc_int_is_nonnegative_compact(const oc_object *number) {

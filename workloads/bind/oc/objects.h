@@ -92,11 +92,14 @@ static inline wl_object *wl_int_from_text(wl_env *env, const char *decimal) {
 }
 
 /* The int must fit 64 bits. */
-static inline int64_t wl_int_value(wl_object *integer) {
-    if (oc_int_is_compact(integer))
-        return oc_int_compact_value(integer);
+/* A call, like PyLong_AsLong, so that both bindings give a loop the same shape. */
+__attribute__((noinline, unused)) static int64_t wl_wide_int_value(wl_object *integer) {
     int64_t value;
     return oc_int_to_i64(integer, &value) == OC_OK ? value : -1;
+}
+
+static inline int64_t wl_int_value(wl_object *integer) {
+    return oc_int_is_compact(integer) ? oc_int_compact_value(integer) : wl_wide_int_value(integer);
 }
 
 /* From a magnitude in base 2^30, lowest digit first. */
