@@ -8,7 +8,8 @@
 #define PM_UNLIMITED UINT64_MAX
 
 /* The preset pymalloc-tuned; docs/arenas.md says how it was chosen. */
-#define PM_TUNED_SETTINGS "keep_arenas=all:keep_ms=250"
+#define PM_TUNED_SETTINGS                                                                          \
+    "keep_arenas=all:keep_ms=250:purge_pools_ms=250:arena_size=256K:arena_source=region"
 
 enum {
     PM_CPYTHON_ARENA_SIZE = 1 << 20,

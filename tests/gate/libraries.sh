@@ -19,7 +19,9 @@ gate=(objbench gate --workloads "$heap" --scale 0.02 --threshold time=off)
 expect_status 1 "${gate[@]}" sound.so padded.so --threshold instructions=off --out padded
 expect_verdict padded $heap peak_rss regressed
 expect_json padded/verdicts.json '.rows[] | select(.metric == "peak_rss").measured_again'
-expect_status 0 "${gate[@]}" padded.so "$BUILD_DIR" --threshold instructions=off --out mixed
+# Whether glibc trims its heap after the frees depends on the last block, so only the peak is judged.
+expect_status 0 "${gate[@]}" padded.so "$BUILD_DIR" --threshold instructions=off \
+    --threshold after_free_rss=off --out mixed
 expect_verdict mixed $heap peak_rss improved
 expect_status 3 "${gate[@]}" sound.so crashing.so --out crashing
 expect_verdict crashing $heap "" failed
