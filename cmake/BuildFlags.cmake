@@ -17,6 +17,8 @@ add_compile_definitions(_GNU_SOURCE)
 # valgrind 3.19 cannot read DWARF 5. Fused multiply-add would round unlike CPython.
 add_compile_options(-Wall -Wextra -gdwarf-4 -ffp-contract=off
                     -ffile-prefix-map=${PROJECT_SOURCE_DIR}/=)
+# Link-time optimisation writes debug information of its own.
+add_link_options(-gdwarf-4 -ffile-prefix-map=${PROJECT_SOURCE_DIR}/=)
 if(OBJBENCH_WERROR)
   add_compile_options(-Werror)
 endif()

@@ -17,6 +17,7 @@ record() {
 }
 
 # replay [OPTIONS...]: replays app.trace. Leaves its summary in summary.json and its row in row.json.
+# shellcheck disable=SC2120
 replay() {
     rm -rf out
     expect_status 0 objbench run --trace app.trace --arms pymalloc --measure memory --out out "$@"

@@ -23,7 +23,7 @@ expect_markers 20000
 # A module, in a virtual environment, behind a shell script. The old trace's mode is not kept.
 chmod 644 app.trace
 "$PYTHON" -m venv --without-pip 'my env'
-echo "${marker}mark(21000)" >"$(echo 'my env'/lib/python3.14/site-packages)/only_here.py"
+echo "${marker}mark(21000)" >'my env/lib/python3.14/site-packages/only_here.py'
 printf '#!/bin/sh\nexec "my env/bin/python" -m only_here\n' >launcher
 chmod +x launcher
 expect_status 0 objbench record -o app.trace -- ./launcher

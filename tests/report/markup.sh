@@ -1,0 +1,22 @@
+#!/usr/bin/env bash
+# Names stay text in HTML, Markdown, CSV, SVG and the scripts that gnuplot runs.
+# shellcheck disable=SC1003,SC2016
+# shellcheck source=tests/exports/runs.sh
+source "$SOURCE_DIR/tests/exports/runs.sh"
+
+arm='=<i>a|b*"c'\''_{d}`touch ran`@x\'
+workload='heap/<script>&,"$(touch ran)"'
+jq --arg arm "$arm" --arg workload "$workload" \
+    '(.. | select(. == "glibc")) = $arm | (.. | select(. == "heap/c")) = $workload' run.json >odd.json
+expect_status 0 objbench report odd.json --out out
+[[ -z $(find . -name ran) ]] || fail "a name was run as a command"
+expect_no_text out/report.html '<i>a'
+expect_no_text out/report.html '<script>&'
+expect_text out/report.html '=&lt;i&gt;a|b*'
+expect_text out/report.md '| =&lt;i&gt;a\|b\*'
+expect_text out/summary.csv '"heap/<script>&,""$(touch ran)""","'\''=<i>a|b*""c'
+expect_json out/results.json '.arms[1].name | startswith("=<i>")'
+
+command -v gnuplot >/dev/null || skip "no gnuplot"
+expect_text out/overview.svg '_{d}`touch ran`@x\'
+expect_no_text out/overview.svg '<i>'
