@@ -23,7 +23,8 @@ static gboolean parse_kinds(const char *list, unsigned *kinds, GError **error) {
 gboolean run_request_parse(const cli_command *command, int argc, char **argv, run_request *request,
                            GError **error) {
     g_autofree char *part = NULL, *kinds = NULL, *rounds = NULL, *scale = NULL, *min_time = NULL,
-                    *settle = NULL, *seed = NULL, *hash_seed = NULL, *timeout = NULL, *budget = NULL;
+                    *settle = NULL, *seed = NULL, *hash_seed = NULL, *timeout = NULL,
+                    *budget = NULL;
     gboolean paced = FALSE;
     const GOptionArg text = G_OPTION_ARG_FILENAME, texts = G_OPTION_ARG_FILENAME_ARRAY;
     const GOptionEntry entries[] = {
@@ -44,7 +45,8 @@ gboolean run_request_parse(const cli_command *command, int argc, char **argv, ru
          "Some of time,memory,count,breakdown,latency (default: all)", "KINDS"},
         {"rounds", 0, 0, text, &rounds, "Timed rounds of every workload", "N"},
         {"budget", 0, 0, text, &budget,
-         "Drop late rounds of large workloads to end by then; 0 never (whole suite: 270)", "SECONDS"},
+         "Drop late rounds of large workloads to end by then; 0 never (whole suite: 270)",
+         "SECONDS"},
         {"scale", 0, 0, text, &scale, "Multiply the sizes of the large workloads", "X"},
         {"min-time", 0, 0, text, &min_time, "Least time for one sample", "MS"},
         {"settle", 0, 0, text, &settle, "Also read RSS this long after the last free", "MS"},

@@ -39,7 +39,8 @@ void schedule_finish_steps(const step *done, guint count, double seconds);
 double schedule_done(const schedule *self);
 
 /* Before step `next`: if it opens a round past the third, and the run would then take longer than
- * the budget, drops the steps left of every workload with its own process. True if it dropped any. */
+ * the budget, drops the steps left of every workload with its own process. True if it dropped any.
+ */
 gboolean schedule_fit(schedule *self, guint next, double budget_s);
 
 /* Whether two arms give the same counts, so that one count serves both. */
