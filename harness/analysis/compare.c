@@ -129,6 +129,7 @@ static void gather_benchmark(judging *work, const results_row *old, const result
     if (!gate_globs_pick(options->workloads, either->workload) ||
         !gate_globs_pick(options->arms, either->arm) || judge_whole(work, old, new))
         return;
+    g_assert(old != NULL && new != NULL);
     for (const gate_metric *metric = gate_metrics; metric < gate_metrics + GATE_METRIC_COUNT;
          metric++) {
         double threshold = gate_threshold(options->thresholds, metric, new->workload);

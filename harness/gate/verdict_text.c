@@ -33,7 +33,7 @@ char *verdict_sentence(const comparison_row *row) {
     if (row->metric != NULL)
         g_string_append_printf(text, "%s ", row->metric->name);
     g_string_append(text, verdict_name(row->verdict));
-    if (isfinite(row->change))
+    if (row->metric != NULL && isfinite(row->change))
         g_string_append_printf(text, ": %s to %s, %s (%s), threshold %s, smallest detectable %s",
                                format_metric(row->metric->key, row->old).text,
                                format_metric(row->metric->key, row->new).text,

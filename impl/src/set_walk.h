@@ -33,7 +33,7 @@ OC_INLINE bool oc_set_walk_next(oc_set_walk *walk, oc_set_entry *entry) {
                 return false;
             walk->live =
                 walk->is_stable && set->mask < OC_SET_INLINE_SLOTS
-                    ? oc_set_live_bits(0, set->inline_table, OC_SET_INLINE_SLOTS)
+                    ? oc_set_live_bits(0, set->table, OC_SET_INLINE_SLOTS)
                     : oc_set_scan_block(set, walk->next_block, walk->target, walk->touches_keys);
             walk->next_block += OC_SET_WALK_BLOCK;
         }

@@ -21,7 +21,7 @@ int close_runtime(void **state);
 #define CORE_TEST(function) cmocka_unit_test_setup_teardown(function, open_runtime, close_runtime)
 
 /* Replaces the runtime, and all kept objects, with a new one that has this setting. */
-void restart_with(const char *name, const char *value);
+void restart_with(const char *name, const char *setting);
 
 #define assert_ok(call) assert_int_equal((call), OC_OK)
 

@@ -6,6 +6,7 @@
 static oc_object *nest(size_t depth, const oc_type *type) {
     oc_object *inner = oc_float_new(rt, 0.5);
     for (size_t i = 0; i < depth; i++) {
+        assert_non_null(inner);
         oc_object *outer = type == &oc_tuple_type  ? oc_tuple_pack(rt, inner)
                            : type == &oc_list_type ? oc_list_from_array(rt, &inner, 1)
                                                    : oc_frozenset_new(rt);

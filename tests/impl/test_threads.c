@@ -10,6 +10,7 @@ static oc_object *new_keys(void) {
     for (size_t i = 0; i < KEYS; i++) {
         oc_object *items[] = {oc_int_from_i64(rt, 1000 + (int64_t)i),
                               parse("('text', 'x', 1.5, (), f{(1, 2), 99999999999})")};
+        assert_non_null(items[0]);
         oc_tuple_set_item(keys, i, oc_tuple_from_array_steal(rt, items, 2));
     }
     return keys;

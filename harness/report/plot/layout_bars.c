@@ -190,8 +190,8 @@ static void layout_panels(canvas *page, const plot *figure) {
     canvas_start(page, count > 2 ? WIDE_FIGURE_WIDTH : FIGURE_WIDTH);
     canvas_heading(page, figure, false);
     double left = names_edge(widest), room = page->width - left + PANEL_GAP - 2 * FIGURE_MARGIN;
-    guint columns = MIN(MAX_PANEL_COLUMNS, (guint)(room / (MIN_PANEL_WIDTH + PANEL_GAP)));
-    guint lines = (count + columns - 1) / columns;
+    guint columns = (guint)CLAMP(room / (MIN_PANEL_WIDTH + PANEL_GAP), 1, MAX_PANEL_COLUMNS);
+    guint lines = MAX((count + columns - 1) / columns, 1);
     columns = (count + lines - 1) / lines;
     double pitch = room / columns, depth = (names->len + 0.4) * PANEL_PITCH;
     for (guint c = 0; c < count; c++) {
