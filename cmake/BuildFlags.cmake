@@ -56,6 +56,8 @@ function(objbench_measured target)
   objbench_aligned(${target})
   # gcc 12 passes a pair of doubles through the stack to vectorise it; see oc/unboxed.h.
   target_compile_options(${target} PRIVATE ${OBJBENCH_JUMP_PADDING} -fno-tree-slp-vectorize)
+  # Processors predict a switch's compares much better than one indirect jump.
+  target_compile_options(${target} PRIVATE -fno-jump-tables)
   target_link_options(${target} PRIVATE ${OBJBENCH_JUMP_PADDING})
   if(OBJBENCH_USE_LTO)
     set_target_properties(${target} PROPERTIES INTERPROCEDURAL_OPTIMIZATION ON)

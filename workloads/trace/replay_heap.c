@@ -149,8 +149,10 @@ static inline uint8_t *vacate(uint8_t **slot, uint64_t *checksum) {
     return block;
 }
 
-replay_steps_status replay_heap_run(replay_heap *heap, const replay_step *steps, size_t count,
-                                    const replay_values *values, const replay_check *checks) {
+/* Inlined into its caller, the loop would lose registers. */
+__attribute__((noinline)) replay_steps_status
+replay_heap_run(replay_heap *heap, const replay_step *steps, size_t count,
+                const replay_values *values, const replay_check *checks) {
     oc_runtime *const rt = heap->rt;
     const oc_allocator *const allocator = &rt->allocator;
     uint8_t **const blocks = heap->blocks;
