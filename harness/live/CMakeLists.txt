@@ -2,7 +2,8 @@
 file(GLOB sources CONFIGURE_DEPENDS *.c)
 add_library(objbench_live STATIC ${sources})
 target_include_directories(objbench_live PUBLIC .)
-target_link_libraries(objbench_live PUBLIC objbench_driver objbench_report PRIVATE objbench_trace)
+target_link_libraries(objbench_live PUBLIC objbench_attach_headers objbench_driver objbench_report
+                                    PRIVATE objbench_trace)
 set_property(GLOBAL APPEND PROPERTY OBJBENCH_CLI_LIBRARIES objbench_live)
 
 if(TARGET objbench::python)

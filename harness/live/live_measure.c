@@ -171,7 +171,7 @@ static gboolean warm_up(measuring *m, GError **error) {
 }
 
 static void record(results_row *row, guint round, const live_outcome *outcome) {
-    const probe_memory *start = &outcome->probe.start, *end = &outcome->probe.end;
+    const process_memory *start = &outcome->probe.start, *end = &outcome->probe.end;
     /* A replay sees neither the interpreter's first state nor pages of code. */
     double outside = (double)(start->anonymous_bytes + end->resident_bytes - end->anonymous_bytes);
     row->operations = 1;

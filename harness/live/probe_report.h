@@ -1,6 +1,8 @@
 /* What the probe inside the real interpreter tells the harness, through a file that both map. */
 #pragma once
 
+#include "process_memory.h"
+
 #include <limits.h>
 #include <stdatomic.h>
 #include <stdbool.h>
@@ -41,10 +43,6 @@ typedef struct probe_proof {
 } probe_proof;
 
 /* All zeros if /proc could not be read. */
-typedef struct probe_memory {
-    uint64_t peak_bytes, resident_bytes, anonymous_bytes;
-} probe_memory;
-
 typedef struct probe_report {
     probe_task task;
     /* How many interpreters the command started. Only the first writes what follows. */
@@ -52,7 +50,7 @@ typedef struct probe_report {
     atomic_int pid;
     bool started, finished;
     probe_proof proof;
-    probe_memory start, end;
+    process_memory start, end;
     double subprocess_cpu_ns;
     uint64_t allocator_calls;
 } probe_report;

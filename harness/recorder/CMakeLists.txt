@@ -16,7 +16,8 @@ endfunction()
 
 # objbench_add_python_plugin(NAME SOURCES...) builds libexec/objbench/NAME.so; see attach.h.
 function(objbench_add_python_plugin name)
-  add_library(${name} MODULE ${ARGN} ${CMAKE_CURRENT_FUNCTION_LIST_DIR}/interpreter.c)
+  add_library(${name} MODULE ${ARGN} ${CMAKE_CURRENT_FUNCTION_LIST_DIR}/interpreter.c
+                                     ${CMAKE_CURRENT_FUNCTION_LIST_DIR}/process_memory.c)
   objbench_inside_python(${name})
   objbench_install_part(${name})
   add_dependencies(${name} objbench-attach)

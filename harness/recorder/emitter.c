@@ -1,6 +1,8 @@
 /* The recorder's end of the ring, with its clock and its samples of the process's memory. */
 #include "emitter.h"
 
+#include "process_memory.h"
+
 #include <errno.h>
 #include <fcntl.h>
 #include <signal.h>
@@ -32,26 +34,13 @@ static uint64_t now_us(void) {
     return clock_us(CLOCK_MONOTONIC);
 }
 
-static uint64_t status_bytes(const char *text, const char *field) {
-    const char *line = strstr(text, field);
-    return line == NULL ? 0 : strtoull(line + strlen(field), NULL, 10) * 1024;
-}
-
 /* The ring is shared memory, which the kernel counts apart from the program's own. */
-static void emit_status(void) {
-    static char text[8192];
-    int fd = open("/proc/self/status", O_RDONLY | O_CLOEXEC);
-    if (fd < 0)
-        return;
-    ssize_t count = read(fd, text, sizeof text - 1);
-    close(fd);
-    if (count <= 0)
-        return;
-    text[count] = '\0';
-    uint64_t peak_bytes = status_bytes(text, "\nVmHWM:");
+static void emit_status(bool last) {
+    process_memory now = process_memory_read(last);
+    uint64_t peak_bytes = now.peak_bytes;
     trace_status status = {
-        .anonymous_bytes = status_bytes(text, "\nRssAnon:"),
-        .file_bytes = status_bytes(text, "\nRssFile:"),
+        .anonymous_bytes = now.anonymous_bytes,
+        .file_bytes = now.file_bytes,
         .peak_rss_bytes = peak_bytes > sizeof *emitter.ring ? peak_bytes - sizeof *emitter.ring : 0,
         .cpu_us = clock_us(CLOCK_PROCESS_CPUTIME_ID),
     };
@@ -65,7 +54,7 @@ static void tick(bool last) {
         last_clock_us = now;
     }
     if (last || now - last_status_us >= STATUS_STEP_US) {
-        emit_status();
+        emit_status(last);
         last_status_us = now;
     }
     emitter_commit();
@@ -142,7 +131,7 @@ void emitter_start(void) {
     enter_segment(0);
     emitter.until_tick = EVENTS_PER_TICK;
     last_clock_us = last_status_us = now_us();
-    emit_status();
+    emit_status(true);
     emitter_commit();
     emitter.ring->started = true;
     sem_post(&emitter.ring->news);

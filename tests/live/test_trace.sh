@@ -48,3 +48,19 @@ expect_more_calls 1 40000
 expect_status 0 objbench live --trace app.trace --unpaced --arms pymalloc --rounds 1 --out other \
     -- "$PYTHON" -S -c pass
 expect_text stdout 'record it again'
+
+# Written pages of a mapped file, like an extension module's data, are no part of the heap.
+truncate -s 32M data
+cat >>app.py <<'PY'
+import mmap
+with open("data", "rb") as file:
+    copy = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_COPY)
+for offset in range(0, len(copy), 4096):
+    copy[offset] = 1
+PY
+expect_status 0 objbench record --no-values -o app.trace -- "$PYTHON" -S app.py 1
+expect_status 0 objbench live --trace app.trace --unpaced --arms pymalloc --rounds 1 --out mapped \
+    -- "$PYTHON" -S app.py 1
+expect_json mapped/live.json '.arms[0].prediction.peak_rss_bytes.error | fabs < 0.1'
+expect_status 0 objbench run --trace app.trace --arms pymalloc --measure memory --out replayed
+expect_json replayed/results.json '.sections.traces[].memory.outside_bytes / 1048576 | . > 32 and . < 48'

@@ -13,29 +13,10 @@ static bool freelists_off;
 static atomic_uint_fast64_t calls;
 static PyCFunctionFastWithKeywords real_os_exit;
 
-static uint64_t status_bytes(const char *status, const char *label) {
-    const char *line = strstr(status, label);
-    return line == NULL ? 0 : 1024 * strtoull(line + strlen(label), NULL, 10);
-}
-
-/* Allocates nothing. The buffer is static, since the caller may be a thread with a small stack. */
-static probe_memory read_memory(void) {
-    static char status[16384];
-    int file = open("/proc/self/status", O_RDONLY | O_CLOEXEC);
-    if (file < 0)
-        return (probe_memory){0};
-    ssize_t length = read(file, status, sizeof status - 1);
-    close(file);
-    status[length > 0 ? length : 0] = '\0';
-    return (probe_memory){.peak_bytes = status_bytes(status, "\nVmHWM:"),
-                          .resident_bytes = status_bytes(status, "\nVmRSS:"),
-                          .anonymous_bytes = status_bytes(status, "\nRssAnon:")};
-}
-
 static void finish(void) {
     if (report == NULL || report->pid != getpid() || report->finished)
         return;
-    report->end = read_memory();
+    report->end = process_memory_read(true);
     report->allocator_calls = calls;
     struct rusage children;
     getrusage(RUSAGE_CHILDREN, &children);
@@ -75,7 +56,7 @@ static void start(void) {
     if (report == NULL)
         return;
     probe_gather_proof(&report->proof);
-    report->start = read_memory();
+    report->start = process_memory_read(true);
     report->started = true;
     if (report->task == PROBE_PROVE)
         _exit(PROBE_PROVED_STATUS);
