@@ -14,17 +14,29 @@ static bool run_divmod(wl_context *context, uint64_t *checksum) {
     return true;
 }
 
-/* A real call, as in the boxed form. Inlined, this would be the control's very instructions. */
-__attribute__((noinline)) static oc_float_pair step(oc_float_pair pair, int64_t i) {
+static oc_float_pair step(oc_float_pair pair, int64_t i) {
     return (oc_float_pair){(pair.first + (double)i) / 2, (pair.second + 1) / 2};
 }
 
-static bool run_walk(wl_context *context, uint64_t *checksum) {
+__attribute__((noinline)) static oc_float_pair step_by_call(oc_float_pair pair, int64_t i) {
+    return step(pair, i);
+}
+
+__attribute__((always_inline)) static inline bool
+walk(wl_context *context, uint64_t *checksum, oc_float_pair (*next)(oc_float_pair, int64_t)) {
     oc_float_pair pair = {0, 0};
     for (int64_t i = 0, steps = (int64_t)context->operations; i < steps; i++)
-        pair = step(pair, i);
+        pair = next(pair, i);
     *checksum = wl_bits_of(pair.first + pair.second);
     return true;
+}
+
+static bool run_walk(wl_context *context, uint64_t *checksum) {
+    return walk(context, checksum, step);
+}
+
+static bool run_walk_by_call(wl_context *context, uint64_t *checksum) {
+    return walk(context, checksum, step_by_call);
 }
 
 static bool run_plain_walk(wl_context *context, uint64_t *checksum) {
@@ -42,6 +54,8 @@ const wl_workload wl_group_pairs_unboxed[] = {
      WL_DIVMOD_STEPS, .setup = wl_pairs_set_up, .run = run_divmod},
     {"pairs/walk/unboxed", "pairs/walk with the pair passed by value", WL_PAIRS_FLAGS,
      WL_WALK_STEPS, .setup = wl_pairs_set_up, .run = run_walk},
+    {"pairs/walk/call", "pairs/walk/unboxed through a call that cannot be inlined", WL_PAIRS_FLAGS,
+     WL_WALK_STEPS, .setup = wl_pairs_set_up, .run = run_walk_by_call},
     {"pairs/walk/plain", "pairs/walk on two plain doubles, as a control", WL_PAIRS_FLAGS,
      WL_WALK_STEPS, .setup = wl_pairs_set_up, .run = run_plain_walk},
     {0},

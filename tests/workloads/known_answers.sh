@@ -12,10 +12,10 @@ for form in divmod divmod/unboxed; do
     expect_equal "$((16#$(row "$form" .checksum)))" 71425071432
 done
 # The bits of 7999999.0.
-for form in walk walk/unboxed walk/plain; do
+for form in walk walk/unboxed walk/call walk/plain; do
     expect_equal "$(row "$form" .checksum)" 415e847fc0000000
 done
-for form in divmod/unboxed walk/unboxed; do
+for form in divmod/unboxed walk/unboxed walk/call; do
     expect_equal "$(row "$form" '.metrics.allocator_calls[0]')" 0
 done
 # Two floats and a tuple for the start and for each step, allocated and freed.
