@@ -44,6 +44,9 @@ static void *take(void *ctx, size_t size) {
 
 static void give_back(void *ctx, void *memory, size_t size) {
     (void)ctx;
+    /* A subinterpreter that ends passes each of its arena slots, the empty ones too. */
+    if (memory == NULL)
+        return;
     if (size != PM_CPYTHON_ARENA_SIZE) {
         original.free(original.ctx, memory, size);
         return;

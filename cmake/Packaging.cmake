@@ -2,6 +2,22 @@
 install(FILES README.md LICENSE DESTINATION share/doc/objbench)
 install(DIRECTORY docs DESTINATION share/doc/objbench)
 
+# The samples and figures that the pages link to go along, so that the links hold.
+file(GLOB pages CONFIGURE_DEPENDS README.md docs/*.md)
+foreach(page IN LISTS pages)
+  file(READ ${page} text)
+  string(REGEX MATCHALL "\\((\\.\\./|results/|workloads/)[^)# ]+\\)" links "${text}")
+  list(TRANSFORM links REPLACE "^\\((\\.\\./)?|\\)$" "")
+  foreach(link IN LISTS links)
+    get_filename_component(folder ${link} DIRECTORY)
+    if(IS_DIRECTORY ${PROJECT_SOURCE_DIR}/${link})
+      install(DIRECTORY ${link} DESTINATION share/doc/objbench/${folder} PATTERN __pycache__ EXCLUDE)
+    else()
+      install(FILES ${link} DESTINATION share/doc/objbench/${folder})
+    endif()
+  endforeach()
+endforeach()
+
 set(CPACK_GENERATOR TGZ)
 find_program(DPKG_SHLIBDEPS dpkg-shlibdeps)
 if(DPKG_SHLIBDEPS)

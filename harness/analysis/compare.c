@@ -74,8 +74,8 @@ static void gather_metric(judging *work, const results_row *old, const results_r
     } else {
         double calls = estimate_median(new, METRIC_CALLS) - estimate_median(old, METRIC_CALLS);
         bool unsteady = metric->kind == KIND_RSS && found.change.bounded &&
-                        (evidence_rss_wanders(self->old, old, metric) ||
-                         evidence_rss_wanders(self->new, new, metric));
+                        (evidence_rss_wanders(self->old, old, metric, found.change.value) ||
+                         evidence_rss_wanders(self->new, new, metric, found.change.value));
         pending waiting = {self->rows->len - 1, found, threshold, isnan(calls) ? 0 : calls,
                            unsteady};
         g_array_append_val(work->pending, waiting);
@@ -173,7 +173,7 @@ static void decide(const judging *work, const pending *waiting) {
     }
     if (waiting->unsteady && decision.verdict != VERDICT_UNCHANGED) {
         decision.verdict = VERDICT_INCONCLUSIVE;
-        decision.doubt = "too few readings, as timing moves this one; 'objbench gate' takes more";
+        decision.doubt = "too few readings, as chance moves this one; 'objbench gate' takes more";
     }
     row->verdict = decision.verdict;
     row->reason = g_strdup(decision.doubt);

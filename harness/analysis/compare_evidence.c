@@ -86,12 +86,23 @@ static bool may_purge_on_a_timer(const results_arm *arm) {
             g_regex_match_simple("keep_ms=|beneath=|=mimalloc", arm->settings, 0, 0));
 }
 
-bool evidence_rss_wanders(const results_run *run, const results_row *row,
-                          const gate_metric *metric) {
+/* Whether an arena has 63 pools or 64 depends on its address, and that can decide if it empties. */
+static bool may_keep_an_arena_by_chance(const results_arm *arm, const results_row *row,
+                                        double change_bytes) {
+    enum { ARENA_AND_SLACK_BYTES = 5 << 18 };
+    return arm->family != NULL &&
+           g_strv_contains((const char *[]){"pymalloc", "cpython", NULL}, arm->family) &&
+           (fabs(change_bytes) <= ARENA_AND_SLACK_BYTES ||
+            g_str_has_prefix(row->workload, "trace/"));
+}
+
+bool evidence_rss_wanders(const results_run *run, const results_row *row, const gate_metric *metric,
+                          double change_bytes) {
+    const results_arm *arm = results_find_arm(run, row->arm);
     /* Threads reach their peaks together or in turn, as the scheduler pleases. */
     return g_str_has_prefix(row->workload, "threads/") ||
            (strcmp(metric->key, METRIC_AFTER_FREE_RSS) == 0 &&
-            may_purge_on_a_timer(results_find_arm(run, row->arm)));
+            (may_purge_on_a_timer(arm) || may_keep_an_arena_by_chance(arm, row, change_bytes)));
 }
 
 evidence evidence_gather(const results_row *old, const results_row *new, const gate_metric *metric,

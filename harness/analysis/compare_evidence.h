@@ -16,8 +16,8 @@ typedef struct {
 bool evidence_has_time(const results_row *row);
 
 /* Whether the same code can give this row quite another RSS, so that one reading proves nothing. */
-bool evidence_rss_wanders(const results_run *run, const results_row *row,
-                          const gate_metric *metric);
+bool evidence_rss_wanders(const results_run *run, const results_row *row, const gate_metric *metric,
+                          double change_bytes);
 
 evidence evidence_gather(const results_row *old, const results_row *new, const gate_metric *metric,
                          const compare_options *options);

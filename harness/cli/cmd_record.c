@@ -28,7 +28,8 @@ static gboolean parse_size(const char *text, uint64_t *bytes, GError **error) {
     return TRUE;
 }
 
-static void report(const recording_request *request, const trace_written *written) {
+static void report(const recording_request *request, const recording_result *result) {
+    const trace_written *written = &result->written;
     fprintf(stderr, "objbench: wrote %s events to %s (%s)\n",
             format_count((double)written->operations).text, request->path,
             format_bytes((double)written->bytes).text);
@@ -38,6 +39,12 @@ static void report(const recording_request *request, const trace_written *writte
     const char *warning = trace_ending_warning(written->ending);
     if (warning != NULL)
         fprintf(stderr, "objbench: warning: %s\n", warning);
+    /* The margin leaves room for the interpreter's own teardown. */
+    if (warning == NULL && result->command_cpu_s > 2 * result->recorded_cpu_s + 0.2)
+        fprintf(stderr,
+                "objbench: warning: the trace covers only %s of the command's CPU time; "
+                "subprocesses are not recorded\n",
+                format_percent(result->recorded_cpu_s / result->command_cpu_s).text);
     if (request->has_values)
         fputs("objbench: the trace holds the program's data (what it hashed and compared), so it "
               "is private to you; --no-values records allocation alone\n",
@@ -86,7 +93,7 @@ static int run(int argc, char **argv, GError **error) {
     recording_result result = {0};
     if (!recording_run(&request, &result, error))
         return EXIT_RUN_FAILED;
-    report(&request, &result.written);
+    report(&request, &result);
     return recorded_process_mimic(result.wait_status);
 }
 

@@ -98,6 +98,9 @@ static bool draw_run(const report_request *request, const stored_run *stored,
     if (picked->arms != NULL || picked->workloads != NULL || picked->metrics != NULL)
         return fail_input(error, "--arms, --workloads and --metrics are for --format and for a "
                                  "history; one run's report shows all of it");
+    if (results_context(stored->run, "program") != NULL)
+        return fail_input(error, "these results are from 'objbench live', whose own report cannot "
+                                 "be redrawn; they can be exported with --format");
     if (request->out != NULL && !write_run(stored, inputs, request->out, error))
         return false;
     g_autoptr(document) brief = report_brief(stored->run);

@@ -1,3 +1,4 @@
+#include "format.h"
 #include "plot.h"
 #include "verdict_report.h"
 #include "verdict_text.h"
@@ -35,13 +36,21 @@ static void add_plot(document *doc, const GPtrArray *rows, const gate_metric *me
         const comparison_row *row = rows->pdata[i];
         as_ratio |= position(row, fmax(row->change, row->high), false) > 300;
     }
+    /* An axis that reaches the threshold keeps noise from looking like a change. */
+    double least_limit = INFINITY;
+    for (guint i = 0; i < count; i++) {
+        const comparison_row *row = rows->pdata[i];
+        least_limit = fmin(least_limit, position(row, row->limit, false));
+    }
+    bool shows_limit = !as_ratio && least_limit > 0 && least_limit < 100;
     g_autofree char *title = g_strdup_printf("Change in %s", metric->name);
     plot *figure = plot_new(
         PLOT_DOTS, (plot_options){.title = title,
                                   .x_label = as_ratio ? "NEW / OLD (ratio)" : "change from OLD (%)",
                                   .log_x = as_ratio,
                                   .has_reference = true,
-                                  .reference = as_ratio ? 1 : 0});
+                                  .reference = as_ratio ? 1 : 0,
+                                  .least_reach = shows_limit ? least_limit : 0});
     verdict series = VERDICT_COUNT;
     for (guint i = 0; i < count; i++) {
         const comparison_row *row = rows->pdata[i];
@@ -56,8 +65,11 @@ static void add_plot(document *doc, const GPtrArray *rows, const gate_metric *me
     g_autofree char *shown = count < rows->len
                                  ? g_strdup_printf("The %u gravest of %u changes", count, rows->len)
                                  : g_strdup("The changes");
+    g_autofree char *limit = g_strdup_printf(" The lowest threshold among them is %s.",
+                                             format_percent(least_limit / 100).text);
     g_autofree char *caption =
-        g_strconcat(shown, ", with intervals. A very wide one is cut short; see the table.", NULL);
+        g_strconcat(shown, ", with intervals. A very wide one is cut short; see the table.",
+                    shows_limit ? limit : "", NULL);
     document_plot(doc, name, caption, figure);
 }
 

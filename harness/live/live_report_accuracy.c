@@ -112,13 +112,20 @@ void live_add_accuracy(document *doc, const results_run *run, bool brief) {
                          format_change(1 + calls_error).text);
     g_auto(live_ordering) ordering = live_order(run);
     const guint *verdicts = ordering.verdicts;
-    document_item(doc,
-                  "The trace explains %s of the default's peak RSS. The rest is code, the "
-                  "interpreter's first state, and what C libraries take straight from malloc.",
-                  format_percent(live_explained_share(run)).text);
+    if (live_explained_share(run) > 1)
+        document_warning(doc,
+                         "The replay holds more than the whole program did. It touches every "
+                         "page of every block, and the program may not; trust the real figures.");
+    else
+        document_item(doc,
+                      "The trace explains %s of the default's peak RSS. The rest is code, the "
+                      "interpreter's first state, and what C libraries take straight from malloc.",
+                      format_percent(live_explained_share(run)).text);
     add_calls(doc, run, true);
     add_calls(doc, run, false);
-    if (ordering.gaps->len > 0)
+    if (ordering.gaps->len > 0 && verdicts[GAP_CORRECT] + verdicts[GAP_WRONG] == 0)
+        document_item(doc, "No two arms differ in speed by 5%% or more beyond the noise.");
+    else if (ordering.gaps->len > 0)
         document_item(doc,
                       "Speed gaps of 5%% or more between two arms: %u of %u ordered correctly. Too "
                       "close to call: %u. Lost in noise: %u.",

@@ -18,8 +18,8 @@ typedef enum {
     PLOT_LINES,
     /* A marker per point, named by the legend and, where there is room, beside the point. */
     PLOT_SCATTER,
-    /* A row per category and a column per series, filled by plot_value; x_label names the values.
-     */
+    /* A row per category and a column per series, filled by plot_value; x_label goes under the
+       columns. */
     PLOT_HEAT_MAP,
 } plot_kind;
 
@@ -32,6 +32,8 @@ typedef struct {
     /* A rule across the value axis (y for lines and scatter), such as a ratio of 1. */
     bool has_reference;
     double reference;
+    /* Dots: the axis reaches at least this far above the reference. */
+    double least_reach;
     /* Lines: mark each point, and put the x ticks at the points if they are few. */
     bool markers;
     /* Bars: give each category a small panel and a scale of its own. */

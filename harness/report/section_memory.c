@@ -18,7 +18,7 @@ static const named parts[] = {
     {"remainder", "remainder"},
 };
 
-static const named moments[] = {{"peak", "at the peak"}, {"freed", "after freeing"}};
+static const named moments[] = {{"peak", "at the peak of live bytes"}, {"freed", "after freeing"}};
 static const named *const peak = &moments[0], *const freed = &moments[1];
 
 static const double MIB = 1024 * 1024;
@@ -42,11 +42,10 @@ static GPtrArray *rows_of(const results_run *run, const char *workload) {
 static void add_introduction(document *doc) {
     document_heading(doc, 1, "Where the memory is");
     document_paragraph(
-        doc,
-        "Live is what the objects asked for, and rounding what size classes add to it. Pinned "
-        "is free space in pools or pages that still hold an object, which no purge can return. "
-        "Awaiting purge is wholly free and still resident. Workload is the benchmark's own "
-        "arrays. The remainder is what the allocator's statistics do not explain.");
+        doc, "Live is what the objects asked for, and rounding what size classes add to it. Pinned "
+             "is free space in pools or pages that still hold an object, live or on a freelist. "
+             "Awaiting purge is wholly free and still resident. Workload is the benchmark's own "
+             "arrays. The remainder is what the allocator's statistics do not explain.");
     document_note(doc, "Each figure is growth since before set-up, so a small part can be "
                        "negative; the bars leave those out. A part marked ≤ comes from a count "
                        "that includes untouched pages, and is cut to the RSS that is left.");
@@ -110,8 +109,8 @@ static void add_plot(document *doc, const char *workload, const GPtrArray *rows)
         add_bars(figure, rows, freed, parts[i].key);
     }
     g_autofree char *name = g_strconcat("breakdown-", workload, NULL);
-    g_autofree char *caption =
-        g_strdup_printf("What the RSS of %s holds, at the peak and after freeing.", workload);
+    g_autofree char *caption = g_strdup_printf(
+        "What the RSS of %s holds, at the peak of live bytes and after freeing.", workload);
     document_plot(doc, name, caption, figure);
 }
 

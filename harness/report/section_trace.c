@@ -7,6 +7,8 @@
 
 /* A smaller share of a program's time is within what the replay leaves out. */
 #define CALLABLE_GAP 0.05
+/* By this much the live bytes may exceed the recorded peak, and a replay still be believed. */
+#define MOST_OVERSHOOT 0.15
 
 typedef struct traced {
     document *doc;
@@ -31,6 +33,13 @@ static const results_row *find_reference(const traced *trace) {
     for (guint i = 0; row == NULL && i < trace->run->arms->len; i++)
         row = replayed_row(trace, results_arm_at(trace->run, i)->name);
     return row;
+}
+
+/* An allocator can waste memory, so it takes live bytes above the real RSS to blame the replay. */
+static bool touches_too_much(const traced *trace) {
+    double live =
+        figure(trace, "memory", "peak_live_bytes") + figure(trace, "memory", "outside_bytes");
+    return live > (1 + MOST_OVERSHOOT) * figure(trace, "memory", "recorded_peak_bytes");
 }
 
 static void describe_events(const traced *trace) {
@@ -86,7 +95,8 @@ static void describe_coverage(const traced *trace) {
             format_percent(fabs(rest)).text,
             rest < 0
                 ? "."
-                : " is what C libraries took straight from malloc, stacks, and the replay's error.");
+                : " is what C libraries took straight from malloc, stacks, the replay's error, "
+                  "and any difference from the allocator that it was recorded on.");
     double calls = estimate_median(trace->reference, "allocator_calls");
     if (isfinite(calls))
         document_item(trace->doc,
@@ -232,8 +242,17 @@ static void add_trace(traced *trace) {
     if (warning != NULL)
         document_warning(trace->doc, "%s: %s.", trace->name, warning);
     describe_events(trace);
-    describe_coverage(trace);
-    add_predictions(trace);
+    if (touches_too_much(trace)) {
+        document_warning(trace->doc,
+                         "%s: the program held %s in blocks, yet its RSS peaked at %s. It left "
+                         "much of them untouched and a replay touches every page, so the replay's "
+                         "figures predict nothing. Use `objbench live`.",
+                         trace->name, format_bytes(figure(trace, "memory", "peak_live_bytes")).text,
+                         format_bytes(figure(trace, "memory", "recorded_peak_bytes")).text);
+    } else {
+        describe_coverage(trace);
+        add_predictions(trace);
+    }
     document_begin_fold(trace->doc, "Objects by type, and freelist hit rates");
     add_types(trace);
     add_freelists(trace);

@@ -73,15 +73,16 @@ static void plot_types(document *doc, const workload_lists *self, quantity what)
 static void plot_lengths(document *doc, const workload_lists *self, quantity what) {
     const GPtrArray *values = self->outcome->sweep->values;
     g_autofree char *title =
-        g_strdup_printf("%s by tuple length in %s", titles[what], self->first->workload);
-    plot *figure = plot_new(PLOT_HEAT_MAP, (plot_options){.title = title, .x_label = labels[what]});
+        g_strdup_printf("%s by tuple length in %s", labels[what], self->first->workload);
+    plot *figure =
+        plot_new(PLOT_HEAT_MAP, (plot_options){.title = title, .x_label = "Capacity (objects)"});
     for (guint i = 0; i < values->len; i++) {
         plot_series(figure, values->pdata[i], (plot_style){0});
         for (const list_sizing *list = self->first; list < self->end; list++)
             if (!is_type(self, list))
                 plot_value(figure, short_name(list), amount(self, list, i, what), NAN, NAN);
     }
-    add_figure(doc, self, what, "by-length", "A column for each capacity.", figure);
+    add_figure(doc, self, what, "by-length", NULL, figure);
 }
 
 static void add_table(document *doc, const workload_lists *self) {

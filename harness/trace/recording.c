@@ -120,7 +120,8 @@ static void begin_trace(recording *self) {
 
 static void finish_trace(recording *self, trace_ending ending) {
     close_ring(self);
-    translator_finish(g_steal_pointer(&self->translator));
+    trace_status last = translator_finish(g_steal_pointer(&self->translator));
+    self->result->recorded_cpu_s = (double)last.cpu_us / 1e6;
     self->result->written = trace_writer_finish(g_steal_pointer(&self->writer), ending);
 }
 
@@ -156,6 +157,10 @@ static void follow_program(recording *self) {
         ended = recorded_process_ended(&self->result->wait_status);
         drain(self);
     }
+    struct rusage used;
+    getrusage(RUSAGE_CHILDREN, &used);
+    self->result->command_cpu_s = (double)(used.ru_utime.tv_sec + used.ru_stime.tv_sec) +
+                                  (double)(used.ru_utime.tv_usec + used.ru_stime.tv_usec) / 1e6;
     if (self->writer == NULL)
         return;
     translate_segment(self);

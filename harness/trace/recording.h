@@ -18,6 +18,8 @@ typedef struct recording_request {
 typedef struct recording_result {
     int wait_status;
     trace_written written;
+    /* The CPU time of the recorded interpreter, and of the whole command. */
+    double recorded_cpu_s, command_cpu_s;
 } recording_result;
 
 /* Returns when the program has ended. Fails if there is no trace at all, and then leaves any file

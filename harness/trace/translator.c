@@ -187,9 +187,11 @@ bool translator_feed(translator *self, const ring_record *records, size_t count)
     return self->writing;
 }
 
-void translator_finish(translator *self) {
+trace_status translator_finish(translator *self) {
     put_status(self);
+    trace_status last = self->status;
     address_map_clear(&self->slots);
     g_hash_table_unref(self->named_types);
     g_free(self);
+    return last;
 }

@@ -13,4 +13,5 @@ translator *translator_new(trace_writer *writer);
 bool translator_feed(translator *self, const ring_record *records, size_t count);
 
 /* Writes the final status and frees the translator. */
-void translator_finish(translator *self);
+/* Frees it, and gives what the process last said of itself. */
+trace_status translator_finish(translator *self);

@@ -51,6 +51,13 @@ expect_json stdout '.settled < 15'
 expect_status 0 under tuned:keep_ms=forever "$PYTHON" program.py 0
 expect_json stdout '.kept > 35'
 
+for settings in tuned keep_arenas=2:arena_source=malloc; do
+    expect_status 0 under $settings "$PYTHON" -c 'from concurrent import interpreters
+other = interpreters.create()
+other.exec("pairs = {(i, i) for i in range(50000)}")
+other.close()'
+done
+
 for settings in arena_size=2M purge_pools_ms=0 keep_arenas=many tune; do
     expect_status 2 under $settings "$PYTHON" -c pass
     expect_text stderr "${settings%%=*}"

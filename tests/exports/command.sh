@@ -40,6 +40,10 @@ refuse_to_replace results.json run.json later.json
 refuse_to_replace report.md run.json
 refuse_to_replace bencher.json run.json --format pyperf,bencher
 
+edit live.json '.context.program = "python3 app.py"'
+expect_status 2 objbench report live.json
+expect_status 0 objbench report live.json --format bencher
+
 mkdir sweep && cp run.json sweep/results.json && echo "its own page" >sweep/report.html
 expect_status 2 objbench report sweep --out sweep
 expect_text sweep/report.html "its own page"

@@ -122,6 +122,18 @@ static void one_reading_of_rss_that_timing_can_move_raises_no_alarm(void **state
     assert_int_equal(row(f, 0)->verdict, VERDICT_REGRESSED);
 }
 
+static void one_arena_more_after_freeing_may_be_chance(void **state) {
+    fixture *f = *state;
+    add_once(f, "heap/phases", METRIC_AFTER_FREE_RSS, 7 * MIB, 8 * MIB);
+    add_once(f, "trace/app", METRIC_AFTER_FREE_RSS, 90 * MIB, 94 * MIB);
+    set_family(f, "pymalloc", NULL);
+    assert_int_equal(judge(f), EXIT_FINE);
+    assert_int_equal(f->verdicts->tally[VERDICT_INCONCLUSIVE], 2);
+    set_family(f, "glibc", NULL);
+    judge(f);
+    assert_int_equal(f->verdicts->tally[VERDICT_REGRESSED], 2);
+}
+
 static void rss_must_pass_both_the_share_and_the_floor(void **state) {
     fixture *f = *state;
     set_family(f, "glibc", NULL);
@@ -203,6 +215,7 @@ int main(void) {
         with_fixture(samples_that_raised_a_suspicion_cannot_confirm_it),
         with_fixture(a_failed_control_fails_only_when_strict),
         with_fixture(one_reading_of_rss_that_timing_can_move_raises_no_alarm),
+        with_fixture(one_arena_more_after_freeing_may_be_chance),
         with_fixture(rss_must_pass_both_the_share_and_the_floor),
         with_fixture(freelist_hits_are_judged_with_the_calls_that_they_save),
         with_fixture(an_absent_metric_is_missing_and_not_zero),

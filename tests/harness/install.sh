@@ -18,6 +18,13 @@ expect_status 0 "moved here/bin/objbench" run --arms pymalloc,glibc --workloads 
 expect_true "$(cell results/latest keys/hash glibc ns_per_op) > 0"
 expect_text results/latest/summary.csv trace/
 
+docs="moved here/share/doc/objbench"
+for page in "$docs"/README.md "$docs"/docs/*.md; do
+    while read -r link; do
+        [[ -e ${page%/*}/$link ]] || fail "${page##*/} links to $link, which is not installed"
+    done < <(grep -oP '\]\(\K[^)#:]+(?=[)#])' "$page")
+done
+
 # The data comes from the install, not from where it was built.
 rm "moved here/share/objbench/data/unicode.keys"
 "moved here/bin/objbench" run --arms glibc --workloads keys "${brief[@]}" &>output &&

@@ -81,3 +81,19 @@ hash((float("nan"), Marker(), "long" * 9999))'
 replay --measure count
 expect_json row.json '.metrics | .checked_hashes[0] > 256 and .checked_comparisons[0] > 256'
 expect_json summary.json '.events.opaque_hashes > 0'
+
+# A trace that cannot stand for its program says so.
+expect_no_text out/report.md "predict nothing"
+record 0 'untouched = bytes(64 << 20)'
+expect_no_text stderr "subprocesses are not recorded"
+replay
+expect_text out/report.md "predict nothing"
+expect_no_text out/report.md "Predicted for the program"
+record 0 '
+import time
+if os.fork() == 0:
+    while time.process_time() < 0.8:
+        pass
+else:
+    os.wait()'
+expect_text stderr "subprocesses are not recorded"

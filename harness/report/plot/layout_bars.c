@@ -38,6 +38,8 @@ static axis_range value_range(const plot *figure, const GArray *marks) {
         axis_include(&values, 0);
     if (figure->options.has_reference)
         axis_include(&values, figure->options.reference);
+    if (figure->options.least_reach > 0)
+        axis_include(&values, figure->options.reference + figure->options.least_reach);
     for (guint i = 0; i < marks->len; i++)
         axis_include(&values, g_array_index(marks, mark, i).point.y);
     double slack = figure->kind == PLOT_DOTS ? 1 : 0.25;

@@ -182,7 +182,9 @@ void part_memory(document *doc, const survey *facts) {
             doc,
             "RSS is growth over the process just before set-up. After free is read as soon as the "
             "workload has freed all that it will. After purge is read once the freelists are "
-            "emptied and the allocator is asked to give back all that it can.%s",
+            "emptied and the allocator is asked to give back all that it can. "
+            "mimalloc 2.0 ignores much of that request. On pymalloc, after free can differ by a "
+            "1 MiB arena from run to run.%s",
             shown->len < measured->len ? " Workloads under 1 MiB are only in summary.csv." : "");
         add_totals(doc, facts, shown);
     }
