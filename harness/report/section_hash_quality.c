@@ -146,8 +146,8 @@ static void plot_matrix(document *doc, json_object *avalanche, size_t hash) {
         json_member(child(avalanche, tuple_hashes[hash].key), "matrix", json_type_array);
     g_autofree char *title =
         g_strdup_printf("Where a change in the last item lands: %s", tuple_hashes[hash].title);
-    plot *figure =
-        plot_new(PLOT_HEAT_MAP, (plot_options){.title = title, .x_label = "Bits that flip (%)"});
+    plot *figure = plot_new(PLOT_HEAT_MAP,
+                            (plot_options){.title = title, .x_label = "Cells: bits that flip (%)"});
     for (size_t column = 0; column < 8; column++) {
         g_autofree char *output = g_strdup_printf("hash byte %zu", column);
         plot_series(figure, output, (plot_style){0});
