@@ -95,13 +95,15 @@ static OC_NOINLINE oc_hash xxhash_deeper(oc_runtime *rt, oc_tuple *tuple, size_t
     return hash;
 }
 
-/* As tuple_hash. Makes no call, and counts no level, for as long as the items are compact ints. */
+/* As tuple_hash. Makes no call, and counts no level, for as long as the items are compact ints
+ * that are not negative, and so are their own hashes. */
 OC_INLINE oc_hash xxhash(oc_runtime *rt, oc_tuple *tuple, bool is_nested) {
     uint64_t state = XXPRIME_5;
     for (size_t i = 0; i < tuple->length; i++) {
-        if (!is_compact_int(tuple->items[i]))
+        const oc_object *item = tuple->items[i];
+        if (OC_UNLIKELY(item->type != &oc_int_type || !oc_int_is_nonnegative_compact(item)))
             return (is_nested ? xxhash_deeper : xxhash_from)(rt, tuple, i, state);
-        state = xxhash_round(state, oc_compact_int_hash((oc_int *)tuple->items[i]));
+        state = xxhash_round(state, ((const oc_int *)item)->digits[0]);
     }
     return xxhash_finish(rt, tuple, state);
 }

@@ -20,8 +20,11 @@ OC_INLINE oc_status add_magnitudes(oc_runtime *rt, operand a, operand b, oc_obje
     if (sum == NULL)
         return OC_NO_MEMORY;
     digit *digits = oc_int_writable_digits(sum);
-    digits[a.count] = oc_digits_add(digits, a.digits, a.count, b.digits, b.count);
-    *result = oc_int_finish(rt, sum, a.negative);
+    digit carry = oc_digits_add(digits, a.digits, a.count, b.digits, b.count);
+    digits[a.count] = carry;
+    /* `a` is not compact, so neither is the sum. */
+    oc_int_set_shape(sum, a.negative, a.count + carry);
+    *result = sum;
     return OC_OK;
 }
 
@@ -46,8 +49,8 @@ OC_INLINE oc_status subtract_magnitudes(oc_runtime *rt, operand a, operand b, oc
     return OC_OK;
 }
 
-oc_status oc_int_add_slow(oc_runtime *rt, const oc_object *left, const oc_object *right,
-                          bool subtract, oc_object **result) {
+static OC_NOINLINE oc_status add_signed(oc_runtime *rt, const oc_object *left,
+                                        const oc_object *right, bool subtract, oc_object **result) {
     bool swapped = oc_int_digit_count(left) < oc_int_digit_count(right);
     operand longer = operand_of(swapped ? right : left),
             shorter = operand_of(swapped ? left : right);
@@ -55,6 +58,15 @@ oc_status oc_int_add_slow(oc_runtime *rt, const oc_object *left, const oc_object
     shorter.negative ^= subtract && !swapped;
     return longer.negative == shorter.negative ? add_magnitudes(rt, longer, shorter, result)
                                                : subtract_magnitudes(rt, longer, shorter, result);
+}
+
+oc_status oc_int_add_slow(oc_runtime *rt, const oc_object *left, const oc_object *right,
+                          bool subtract, oc_object **result) {
+    /* Equal tags mean equal signs and lengths. */
+    if (subtract || ((const oc_int *)left)->tag != ((const oc_int *)right)->tag)
+        return add_signed(rt, left, right, subtract, result);
+    operand a = operand_of(left), b = {oc_int_digits(right), a.count, a.negative};
+    return add_magnitudes(rt, a, b, result);
 }
 
 oc_status oc_int_multiply_slow(oc_runtime *rt, const oc_object *left, const oc_object *right,

@@ -14,6 +14,8 @@ enum {
     OC_SET_PERTURB_SHIFT = 5,
     /* Smaller tables, and their keys, are likely to be in the cache already. */
     OC_SET_PREFETCH_SLOTS = 1 << 14,
+    /* From here on an insertion waits for memory, and four slots would mostly take two lines. */
+    OC_SET_UNCACHED_SLOTS = 1 << 16,
 };
 
 #ifdef OC_COUNTING
@@ -104,7 +106,8 @@ OC_INLINE oc_verdict oc_set_probe(oc_runtime *rt, oc_set *set, oc_set_query *que
         oc_set_entry *slot = &table[start], *last = slot;
         if (OC_LIKELY(start + OC_SET_LINEAR_PROBES <= mask)) {
             last += OC_SET_LINEAR_PROBES;
-            slot = oc_set_skip_others(set, slot, query, note_dummies);
+            if (!note_dummies || mask < OC_SET_UNCACHED_SLOTS)
+                slot = oc_set_skip_others(set, slot, query, note_dummies);
         }
         do {
             query->probes++;
