@@ -19,10 +19,10 @@ def slowdown($kind; time):
 def block_events: .summary.events | .allocations + .resizes + .frees;
 def large_gaps: [.live.ordering.gaps[] | select(.verdict != "too close to call")];
 
-heading("Peak RSS, MiB: real (error)"),
+heading("Peak heap growth, MiB: real (error)"),
 arm_rows(.peak_rss_bytes | "\(.real | mib) (\(.error | change(1)))"),
 
-heading("RSS at exit, MiB: real range (error)"),
+heading("Heap growth at exit, MiB: real range (error)"),
 arm_rows(.after_free_rss_bytes | "\(.real_min | mib)-\(.real_max | mib) (\(.error | change(1)))"),
 
 heading("CPU time against pymalloc: real (predicted)"),
