@@ -95,15 +95,13 @@ static OC_NOINLINE oc_hash xxhash_deeper(oc_runtime *rt, oc_tuple *tuple, size_t
     return hash;
 }
 
-/* As tuple_hash. Makes no call, and counts no level, for as long as the items are compact ints
- * that are not negative, and so are their own hashes. */
+/* As tuple_hash. Makes no call, and counts no level, for as long as the items are compact ints. */
 OC_INLINE oc_hash xxhash(oc_runtime *rt, oc_tuple *tuple, bool is_nested) {
     uint64_t state = XXPRIME_5;
     for (size_t i = 0; i < tuple->length; i++) {
-        const oc_object *item = tuple->items[i];
-        if (OC_UNLIKELY(item->type != &oc_int_type || !oc_int_is_nonnegative_compact(item)))
+        if (!is_compact_int(tuple->items[i]))
             return (is_nested ? xxhash_deeper : xxhash_from)(rt, tuple, i, state);
-        state = xxhash_round(state, ((const oc_int *)item)->digits[0]);
+        state = xxhash_round(state, oc_compact_int_hash((oc_int *)tuple->items[i]));
     }
     return xxhash_finish(rt, tuple, state);
 }
