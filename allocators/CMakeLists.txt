@@ -23,11 +23,3 @@ objbench_add_backend(preload REPLACES_MALLOC)
 
 install(FILES backend.h DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/oc)
 install(EXPORT objcoreBackends NAMESPACE objcore:: DESTINATION ${CMAKE_INSTALL_LIBDIR}/cmake/objcore)
-
-if(OBJBENCH_PYTHON_EXECUTABLE AND NOT OBJBENCH_SANITIZE)
-  add_library(objbench_arenas MODULE python_arenas.c)
-  set_target_properties(objbench_arenas PROPERTIES PREFIX "")
-  target_link_libraries(objbench_arenas PRIVATE objbench_pymalloc objbench::python Threads::Threads)
-  target_link_options(objbench_arenas PRIVATE LINKER:--exclude-libs,ALL LINKER:--no-undefined)
-  objbench_install_part(objbench_arenas)
-endif()

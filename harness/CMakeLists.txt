@@ -1,11 +1,47 @@
-# Each folder is a layer with a target of its own. The command line comes last, and links every
-# target named in the global property OBJBENCH_CLI_LIBRARIES.
-file(GLOB layers CONFIGURE_DEPENDS */CMakeLists.txt)
-list(FILTER layers EXCLUDE REGEX "/(cli|recorder)/CMakeLists.txt$")
-# First, as it defines how other layers build their plug-ins.
-add_subdirectory(recorder)
-foreach(layer IN LISTS layers)
-  get_filename_component(folder ${layer} DIRECTORY)
-  add_subdirectory(${folder})
-endforeach()
-add_subdirectory(cli)
+include(Layers)
+
+# What runs in the measured processes. It never links GLib, which allocates on its own.
+add_subdirectory(runner)
+add_subdirectory(python)
+
+# The layers of objbench itself, lowest first. docs/architecture.md says what each one owns.
+objbench_add_layer(base LIBRARIES PkgConfig::GLIB PkgConfig::JSONC m)
+objbench_add_layer(stats LIBRARIES PkgConfig::GLIB m)
+objbench_add_layer(model USES base stats)
+objbench_add_layer(measure USES model LIBRARIES objbench_keys_parser objbench_trace_format)
+objbench_add_layer(render USES model)
+objbench_add_layer(commands/frame USES measure render)
+objbench_add_layer(commands/list USES frame)
+objbench_add_layer(commands/compare USES frame)
+objbench_add_layer(commands/gate USES compare)
+objbench_add_layer(commands/record USES frame LIBRARIES objbench_attach_headers Threads::Threads)
+objbench_add_layer(commands/keys USES frame LIBRARIES objbench_key_builder)
+objbench_add_layer(commands/run USES record keys)
+objbench_add_layer(commands/sweep USES run LIBRARIES objcore)
+objbench_add_layer(commands/profile USES frame)
+objbench_add_layer(commands/live USES run)
+objbench_add_layer(commands/report USES run compare)
+
+target_compile_definitions(objbench_measure PUBLIC OBJBENCH_LIBEXEC="${OBJBENCH_LIBEXEC}"
+                                                   OBJBENCH_SHARE="${OBJBENCH_SHARE}")
+
+file(GLOB sections CONFIGURE_DEPENDS commands/run/section_*.c)
+objbench_write_registry(report_sections ${sections})
+file(GLOB commands CONFIGURE_DEPENDS commands/*/cmd_*.c)
+objbench_write_registry(commands ${commands})
+
+add_executable(objbench commands/main.c)
+get_property(layers GLOBAL PROPERTY OBJBENCH_LAYERS)
+list(TRANSFORM layers PREPEND objbench_)
+target_link_libraries(objbench PRIVATE ${layers})
+target_include_directories(objbench PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
+target_compile_definitions(objbench PRIVATE OBJBENCH_VERSION="${PROJECT_VERSION}")
+set_target_properties(objbench PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin
+                                          INSTALL_RPATH_USE_LINK_PATH ON)
+install(TARGETS objbench DESTINATION bin)
+
+file(GLOB scripts CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/plots/*.gp)
+objbench_install_data(plots ${scripts})
+file(GLOB page CONFIGURE_DEPENDS render/page/*)
+objbench_install_data(page ${page})
+objbench_install_data(profile ${CMAKE_CURRENT_SOURCE_DIR}/commands/profile/flame_graph.js)

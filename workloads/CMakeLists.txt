@@ -1,4 +1,5 @@
 include(Workloads)
+add_subdirectory(formats)
 
 add_library(objbench_workload_support STATIC support/failure.c support/random.c support/scratch.c)
 target_include_directories(objbench_workload_support PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})

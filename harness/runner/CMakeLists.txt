@@ -5,7 +5,8 @@ add_library(objbench_runner_common STATIC
 target_include_directories(objbench_runner_common PUBLIC
   . ${PROJECT_SOURCE_DIR}/workloads ${PROJECT_SOURCE_DIR}/allocators
   ${PROJECT_SOURCE_DIR}/impl/include)
-target_link_libraries(objbench_runner_common PUBLIC benchmark::benchmark ${CMAKE_DL_LIBS})
+target_link_libraries(objbench_runner_common PUBLIC objbench_trace_format benchmark::benchmark
+                                                    ${CMAKE_DL_LIBS})
 set_target_properties(objbench_runner_common PROPERTIES
   POSITION_INDEPENDENT_CODE ON C_VISIBILITY_PRESET hidden CXX_VISIBILITY_PRESET hidden)
 
@@ -31,11 +32,6 @@ objbench_install_part(objbench-count)
 set(python "")
 if(OBJBENCH_PYTHON_EXECUTABLE AND NOT OBJBENCH_SANITIZE)
   set(python "${OBJBENCH_PYTHON_EXECUTABLE}")
-  add_library(objbench_runner MODULE main_cpython.c host_cpython.c counters_cpython.c)
-  target_link_libraries(objbench_runner PRIVATE objbench_runner_common objbench_workloads_cpython)
-  set_target_properties(objbench_runner PROPERTIES PREFIX "" C_VISIBILITY_PRESET hidden)
-  objbench_measured(objbench_runner)
-  objbench_install_part(objbench_runner)
 endif()
 
 # build.ini tells objbench what was built. The commit is filled in at every build.
@@ -60,6 +56,3 @@ install(FILES ${manifest} DESTINATION ${OBJBENCH_LIBEXEC})
 add_custom_target(runners)
 list(TRANSFORM backends PREPEND objbench-run-)
 add_dependencies(runners objbench_manifest objbench-count ${backends})
-if(python)
-  add_dependencies(runners objbench_runner)
-endif()

@@ -1,6 +1,6 @@
 objbench_add_test(keys_file SOURCES test_keys_file.c LIBRARIES objbench_keys_parser PkgConfig::GLIB)
-objbench_add_test(key_analysis SOURCES test_key_analysis.c LIBRARIES objbench_keys)
-objbench_add_test(set_model SOURCES test_set_model.c LIBRARIES objbench_keys)
+objbench_add_test(key_analysis SOURCES test_key_analysis.c LIBRARIES objbench_keys_internals)
+objbench_add_test(set_model SOURCES test_set_model.c LIBRARIES objbench_keys_internals)
 objbench_add_fuzzer(keys_file SOURCES fuzz_keys_file.c LIBRARIES objbench_keys_parser)
 
 objbench_add_script_test(keys_command test_command.sh)

@@ -1,5 +1,5 @@
-objbench_add_test(live_judgement SOURCES test_judgement.c LIBRARIES objbench_live)
-objbench_add_test(live_proof SOURCES test_proof.c LIBRARIES objbench_live)
+objbench_add_test(live_judgement SOURCES test_judgement.c LIBRARIES objbench_live_internals)
+objbench_add_test(live_proof SOURCES test_proof.c LIBRARIES objbench_live_internals)
 
 # A sanitizer build has no malloc to preload.
 if(NOT OBJBENCH_SANITIZE)

@@ -1,2 +1,2 @@
-objbench_add_test(profile_parts SOURCES test_profile_parts.c LIBRARIES objbench_profile)
+objbench_add_test(profile_parts SOURCES test_profile_parts.c LIBRARIES objbench_profile_internals)
 objbench_add_script_test(profile_command test_command.sh)

@@ -1,3 +1,3 @@
-objbench_add_test(report_stats SOURCES test_stats.c LIBRARIES objbench_analysis)
+objbench_add_test(report_stats SOURCES test_stats.c LIBRARIES objbench_model)
 objbench_add_script_test(report_findings findings.sh)
 objbench_add_script_test(report_markup markup.sh)

@@ -1,8 +1,8 @@
 /* Fuzzes everything that reads a trace. An input with the format's magic is a whole file. Any other
  * is a chunk's events, and gets valid checksums, which mutation alone would never reach. */
 #include "census.h"
-#include "replay_batch.h"
 #include "scratch_trace.h"
+#include "trace/replay_batch.h"
 
 #include <string.h>
 

@@ -1,7 +1,7 @@
 /* Prints the CPU nanoseconds an event that the timed loop costs by itself: dispatch, the table of
  * slots, and the call to an allocator that has one block and does nothing.
  * Usage: replay_loop_cost TRACE */
-#include "replay_batch.h"
+#include "trace/replay_batch.h"
 #include "trace_memory.h"
 
 #include <stdio.h>

@@ -1,10 +1,3 @@
-# The trace format, which needs libc and zstd alone.
-file(GLOB format_sources CONFIGURE_DEPENDS trace_*.c)
-add_library(objbench_trace_format STATIC ${format_sources})
-target_include_directories(objbench_trace_format PUBLIC .)
-target_link_libraries(objbench_trace_format PRIVATE PkgConfig::ZSTD Threads::Threads)
-set_target_properties(objbench_trace_format PROPERTIES POSITION_INDEPENDENT_CODE ON)
-
 objbench_add_workload(trace.c CORE_ONLY LIBRARIES objbench_trace_format
   SOURCES replay_batch.c replay_heap.c replay_settings.c replay_values.c)
 

@@ -1,5 +1,0 @@
-file(GLOB sources CONFIGURE_DEPENDS *.c)
-add_library(objbench_analysis STATIC ${sources})
-target_include_directories(objbench_analysis PUBLIC .)
-target_link_libraries(objbench_analysis PUBLIC objbench_results)
-set_property(GLOBAL APPEND PROPERTY OBJBENCH_CLI_LIBRARIES objbench_analysis)

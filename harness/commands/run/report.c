@@ -1,0 +1,115 @@
+/* Puts the parts of a run's report in order, and writes its files. */
+#include "report.h"
+
+#include "hash_quality.h"
+#include "output_file.h"
+#include "parts.h"
+#include "results_json.h"
+
+/* Up to this size, the table that ends a run lists the workloads themselves. */
+#define BRIEF_MAX_ARMS 4
+#define BRIEF_MAX_WORKLOADS 24
+
+static void add_subtitle(document *doc, const survey *facts) {
+    g_autoptr(GString) line = g_string_new(NULL);
+    g_string_printf(line, "%u workload%s on %u arm%s", facts->workloads->len,
+                    format_plural(facts->workloads->len), facts->arms->len,
+                    format_plural(facts->arms->len));
+    const char *cpu = results_context(facts->run, "cpu");
+    const char *date = results_context(facts->run, "date");
+    if (cpu != NULL)
+        g_string_append_printf(line, " · %s", cpu);
+    if (date != NULL)
+        g_string_append_printf(line, " · %s", date);
+    document_subtitle(doc, "%s", line->str);
+}
+
+static void add_overview_legend(document *doc, const survey *facts) {
+    document_note(
+        doc, "Time and peak RSS as multiples of `%s`: lower is better, and " TIE_MARK " is a tie.",
+        facts->reference);
+}
+
+static void part_findings(document *doc, const survey *facts) {
+    document_heading(doc, 1, "Findings");
+    findings_overall(doc, facts);
+    document_note(
+        doc,
+        "Means are geometric, and brackets hold 95%% intervals. A tie is a gap that this run cannot tell from noise, or one under 2%%. Allocation is a few percent of a typical "
+        "Python program, so a 2× here is not a 2× there.");
+    overview_plot(doc, facts);
+    if (facts->arms->len < 2)
+        return;
+    bool by_group = facts->groups->len > 1;
+    document_heading(doc, 2, by_group ? "By group" : "By arm");
+    if (by_group)
+        findings_by_group(doc, facts);
+    add_overview_legend(doc, facts);
+    g_autoptr(GPtrArray) groups = g_ptr_array_new();
+    for (guint g = 0; by_group && g < MIN(facts->groups->len, MAX_PLOTTED_GROUPS); g++)
+        g_ptr_array_add(groups, facts->groups->pdata[g]);
+    overview_table(doc, facts, (overview_layout){groups, .group_intervals = true});
+}
+
+document *report_document(const results_run *run) {
+    g_autoptr(survey) facts = survey_new(run);
+    document *doc = document_new("objbench report");
+    add_subtitle(doc, facts);
+    part_alerts(doc, facts);
+    part_failures(doc, facts);
+    if (facts->reference != NULL) {
+        part_findings(doc, facts);
+        part_time(doc, facts);
+        part_memory(doc, facts);
+        part_freelists(doc, facts);
+        part_threads(doc, facts);
+        part_cpython(doc, facts);
+        part_pairs(doc, facts);
+        part_limits(doc, facts);
+    }
+    report_add_machine(doc, run);
+    section_hash_quality(doc, run);
+#define ENTRY(stem) stem(doc, run);
+#include "report_sections.inc"
+#undef ENTRY
+    return doc;
+}
+
+static void add_brief_table(document *doc, const survey *facts) {
+    g_autoptr(GPtrArray) timed = survey_measured(facts, facts->workloads, METRIC_TIME);
+    bool is_small = facts->arms->len <= BRIEF_MAX_ARMS && timed->len <= BRIEF_MAX_WORKLOADS;
+    if (timed->len > 0 && (is_small || facts->arms->len == 1)) {
+        document_note(doc, "Time per operation on `%s`%s", facts->reference,
+                      facts->arms->len == 1
+                          ? "."
+                          : ", then multiples of it: lower is better, and " TIE_MARK " is a tie.");
+        table_of_time_ratios(doc, facts, false);
+    } else if (facts->arms->len > 1) {
+        g_autoptr(GPtrArray) groups = overview_telling_groups(facts);
+        add_overview_legend(doc, facts);
+        overview_table(doc, facts, (overview_layout){groups, .group_intervals = false});
+    }
+}
+
+document *report_brief(const results_run *run) {
+    g_autoptr(survey) facts = survey_new(run);
+    document *doc = document_new("objbench");
+    add_subtitle(doc, facts);
+    if (facts->reference != NULL) {
+        add_brief_table(doc, facts);
+        findings_overall(doc, facts);
+    }
+    part_alerts(doc, facts);
+    return doc;
+}
+
+bool report_write(const results_run *run, const char *folder, GError **error) {
+    g_autofree char *path = g_build_filename(folder, "results.json", NULL);
+    if (!output_make_folder(folder, error) || !results_write(run, path, error))
+        return false;
+    g_autofree char *csv = report_summary_csv(run);
+    if (!output_write_in(folder, "summary.csv", csv, error))
+        return false;
+    g_autoptr(document) doc = report_document(run);
+    return document_write(doc, folder, error);
+}

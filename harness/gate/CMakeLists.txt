@@ -1,5 +1,0 @@
-file(GLOB sources CONFIGURE_DEPENDS *.c)
-add_library(objbench_gate STATIC ${sources})
-target_include_directories(objbench_gate PUBLIC .)
-target_link_libraries(objbench_gate PUBLIC objbench_driver objbench_report)
-set_property(GLOBAL APPEND PROPERTY OBJBENCH_CLI_LIBRARIES objbench_gate)

@@ -1,5 +1,0 @@
-file(GLOB sources CONFIGURE_DEPENDS *.c)
-add_library(objbench_results STATIC ${sources})
-target_include_directories(objbench_results PUBLIC .)
-target_link_libraries(objbench_results PUBLIC PkgConfig::GLIB PkgConfig::JSONC m)
-set_property(GLOBAL APPEND PROPERTY OBJBENCH_CLI_LIBRARIES objbench_results)
