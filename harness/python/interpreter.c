@@ -1,15 +1,6 @@
 /* An audit hook is the one callback that can be set before the interpreter starts. */
 #include "interpreter.h"
 
-#pragma GCC diagnostic push
-#pragma GCC diagnostic ignored "-Wunused-parameter"
-#include <pycore_audit.h>
-#include <pycore_interp_structs.h>
-#include <pycore_runtime.h>
-#pragma GCC diagnostic pop
-
-#include <stdbool.h>
-
 static void (*on_start)(void);
 static void (*on_finish)(void);
 
@@ -34,17 +25,6 @@ static void register_finish(void) {
     Py_XDECREF(function);
 }
 
-/* While any hook is set, every audited call builds a tuple of its arguments, which the program
- * alone would not. There is no call to remove one. The entry stays allocated, as our caller is
- * about to follow its link. */
-static void remove_hook(Py_AuditHookFunction hook) {
-    _Py_AuditHookEntry **link = &_PyRuntime.audit_hooks.head;
-    while (*link != NULL && (*link)->hookCFunction != hook)
-        link = &(*link)->next;
-    if (*link != NULL)
-        *link = (*link)->next;
-}
-
 static int audit(const char *event, PyObject *arguments, void *data) {
     static const char run_prefix[] = "cpython.run_";
     static bool started;
@@ -55,7 +35,8 @@ static int audit(const char *event, PyObject *arguments, void *data) {
         on_start();
     }
     if (strncmp(event, run_prefix, sizeof run_prefix - 1) == 0) {
-        remove_hook(audit);
+        /* While any hook is set, every audited call builds a tuple of its arguments. */
+        cpython_remove_audit_hook(audit);
         register_finish();
     }
     return 0;
@@ -68,10 +49,5 @@ void interpreter_watch(void (*start)(void), void (*finish)(void)) {
 }
 
 void interpreter_disable_freelists(void) {
-    /* Only a full collection empties the lists, and a size of -1 is CPython's own mark for off. */
-    PyGC_Collect();
-    struct _Py_freelists *all = &PyInterpreterState_Main()->object_state.freelists;
-    struct _Py_freelist *lists = (struct _Py_freelist *)all;
-    for (size_t i = 0; i < sizeof *all / sizeof *lists; i++)
-        lists[i].size = -1;
+    cpython_disable_freelists();
 }

@@ -2,8 +2,7 @@
  * as it brings in Python.h. */
 #pragma once
 
-#define Py_BUILD_CORE_MODULE
-#include <Python.h>
+#include "cpython.h"
 
 /* Call from objbench_plugin_load. Both functions run with the GIL: `start` before the first import,
  * and `finish` after the program's threads and atexit functions but before its modules are torn

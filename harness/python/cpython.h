@@ -1,0 +1,186 @@
+/* CPython's internals, and all that differs between the releases that we run inside: 3.12 to 3.15,
+ * with the GIL or free-threaded. No other file includes an internal header or tests a version.
+ * Include it first, as it brings in Python.h. */
+#pragma once
+
+#define Py_BUILD_CORE_MODULE
+#include <Python.h>
+
+#include <stdbool.h>
+
+#if PY_VERSION_HEX < 0x030c0000
+#error "objbench needs CPython 3.12 or later"
+#endif
+
+/* What this release has. Each is 0 or 1, for `#if` or `if`. */
+#ifdef Py_GIL_DISABLED
+#define CPYTHON_FREE_THREADED 1
+#else
+#define CPYTHON_FREE_THREADED 0
+#endif
+#ifdef Py_DEBUG
+#define CPYTHON_DEBUG 1
+#else
+#define CPYTHON_DEBUG 0
+#endif
+#if defined(WITH_PYMALLOC) && !CPYTHON_FREE_THREADED
+#define CPYTHON_HAS_PYMALLOC 1
+#else
+#define CPYTHON_HAS_PYMALLOC 0
+#endif
+#ifdef WITH_MIMALLOC
+#define CPYTHON_HAS_MIMALLOC 1
+#else
+#define CPYTHON_HAS_MIMALLOC 0
+#endif
+/* PyRefTracer_SetTracer. From 3.15, a tracer that is being removed is called with no object. */
+#define CPYTHON_HAS_REF_TRACER (PY_VERSION_HEX >= 0x030d0000)
+#define CPYTHON_HAS_TUPLE_HASH_CACHE (PY_VERSION_HEX >= 0x030e0000)
+/* Every freelist is a struct _Py_freelist, which can be switched off for good. Before 3.14 each
+ * type has a list of its own making, which every full collection switches on again. */
+#define CPYTHON_HAS_UNIFORM_FREELISTS (PY_VERSION_HEX >= 0x030e0000)
+
+#pragma GCC diagnostic push
+#pragma GCC diagnostic ignored "-Wunused-parameter"
+#pragma GCC diagnostic ignored "-Wsign-compare"
+#include <pycore_interp.h>
+#include <pycore_long.h>
+#include <pycore_pyhash.h>
+#include <pycore_pymem.h>
+#include <pycore_runtime.h>
+#if PY_VERSION_HEX >= 0x030e0000
+#include <pycore_audit.h>
+#include <pycore_interpframe_structs.h>
+#else
+#include <pycore_frame.h>
+#endif
+#if CPYTHON_FREE_THREADED
+#include <pycore_tstate.h>
+#endif
+#pragma GCC diagnostic pop
+
+#if PY_VERSION_HEX < 0x030d0000
+#define PyThreadState_GetUnchecked _PyThreadState_UncheckedGet
+typedef _PyCFunctionFastWithKeywords PyCFunctionFastWithKeywords;
+#endif
+
+/* The interpreter */
+
+/* As PYTHONMALLOC spells it, or NULL once somebody has hooked the allocators. */
+static inline const char *cpython_allocator_name(void) {
+    return _PyMem_GetCurrentAllocatorName();
+}
+
+/* There is no call for this. The entry stays allocated, as a hook's caller follows its link. */
+static inline void cpython_remove_audit_hook(Py_AuditHookFunction hook) {
+    _Py_AuditHookEntry **link = &_PyRuntime.audit_hooks.head;
+    while (*link != NULL && (*link)->hookCFunction != hook)
+        link = &(*link)->next;
+    if (*link != NULL)
+        *link = (*link)->next;
+}
+
+static inline void cpython_hash_key(uint64_t key[2]) {
+    key[0] = _Py_HashSecret.siphash.k0;
+    key[1] = _Py_HashSecret.siphash.k1;
+}
+
+/* How often generation 0, 1 or 2 has been collected. */
+static inline Py_ssize_t cpython_collections(const PyInterpreterState *interpreter,
+                                             int generation) {
+#if PY_VERSION_HEX >= 0x030f0000
+    const struct gc_stats *all = interpreter->gc.generation_stats;
+    if (generation == 0)
+        return all->young.items[all->young.index].collections;
+    return all->old[generation - 1].items[all->old[generation - 1].index].collections;
+#else
+    return interpreter->gc.generation_stats[generation].collections;
+#endif
+}
+
+/* Objects */
+
+/* The block that holds an object: the collector's header and the managed dict come before it. */
+static inline const void *cpython_block_of(PyObject *object) {
+    unsigned long flags = Py_TYPE(object)->tp_flags;
+    bool has_header = !CPYTHON_FREE_THREADED && (flags & Py_TPFLAGS_HAVE_GC);
+    return (char *)object - (has_header ? sizeof(PyGC_Head) : 0) -
+           (flags & Py_TPFLAGS_PREHEADER ? 2 * sizeof(PyObject *) : 0);
+}
+
+static inline size_t cpython_int_digit_count(PyObject *integer) {
+    return ((PyLongObject *)integer)->long_value.lv_tag >> _PyLong_NON_SIZE_BITS;
+}
+
+/* A new reference, or NULL. The digits have 30 bits each, the lowest first. */
+static inline PyObject *cpython_int_from_digits(bool negative, const uint32_t *digits,
+                                                size_t count) {
+    _Static_assert(PYLONG_BITS_IN_DIGIT == 30, "the digits are copied as they are");
+#if PY_VERSION_HEX >= 0x030e0000
+    void *room;
+    PyLongWriter *writer = PyLongWriter_Create(negative, (Py_ssize_t)count, &room);
+    if (writer == NULL)
+        return NULL;
+    memcpy(room, digits, count * sizeof *digits);
+    return PyLongWriter_Finish(writer);
+#else
+    while (count > 0 && digits[count - 1] == 0)
+        count--;
+    if (count <= 1)
+        return PyLong_FromLong(count == 0 ? 0 : negative ? -(long)*digits : (long)*digits);
+    return (PyObject *)_PyLong_FromDigits(negative, (Py_ssize_t)count, (digit *)digits);
+#endif
+}
+
+static inline void cpython_tuple_forget_hash(PyObject *tuple) {
+#if CPYTHON_HAS_TUPLE_HASH_CACHE
+    ((PyTupleObject *)tuple)->ob_hash = -1;
+#else
+    (void)tuple;
+#endif
+}
+
+/* Freelists. They belong to the main interpreter, or when free-threaded to the calling thread. */
+
+#if CPYTHON_HAS_UNIFORM_FREELISTS
+static inline struct _Py_freelists *cpython_freelists(void) {
+#if CPYTHON_FREE_THREADED
+    return &((_PyThreadStateImpl *)PyThreadState_Get())->freelists;
+#else
+    return &PyInterpreterState_Main()->object_state.freelists;
+#endif
+}
+#endif
+
+/* Empties them and keeps them off for good. False, with nothing done, before 3.14. */
+static inline bool cpython_disable_freelists(void) {
+#if CPYTHON_HAS_UNIFORM_FREELISTS
+    struct _Py_freelist *lists = (struct _Py_freelist *)cpython_freelists();
+    size_t count = sizeof(struct _Py_freelists) / sizeof *lists;
+    bool empty = true;
+    for (size_t i = 0; i < count; i++)
+        empty &= lists[i].size <= 0;
+    /* Only a full collection empties the lists, and a size of -1 is CPython's own mark for off. */
+    if (!empty)
+        PyGC_Collect();
+    for (size_t i = 0; i < count; i++)
+        lists[i].size = -1;
+#endif
+    return CPYTHON_HAS_UNIFORM_FREELISTS;
+}
+
+/* A float that goes to a freelist shows in that list's size. */
+static inline bool cpython_freelists_in_use(void) {
+    Py_XDECREF(PyFloat_FromDouble(0.5));
+#if CPYTHON_HAS_UNIFORM_FREELISTS
+    return cpython_freelists()->floats.size > 0;
+#elif PY_VERSION_HEX < 0x030d0000 && PyFloat_MAXFREELIST > 0
+    return PyInterpreterState_Main()->float_state.numfree > 0;
+#elif defined(WITH_FREELISTS) && CPYTHON_FREE_THREADED
+    return ((_PyThreadStateImpl *)PyThreadState_Get())->freelists.floats.numfree > 0;
+#elif defined(WITH_FREELISTS)
+    return PyInterpreterState_Main()->object_state.freelists.floats.numfree > 0;
+#else
+    return false;
+#endif
+}
