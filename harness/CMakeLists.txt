@@ -5,10 +5,11 @@ add_subdirectory(runner)
 add_subdirectory(python)
 
 # The layers of objbench itself, lowest first. docs/architecture.md says what each one owns.
-objbench_add_layer(base LIBRARIES PkgConfig::GLIB PkgConfig::JSONC m)
+objbench_add_layer(base LIBRARIES PkgConfig::GLIB PkgConfig::JSONC objbench_workload_support)
 objbench_add_layer(stats LIBRARIES PkgConfig::GLIB m)
 objbench_add_layer(model USES base stats)
-objbench_add_layer(measure USES model LIBRARIES objbench_keys_parser objbench_trace_format)
+objbench_add_layer(measure USES model LIBRARIES objbench_keys_parser objbench_trace_format
+                                                objbench_turn_protocol)
 objbench_add_layer(render USES model)
 objbench_add_layer(commands/frame USES measure render)
 objbench_add_layer(commands/list USES frame)

@@ -1,7 +1,7 @@
 /* Joins the groups that objbench_add_workload() listed into one sequence. */
 #include "workload.h"
 
-#include <sched.h>
+#include "support/usable_cores.h"
 
 #define ENTRY(group) extern const wl_workload wl_group_##group[];
 #include WL_REGISTRY
@@ -15,9 +15,12 @@ static const wl_workload *const groups[] = {
 
 /* More threads than cores would measure the scheduler. */
 static bool fits_machine(const wl_workload *workload) {
-    cpu_set_t cores;
-    return !(workload->flags & WL_THREADED) || sched_getaffinity(0, sizeof cores, &cores) != 0 ||
-           workload->parameter <= (size_t)CPU_COUNT(&cores);
+    static size_t cores;
+    if (!(workload->flags & WL_THREADED))
+        return true;
+    if (cores == 0)
+        cores = usable_cores();
+    return workload->parameter <= cores;
 }
 
 const wl_workload *wl_workload_at(size_t index) {

@@ -1,17 +1,32 @@
 #include "child.h"
 
 #include "errors.h"
+#include "guardian.h"
+#include "seconds.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <poll.h>
 #include <signal.h>
 #include <stdatomic.h>
-#include <string.h>
+#include <sys/mman.h>
 #include <sys/prctl.h>
+#include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
-enum { POLL_US = 100000, EXIT_POLL_US = 100, KEPT_ERROR_BYTES = 4096 };
+enum { KEPT_ERROR_BYTES = 4096 };
+/* How soon a wait notices an interrupt that another thread took. */
+#define POLL_S 0.1
+
+struct child {
+    pid_t pid;
+    child_place place;
+    /* Readable once it has ended. */
+    int pid_fd;
+    /* Files in memory, which unlike pipes never make it wait for us; -1 if it has its own. */
+    int output, errors;
+};
 
 static atomic_bool interrupt_seen;
 
@@ -33,63 +48,135 @@ void interrupts_catch(void) {
     }
 }
 
-gboolean interrupted(void) {
+bool interrupted(void) {
     return interrupt_seen;
 }
 
-static void detach(gpointer unused) {
-    (void)unused;
-    setpgid(0, 0);
-    /* Covers our own death by a signal that cannot be caught. */
+/* GLib resets these in every child. */
+static const int reset_signals[] = {SIGCHLD, SIGINT, SIGTERM, SIGHUP, SIGPIPE};
+
+typedef struct birth {
+    child_place place;
+    pid_t parent;
+    bool ignored[G_N_ELEMENTS(reset_signals)];
+} birth;
+
+static void take_place(gpointer data) {
+    const birth *self = data;
+    if (self->place == CHILD_OWN_GROUP)
+        setpgid(0, 0);
+    if (self->place == CHILD_OWN_SESSION)
+        setsid();
+    for (size_t i = 0; i < G_N_ELEMENTS(reset_signals); i++)
+        if (self->ignored[i])
+            signal(reset_signals[i], SIG_IGN);
     prctl(PR_SET_PDEATHSIG, SIGKILL);
+    if (getppid() != self->parent)
+        raise(SIGKILL);
 }
 
-/* Closes the pipe at its end. */
-static void drain(struct pollfd *pipe, GString *into) {
-    if (pipe->revents == 0)
-        return;
-    char buffer[1 << 16];
-    ssize_t length = read(pipe->fd, buffer, sizeof buffer);
-    if (length > 0) {
-        g_string_append_len(into, buffer, length);
-    } else if (length == 0 || errno != EINTR) {
-        close(pipe->fd);
-        pipe->fd = -1;
+static bool spawn(const child_request *request, child_streams streams, pid_t *pid, GError **error) {
+    birth how = {.place = request->place, .parent = getpid()};
+    GSpawnFlags flags = G_SPAWN_SEARCH_PATH | G_SPAWN_DO_NOT_REAP_CHILD;
+    if (request->place == CHILD_STAND_IN) {
+        flags |= G_SPAWN_LEAVE_DESCRIPTORS_OPEN | G_SPAWN_CHILD_INHERITS_STDIN;
+        for (size_t i = 0; i < G_N_ELEMENTS(reset_signals); i++) {
+            struct sigaction ours;
+            sigaction(reset_signals[i], NULL, &ours);
+            how.ignored[i] = ours.sa_handler == SIG_IGN;
+        }
+    } else {
+        flags |= (streams.output < 0 ? G_SPAWN_STDOUT_TO_DEV_NULL : 0) |
+                 (streams.errors < 0 ? G_SPAWN_STDERR_TO_DEV_NULL : 0);
     }
+    return g_spawn_async_with_pipes_and_fds(
+        request->directory, request->argv, request->environment, flags, take_place, &how,
+        streams.input, streams.output, streams.errors, &streams.channel, &(int){CHILD_CHANNEL_FD},
+        streams.channel >= 0, pid, NULL, NULL, NULL, error);
+}
+
+static void child_free(child *self) {
+    const int descriptors[] = {self->pid_fd, self->output, self->errors};
+    for (size_t i = 0; i < G_N_ELEMENTS(descriptors); i++)
+        if (descriptors[i] >= 0)
+            close(descriptors[i]);
+    g_free(self);
+}
+
+/* Appending keeps what several processes write at once. */
+static int memory_file(void) {
+    int fd = memfd_create("objbench-output", MFD_CLOEXEC);
+    fcntl(fd, F_SETFL, O_APPEND);
+    return fd;
+}
+
+child *child_start(const child_request *request, GError **error) {
+    if (interrupted()) {
+        (void)fail_run(error, "interrupted");
+        return NULL;
+    }
+    child *self = g_new(child, 1);
+    *self = (child){.place = request->place, .pid_fd = -1, .output = -1, .errors = -1};
+    child_streams streams =
+        request->streams != NULL ? *request->streams : (child_streams){-1, -1, -1, -1};
+    bool ready = true;
+    if (request->streams == NULL && request->place != CHILD_STAND_IN)
+        streams.output = streams.errors = CHILD_KEPT;
+    if (streams.output == CHILD_KEPT)
+        ready = (streams.output = self->output = memory_file()) >= 0;
+    if (streams.errors == CHILD_KEPT)
+        ready &= (streams.errors = self->errors = memory_file()) >= 0;
+    if (!ready)
+        (void)fail_run(error, "cannot start '%s': %s", request->argv[0], g_strerror(errno));
+    if (!ready || !spawn(request, streams, &self->pid, error)) {
+        child_free(self);
+        return NULL;
+    }
+    self->pid_fd = (int)syscall(SYS_pidfd_open, self->pid, 0);
+    if (self->place != CHILD_STAND_IN)
+        guardian_watch_group(self->pid);
+    return self;
+}
+
+pid_t child_pid(const child *self) {
+    return self->pid;
+}
+
+void child_signal(const child *self, int signal_number) {
+    kill(self->place == CHILD_STAND_IN ? self->pid : -self->pid, signal_number);
 }
 
 /* Leaves the child unreaped, so that its process group's number stays ours to signal. */
-static gboolean has_exited(GPid pid) {
+static bool has_ended(const child *self) {
     siginfo_t info = {0};
-    return waitid(P_PID, (id_t)pid, &info, WEXITED | WNOHANG | WNOWAIT) == 0 && info.si_pid == pid;
+    return waitid(P_PID, (id_t)self->pid, &info, WEXITED | WNOHANG | WNOWAIT) != 0 ||
+           info.si_pid == self->pid;
 }
 
-/* Returns FALSE if the child fell silent for too long. Only time spent waiting counts, so that
- * being suspended is not taken for a hang. */
-static gboolean collect(GPid pid, struct pollfd *pipes, double timeout_s, child_result *result) {
-    double silent_s = 0;
-    while (!interrupted()) {
-        gboolean open = pipes[0].fd >= 0 || pipes[1].fd >= 0;
-        if (!open && has_exited(pid))
-            break;
-        long wait_us = open ? POLL_US : EXIT_POLL_US;
-        int ready = ppoll(pipes, 2, &(struct timespec){.tv_nsec = wait_us * 1000}, NULL);
-        if (ready > 0) {
-            silent_s = pipes[0].revents != 0 ? 0 : silent_s;
-            drain(&pipes[0], result->output);
-            drain(&pipes[1], result->errors);
-            if (result->errors->len > KEPT_ERROR_BYTES)
-                g_string_erase(result->errors, 0, (gssize)(result->errors->len - KEPT_ERROR_BYTES));
-        } else if (ready == 0) {
-            /* What it left running may hold the pipes open. */
-            if (has_exited(pid))
-                kill(-pid, SIGKILL);
-            silent_s += (double)wait_us / 1e6;
-            if (timeout_s > 0 && silent_s > timeout_s)
-                return FALSE;
-        }
-    }
-    return TRUE;
+bool child_wait(child *self, double seconds) {
+    /* Before Linux 5.3 there is no descriptor to wait on. */
+    struct timespec wait = timespec_of(self->pid_fd >= 0 ? seconds : MIN(seconds, 0.001));
+    ppoll(&(struct pollfd){.fd = self->pid_fd, .events = POLLIN}, 1, &wait, NULL);
+    return has_ended(self);
+}
+
+void child_stop(child *self) {
+    child_signal(self, SIGSTOP);
+    siginfo_t info;
+    while (waitid(P_PID, (id_t)self->pid, &info, WSTOPPED | WEXITED | WNOWAIT) != 0 &&
+           errno == EINTR)
+        continue;
+}
+
+static off_t size_of(int fd) {
+    return fd >= 0 ? lseek(fd, 0, SEEK_END) : 0;
+}
+
+static GString *read_end(int fd, off_t most_bytes) {
+    off_t size = size_of(fd), wanted = MIN(size, most_bytes);
+    GString *text = g_string_set_size(g_string_new(NULL), (gsize)wanted);
+    ssize_t length = wanted > 0 ? pread(fd, text->str, (size_t)wanted, size - wanted) : 0;
+    return g_string_truncate(text, (gsize)MAX(length, 0));
 }
 
 static char *describe_status(int status) {
@@ -100,30 +187,60 @@ static char *describe_status(int status) {
                                     : g_strdup_printf("exited with status %d", WEXITSTATUS(status));
 }
 
-gboolean child_run(const child_request *request, child_result *result, GError **error) {
-    *result = (child_result){.output = g_string_new(NULL), .errors = g_string_new(NULL)};
-    if (interrupted())
-        return fail_run(error, "interrupted");
-    GPid pid;
-    struct pollfd pipes[2] = {{.events = POLLIN}, {.events = POLLIN}};
-    if (!g_spawn_async_with_pipes(request->directory, (char **)request->argv,
-                                  (char **)request->environment,
-                                  G_SPAWN_SEARCH_PATH | G_SPAWN_DO_NOT_REAP_CHILD, detach, NULL,
-                                  &pid, NULL, &pipes[0].fd, &pipes[1].fd, error))
-        return FALSE;
-
-    gboolean finished = collect(pid, pipes, request->timeout_s, result);
-    kill(-pid, SIGKILL);
+void child_finish(child *self, child_result *result) {
+    child_signal(self, SIGKILL);
+    if (self->place != CHILD_STAND_IN)
+        guardian_forget_group(self->pid);
     int status = 0;
-    waitpid(pid, &status, 0);
-    for (size_t i = 0; i < G_N_ELEMENTS(pipes); i++)
-        if (pipes[i].fd >= 0)
-            close(pipes[i].fd);
+    struct rusage usage = {0};
+    while (wait4(self->pid, &status, 0, &usage) < 0 && errno == EINTR)
+        continue;
+    if (result != NULL)
+        *result = (child_result){.output = read_end(self->output, G_MAXINT32),
+                                 .errors = read_end(self->errors, KEPT_ERROR_BYTES),
+                                 .failure = describe_status(status),
+                                 .exit_status = WIFEXITED(status) ? WEXITSTATUS(status) : -1,
+                                 .wait_status = status,
+                                 .usage = usage};
+    child_free(self);
+}
 
-    result->exit_status = WIFEXITED(status) ? WEXITSTATUS(status) : -1;
-    result->failure = finished
-                          ? describe_status(status)
-                          : g_strdup_printf("hung for %g s and was stopped", request->timeout_s);
+/* Returns false if the child fell silent for too long. Only time spent waiting counts, so that
+ * being suspended is not taken for a hang. */
+static bool wait_while_it_talks(child *self, double timeout_s) {
+    double silent_s = 0;
+    for (off_t heard = 0; !interrupted();) {
+        double start_s = seconds_now();
+        if (child_wait(self, POLL_S))
+            break;
+        double waited_s = MIN(seconds_now() - start_s, POLL_S);
+        off_t said = size_of(self->output), complained = size_of(self->errors);
+        silent_s = said > heard ? 0 : silent_s + waited_s;
+        heard = said;
+        if (complained > KEPT_ERROR_BYTES)
+            fallocate(self->errors, FALLOC_FL_PUNCH_HOLE | FALLOC_FL_KEEP_SIZE, 0,
+                      complained - KEPT_ERROR_BYTES);
+        if (timeout_s > 0 && silent_s > timeout_s)
+            return false;
+    }
+    return true;
+}
+
+void child_result_hung(child_result *result, double timeout_s) {
+    g_free(result->failure);
+    result->failure = g_strdup_printf("hung for %g s and was stopped", timeout_s);
+}
+
+bool child_run(const child_request *request, child_result *result, GError **error) {
+    child *self = child_start(request, error);
+    if (self == NULL) {
+        *result = (child_result){.output = g_string_new(NULL), .errors = g_string_new(NULL)};
+        return false;
+    }
+    bool finished = wait_while_it_talks(self, request->timeout_s);
+    child_finish(self, result);
+    if (!finished)
+        child_result_hung(result, request->timeout_s);
     return !interrupted() || fail_run(error, "interrupted");
 }
 

@@ -19,7 +19,7 @@ progress *progress_new(void) {
 }
 
 static void erase_bar(const progress *self) {
-    if (self->terminal)
+    if (self != NULL && self->terminal)
         fputs("\r\033[K", stderr);
 }
 

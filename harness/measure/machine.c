@@ -1,6 +1,8 @@
 /* What a result must carry to be understood later: the machine, the build and the plan. */
 #include "measure.h"
 
+#include "resources.h"
+
 #include <string.h>
 #include <sys/utsname.h>
 #include <unistd.h>
@@ -39,7 +41,7 @@ void measure_describe_machine(const installation *install, results_run *run) {
     results_set_context(run, "date", date);
     results_set_context(run, "host", system.nodename);
     results_set_context(run, "cpu", cpu != NULL ? cpu : system.machine);
-    set_printed(run, "cores", "%u", g_get_num_processors());
+    set_printed(run, "cores", "%u", resources_cores());
     set_printed(run, "memory", "%ld MiB", sysconf(_SC_PHYS_PAGES) * getpagesize() >> 20);
     set_printed(run, "kernel", "%s %s %s", system.sysname, system.release, system.machine);
     results_set_context(run, "os", os);
@@ -75,6 +77,8 @@ results_run *measure_describe(const measure_plan *plan) {
     set_printed(run, "hash_seed", "%u", plan->options.hash_seed);
     if (plan->options.settle_ms > 0)
         set_printed(run, "settle", "%u ms", plan->options.settle_ms);
+    if (plan->kinds & PASS_TIME)
+        results_set_context(run, "timing", timing_name(measure_timing(plan)));
     if (plan->options.paced)
         results_set_context(run, "paced", "yes");
 

@@ -1,28 +1,44 @@
+/* The executor that runs a plan's batches on runners, and turns their samples into rows. */
 #include "measure.h"
 
-#include "child.h"
+#include "batches.h"
 #include "errors.h"
-#include "progress.h"
-#include "schedule.h"
+#include "estimate.h"
+#include "metric.h"
+#include "resources.h"
+#include "runner_process.h"
+#include "seconds.h"
+#include "turns.h"
 
+#include <math.h>
 #include <string.h>
 
-/* More would multiply the memory that a run needs. */
-enum { SIDE_BY_SIDE = 2 };
+enum { MOST_LANES = 2, LEAST_ROUNDS = 3 };
+/* Each live runner costs six descriptors, and makes the others wait longer between turns. */
+enum { MOST_ALIVE = 48 };
+/* What a runner of small workloads takes, and how much more one arm may take than another. */
+#define SMALL_RUNNER_BYTES 48e6
+#define ARM_SPREAD 2.0
 
+/* Lanes share this. They hold the lock, except while they wait for runners. */
 typedef struct measuring {
     const measure_plan *plan;
     results_run *run;
-    progress *bar;
+    schedule order;
+    guint reference;
+    double started_s;
     guint failed_rows;
-    gboolean bad_input;
+    bool bad_input;
+    GMutex lock;
 } measuring;
 
-measure_plan measure_defaults(gboolean quick) {
+measure_plan measure_defaults(bool quick) {
     measure_plan plan = {.kinds = PASS_TIME | PASS_MEMORY | PASS_COUNT,
+                         .control = true,
                          .shared_rounds = quick ? 3 : 7,
                          .own_rounds = quick ? 3 : 5,
                          .memory_rounds = 1,
+                         .lanes = MIN(MOST_LANES, resources_lanes()),
                          .options = pass_defaults()};
     if (quick) {
         plan.options.scale = 0.05;
@@ -31,16 +47,50 @@ measure_plan measure_defaults(gboolean quick) {
     return plan;
 }
 
+const char *timing_name(timing_method method) {
+    return method == TIMING_TURNS ? "turns" : "plain";
+}
+
+bool timing_parse(const char *text, timing_method *method, GError **error) {
+    if (text == NULL)
+        return true;
+    *method = strcmp(text, timing_name(TIMING_TURNS)) == 0 ? TIMING_TURNS : TIMING_PLAIN;
+    return strcmp(text, timing_name(*method)) == 0 ||
+           fail_input(error, "--timing takes turns or plain, not '%s'", text);
+}
+
+timing_method measure_timing(const measure_plan *plan) {
+    for (guint i = 0; i < plan->arms->len; i++)
+        if (!arm_takes_turns(plan->arms->pdata[i]))
+            return TIMING_PLAIN;
+    return plan->timing;
+}
+
+static bool is_control(const measuring *m, guint contender) {
+    return contender == m->plan->arms->len;
+}
+
+static const arm *arm_of(const measuring *m, guint contender) {
+    return m->plan->arms->pdata[is_control(m, contender) ? m->reference : contender];
+}
+
+static guint reference_of(const measure_plan *plan) {
+    for (guint i = 0; i < plan->arms->len; i++)
+        if (strcmp(((const arm *)plan->arms->pdata[i])->name, RESULTS_REFERENCE_ARM) == 0)
+            return i;
+    return 0;
+}
+
 static void fail_row(measuring *m, results_row *row, const char *reason) {
     if (row->error != NULL)
         return;
     results_set_text(&row->error, reason);
-    progress_say(m->bar, "objbench: %s on %s failed: %s", row->workload, row->arm, reason);
+    progress_say(m->order.bar, "objbench: %s on %s failed: %s", row->workload, row->arm, reason);
     m->failed_rows++;
 }
 
-static void record(measuring *m, const arm *self, guint round, const pass_sample *sample) {
-    results_row *row = results_add_row(m->run, sample->job->name, self->name);
+static void record(measuring *m, guint contender, guint round, const pass_sample *sample) {
+    results_row *row = results_add_row(m->run, sample->job->name, arm_of(m, contender)->name);
     if (sample->error != NULL) {
         m->bad_input |= sample->bad_input;
         fail_row(m, row, sample->error);
@@ -53,84 +103,226 @@ static void record(measuring *m, const arm *self, guint round, const pass_sample
     }
     results_set_text(&row->checksum, checksum);
     row->operations = sample->operations;
+    round += m->plan->first_round;
+    if (is_control(m, contender)) {
+        results_add_sample(row, METRIC_CONTROL_TIME, round,
+                           pass_sample_metric(sample, METRIC_TIME));
+        return;
+    }
     for (guint i = 0; i < sample->metrics->len; i++) {
         const pass_metric *metric = &g_array_index(sample->metrics, pass_metric, i);
         results_add_sample(row, metric->name, round, metric->value);
     }
-    gboolean first_timeline = row->timeline->len == 0;
+    bool first_timeline = row->timeline->len == 0;
     for (guint i = 0; first_timeline && i < sample->timeline->len; i++) {
         const pass_point *point = &g_array_index(sample->timeline, pass_point, i);
         results_add_point(row, point->elapsed_ms, point->rss_bytes);
     }
 }
 
-static gboolean serves(const step *now, const arm *other) {
-    return other == now->arm ||
-           (now->batch->kind == PASS_COUNT && arms_count_alike(now->arm, other));
+/* Whether a contender's process gives the other's sample. One count serves all that count alike. */
+static bool serves(const measuring *m, const batch *work, guint contender, guint other) {
+    return other == contender ||
+           (work->kind == PASS_COUNT && arms_count_alike(arm_of(m, contender), arm_of(m, other)));
 }
 
 /* A row that failed is not tried again, or a hang would cost its timeout in every round. */
-static GPtrArray *jobs_to_run(const measuring *m, const step *now) {
+static GPtrArray *jobs_to_run(const measuring *m, const contest *which, guint contender) {
+    const batch *work = which->subject;
     GPtrArray *jobs = g_ptr_array_new();
-    for (guint i = 0; i < now->batch->job_count; i++) {
-        const job *work = now->batch->jobs[i];
-        gboolean wanted = FALSE;
-        for (guint a = 0; a < m->plan->arms->len; a++) {
-            const arm *other = m->plan->arms->pdata[a];
-            const results_row *row = results_find_row(m->run, work->name, other->name);
-            wanted |= serves(now, other) && (row == NULL || row->error == NULL);
+    for (guint i = 0; i < work->job_count; i++) {
+        bool wanted = false;
+        for (guint other = 0; other < which->contenders; other++) {
+            const results_row *row =
+                results_find_row(m->run, work->jobs[i]->name, arm_of(m, other)->name);
+            wanted |= serves(m, work, contender, other) && (row == NULL || row->error == NULL);
         }
-        if (wanted && arm_runs(now->arm, work))
-            g_ptr_array_add(jobs, (gpointer)work);
+        if (wanted && arm_runs(arm_of(m, contender), work->jobs[i]))
+            g_ptr_array_add(jobs, (gpointer)work->jobs[i]);
     }
     return jobs;
 }
 
-/* One step on its way. `samples` stays NULL if it was interrupted. */
-typedef struct attempt {
-    const step *step;
-    GPtrArray *jobs, *samples;
-} attempt;
-
-static void make_attempt(gpointer data, gpointer options) {
-    attempt *self = data;
-    self->samples = pass_run(self->step->batch->kind, self->step->arm,
-                             (const job *const *)self->jobs->pdata, self->jobs->len, options, NULL);
+static bool takes_part(void *self, const contest *which, guint contender, guint round) {
+    (void)round;
+    const measuring *m = self;
+    const batch *work = which->subject;
+    if ((work->kind & (PASS_BREAKDOWN | PASS_LATENCY)) && arm_of(m, contender)->is_cpython)
+        return false;
+    for (guint earlier = 0; earlier < contender; earlier++)
+        if (serves(m, work, earlier, contender))
+            return false;
+    g_autoptr(GPtrArray) jobs = jobs_to_run(m, which, contender);
+    return jobs->len > 0;
 }
 
-static void record_attempt(measuring *m, const attempt *made) {
-    for (guint a = 0; a < m->plan->arms->len; a++) {
-        const arm *other = m->plan->arms->pdata[a];
-        for (guint i = 0; serves(made->step, other) && i < made->samples->len; i++)
-            record(m, other, made->step->round, made->samples->pdata[i]);
+static void record_all(measuring *m, const heat *now, guint contender, const GPtrArray *samples) {
+    for (guint other = 0; other < now->contest->contenders; other++)
+        if (serves(m, now->contest->subject, contender, other))
+            for (guint i = 0; i < samples->len; i++)
+                record(m, other, now->round, samples->pdata[i]);
+}
+
+static bool run_alone(measuring *m, const heat *now, guint contender, GError **error) {
+    const batch *work = now->contest->subject;
+    g_autoptr(GPtrArray) jobs = jobs_to_run(m, now->contest, contender);
+    g_mutex_unlock(&m->lock);
+    g_autoptr(GPtrArray) samples =
+        pass_run(work->kind, arm_of(m, contender), (const job *const *)jobs->pdata, jobs->len,
+                 &m->plan->options, error);
+    g_mutex_lock(&m->lock);
+    if (samples != NULL)
+        record_all(m, now, contender, samples);
+    return samples != NULL;
+}
+
+static void entrant_clear(gpointer data) {
+    entrant *entry = data;
+    g_ptr_array_unref(entry->jobs);
+    g_ptr_array_unref(entry->samples);
+}
+
+/* Returns an array of entrant, or NULL if interrupted. */
+static GArray *take_turns(measuring *m, const heat *now, const guint *contenders, guint count,
+                          GError **error) {
+    const batch *work = now->contest->subject;
+    g_autoptr(GArray) entrants = g_array_new(FALSE, FALSE, sizeof(entrant));
+    g_array_set_clear_func(entrants, entrant_clear);
+    for (guint i = 0; i < count; i++) {
+        entrant entry = {.arm = arm_of(m, contenders[i]),
+                         .jobs = jobs_to_run(m, now->contest, contenders[i])};
+        const results_row *row = results_find_row(m->run, work->jobs[0]->name, entry.arm->name);
+        if (row != NULL && work->job_count == 1)
+            entry.expected_ns = estimate_median(row, METRIC_TIME) * (double)row->operations;
+        g_array_append_val(entrants, entry);
+    }
+    turns_round round = {.entrants = (entrant *)entrants->data,
+                         .count = count,
+                         .jobs = work->jobs,
+                         .job_count = work->job_count,
+                         .options = &m->plan->options,
+                         .lane = now->lane};
+    g_mutex_unlock(&m->lock);
+    bool finished = turns_run(&round, error);
+    g_mutex_lock(&m->lock);
+    return finished ? g_steal_pointer(&entrants) : NULL;
+}
+
+/* The RSS of one runner of this heat, from a trial by itself the first time that we meet its work.
+ * NAN if interrupted. */
+static double footprint_of(measuring *m, const heat *now, GError **error) {
+    static GHashTable *known;
+    const job *first = ((const batch *)now->contest->subject)->jobs[0];
+    if (!first->workload->own_process && first->input == NULL)
+        return SMALL_RUNNER_BYTES;
+    if (known == NULL)
+        known = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    g_autofree char *key = g_strdup_printf("%s %g %s", first->name, m->plan->options.scale,
+                                           first->input != NULL ? first->input : "");
+    if (!g_hash_table_contains(known, key)) {
+        g_autoptr(GArray) trial = take_turns(m, now, now->order, 1, error);
+        if (trial == NULL)
+            return NAN;
+        const entrant *entry = (const entrant *)trial->data;
+        for (guint i = 0; i < entry->samples->len; i++)
+            if (((const pass_sample *)entry->samples->pdata[i])->error != NULL)
+                record(m, now->order[0], now->round, entry->samples->pdata[i]);
+        g_hash_table_insert(known, g_strdup(key), GSIZE_TO_POINTER((gsize)entry->peak_rss_bytes));
+    }
+    return (double)GPOINTER_TO_SIZE(g_hash_table_lookup(known, key));
+}
+
+static const pass_sample *sample_for(const entrant *entry, const job *work) {
+    for (guint i = 0; i < entry->samples->len; i++)
+        if (((const pass_sample *)entry->samples->pdata[i])->job == work)
+            return entry->samples->pdata[i];
+    return NULL;
+}
+
+/* Scales a later group's times by how the anchor's changed, so that its ratios to the anchor are
+ * the ones that were measured side by side. Without the anchor they stay as they are. */
+static void level_with(const entrant *anchor_before, const entrant *anchor_now, entrant *entry) {
+    for (guint i = 0; i < entry->samples->len; i++) {
+        pass_sample *sample = entry->samples->pdata[i];
+        const pass_sample *before = sample_for(anchor_before, sample->job);
+        const pass_sample *now = sample_for(anchor_now, sample->job);
+        for (guint k = 0; before != NULL && now != NULL && k < sample->metrics->len; k++) {
+            pass_metric *time = &g_array_index(sample->metrics, pass_metric, k);
+            double factor =
+                pass_sample_metric(before, time->name) / pass_sample_metric(now, time->name);
+            time->value *= isfinite(factor) ? factor : 1;
+        }
     }
 }
 
-/* Several steps run side by side. Returns FALSE if interrupted. */
-static gboolean take_steps(measuring *m, const step *steps, guint count) {
-    g_autofree attempt *attempts = g_new0(attempt, count);
-    gpointer options = (gpointer)&m->plan->options;
-    GThreadPool *pool =
-        count > 1 ? g_thread_pool_new(make_attempt, options, SIDE_BY_SIDE, FALSE, NULL) : NULL;
-    for (guint i = 0; i < count; i++) {
-        attempts[i] = (attempt){.step = &steps[i], .jobs = jobs_to_run(m, &steps[i])};
-        if (pool != NULL)
-            g_thread_pool_push(pool, &attempts[i], NULL);
-        else
-            make_attempt(&attempts[i], options);
+/* When the memory holds only `alive` runners, they go in groups that all include one anchor. */
+static bool run_in_groups(measuring *m, const heat *now, guint alive, GError **error) {
+    g_autofree guint *order = g_memdup2(now->order, now->count * sizeof *order);
+    for (guint i = 1; i < now->count; i++) {
+        if (order[i] == m->reference) {
+            order[i] = order[0];
+            order[0] = m->reference;
+        }
     }
-    if (pool != NULL)
-        g_thread_pool_free(pool, FALSE, TRUE);
+    g_autoptr(GArray) first = NULL;
+    for (guint at = 0; first == NULL || at + 1 < now->count; at += alive - 1) {
+        order[at] = order[0]; /* in the place of the last one of the group before */
+        guint count = MIN(alive, now->count - at);
+        g_autoptr(GArray) group = take_turns(m, now, order + at, count, error);
+        if (group == NULL)
+            return false;
+        entrant *entrants = (entrant *)group->data;
+        for (guint i = first != NULL; i < count; i++) {
+            if (first != NULL)
+                level_with((const entrant *)first->data, &entrants[0], &entrants[i]);
+            record_all(m, now, order[at + i], entrants[i].samples);
+        }
+        if (first == NULL)
+            first = g_steal_pointer(&group);
+    }
+    return true;
+}
 
-    gboolean finished = TRUE;
-    for (guint i = 0; i < count; i++) {
-        g_autoptr(GPtrArray) samples = attempts[i].samples;
-        if (samples != NULL)
-            record_attempt(m, &attempts[i]);
-        finished &= samples != NULL;
-        g_ptr_array_unref(attempts[i].jobs);
-    }
-    return finished;
+static bool run_together(measuring *m, const heat *now, GError **error) {
+    double footprint = footprint_of(m, now, error);
+    if (isnan(footprint))
+        return false;
+    double fitting = resources_free_memory() / now->lanes / (ARM_SPREAD * footprint);
+    if (fitting >= 2)
+        return run_in_groups(m, now, (guint)fmin(fitting, MOST_ALIVE), error);
+    results_add_note(m->run,
+                     "The free memory does not hold two runners of `%s`, so its arms were timed "
+                     "one after another. Its intervals are wider for it.",
+                     ((const batch *)now->contest->subject)->jobs[0]->name);
+    for (guint i = 0; i < now->count; i++)
+        if (!run_alone(m, now, now->order[i], error))
+            return false;
+    return true;
+}
+
+static bool run_heat(void *self, const heat *now, GError **error) {
+    measuring *m = self;
+    g_autoptr(GMutexLocker) held = g_mutex_locker_new(&m->lock);
+    return now->contest->together ? run_together(m, now, error)
+                                  : run_alone(m, now, now->order[0], error);
+}
+
+static void keep_budget(void *self, contest *contests, guint count, guint rounds_done) {
+    (void)contests, (void)count;
+    measuring *m = self;
+    const measure_plan *plan = m->plan;
+    if (plan->budget_s == 0 || rounds_done < LEAST_ROUNDS)
+        return;
+    double spare_s = plan->budget_s - (seconds_now() - m->started_s);
+    double left_s = schedule_time_left(&m->order, rounds_done);
+    if (rounds_done == LEAST_ROUNDS && left_s < spare_s)
+        batches_extend(&m->order, plan, m->run, spare_s - left_s);
+    else if (plan->budget_cuts && rounds_done < plan->own_rounds &&
+             left_s - schedule_time_left(&m->order, rounds_done + 1) > spare_s &&
+             batches_cut(&m->order, rounds_done))
+        results_add_note(m->run,
+                         "To keep the budget, the large workloads got %u rounds and not %u.",
+                         rounds_done, plan->own_rounds);
 }
 
 /* The row whose checksum the others of its class must match: real CPython's, else the first. */
@@ -164,42 +356,25 @@ static void compare_checksums(measuring *m, const job *work) {
     }
 }
 
-static void show_step(const measuring *m, const schedule *order, const step *now) {
-    const char *doing = now->batch->kind == PASS_TIME    ? "timing"
-                        : now->batch->kind == PASS_COUNT ? "counting"
-                                                         : "memory of";
-    g_autofree char *label = g_strdup_printf("round %u: %s %s on %s", now->round + 1, doing,
-                                             now->batch->jobs[0]->name, now->arm->name);
-    progress_update(m->bar, schedule_done(order), label);
-}
-
-gboolean measure_run(const measure_plan *plan, results_run *run, GError **error) {
-    interrupts_catch();
-    g_autoptr(schedule) order = schedule_new(plan);
+bool measure_run(const measure_plan *plan, results_run *run, GError **error) {
+    g_autoptr(GArray) contests = batches_of(plan);
     g_autoptr(progress) bar = progress_new();
-    measuring m = {.plan = plan, .run = run, .bar = bar};
-    gboolean going = TRUE;
-    for (guint i = 0, count; going && i < order->steps->len; i += count) {
-        const step *now = &g_array_index(order->steps, step, i);
-        count = schedule_overlapping(order, i);
-        if (!plan->silent)
-            show_step(&m, order, now);
-        gint64 start_us = g_get_monotonic_time();
-        going = take_steps(&m, now, count) || fail_run(error, "interrupted");
-        schedule_finish_steps(now, count, (double)(g_get_monotonic_time() - start_us) / 1e6);
-        guint rounds = now->round + 1;
-        if (plan->budget_s > 0 && i + count < order->steps->len &&
-            schedule_fit(order, i + count, plan->budget_s))
-            results_add_note(run,
-                             "To finish in time, the large workloads got %u rounds and not %u. "
-                             "`--rounds` or `--budget 0` lifts that limit.",
-                             rounds, plan->own_rounds);
-    }
+    measuring m = {
+        .plan = plan,
+        .run = run,
+        .order = {(contest *)contests->data, contests->len, plan->lanes, plan->silent ? NULL : bar},
+        .reference = reference_of(plan),
+        .started_s = seconds_now()};
+    if ((plan->kinds & PASS_TIME) && measure_timing(plan) != plan->timing)
+        results_add_note(run, "A build in this run cannot take turns, so all arms were timed one "
+                              "after another. The intervals are wider for it.");
+    run->complete =
+        schedule_run(&m.order, &(executor){&m, run_heat, takes_part, keep_budget}, error);
+    g_mutex_clear(&m.lock);
     for (guint i = 0; i < plan->jobs->len; i++)
         compare_checksums(&m, plan->jobs->pdata[i]);
-    run->complete = going;
-    if (going && m.failed_rows > 0)
+    if (run->complete && m.failed_rows > 0)
         g_set_error(error, OBJBENCH_ERROR, m.bad_input ? EXIT_BAD_INPUT : EXIT_RUN_FAILED,
                     "%u of %u rows failed", m.failed_rows, run->rows->len);
-    return going && m.failed_rows == 0;
+    return run->complete && m.failed_rows == 0;
 }

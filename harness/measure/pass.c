@@ -1,8 +1,8 @@
 #include "pass.h"
 
-#include "child.h"
 #include "errors.h"
 #include "runner_json.h"
+#include "runner_process.h"
 
 #include <math.h>
 #include <string.h>
@@ -23,7 +23,11 @@ static void sample_free(gpointer data) {
     g_free(sample);
 }
 
-static pass_sample *add_sample(GPtrArray *samples, const job *work) {
+GPtrArray *pass_samples_new(void) {
+    return g_ptr_array_new_with_free_func(sample_free);
+}
+
+pass_sample *pass_samples_add(GPtrArray *samples, const job *work) {
     pass_sample *sample = g_new0(pass_sample, 1);
     sample->job = work;
     sample->metrics = g_array_new(FALSE, FALSE, sizeof(pass_metric));
@@ -33,6 +37,11 @@ static pass_sample *add_sample(GPtrArray *samples, const job *work) {
     return sample;
 }
 
+void pass_sample_set(pass_sample *sample, const char *metric, double value) {
+    pass_metric made = {g_strdup(metric), value};
+    g_array_append_val(sample->metrics, made);
+}
+
 double pass_sample_metric(const pass_sample *sample, const char *name) {
     for (guint i = 0; i < sample->metrics->len; i++)
         if (strcmp(g_array_index(sample->metrics, pass_metric, i).name, name) == 0)
@@ -40,8 +49,18 @@ double pass_sample_metric(const pass_sample *sample, const char *name) {
     return NAN;
 }
 
-gboolean arm_runs(const arm *self, const job *work) {
+bool arm_runs(const arm *self, const job *work) {
     return runner_workload(self->runner, work->workload->name) != NULL;
+}
+
+bool arms_count_alike(const arm *a, const arm *b) {
+    if (a->install != b->install || a->is_cpython != b->is_cpython ||
+        a->core_settings->len != b->core_settings->len)
+        return false;
+    for (guint i = 0; i < a->core_settings->len; i++)
+        if (strcmp(a->core_settings->pdata[i], b->core_settings->pdata[i]) != 0)
+            return false;
+    return true;
 }
 
 const char *pass_name(pass_kind kind) {
@@ -62,12 +81,12 @@ static void add_counting_runner(const arm *self, GStrvBuilder *argv) {
         g_strv_builder_add_many(argv, "--set", self->core_settings->pdata[i], NULL);
 }
 
-static gboolean counts_apart(pass_kind kind, const arm *self) {
+static bool counts_apart(pass_kind kind, const arm *self) {
     return kind == PASS_COUNT && !self->is_cpython;
 }
 
-static GStrv command_for(pass_kind kind, const arm *self, const job *const *jobs, guint count,
-                         const pass_options *options) {
+GStrv runner_command(pass_kind kind, const arm *self, const job *const *jobs, guint count,
+                     const pass_options *options) {
     g_autoptr(GStrvBuilder) argv = g_strv_builder_new();
     if (options->wrapper != NULL)
         g_strv_builder_addv(argv, (const char **)options->wrapper);
@@ -87,6 +106,8 @@ static GStrv command_for(pass_kind kind, const arm *self, const job *const *jobs
     /* Pacing is for allocators' timers, which only memory shows. */
     if (options->paced && (kind & (PASS_MEMORY | PASS_BREAKDOWN)))
         g_strv_builder_add(argv, "--paced");
+    if (options->in_turns)
+        g_strv_builder_add(argv, "--in-turns");
     if (options->checkpoints)
         g_strv_builder_add(argv, "--checkpoints");
     if (options->perf_control != NULL)
@@ -102,7 +123,7 @@ static GStrv command_for(pass_kind kind, const arm *self, const job *const *jobs
 }
 
 /* Large inputs and sizes are given longer, and a paced replay as long as its program took. */
-static double timeout_for(const job *work, const pass_options *options) {
+double runner_timeout_s(const job *work, const pass_options *options) {
     if (options->timeout_s == 0 || (options->paced && work->workload->reads_trace))
         return 0;
     double stretch = MAX(1, options->scale) + (double)job_input_bytes(work) / 1e7;
@@ -117,10 +138,8 @@ static void read_sample(pass_sample *sample, json_object *line) {
     }
     sample->operations = json_object_get_uint64(json_object_object_get(line, "operations"));
     sample->checksum = g_ascii_strtoull(runner_json_text(line, "checksum"), NULL, 16);
-    json_object_object_foreach (json_object_object_get(line, "metrics"), name, value) {
-        pass_metric metric = {g_strdup(name), json_object_get_double(value)};
-        g_array_append_val(sample->metrics, metric);
-    }
+    json_object_object_foreach (json_object_object_get(line, "metrics"), name, value)
+        pass_sample_set(sample, name, json_object_get_double(value));
     json_object *timeline = json_object_object_get(line, "timeline");
     for (size_t i = 0; i < runner_json_length(timeline); i++) {
         json_object *pair = json_object_array_get_idx(timeline, i);
@@ -138,7 +157,7 @@ static void read_samples(const char *output, const job *const *jobs, guint count
         json_object *line = json_tokener_parse(*text);
         const job *next = jobs[samples->len];
         if (strcmp(runner_json_text(line, "workload"), next->workload->name) == 0)
-            read_sample(add_sample(samples, next), line);
+            read_sample(pass_samples_add(samples, next), line);
         json_object_put(line);
     }
 }
@@ -149,8 +168,9 @@ static void blame(const child_result *result, const job *const *jobs, guint coun
     pass_sample *last = samples->len > first ? samples->pdata[samples->len - 1] : NULL;
     if ((last != NULL && last->error != NULL) || (samples->len == count && result->failure == NULL))
         return;
-    pass_sample *failed =
-        last != NULL && samples->len == count ? last : add_sample(samples, jobs[samples->len]);
+    pass_sample *failed = last != NULL && samples->len == count
+                              ? last
+                              : pass_samples_add(samples, jobs[samples->len]);
     g_array_set_size(failed->metrics, 0);
     g_array_set_size(failed->timeline, 0);
     const char *said = g_strstrip(result->errors->str);
@@ -159,30 +179,39 @@ static void blame(const child_result *result, const job *const *jobs, guint coun
                                     *said != '\0' ? ": " : "", said);
 }
 
-GPtrArray *pass_run(pass_kind kind, const arm *self, const job *const *jobs, guint count,
-                    const pass_options *options, GError **error) {
-    g_auto(GStrv) environment =
+void runner_collect(const child_result *result, const job *const *jobs, guint count,
+                    GPtrArray *samples) {
+    guint first = samples->len;
+    read_samples(result->output->str, jobs, count, samples);
+    blame(result, jobs, count, first, samples);
+}
+
+GStrv runner_environment(pass_kind kind, const arm *self, const pass_options *options) {
+    GStrv environment =
         counts_apart(kind, self) ? environment_for_runner() : g_strdupv(self->environment);
     g_autofree char *hash_seed = g_strdup_printf("%u", options->hash_seed);
-    environment = g_environ_setenv(environment, "PYTHONHASHSEED", hash_seed, TRUE);
+    return g_environ_setenv(environment, "PYTHONHASHSEED", hash_seed, TRUE);
+}
 
-    g_autoptr(GPtrArray) samples = g_ptr_array_new_with_free_func(sample_free);
+GPtrArray *pass_run(pass_kind kind, const arm *self, const job *const *jobs, guint count,
+                    const pass_options *options, GError **error) {
+    g_auto(GStrv) environment = runner_environment(kind, self, options);
+    g_autoptr(GPtrArray) samples = pass_samples_new();
     while (samples->len < count) {
         guint first = samples->len;
-        g_auto(GStrv) argv = command_for(kind, self, jobs + first, count - first, options);
+        g_auto(GStrv) argv = runner_command(kind, self, jobs + first, count - first, options);
         child_request request = {.argv = (const char *const *)argv,
                                  .environment = (const char *const *)environment,
-                                 .timeout_s = timeout_for(jobs[first], options)};
+                                 .timeout_s = runner_timeout_s(jobs[first], options)};
         g_auto(child_result) result = {0};
         g_autoptr(GError) not_run = NULL;
         if (child_run(&request, &result, &not_run)) {
-            read_samples(result.output->str, jobs, count, samples);
-            blame(&result, jobs, count, first, samples);
+            runner_collect(&result, jobs, count, samples);
         } else if (interrupted()) {
             g_propagate_error(error, g_steal_pointer(&not_run));
             return NULL;
         } else {
-            add_sample(samples, jobs[first])->error = g_strdup(not_run->message);
+            pass_samples_add(samples, jobs[first])->error = g_strdup(not_run->message);
         }
     }
     return g_steal_pointer(&samples);

@@ -1,160 +1,154 @@
 #include "schedule.h"
 
-#include <string.h>
+#include "child.h"
+#include "errors.h"
+#include "seconds.h"
 
-/* Few enough that the two sides of a pair are close in time, and enough to pay for a process. */
-enum { SHARED_TIMED_JOBS = 16 };
-enum { SMALL_INPUT_BYTES = 2 << 20 };
-enum { LEAST_ROUNDS = 3 };
+/* One round's heats on their way. The lanes share it, under the lock. */
+typedef struct queue {
+    const schedule *plan;
+    const executor *through;
+    GArray *heats;
+    guint next, lanes_started;
+    /* By contest: the seconds that its heats of this round took. */
+    double *spent_s;
+    double started_s, left_s;
+    GError *error;
+    GMutex lock;
+} queue;
 
-gboolean arms_count_alike(const arm *a, const arm *b) {
-    if (a->install != b->install || a->is_cpython != b->is_cpython ||
-        a->core_settings->len != b->core_settings->len)
-        return FALSE;
-    for (guint i = 0; i < a->core_settings->len; i++)
-        if (strcmp(a->core_settings->pdata[i], b->core_settings->pdata[i]) != 0)
-            return FALSE;
-    return TRUE;
-}
-
-static gboolean may_share(pass_kind kind, const job *first, const job *next, guint so_far) {
-    return (kind == PASS_COUNT || (kind == PASS_TIME && so_far < SHARED_TIMED_JOBS)) &&
-           !first->workload->own_process && !next->workload->own_process &&
-           g_strcmp0(first->input, next->input) == 0;
-}
-
-/* Threads and a paced replay need the cores, and a large input may need the memory. */
-static gboolean may_overlap(pass_kind kind, const job *work, const pass_options *options) {
-    return (kind & (PASS_MEMORY | PASS_COUNT | PASS_BREAKDOWN)) && !work->workload->threaded &&
-           !options->paced && options->scale <= 1 && job_input_bytes(work) <= SMALL_INPUT_BYTES;
-}
-
-static void add_batches(schedule *self, const measure_plan *plan, pass_kind kind) {
-    const job *const *jobs = (const job *const *)plan->jobs->pdata;
-    for (guint at = 0, count; at < plan->jobs->len; at += count) {
-        for (count = 1; at + count < plan->jobs->len; count++)
-            if (!may_share(kind, jobs[at], jobs[at + count], count))
-                break;
-        const workload_info *workload = jobs[at]->workload;
-        if ((kind & (PASS_BREAKDOWN | PASS_LATENCY)) && !workload->explains_memory)
-            continue;
-        double scale = workload->reads_trace ? 1 : plan->options.scale;
-        double each_s = workload->own_process ? 0.005 + 0.1 * scale : 0.006;
-        batch made = {.kind = kind,
-                      .jobs = jobs + at,
-                      .job_count = count,
-                      .may_overlap = may_overlap(kind, jobs[at], &plan->options),
-                      .guess_s = each_s * count};
-        g_ptr_array_add(self->batches, g_memdup2(&made, sizeof made));
+void schedule_shuffle(guint *order, guint count) {
+    for (guint i = 0; i < count; i++) {
+        guint place = (guint)g_random_int_range(0, (gint32)i + 1);
+        order[i] = i;
+        order[i] = order[place];
+        order[place] = i;
     }
 }
 
-static guint rounds_of(const measure_plan *plan, const batch *work) {
-    if (work->kind == PASS_TIME)
-        return work->jobs[0]->workload->own_process ? plan->own_rounds : plan->shared_rounds;
-    return work->kind == PASS_MEMORY ? plan->memory_rounds : 1;
+static guint lanes_of(const schedule *plan, const contest *which) {
+    return which->may_overlap ? MAX(plan->lanes, 1) : 1;
 }
 
-static gboolean needs_step(const measure_plan *plan, const batch *work, guint arm_index) {
-    const arm *self = plan->arms->pdata[arm_index];
-    if ((work->kind & (PASS_BREAKDOWN | PASS_LATENCY)) && self->is_cpython)
-        return FALSE;
-    for (guint i = 0; work->kind == PASS_COUNT && i < arm_index; i++)
-        if (arms_count_alike(plan->arms->pdata[i], self))
-            return FALSE;
-    for (guint i = 0; i < work->job_count; i++)
-        if (arm_runs(self, work->jobs[i]))
-            return TRUE;
-    return FALSE;
+double schedule_time_left(const schedule *plan, guint rounds_done) {
+    double left_s = 0;
+    for (const contest *c = plan->contests; c < plan->contests + plan->count; c++)
+        if (c->rounds > rounds_done)
+            left_s += (c->rounds - rounds_done) * c->round_s / lanes_of(plan, c);
+    return left_s;
 }
 
-static void add_round(schedule *self, const measure_plan *plan, batch *work, guint round) {
-    guint first = self->steps->len;
-    for (guint i = 0; i < plan->arms->len; i++) {
-        if (!needs_step(plan, work, i))
-            continue;
-        step next = {work, plan->arms->pdata[i], round};
-        /* Inserting each at a random place gives a uniform shuffle. */
-        guint place = (guint)g_random_int_range((gint32)first, (gint32)self->steps->len + 1);
-        g_array_insert_val(self->steps, place, next);
-        work->steps_left++;
+/* `orders` keeps the memory that the heats point to. */
+static void add_heats(queue *self, const contest *which, guint round, GPtrArray *orders) {
+    const executor *through = self->through;
+    guint *order = g_new(guint, which->contenders), count = 0;
+    g_ptr_array_add(orders, order);
+    schedule_shuffle(order, which->contenders);
+    for (guint i = 0; i < which->contenders; i++)
+        if (through->takes_part == NULL ||
+            through->takes_part(through->self, which, order[i], round))
+            order[count++] = order[i];
+    for (guint at = 0, size = which->together ? count : 1; at < count; at += size) {
+        heat made = {.contest = which,
+                     .round = round,
+                     .order = order + at,
+                     .count = size,
+                     .lanes = lanes_of(self->plan, which)};
+        g_array_append_val(self->heats, made);
     }
 }
 
-schedule *schedule_new(const measure_plan *plan) {
-    schedule *self = g_new(schedule, 1);
-    self->batches = g_ptr_array_new_with_free_func(g_free);
-    self->steps = g_array_new(FALSE, FALSE, sizeof(step));
-    for (pass_kind kind = PASS_TIME; kind < PASS_FIXED; kind <<= 1)
-        if (plan->kinds & kind)
-            add_batches(self, plan, kind);
-
-    /* The first round touches everything, so an interrupted run still has whole rows. */
-    guint rounds = MAX(MAX(plan->shared_rounds, plan->own_rounds), MAX(plan->memory_rounds, 1));
-    for (guint round = 0; round < rounds; round++)
-        for (guint i = 0; i < self->batches->len; i++)
-            if (round < rounds_of(plan, self->batches->pdata[i]))
-                add_round(self, plan, self->batches->pdata[i], round);
-    return self;
+static double expected_s(const heat *one) {
+    return one->contest->round_s * one->count / one->contest->contenders;
 }
 
-void schedule_free(schedule *self) {
-    g_ptr_array_unref(self->batches);
-    g_array_unref(self->steps);
-    g_free(self);
+/* So that no lane is left with a long heat when the others are done. */
+static int longest_first(gconstpointer a, gconstpointer b) {
+    return (expected_s(a) < expected_s(b)) - (expected_s(a) > expected_s(b));
 }
 
-guint schedule_overlapping(const schedule *self, guint first) {
-    const step *steps = &g_array_index(self->steps, step, first);
-    guint count = 1;
-    while (steps->batch->may_overlap && first + count < self->steps->len &&
-           steps[count].batch == steps->batch && steps[count].round == steps->round)
-        count++;
-    return count;
+static void show(queue *self, const heat *now) {
+    double elapsed_s = seconds_now() - self->started_s;
+    g_autofree char *label = g_strdup_printf("round %u: %s", now->round + 1, now->contest->label);
+    if (self->plan->bar != NULL)
+        progress_update(self->plan->bar, elapsed_s / (elapsed_s + MAX(self->left_s, 1e-3)), label);
+    self->left_s -= expected_s(now) / now->lanes;
 }
 
-void schedule_finish_steps(const step *done, guint count, double seconds) {
-    done->batch->steps_left -= count;
-    done->batch->steps_done += count;
-    done->batch->spent_s += seconds;
-}
-
-static double step_cost_s(const batch *work) {
-    return work->steps_done > 0 ? work->spent_s / work->steps_done : work->guess_s;
-}
-
-static gboolean is_large(const step *one) {
-    return one->batch->jobs[0]->workload->own_process;
-}
-
-gboolean schedule_fit(schedule *self, guint next, double budget_s) {
-    step *steps = &g_array_index(self->steps, step, 0);
-    guint round = steps[next].round, count = self->steps->len;
-    if (round < LEAST_ROUNDS || steps[next - 1].round == round)
-        return FALSE;
-    double total_s = 0;
-    for (guint i = 0; i < count; i++)
-        if (steps[i].round <= round || !is_large(&steps[i]))
-            total_s += step_cost_s(steps[i].batch);
-    if (total_s <= budget_s)
-        return FALSE;
-    guint kept = next;
-    for (guint i = next; i < count; i++) {
-        if (is_large(&steps[i]))
-            steps[i].batch->steps_left--;
-        else
-            steps[kept++] = steps[i];
+static gpointer work_through(gpointer data) {
+    queue *self = data;
+    g_mutex_lock(&self->lock);
+    guint lane = self->lanes_started++;
+    while (self->next < self->heats->len && self->error == NULL && !interrupted()) {
+        heat now = g_array_index(self->heats, heat, self->next++);
+        now.lane = lane;
+        show(self, &now);
+        g_mutex_unlock(&self->lock);
+        double start_s = seconds_now();
+        g_autoptr(GError) failure = NULL;
+        bool went_well = self->through->run(self->through->self, &now, &failure);
+        g_mutex_lock(&self->lock);
+        self->spent_s[now.contest - self->plan->contests] += seconds_now() - start_s;
+        if (!went_well && self->error == NULL)
+            self->error = g_steal_pointer(&failure);
     }
-    g_array_set_size(self->steps, kept);
-    return kept < count;
+    g_mutex_unlock(&self->lock);
+    return NULL;
 }
 
-double schedule_done(const schedule *self) {
-    double spent_s = 0, left_s = 0;
-    for (guint i = 0; i < self->batches->len; i++) {
-        const batch *work = self->batches->pdata[i];
-        spent_s += work->spent_s;
-        left_s += work->steps_left * step_cost_s(work);
+/* Runs this round of the contests that may overlap, or of those that may not. */
+static void run_part(queue *self, guint round, bool overlapping) {
+    const schedule *plan = self->plan;
+    g_autoptr(GPtrArray) orders = g_ptr_array_new_with_free_func(g_free);
+    g_array_set_size(self->heats, 0);
+    self->next = self->lanes_started = 0;
+    for (const contest *c = plan->contests; c < plan->contests + plan->count; c++)
+        if (round < c->rounds && (lanes_of(plan, c) > 1) == overlapping)
+            add_heats(self, c, round, orders);
+    if (overlapping)
+        g_array_sort(self->heats, longest_first);
+    g_autoptr(GPtrArray) others = g_ptr_array_new();
+    for (guint i = 1; overlapping && i < MIN(plan->lanes, self->heats->len); i++)
+        g_ptr_array_add(others, g_thread_new("lane", work_through, self));
+    work_through(self);
+    for (guint i = 0; i < others->len; i++)
+        g_thread_join(others->pdata[i]);
+}
+
+static bool has_round(const schedule *plan, guint round) {
+    for (guint i = 0; i < plan->count; i++)
+        if (round < plan->contests[i].rounds)
+            return true;
+    return false;
+}
+
+bool schedule_run(const schedule *plan, const executor *through, GError **error) {
+    interrupts_catch();
+    g_autoptr(GArray) heats = g_array_new(FALSE, FALSE, sizeof(heat));
+    g_autofree double *spent_s = g_new0(double, plan->count + 1);
+    queue self = {.plan = plan,
+                  .through = through,
+                  .heats = heats,
+                  .spent_s = spent_s,
+                  .started_s = seconds_now()};
+    for (guint round = 0; has_round(plan, round); round++) {
+        self.left_s = schedule_time_left(plan, round);
+        run_part(&self, round, true);
+        run_part(&self, round, false);
+        if (self.error != NULL || interrupted())
+            break;
+        for (guint i = 0; i < plan->count; i++) {
+            contest *c = &plan->contests[i];
+            if (round < c->rounds)
+                c->round_s += (spent_s[i] - c->round_s) / (round + 1);
+            spent_s[i] = 0;
+        }
+        if (through->review != NULL)
+            through->review(through->self, plan->contests, plan->count, round + 1);
     }
-    return left_s > 0 ? spent_s / (spent_s + left_s) : 1;
+    g_mutex_clear(&self.lock);
+    if (self.error == NULL)
+        return !interrupted() || fail_run(error, "interrupted");
+    g_propagate_error(error, self.error);
+    return false;
 }

@@ -1,5 +1,7 @@
 #include "estimate.h"
 
+#include "metric.h"
+
 #include <math.h>
 
 static const stats_estimate no_estimate = {NAN, NAN, NAN, 0};
@@ -27,14 +29,10 @@ static int compare_rounds(const void *left, const void *right) {
     return (a > b) - (a < b);
 }
 
-/* The logarithm of row / reference in each round that both have, in order of round. */
-static GArray *log_ratios(const results_row *row, const results_row *reference,
-                          const char *metric) {
-    GArray *logs = g_array_new(false, false, sizeof(results_sample));
-    const results_series *above = usable_series(row, metric);
-    const results_series *below = usable_series(reference, metric);
+static GArray *pairs_of(const results_series *above, const results_series *below) {
+    GArray *pairs = g_array_new(false, false, sizeof(estimate_pair));
     if (above == NULL || below == NULL)
-        return logs;
+        return pairs;
     g_autoptr(GArray) left = g_array_copy(above->samples);
     g_autoptr(GArray) right = g_array_copy(below->samples);
     g_array_sort(left, compare_rounds);
@@ -44,12 +42,33 @@ static GArray *log_ratios(const results_row *row, const results_row *reference,
         results_sample b = g_array_index(right, results_sample, j);
         i += a.round <= b.round;
         j += b.round <= a.round;
-        if (a.round == b.round && a.value > 0 && b.value > 0) {
-            results_sample pair = {a.round, log(a.value) - log(b.value)};
-            g_array_append_val(logs, pair);
-        }
+        estimate_pair pair = {a.round, a.value, b.value};
+        if (a.round == b.round)
+            g_array_append_val(pairs, pair);
     }
+    return pairs;
+}
+
+GArray *estimate_pairs(const results_row *row, const results_row *reference, const char *metric) {
+    return pairs_of(usable_series(row, metric), usable_series(reference, metric));
+}
+
+/* Turns pairs, which it frees, into the logarithms of their ratios, as results_sample. */
+static GArray *logs_of(GArray *pairs) {
+    GArray *logs = g_array_new(false, false, sizeof(results_sample));
+    for (guint i = 0; i < pairs->len; i++) {
+        estimate_pair pair = g_array_index(pairs, estimate_pair, i);
+        results_sample ratio = {pair.round, log(pair.value) - log(pair.reference)};
+        if (isfinite(ratio.value))
+            g_array_append_val(logs, ratio);
+    }
+    g_array_unref(pairs);
     return logs;
+}
+
+static GArray *log_ratios(const results_row *row, const results_row *reference,
+                          const char *metric) {
+    return logs_of(estimate_pairs(row, reference, metric));
 }
 
 static double *values_of(const GArray *samples) {
@@ -59,12 +78,56 @@ static double *values_of(const GArray *samples) {
     return values;
 }
 
-stats_estimate estimate_ratio(const results_row *row, const results_row *reference,
-                              const char *metric) {
-    g_autoptr(GArray) logs = log_ratios(row, reference, metric);
+static stats_estimate ratio_of(GArray *pairs) {
+    g_autoptr(GArray) logs = logs_of(pairs);
     g_autofree double *values = values_of(logs);
     stats_estimate mean = stats_mean_estimate(values, logs->len, STATS_CONFIDENCE);
     return (stats_estimate){exp(mean.value), exp(mean.low), exp(mean.high), mean.count};
+}
+
+stats_estimate estimate_ratio(const results_row *row, const results_row *reference,
+                              const char *metric) {
+    return ratio_of(estimate_pairs(row, reference, metric));
+}
+
+stats_estimate estimate_control(const results_row *reference) {
+    return ratio_of(pairs_of(usable_series(reference, METRIC_CONTROL_TIME),
+                             usable_series(reference, METRIC_TIME)));
+}
+
+double estimate_resolution(const results_run *run, const GPtrArray *workloads) {
+    g_autofree double *widths = g_new(double, run->rows->len + 1);
+    g_autofree double *gaps = g_new(double, run->rows->len + 1);
+    size_t count = 0;
+    for (guint i = 0; i < run->rows->len; i++) {
+        const results_row *row = results_row_at(run, i);
+        stats_estimate control = estimate_control(row);
+        if (isnan(control.low) ||
+            (workloads != NULL && !g_ptr_array_find_with_equal_func(
+                                      (GPtrArray *)workloads, row->workload, g_str_equal, NULL)))
+            continue;
+        widths[count] = stats_half_width(control);
+        gaps[count++] = expm1(fabs(log(control.value)));
+    }
+    return fmax(stats_median(widths, count), stats_median(gaps, count));
+}
+
+/* Each arm is paired with the next, so that no arm's luck is in more than two of the pairs. */
+double estimate_typical_spread(const results_run *run, const char *workload, const char *metric) {
+    g_autofree double *spreads = g_new(double, run->arms->len + 1);
+    size_t count = 0;
+    const results_row *before = NULL;
+    for (guint i = 0; i < run->arms->len; i++) {
+        const results_row *row = results_find_row(run, workload, results_arm_at(run, i)->name);
+        if (usable_series(row, metric) == NULL)
+            continue;
+        g_autoptr(GArray) logs = log_ratios(row, before, metric);
+        g_autofree double *values = values_of(logs);
+        if (logs->len > 1)
+            spreads[count++] = stats_deviation(values, logs->len);
+        before = row;
+    }
+    return stats_median(spreads, count);
 }
 
 /* Half the width of the interval of the mean log ratio. Small workloads share a process, and with

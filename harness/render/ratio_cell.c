@@ -11,7 +11,8 @@ cell_style ratio_style(stats_estimate ratio) {
         return ratio.value <= 1 / LARGE_FACTOR ? CELL_VERY_GOOD : CELL_GOOD;
     case STATS_HIGHER:
         return ratio.value >= LARGE_FACTOR ? CELL_VERY_BAD : CELL_BAD;
-    case STATS_TIE:
+    case STATS_SAME:
+    case STATS_UNRESOLVED:
         return CELL_MUTED;
     default:
         return isnan(ratio.value) ? CELL_MUTED : CELL_PLAIN;
@@ -19,7 +20,7 @@ cell_style ratio_style(stats_estimate ratio) {
 }
 
 static void add_cell(document_table *table, stats_estimate ratio, cell_style style) {
-    table_cell(table, style, "%s%s", stats_judge_ratio(ratio) == STATS_TIE ? TIE_MARK : "",
+    table_cell(table, style, "%s%s", stats_is_tie(stats_judge_ratio(ratio)) ? TIE_MARK : "",
                format_ratio(ratio.value).text);
     if (!isnan(ratio.low))
         table_detail(table, "%s", format_interval(ratio).text);

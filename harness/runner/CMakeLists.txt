@@ -1,4 +1,7 @@
 # The measured processes: one executable per backend, one that counts, and a module for CPython.
+add_library(objbench_turn_protocol INTERFACE)
+target_include_directories(objbench_turn_protocol INTERFACE include)
+
 add_library(objbench_runner_common STATIC
   describe.c gbench_shim.cc json_text.c memory_usage.c options.c pass_count.c pass_fixed.c
   pass_memory.c pass_time.c runner.c sample.c)
@@ -6,7 +9,7 @@ target_include_directories(objbench_runner_common PUBLIC
   . ${PROJECT_SOURCE_DIR}/workloads ${PROJECT_SOURCE_DIR}/allocators
   ${PROJECT_SOURCE_DIR}/impl/include)
 target_link_libraries(objbench_runner_common PUBLIC objbench_trace_format benchmark::benchmark
-                                                    ${CMAKE_DL_LIBS})
+                                                    objbench_turn_protocol ${CMAKE_DL_LIBS})
 set_target_properties(objbench_runner_common PROPERTIES
   POSITION_INDEPENDENT_CODE ON C_VISIBILITY_PRESET hidden CXX_VISIBILITY_PRESET hidden)
 
@@ -56,3 +59,12 @@ install(FILES ${manifest} DESTINATION ${OBJBENCH_LIBEXEC})
 add_custom_target(runners)
 list(TRANSFORM backends PREPEND objbench-run-)
 add_dependencies(runners objbench_manifest objbench-count ${backends})
+
+# A sanitizer must be the first library of its process, so such builds time by the plain method.
+if(NOT OBJBENCH_SANITIZE)
+  add_library(objbench-turn-clock MODULE turn_clock.c)
+  target_link_libraries(objbench-turn-clock PRIVATE objbench_turn_protocol ${CMAKE_DL_LIBS})
+  set_target_properties(objbench-turn-clock PROPERTIES PREFIX "")
+  objbench_install_part(objbench-turn-clock)
+  add_dependencies(runners objbench-turn-clock)
+endif()

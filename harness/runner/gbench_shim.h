@@ -11,20 +11,25 @@ extern "C" {
 
 typedef struct gbench_request {
     bool (*batch)(void *argument, uint64_t passes);
+    /* Optional. Runs before each trial, off the clock. */
+    bool (*before)(void *argument);
     void *argument;
+    /* The passes of a trial. With 0 the library finds a number that takes `min_time_s`. */
+    uint64_t passes;
     double min_time_s;
-    /* Exactly one pass, with no calibration. */
-    bool once;
+    /* How many timings to take; at least 1. */
+    int repetitions;
     /* Calibrate by the wall clock. */
     bool threaded;
 } gbench_request;
 
 typedef struct gbench_timing {
+    uint64_t passes;
     double cpu_ns_per_pass, wall_ns_per_pass;
 } gbench_timing;
 
-/* False if a batch failed or the library reported no timing. */
-bool gbench_measure(const gbench_request *request, gbench_timing *timing);
+/* Fills in a timing for each repetition. False if a batch failed or one is missing. */
+bool gbench_measure(const gbench_request *request, gbench_timing *timings);
 
 /* Each does nothing outside a batch. */
 void gbench_pause(void);

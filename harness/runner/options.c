@@ -5,14 +5,23 @@
 #include <string.h>
 
 static const struct option known[] = {
-    {"mode", required_argument, NULL, 'm'},        {"set", required_argument, NULL, 's'},
-    {"library", required_argument, NULL, 'l'},     {"input", required_argument, NULL, 'i'},
-    {"hash-seed", required_argument, NULL, 'h'},   {"perf-control", required_argument, NULL, 'c'},
-    {"perf-ack", required_argument, NULL, 'a'},    {"scale", required_argument, NULL, 'x'},
-    {"min-time-ms", required_argument, NULL, 't'}, {"seconds", required_argument, NULL, 'd'},
-    {"seed", required_argument, NULL, 'r'},        {"passes", required_argument, NULL, 'n'},
-    {"settle-ms", required_argument, NULL, 'w'},   {"paced", no_argument, NULL, 'p'},
-    {"checkpoints", no_argument, NULL, 'k'},       {0},
+    {"mode", required_argument, NULL, 'm'},
+    {"set", required_argument, NULL, 's'},
+    {"library", required_argument, NULL, 'l'},
+    {"input", required_argument, NULL, 'i'},
+    {"hash-seed", required_argument, NULL, 'h'},
+    {"perf-control", required_argument, NULL, 'c'},
+    {"perf-ack", required_argument, NULL, 'a'},
+    {"scale", required_argument, NULL, 'x'},
+    {"min-time-ms", required_argument, NULL, 't'},
+    {"seconds", required_argument, NULL, 'd'},
+    {"seed", required_argument, NULL, 'r'},
+    {"passes", required_argument, NULL, 'n'},
+    {"settle-ms", required_argument, NULL, 'w'},
+    {"paced", no_argument, NULL, 'p'},
+    {"checkpoints", no_argument, NULL, 'k'},
+    {"in-turns", no_argument, NULL, 'u'},
+    {0},
 };
 
 static bool add_setting(runner_options *options, char *text) {
@@ -66,6 +75,9 @@ static bool take(runner_options *options, int option, char *text) {
         return true;
     case 'p':
         options->paced = true;
+        return true;
+    case 'u':
+        options->in_turns = true;
         return true;
     case 'k':
         options->checkpoints = true;

@@ -19,7 +19,7 @@ typedef struct runner_options {
     const char *perf_control, *perf_ack;
     double scale, min_time_ms, seconds;
     uint64_t seed, passes, settle_ms;
-    bool paced, checkpoints;
+    bool paced, checkpoints, in_turns;
     char **workloads;
     int workload_count;
 } runner_options;

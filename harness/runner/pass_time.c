@@ -1,6 +1,17 @@
-/* Times a workload. CPU time leaves out what a busy machine takes away from the process. */
+/* Times a workload, by itself or in turns with other runners. CPU time leaves out what a busy
+ * machine takes away from the process. */
 #include "gbench_shim.h"
 #include "passes.h"
+#include "turn_protocol.h"
+
+#include <errno.h>
+#include <sys/socket.h>
+#include <unistd.h>
+
+typedef struct timer {
+    sample *sample;
+    turn_order plan;
+} timer;
 
 static void pause_clock(wl_context *context) {
     (void)context;
@@ -13,33 +24,106 @@ static void resume_clock(wl_context *context) {
 }
 
 static bool run_batch(void *self, uint64_t passes) {
-    return sample_run(self, passes);
+    return sample_run(((timer *)self)->sample, passes);
 }
 
-static bool time_passes(sample *self) {
-    unsigned flags = self->context.workload->flags;
-    gbench_request request = {.batch = run_batch,
-                              .argument = self,
-                              .min_time_s = self->options->min_time_ms / 1e3,
-                              .once = flags & WL_COLD,
-                              .threaded = flags & WL_THREADED};
+static bool has_flag(const timer *self, wl_flag flag) {
+    return self->sample->context.workload->flags & flag;
+}
+
+static bool take_timings(timer *self, gbench_request request, gbench_timing *timings) {
+    request.batch = run_batch;
+    request.argument = self;
+    request.min_time_s = self->sample->options->min_time_ms / 1e3;
+    request.threaded = has_flag(self, WL_THREADED);
+    return gbench_measure(&request, timings) ||
+           sample_fail(self->sample, "Google Benchmark reported no timing");
+}
+
+static bool time_alone(timer *self) {
     gbench_timing timing;
-    if (!gbench_measure(&request, &timing))
-        return sample_fail(self, "Google Benchmark reported no timing");
-    double operations = (double)self->context.operations;
-    double pass_ns = request.threaded ? timing.wall_ns_per_pass : timing.cpu_ns_per_pass;
-    sample_set(self, pass_ns / operations, "ns_per_op");
-    sample_set(self, timing.wall_ns_per_pass / operations, "wall_ns_per_op");
+    if (!sample_warm_up(self->sample) ||
+        !take_timings(self, (gbench_request){.passes = has_flag(self, WL_COLD), .repetitions = 1},
+                      &timing))
+        return false;
+    double operations = (double)self->sample->context.operations;
+    double pass_ns = has_flag(self, WL_THREADED) ? timing.wall_ns_per_pass : timing.cpu_ns_per_pass;
+    sample_set(self->sample, pass_ns / operations, "ns_per_op");
+    sample_set(self->sample, timing.wall_ns_per_pass / operations, "wall_ns_per_op");
     return true;
 }
 
-bool pass_time(sample *self) {
+static turn_order await_order(void) {
+    turn_order order;
+    ssize_t length;
+    while ((length = read(TURN_CHANNEL_FD, &order, sizeof order)) < 0 && errno == EINTR)
+        continue;
+    /* objbench is gone, and with it whoever would read a result. */
+    if (length != sizeof order)
+        _exit(3);
+    return order;
+}
+
+static void reply(const gbench_timing *timings, size_t count) {
+    turn_reply answer = {.passes = count > 0 ? timings->passes : 1};
+    for (size_t i = 0; i < count; i++) {
+        answer.cpu_ns[i] = timings[i].cpu_ns_per_pass;
+        answer.wall_ns[i] = timings[i].wall_ns_per_pass;
+    }
+    send(TURN_CHANNEL_FD, &answer, sizeof answer, MSG_NOSIGNAL);
+}
+
+/* The warm-up pass is timed too, which spares a long workload any further calibration. */
+static bool calibrate(timer *self, gbench_timing *timing) {
+    *timing = (gbench_timing){.passes = 1};
+    if (has_flag(self, WL_COLD))
+        return true;
+    if (!take_timings(self, (gbench_request){.passes = 1, .repetitions = 1}, timing))
+        return false;
+    return timing->cpu_ns_per_pass > 8e6 * self->sample->options->min_time_ms ||
+           take_timings(self, (gbench_request){.repetitions = 1}, timing);
+}
+
+/* The others have had the caches and the branch predictors since this runner's last turn. */
+static bool await_turn(void *argument) {
+    timer *self = argument;
+    reply(NULL, 0);
+    await_order();
+    return sample_run(self->sample, self->plan.warm_passes);
+}
+
+static bool time_in_turns(timer *self) {
+    gbench_timing timings[MOST_TURNS];
+    if (!calibrate(self, timings))
+        return false;
+    reply(timings, 1);
+    self->plan = await_order();
+    gbench_request turns = {
+        .before = await_turn, .passes = self->plan.passes, .repetitions = (int)self->plan.turns};
+    if (!take_timings(self, turns, timings))
+        return false;
+    reply(timings, self->plan.turns);
+    await_order();
+    return true;
+}
+
+static bool time_with(sample *self, bool (*method)(timer *)) {
     self->hooks.pause = pause_clock;
     self->hooks.resume = resume_clock;
     if (!sample_open(self))
         return false;
-    bool succeeded = sample_setup(self) && sample_warm_up(self) && time_passes(self);
+    bool succeeded = sample_setup(self) && method(&(timer){.sample = self});
     sample_teardown(self);
     sample_close(self);
     return succeeded;
+}
+
+bool pass_time(sample *self) {
+    if (!self->options->in_turns)
+        return time_with(self, time_alone);
+    await_order();
+    if (!time_with(self, time_in_turns))
+        return false;
+    reply(NULL, 0);
+    return true;
 }

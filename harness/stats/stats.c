@@ -163,11 +163,55 @@ stats_estimate stats_paired_ratio(const double *numerators, const double *denomi
 stats_verdict stats_judge_ratio(stats_estimate ratio) {
     if (isnan(ratio.low) || isnan(ratio.high))
         return STATS_UNKNOWN;
-    if ((ratio.low <= 1 && ratio.high >= 1) || fabs(log(ratio.value)) < log1p(STATS_TIE_MARGIN))
-        return STATS_TIE;
+    double margin = log1p(STATS_TIE_MARGIN);
+    if (log(ratio.low) > -margin && log(ratio.high) < margin)
+        return STATS_SAME;
+    if ((ratio.low <= 1 && ratio.high >= 1) || fabs(log(ratio.value)) < margin)
+        return STATS_UNRESOLVED;
     return ratio.value < 1 ? STATS_LOWER : STATS_HIGHER;
 }
 
 stats_estimate stats_invert(stats_estimate ratio) {
     return (stats_estimate){1 / ratio.value, 1 / ratio.high, 1 / ratio.low, ratio.count};
+}
+
+stats_estimate stats_widen(stats_estimate ratio, size_t rounds, size_t comparisons) {
+    double tail = (1 - STATS_CONFIDENCE) / 2, degrees = (double)rounds - 1;
+    double factor = stats_t_quantile(1 - tail / (double)MAX(comparisons, 1), degrees) /
+                    stats_t_quantile(1 - tail, degrees);
+    ratio.low = ratio.value * pow(ratio.low / ratio.value, factor);
+    ratio.high = ratio.value * pow(ratio.high / ratio.value, factor);
+    return ratio;
+}
+
+double stats_half_width(stats_estimate ratio) {
+    return sqrt(ratio.high / ratio.low) - 1;
+}
+
+/* The mean of the middle half. It reorders the values. */
+static double midmean(double *values, size_t count) {
+    qsort(values, count, sizeof *values, compare_doubles);
+    size_t dropped = (count + 1) / 4;
+    return stats_mean(values + dropped, count - 2 * dropped);
+}
+
+/* Tukey's polish, on the logarithms. */
+void stats_row_levels(const double *values, size_t rows, size_t columns, double *levels) {
+    g_autofree double *factors = g_new0(double, columns);
+    g_autofree double *line = g_new(double, MAX(rows, columns));
+    for (int sweep = 0; sweep < 4; sweep++) {
+        for (size_t c = 0; sweep > 0 && c < columns; c++) {
+            for (size_t r = 0; r < rows; r++)
+                line[r] = log(values[r * columns + c]) - levels[r];
+            factors[c] = midmean(line, rows);
+        }
+        for (size_t r = 0; r < rows; r++) {
+            for (size_t c = 0; c < columns; c++)
+                line[c] = log(values[r * columns + c]) - factors[c];
+            levels[r] = midmean(line, columns);
+        }
+    }
+    double typical = midmean(factors, columns);
+    for (size_t r = 0; r < rows; r++)
+        levels[r] = exp(levels[r] + typical);
 }

@@ -83,8 +83,8 @@ static void ratios_pair_by_round(void **state) {
 
 static void ties(void **state) {
     (void)state;
-    assert_int_equal(stats_judge_ratio((stats_estimate){1.2, 0.99, 1.4, 7}), STATS_TIE);
-    assert_int_equal(stats_judge_ratio((stats_estimate){1.01, 1.005, 1.015, 7}), STATS_TIE);
+    assert_int_equal(stats_judge_ratio((stats_estimate){1.2, 0.99, 1.4, 7}), STATS_UNRESOLVED);
+    assert_int_equal(stats_judge_ratio((stats_estimate){1.01, 1.005, 1.015, 7}), STATS_SAME);
     assert_int_equal(stats_judge_ratio((stats_estimate){1.2, 1.01, 1.4, 7}), STATS_HIGHER);
     assert_int_equal(stats_judge_ratio((stats_estimate){0.8, 0.7, 0.9, 7}), STATS_LOWER);
     assert_int_equal(stats_judge_ratio((stats_estimate){0.5, NAN, NAN, 1}), STATS_UNKNOWN);

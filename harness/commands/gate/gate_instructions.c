@@ -1,8 +1,8 @@
 #include "gate_instructions.h"
 
+#include "batches.h"
 #include "child.h"
 #include "errors.h"
-#include "schedule.h"
 
 #include <glib/gstdio.h>
 #include <math.h>
@@ -65,9 +65,9 @@ static GArray *plan_tasks(const GPtrArray *arms, const GPtrArray *jobs) {
     GArray *tasks = g_array_new(false, false, sizeof(task));
     g_array_set_clear_func(tasks, clear_task);
     measure_plan plan = {.arms = arms, .jobs = jobs, .kinds = PASS_COUNT};
-    g_autoptr(schedule) order = schedule_new(&plan);
-    for (guint b = 0; b < order->batches->len; b++) {
-        const batch *together = order->batches->pdata[b];
+    g_autoptr(GArray) contests = batches_of(&plan);
+    for (guint b = 0; b < contests->len; b++) {
+        const batch *together = g_array_index(contests, contest, b).subject;
         for (guint a = 0; a < arms->len; a++) {
             task next = {.arm = arms->pdata[a], .jobs = g_ptr_array_new()};
             for (guint i = 0; i < together->job_count; i++)

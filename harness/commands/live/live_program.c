@@ -74,7 +74,7 @@ static gboolean spawn(const live_program *self, GStrv environment, int input, si
                                   signal_mask, pid, input, output, errors, error);
 }
 
-static sigset_t child_signal(void) {
+static sigset_t end_signal(void) {
     sigset_t set;
     sigemptyset(&set);
     sigaddset(&set, SIGCHLD);
@@ -83,7 +83,7 @@ static sigset_t child_signal(void) {
 
 /* Leaves the child unreaped, so that its process group's number stays ours to signal. */
 static gboolean ends_within(GPid pid, int wait_ms) {
-    sigset_t set = child_signal();
+    sigset_t set = end_signal();
     sigtimedwait(&set, NULL, &(struct timespec){wait_ms / 1000, wait_ms % 1000 * 1000000L});
     siginfo_t info = {0};
     return waitid(P_PID, (id_t)pid, &info, WEXITED | WNOHANG | WNOWAIT) == 0 && info.si_pid == pid;
@@ -160,7 +160,7 @@ static void follow(const live_program *self, GPid pid, int report, live_outcome 
 
 static gboolean run_with_input(live_program *self, GStrv environment, int input, int report,
                                live_outcome *outcome, GError **error) {
-    sigset_t blocked = child_signal(), before;
+    sigset_t blocked = end_signal(), before;
     pthread_sigmask(SIG_BLOCK, &blocked, &before);
     GPid pid;
     gint64 start_us = g_get_monotonic_time();

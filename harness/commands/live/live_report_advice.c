@@ -6,7 +6,7 @@
 
 /* "CPU time -8.1%", or for a tie how far the change could go either way. */
 static void append_change(GString *text, const char *title, stats_estimate ratio) {
-    if (stats_judge_ratio(ratio) == STATS_TIE)
+    if (stats_is_tie(stats_judge_ratio(ratio)))
         g_string_append_printf(text, "%s tied", title);
     else
         g_string_append_printf(text, "%s %s", title, format_change(ratio.value).text);

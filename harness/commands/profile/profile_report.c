@@ -80,7 +80,7 @@ static void add_difference(document *doc, const job_profile *profile) {
         largest = MAX(largest, gap);
     }
     g_autofree char *reason =
-        verdict == STATS_TIE
+        stats_is_tie(verdict)
             ? g_strdup(", which is inside the noise; more `--rounds` narrow that")
             : g_strdup_printf(". The %s explains the most: %s %s per operation", part_name(most),
                               format_ns(largest).text, direction > 0 ? "more" : "less");

@@ -24,7 +24,7 @@ void finding_cpython(document *doc, const survey *facts) {
     g_autoptr(GString) text = g_string_new("Our core on `" CORE "` ");
     g_string_append_printf(
         text,
-        verdict == STATS_TIE       ? "ties with real CPython, at %s its speed"
+        stats_is_tie(verdict)      ? "ties with real CPython, at %s its speed"
         : verdict == STATS_UNKNOWN ? "ran %s as fast as real CPython in one round"
         : verdict == STATS_HIGHER  ? "is slower than real CPython, at %s its speed"
                                    : "is %s as fast as real CPython",

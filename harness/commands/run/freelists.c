@@ -54,7 +54,7 @@ static void append_clause(GString *text, const twins *pairs, const stats_estimat
         else
             g_string_append(text, written == count ? " and " : ", ");
         g_string_append_printf(text, "`%s`", name_at(pairs->with, i));
-        g_string_append_printf(text, verdict == STATS_TIE ? " (" TIE_MARK "%s)" : " %s",
+        g_string_append_printf(text, stats_is_tie(verdict) ? " (" TIE_MARK "%s)" : " %s",
                                format_ratio(1 / ratios[i].value).text);
     }
     if (count > 0)
@@ -71,7 +71,8 @@ void finding_freelists(document *doc, const survey *facts) {
     append_clause(text, &pairs, ratios, STATS_LOWER, "Freelists make", " as fast.");
     append_clause(text, &pairs, ratios, STATS_HIGHER, "Freelists cost time: they make",
                   " as fast.");
-    append_clause(text, &pairs, ratios, STATS_TIE, "With and without them is a tie on", ".");
+    append_clause(text, &pairs, ratios, STATS_SAME, "With and without them is the same on", ".");
+    append_clause(text, &pairs, ratios, STATS_UNRESOLVED, "It is unresolved on", ".");
     append_clause(text, &pairs, ratios, STATS_UNKNOWN, "In one round, freelists made", " as fast.");
     if (text->len == 0)
         return;

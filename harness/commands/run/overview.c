@@ -36,7 +36,7 @@ static void add_cell(document_table *table, const survey *facts, const ranking *
         table_ratio_cell(table, ratio);
     else
         table_cell(table, ratio_style(ratio), "%s%s",
-                   stats_judge_ratio(ratio) == STATS_TIE ? TIE_MARK : "",
+                   stats_is_tie(stats_judge_ratio(ratio)) ? TIE_MARK : "",
                    format_ratio(ratio.value).text);
 }
 

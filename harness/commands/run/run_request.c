@@ -1,5 +1,7 @@
 #include "run_request.h"
 
+#include "resources.h"
+
 /* With the report, that is under five minutes. */
 enum { DEFAULT_BUDGET_S = 270 };
 
@@ -24,7 +26,7 @@ gboolean run_request_parse(const cli_command *command, int argc, char **argv, ru
                            GError **error) {
     g_autofree char *part = NULL, *kinds = NULL, *rounds = NULL, *scale = NULL, *min_time = NULL,
                     *settle = NULL, *seed = NULL, *hash_seed = NULL, *timeout = NULL,
-                    *budget = NULL;
+                    *budget = NULL, *timing = NULL, *cores = NULL;
     gboolean paced = FALSE;
     const GOptionArg text = G_OPTION_ARG_FILENAME, texts = G_OPTION_ARG_FILENAME_ARRAY;
     const GOptionEntry entries[] = {
@@ -45,8 +47,11 @@ gboolean run_request_parse(const cli_command *command, int argc, char **argv, ru
          "Some of time,memory,count,breakdown,latency (default: all)", "KINDS"},
         {"rounds", 0, 0, text, &rounds, "Timed rounds of every workload", "N"},
         {"budget", 0, 0, text, &budget,
-         "Drop late rounds of large workloads to end by then; 0 never (whole suite: 270)",
-         "SECONDS"},
+         "Add rounds, or drop late ones of large workloads, to end by then; 0 neither", "SECONDS"},
+        {"timing", 0, 0, text, &timing, "turns (the default), or plain: one process after another",
+         "METHOD"},
+        {"cores", 0, 0, text, &cores, "Measure different workloads on this many cores (default: 2)",
+         "N"},
         {"scale", 0, 0, text, &scale, "Multiply the sizes of the large workloads", "X"},
         {"min-time", 0, 0, text, &min_time, "Least time for one sample", "MS"},
         {"settle", 0, 0, text, &settle, "Also read RSS this long after the last free", "MS"},
@@ -68,11 +73,14 @@ gboolean run_request_parse(const cli_command *command, int argc, char **argv, ru
     pass_options *options = &plan->options;
     options->paced = paced;
     gboolean is_whole_suite = !request->workloads && !request->keys && !request->traces;
-    plan->budget_s = is_whole_suite && rounds == NULL && scale == NULL ? DEFAULT_BUDGET_S : 0;
+    plan->budget_s =
+        is_whole_suite && !request->quick && rounds == NULL && scale == NULL ? DEFAULT_BUDGET_S : 0;
+    plan->budget_cuts = budget != NULL;
     guint input_seed = (guint)options->seed;
     gboolean parsed =
         (part == NULL || shard_parse(part, &request->part, error)) &&
-        parse_kinds(kinds, &plan->kinds, error) &&
+        parse_kinds(kinds, &plan->kinds, error) && timing_parse(timing, &plan->timing, error) &&
+        cli_parse_count("--cores", cores, 1, resources_lanes(), &plan->lanes, error) &&
         cli_parse_count("--rounds", rounds, 1, 1000, &plan->shared_rounds, error) &&
         cli_parse_count("--rounds", rounds, 1, 1000, &plan->own_rounds, error) &&
         cli_parse_number("--budget", budget, 0, 1e6, &plan->budget_s, error) &&

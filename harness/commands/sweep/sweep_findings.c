@@ -31,7 +31,7 @@ static void add_time_finding(document *doc, const sweep_outcome *outcome, guint 
     for (guint i = 0; i < self->values->len; i++) {
         stats_estimate ratio = time_ratio(outcome, base, i);
         stats_verdict verdict = stats_judge_ratio(ratio);
-        ties += verdict == STATS_TIE;
+        ties += stats_is_tie(verdict);
         if (verdict == STATS_LOWER || verdict == STATS_HIGHER)
             append_value(verdict == STATS_LOWER ? faster : slower, self->values->pdata[i], ratio);
     }

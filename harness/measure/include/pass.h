@@ -4,6 +4,8 @@
 #include "arms.h"
 #include "jobs.h"
 
+#include <stdbool.h>
+
 typedef enum {
     PASS_TIME = 1 << 0,
     PASS_MEMORY = 1 << 1,
@@ -24,9 +26,11 @@ typedef struct pass_options {
     guint hash_seed;
     /* PASS_TIME: the least time that Google Benchmark spends on a sample. */
     double min_time_ms;
+    /* PASS_TIME: waits for orders; see turn_protocol.h. */
+    bool in_turns;
     /* PASS_MEMORY: also reads RSS after this much light use following the last free. */
     guint settle_ms;
-    gboolean paced;
+    bool paced;
     /* A runner that finishes no workload for this long is killed. */
     double timeout_s;
 
@@ -38,7 +42,7 @@ typedef struct pass_options {
     /* PASS_FIXED: forks a child that exits at once, just before and just after the passes, so that
      * a tool writes its totals so far. The metrics "checkpoint_before_pid" and
      * "checkpoint_after_pid" name the children. */
-    gboolean checkpoints;
+    bool checkpoints;
     /* PASS_FIXED: the FIFOs of perf's --control. Events are enabled only while the clock runs. */
     const char *perf_control, *perf_ack;
 
@@ -63,7 +67,7 @@ typedef struct pass_sample {
     const job *job;
     /* Why this job failed, or NULL. When set, nothing below is. */
     char *error;
-    gboolean bad_input;
+    bool bad_input;
     guint64 operations, checksum;
     GArray *metrics;
     GArray *timeline;
@@ -73,7 +77,10 @@ typedef struct pass_sample {
 double pass_sample_metric(const pass_sample *sample, const char *name);
 
 /* Whether the arm's runner has this job's workload. Real CPython lacks some. */
-gboolean arm_runs(const arm *self, const job *work);
+bool arm_runs(const arm *self, const job *work);
+
+/* Whether two arms give the same counts, so that one count serves both. */
+bool arms_count_alike(const arm *a, const arm *b);
 
 /* Runs the jobs, which must share their input if they have one, in one process. Returns a
  * pass_sample for each, in order; a crash or a hang fails the job that it hit, and the rest go

@@ -1,47 +1,63 @@
-/* The order of a plan's processes. Within a round the arms of one batch of jobs run back to
- * back, in shuffled order, so that a slow stretch of the machine hits a pair alike. */
+/* The one scheduler. It runs rounds of contests through an executor, and knows nothing of what they
+ * measure. In each round a contest's contenders come in a new shuffled order, so that a slow
+ * stretch of the machine favours none. Every contest has its first round before any has a second,
+ * so an interrupted run still has whole rows. */
 #pragma once
 
-#include "measure.h"
+#include "progress.h"
 
-/* Jobs that share a process, under one kind of pass. */
-typedef struct batch {
-    pass_kind kind;
-    /* A slice of the plan's jobs. */
-    const job *const *jobs;
-    guint job_count;
-    /* Its processes time nothing, and are small enough to run side by side. */
-    gboolean may_overlap;
-    /* For the time left. */
-    guint steps_left, steps_done;
-    double guess_s, spent_s;
-} batch;
+#include <stdbool.h>
 
-typedef struct step {
-    batch *batch;
-    const arm *arm;
+/* Contenders, such as arms, that do the same work and are compared round by round. */
+typedef struct contest {
+    /* For the progress line: "timing create/float". */
+    const char *label;
+    /* The executor's own. */
+    void *subject;
+    guint contenders, rounds;
+    /* A round is one heat of all its contenders, and not a heat for each. */
+    bool together;
+    /* Its heats may run beside other such heats, on another thread and core. */
+    bool may_overlap;
+    /* A guess at the seconds that a round takes. The scheduler keeps it up to date. */
+    double round_s;
+} contest;
+
+/* What the executor is asked to run at one go. */
+typedef struct heat {
+    const contest *contest;
     guint round;
-} step;
+    /* Numbers of contenders, in shuffled order. There is one, unless the contest is `together`. */
+    const guint *order;
+    guint count;
+    /* Which of the heats that run side by side it is, from 0, and how many those may be. */
+    guint lane, lanes;
+} heat;
+
+typedef struct executor {
+    void *self;
+    /* Returns false, with the error, to stop the whole schedule. */
+    bool (*run)(void *self, const heat *now, GError **error);
+    /* Optional: whether a contender is in this round. One that has failed usually is not. */
+    bool (*takes_part)(void *self, const contest *which, guint contender, guint round);
+    /* Optional: called once `rounds_done` rounds are over. It may change the contests' `rounds`. */
+    void (*review)(void *self, contest *contests, guint count, guint rounds_done);
+} executor;
 
 typedef struct schedule {
-    GPtrArray *batches;
-    GArray *steps;
+    contest *contests;
+    guint count;
+    /* How many heats may run side by side. 0 means 1. */
+    guint lanes;
+    /* May be NULL. */
+    progress *bar;
 } schedule;
 
-schedule *schedule_new(const measure_plan *plan);
-void schedule_free(schedule *self);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(schedule, schedule_free)
+/* Catches interrupts. Fails if the executor did, or with "interrupted". */
+bool schedule_run(const schedule *plan, const executor *through, GError **error);
 
-/* How many steps, from this one on, may run side by side. They are of one batch. */
-guint schedule_overlapping(const schedule *self, guint first);
-void schedule_finish_steps(const step *done, guint count, double seconds);
-/* The share of the whole time that has passed, by the steps so far. */
-double schedule_done(const schedule *self);
+/* The seconds that the rounds from `rounds_done` on should take. */
+double schedule_time_left(const schedule *plan, guint rounds_done);
 
-/* Before step `next`: if it opens a round past the third, and the run would then take longer than
- * the budget, drops the steps left of every workload with its own process. True if it dropped any.
- */
-gboolean schedule_fit(schedule *self, guint next, double budget_s);
-
-/* Whether two arms give the same counts, so that one count serves both. */
-gboolean arms_count_alike(const arm *a, const arm *b);
+/* Fills `order` with the numbers below `count`, shuffled. */
+void schedule_shuffle(guint *order, guint count);

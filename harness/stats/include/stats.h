@@ -16,13 +16,14 @@ typedef struct {
 
 typedef enum {
     STATS_UNKNOWN, /* no interval, so no claim */
-    STATS_TIE,
+    STATS_SAME,
+    STATS_UNRESOLVED, /* the interval holds 1, but also ratios that would matter */
     STATS_LOWER,
     STATS_HIGHER,
 } stats_verdict;
 
-/* Ratios closer to 1 than this are ties however narrow their interval: code layout alone moves
- * time by as much, and it is the same in every round. */
+/* Two things are the same when the whole interval of their ratio lies this close to 1. Code layout
+ * alone moves time by as much, and it is the same in every round. */
 #define STATS_TIE_MARGIN 0.02
 
 double stats_mean(const double *values, size_t count);
@@ -50,8 +51,27 @@ stats_estimate stats_mean_estimate(const double *values, size_t count, double co
 stats_estimate stats_paired_ratio(const double *numerators, const double *denominators,
                                   size_t count, double confidence);
 
-/* A tie if the interval holds 1, or the ratio is within STATS_TIE_MARGIN of it. */
+/* Lower or higher if the interval leaves out 1 and the ratio is beyond STATS_TIE_MARGIN. */
 stats_verdict stats_judge_ratio(stats_estimate ratio);
+
+static inline bool stats_is_tie(stats_verdict verdict) {
+    return verdict == STATS_SAME || verdict == STATS_UNRESOLVED;
+}
+
+static inline bool stats_is_gap(stats_verdict verdict) {
+    return verdict == STATS_LOWER || verdict == STATS_HIGHER;
+}
+
+/* A ratio's interval, widened so that all of `comparisons` such intervals hold together with
+ * STATS_CONFIDENCE (Bonferroni). `rounds` are those behind it: `count`, for a single cell. */
+stats_estimate stats_widen(stats_estimate ratio, size_t rounds, size_t comparisons);
+
+/* Half the width of a ratio's interval, as a share of the ratio. */
+double stats_half_width(stats_estimate ratio);
+
+/* `values` is a table of positive numbers, row by row, each a row's level times a column's factor
+ * times noise. Finds the levels, at the typical column's factor, unmoved by a few wild values. */
+void stats_row_levels(const double *values, size_t rows, size_t columns, double *levels);
 
 /* 1 / ratio, with its interval. */
 stats_estimate stats_invert(stats_estimate ratio);

@@ -1,0 +1,316 @@
+#include "turns.h"
+
+#include "errors.h"
+#include "metric.h"
+#include "resources.h"
+#include "runner_process.h"
+#include "schedule.h"
+#include "seconds.h"
+#include "slices.h"
+#include "stats.h"
+#include "turn_protocol.h"
+
+#include <errno.h>
+#include <math.h>
+#include <poll.h>
+#include <sys/mman.h>
+#include <sys/socket.h>
+#include <unistd.h>
+
+G_STATIC_ASSERT((int)TURN_CHANNEL_FD == (int)CHILD_CHANNEL_FD);
+
+enum { TURNS = 8, LEAST_TURNS = 3 };
+/* A pass that takes longer than this is cut into slices, where a shorter one is a turn. */
+#define LONGEST_TURN_NS 8e6
+/* What an arm's timed passes may add up to, unless the least number of them takes longer. */
+#define WORK_NS 24e6
+#define POLL_S 0.1
+
+typedef struct player {
+    entrant *entry;
+    const turns_round *round;
+    /* NULL between processes. */
+    child *process;
+    int channel, clock_fd, preload_fd;
+    turn_clock *clock;
+    /* How many of the entrant's jobs it has begun. */
+    guint begun;
+    /* Since when it has waited, and how long it has worked on this job. */
+    double paused_s, worked_s;
+    bool stopped;
+    turn_reply reply;
+    /* Of one pass of each of the entrant's jobs. */
+    double *cpu_ns, *wall_ns;
+} player;
+
+static char *clock_part(const arm *self) {
+    return g_build_filename(self->install->libexec, TURN_CLOCK_PART, NULL);
+}
+
+bool arm_takes_turns(const arm *self) {
+    g_autofree char *path = clock_part(self);
+    return g_file_test(path, G_FILE_TEST_EXISTS);
+}
+
+static const job *const *jobs_of(const player *self) {
+    return (const job *const *)self->entry->jobs->pdata;
+}
+
+static GStrv environment_of(player *self, const pass_options *options) {
+    GStrv environment = runner_environment(PASS_TIME, self->entry->arm, options);
+    g_autofree char *part = clock_part(self->entry->arm);
+    g_autofree char *ours = environment_preload_text(part, &self->preload_fd);
+    g_autofree char *preload =
+        g_strjoin(":", ours, g_environ_getenv(environment, "LD_PRELOAD"), NULL);
+    g_autofree char *clock = g_strdup_printf("/proc/%d/fd/%d", getpid(), self->clock_fd);
+    environment = g_environ_setenv(environment, "LD_PRELOAD", preload, TRUE);
+    return g_environ_setenv(environment, TURN_CLOCK_VARIABLE, clock, TRUE);
+}
+
+static void release(player *self) {
+    if (self->clock != MAP_FAILED)
+        munmap(self->clock, sizeof *self->clock);
+    const int descriptors[] = {self->channel, self->clock_fd, self->preload_fd};
+    for (size_t i = 0; i < G_N_ELEMENTS(descriptors); i++)
+        if (descriptors[i] >= 0)
+            close(descriptors[i]);
+}
+
+/* Starts a process for the jobs that are left. If it cannot, the next one fails. */
+static void start(player *self) {
+    GPtrArray *samples = self->entry->samples;
+    pass_options options = *self->round->options;
+    options.in_turns = true;
+    options.min_time_ms /= TURNS;
+    g_autoptr(GError) error = NULL;
+    int ends[2] = {-1, -1};
+    self->preload_fd = -1;
+    self->clock_fd = memfd_create("objbench-clock", MFD_CLOEXEC);
+    self->clock =
+        mmap(NULL, sizeof *self->clock, PROT_READ | PROT_WRITE, MAP_SHARED, self->clock_fd, 0);
+    if (self->clock == MAP_FAILED || ftruncate(self->clock_fd, sizeof *self->clock) != 0 ||
+        socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, ends) != 0) {
+        (void)fail_run(&error, "cannot start a runner: %s", g_strerror(errno));
+    } else {
+        g_auto(GStrv) environment = environment_of(self, &options);
+        g_auto(GStrv) argv =
+            runner_command(PASS_TIME, self->entry->arm, jobs_of(self) + samples->len,
+                           self->entry->jobs->len - samples->len, &options);
+        child_streams streams = {-1, CHILD_KEPT, CHILD_KEPT, ends[1]};
+        self->process =
+            child_start(&(child_request){.argv = (const char *const *)argv,
+                                         .environment = (const char *const *)environment,
+                                         .streams = &streams},
+                        &error);
+        close(ends[1]);
+    }
+    self->channel = ends[0];
+    self->paused_s = INFINITY;
+    self->stopped = false;
+    if (self->process == NULL) {
+        pass_samples_add(samples, jobs_of(self)[samples->len])->error = g_strdup(error->message);
+        release(self);
+    }
+}
+
+static double timeout_of(const player *self) {
+    return runner_timeout_s(jobs_of(self)[self->begun - 1], self->round->options);
+}
+
+static bool is_overdue(const player *self) {
+    return timeout_of(self) > 0 && self->worked_s > timeout_of(self);
+}
+
+/* Waits for its process to end, unless it hangs, and reads what it printed. */
+static void finish(player *self) {
+    while (!is_overdue(self) && !interrupted() && !child_wait(self->process, POLL_S))
+        self->worked_s += POLL_S;
+    g_auto(child_result) result = {0};
+    child_finish(g_steal_pointer(&self->process), &result);
+    if (is_overdue(self))
+        child_result_hung(&result, timeout_of(self));
+    release(self);
+    entrant *entry = self->entry;
+    entry->peak_rss_bytes = fmax(entry->peak_rss_bytes, 1024.0 * (double)result.usage.ru_maxrss);
+    runner_collect(&result, jobs_of(self), self->begun, entry->samples);
+    while (entry->samples->len < self->begun)
+        pass_samples_add(entry->samples, jobs_of(self)[entry->samples->len])->error =
+            g_strdup("the runner ended before it began");
+}
+
+/* Lets it work until it replies, or with `seconds` above 0 for at most that long. Returns false
+ * if it has more to do. A process that ends or hangs is finished. */
+static bool let_work(player *self, turn_order order, double seconds) {
+    double now_s = seconds_now(), end_s = seconds > 0 ? now_s + seconds : INFINITY;
+    if (now_s > self->paused_s)
+        self->clock->waited_ns += (int64_t)((now_s - self->paused_s) * 1e9);
+    if (self->stopped)
+        child_signal(self->process, SIGCONT);
+    else
+        send(self->channel, &order, sizeof order, MSG_NOSIGNAL);
+
+    struct pollfd channel = {.fd = self->channel, .events = POLLIN};
+    while (channel.revents == 0 && now_s < end_s && !is_overdue(self) && !interrupted()) {
+        struct timespec wait = timespec_of(fmin(end_s - now_s, POLL_S));
+        ppoll(&channel, 1, &wait, NULL);
+        /* Only time spent waiting counts, so that being suspended is not taken for a hang. */
+        self->worked_s += fmin(seconds_now() - now_s, POLL_S);
+        now_s = seconds_now();
+    }
+    self->stopped = channel.revents == 0 && !is_overdue(self) && !interrupted();
+    if (self->stopped)
+        child_stop(self->process);
+    else if (channel.revents == 0 ||
+             read(self->channel, &self->reply, sizeof self->reply) != sizeof self->reply)
+        finish(self);
+    self->paused_s = seconds_now();
+    return !self->stopped;
+}
+
+/* Gives each player that is left an order, in shuffled order, and drops those that fail. */
+static void go_round(GPtrArray *players, const turn_order *orders) {
+    g_autofree guint *order = g_new(guint, players->len);
+    schedule_shuffle(order, players->len);
+    for (guint i = 0; i < players->len; i++) {
+        player *next = players->pdata[order[i]];
+        if (next->process != NULL)
+            let_work(next, orders != NULL ? orders[order[i]] : (turn_order){0}, 0);
+    }
+}
+
+static bool advance(void *players, guint index, double seconds) {
+    player *self = ((GPtrArray *)players)->pdata[index];
+    return self->process == NULL || let_work(self, (turn_order){0}, seconds);
+}
+
+static void drop_failed(GPtrArray *players) {
+    for (guint i = players->len; i-- > 0;)
+        if (((player *)players->pdata[i])->process == NULL)
+            g_ptr_array_remove_index(players, i);
+}
+
+static double knob(const char *name, double fallback) {
+    return g_getenv(name) ? atof(g_getenv(name)) : fallback;
+}
+
+/* Returns how many turns they took. */
+static guint take_turns(GPtrArray *players, const workload_info *workload) {
+    g_autofree double *expected_ns = g_new(double, players->len);
+    for (guint i = 0; i < players->len; i++) {
+        const player *self = players->pdata[i];
+        bool known = self->begun == 1 && self->entry->expected_ns > 0;
+        expected_ns[i] = known                ? self->entry->expected_ns
+                         : workload->threaded ? self->reply.wall_ns[0]
+                                              : self->reply.cpu_ns[0];
+    }
+    double typical_ns = stats_median(expected_ns, players->len);
+    /* Threads need the cores together, so they can only alternate whole passes. */
+    bool sliced =
+        workload->cold || (!workload->threaded && typical_ns > knob("K_LONG", LONGEST_TURN_NS));
+    double fitting = workload->cold ? 1 : fmax(1, round(knob("K_WORK", WORK_NS) / typical_ns));
+    guint turns = sliced ? 1
+                         : (guint)CLAMP(fitting, workload->threaded ? 1 : LEAST_TURNS,
+                                        knob("K_TURNS", TURNS));
+
+    g_autofree turn_order *plans = g_new(turn_order, players->len);
+    for (guint i = 0; i < players->len; i++) {
+        uint64_t passes = ((const player *)players->pdata[i])->reply.passes;
+        uint64_t warm_passes = typical_ns < 1e6 ? MAX(passes, 2) : 1;
+        plans[i] = (turn_order){.turns = turns,
+                                .warm_passes = sliced || workload->threaded ? 0 : warm_passes,
+                                .passes = sliced ? MAX(passes, (uint64_t)fitting) : passes};
+    }
+    go_round(players, plans);
+    if (sliced)
+        slices_run(&(sliced_work){players, players->len, expected_ns, knob("K_SLICE", 0), advance},
+                   NULL);
+    for (guint turn = 0; !sliced && turn < turns; turn++)
+        go_round(players, NULL);
+    return turns;
+}
+
+static void keep_times(const GPtrArray *players, guint turns) {
+    guint count = players->len;
+    g_autofree double *cpu_ns = g_new(double, count *turns), *wall_ns = g_new(double, count *turns);
+    for (guint i = 0; i < count; i++) {
+        const turn_reply *reply = &((const player *)players->pdata[i])->reply;
+        memcpy(cpu_ns + i * turns, reply->cpu_ns, turns * sizeof *cpu_ns);
+        memcpy(wall_ns + i * turns, reply->wall_ns, turns * sizeof *wall_ns);
+    }
+    g_autofree double *cpu_levels = g_new(double, count), *wall_levels = g_new(double, count);
+    stats_row_levels(cpu_ns, count, turns, cpu_levels);
+    stats_row_levels(wall_ns, count, turns, wall_levels);
+    for (guint i = 0; i < count; i++) {
+        player *self = players->pdata[i];
+        self->cpu_ns[self->begun - 1] = cpu_levels[i];
+        self->wall_ns[self->begun - 1] = wall_levels[i];
+    }
+}
+
+static void play(const turns_round *round, player *everyone, const job *work) {
+    g_autoptr(GPtrArray) players = g_ptr_array_new();
+    for (guint i = 0; i < round->count; i++) {
+        player *self = &everyone[i];
+        if (self->begun == self->entry->jobs->len || jobs_of(self)[self->begun] != work)
+            continue;
+        if (self->process == NULL)
+            start(self);
+        self->begun++;
+        self->worked_s = 0;
+        g_ptr_array_add(players, self);
+    }
+    go_round(players, NULL);
+    drop_failed(players);
+    if (players->len == 0)
+        return;
+    guint turns = take_turns(players, work->workload);
+    drop_failed(players);
+    if (interrupted() || players->len == 0)
+        return;
+    keep_times(players, turns);
+    go_round(players, NULL);
+    /* A process that is on its way out would disturb the next job. */
+    for (guint i = 0; i < players->len; i++) {
+        player *self = players->pdata[i];
+        if (self->process != NULL && self->begun == self->entry->jobs->len)
+            finish(self);
+    }
+}
+
+static void add_times(const player *self) {
+    const GPtrArray *samples = self->entry->samples;
+    for (guint i = 0; i < samples->len; i++) {
+        pass_sample *sample = samples->pdata[i];
+        if (sample->error != NULL)
+            continue;
+        double pass_ns = sample->job->workload->threaded ? self->wall_ns[i] : self->cpu_ns[i];
+        pass_sample_set(sample, METRIC_TIME, pass_ns / (double)sample->operations);
+        pass_sample_set(sample, METRIC_WALL_TIME, self->wall_ns[i] / (double)sample->operations);
+    }
+}
+
+bool turns_run(const turns_round *round, GError **error) {
+    g_autofree player *players = g_new(player, round->count);
+    for (guint i = 0; i < round->count; i++) {
+        entrant *entry = &round->entrants[i];
+        entry->samples = pass_samples_new();
+        players[i] = (player){.entry = entry,
+                              .round = round,
+                              .cpu_ns = g_new0(double, entry->jobs->len),
+                              .wall_ns = g_new0(double, entry->jobs->len)};
+    }
+    /* The runners inherit this thread's CPU. */
+    if (!round->jobs[0]->workload->threaded)
+        resources_pin(0, round->lane);
+    for (guint i = 0; i < round->job_count && !interrupted(); i++)
+        play(round, players, round->jobs[i]);
+    resources_unpin(0);
+    for (guint i = 0; i < round->count; i++) {
+        if (players[i].process != NULL)
+            finish(&players[i]);
+        add_times(&players[i]);
+        g_free(players[i].cpu_ns);
+        g_free(players[i].wall_ns);
+    }
+    return !interrupted() || fail_run(error, "interrupted");
+}
