@@ -15,7 +15,8 @@ static const cli_command *commands[] = {
 #define ENTRY(command) &(command),
 #include "commands.inc"
 #undef ENTRY
-};
+    NULL};
+enum { COMMAND_COUNT = G_N_ELEMENTS(commands) - 1 };
 
 static int by_order(const void *a, const void *b) {
     return (*(const cli_command *const *)a)->order - (*(const cli_command *const *)b)->order;
@@ -27,8 +28,8 @@ static void print_usage(FILE *stream) {
         "Measures which allocator, freelist and hash choices pay off for Python-style objects.\n\n"
         "Commands:\n",
         stream);
-    qsort(commands, G_N_ELEMENTS(commands), sizeof *commands, by_order);
-    for (size_t i = 0; i < G_N_ELEMENTS(commands); i++)
+    qsort(commands, COMMAND_COUNT, sizeof *commands, by_order);
+    for (size_t i = 0; i < COMMAND_COUNT; i++)
         fprintf(stream, "  %-8s %.*s\n", commands[i]->name,
                 (int)strcspn(commands[i]->summary, "\n"), commands[i]->summary);
     fputs("\nExamples:\n"
@@ -39,7 +40,7 @@ static void print_usage(FILE *stream) {
 }
 
 static int run_command(int argc, char **argv, GError **error) {
-    for (size_t i = 0; i < G_N_ELEMENTS(commands); i++)
+    for (size_t i = 0; i < COMMAND_COUNT; i++)
         if (strcmp(commands[i]->name, argv[0]) == 0)
             return commands[i]->run(argc, argv, error);
     if (strcmp(argv[0], "help") == 0 && argc == 2)
@@ -60,6 +61,7 @@ int main(int argc, char **argv) {
     }
     g_autofree char *share = g_build_filename(installation_own_prefix(), OBJBENCH_SHARE, NULL);
     document_set_share_folder(share);
+    cli_set_commands(commands);
 
     g_autoptr(GError) error = NULL;
     int status = run_command(argc - 1, argv + 1, &error);

@@ -1,17 +1,110 @@
 #include "metric.h"
 
+#include <fnmatch.h>
 #include <glib.h>
 
+#define LOWER(pattern, label, unit, range)                                                         \
+    { pattern, label, unit, range, LOWER_IS_BETTER, false }
+#define HIGHER(pattern, label, unit, range)                                                        \
+    { pattern, label, unit, range, HIGHER_IS_BETTER, false }
+#define AUXILIARY(pattern, label, unit, range)                                                     \
+    { pattern, label, unit, range, LOWER_IS_BETTER, true }
+
+/* The first row that matches counts. */
+static const metric_facts declared[] = {
+    LOWER(METRIC_TIME, "time", UNIT_NS_PER_OP, RANGE_POSITIVE),
+    LOWER(METRIC_WALL_TIME, "wall time", UNIT_NS_PER_OP, RANGE_POSITIVE),
+    AUXILIARY(METRIC_CONTROL_TIME, "time of the control", UNIT_NS_PER_OP, RANGE_POSITIVE),
+    LOWER("instructions", "instructions", UNIT_COUNT, RANGE_NOT_NEGATIVE),
+
+    LOWER(METRIC_PEAK_RSS, "peak RSS", UNIT_BYTES, RANGE_GROWTH),
+    LOWER(METRIC_AFTER_FREE_RSS, "RSS after freeing", UNIT_BYTES, RANGE_GROWTH),
+    LOWER(METRIC_SETTLED_RSS, "settled RSS", UNIT_BYTES, RANGE_GROWTH),
+    LOWER(METRIC_AFTER_PURGE_RSS, "RSS after a purge", UNIT_BYTES, RANGE_GROWTH),
+    LOWER(METRIC_STARTUP_RSS, "start-up RSS", UNIT_BYTES, RANGE_NOT_NEGATIVE),
+
+    LOWER(METRIC_CALLS, "allocator calls", UNIT_COUNT, RANGE_NOT_NEGATIVE),
+    LOWER(METRIC_CALLS_PER_OP, "allocator calls per operation", UNIT_COUNT_PER_OP,
+          RANGE_NOT_NEGATIVE),
+    LOWER("bytes_requested", "bytes requested", UNIT_BYTES, RANGE_NOT_NEGATIVE),
+    LOWER("probes", "probes", UNIT_COUNT, RANGE_NOT_NEGATIVE),
+    LOWER("comparisons", "comparisons", UNIT_COUNT, RANGE_NOT_NEGATIVE),
+    HIGHER("freelist_hits", "freelist hits", UNIT_COUNT, RANGE_NOT_NEGATIVE),
+    HIGHER("freelist.*.hits", NULL, UNIT_COUNT, RANGE_NOT_NEGATIVE),
+    LOWER("freelist.*.misses", NULL, UNIT_COUNT, RANGE_NOT_NEGATIVE),
+    LOWER("freelist.*.pinned_bytes", NULL, UNIT_BYTES, RANGE_NOT_NEGATIVE),
+    LOWER("freelist.*.peak_pinned_bytes", NULL, UNIT_BYTES, RANGE_NOT_NEGATIVE),
+    LOWER(METRIC_KEYS_LEFT_OUT, "keys left out", UNIT_COUNT, RANGE_NOT_NEGATIVE),
+    LOWER("checked_hashes", "hashes checked", UNIT_COUNT, RANGE_NOT_NEGATIVE),
+    LOWER("checked_comparisons", "comparisons checked", UNIT_COUNT, RANGE_NOT_NEGATIVE),
+
+    /* What the other parts overstate is taken from the remainder. */
+    LOWER("breakdown.*.remainder_bytes", NULL, UNIT_BYTES, RANGE_ANY),
+    LOWER("breakdown.*_bytes", NULL, UNIT_BYTES, RANGE_GROWTH),
+    LOWER("latency.*.calls", NULL, UNIT_COUNT, RANGE_NOT_NEGATIVE),
+    LOWER("latency.*_ns", NULL, UNIT_NS, RANGE_NOT_NEGATIVE),
+
+    LOWER("profile.*.ns_per_op", NULL, UNIT_NS_PER_OP, RANGE_NOT_NEGATIVE),
+    LOWER("profile.*_per_op", NULL, UNIT_COUNT_PER_OP, RANGE_NOT_NEGATIVE),
+
+    /* Of whole programs. */
+    LOWER("process_peak_rss_bytes", "peak RSS of the process", UNIT_BYTES, RANGE_NOT_NEGATIVE),
+    LOWER("process_end_rss_bytes", "RSS of the process at the end", UNIT_BYTES, RANGE_NOT_NEGATIVE),
+    LOWER(METRIC_TREE_PEAK_PSS, "peak PSS", UNIT_BYTES, RANGE_NOT_NEGATIVE),
+    LOWER(METRIC_TREE_MEAN_PSS, "mean PSS", UNIT_BYTES, RANGE_NOT_NEGATIVE),
+    LOWER(METRIC_TREE_END_PSS, "PSS at the end", UNIT_BYTES, RANGE_NOT_NEGATIVE),
+    LOWER("minor_faults", "page faults", UNIT_COUNT, RANGE_NOT_NEGATIVE),
+
+    /* The aggregates of other tools' files. */
+    LOWER("mean." METRIC_TIME, "mean time", UNIT_NS_PER_OP, RANGE_NOT_NEGATIVE),
+    LOWER("median." METRIC_TIME, "median time", UNIT_NS_PER_OP, RANGE_NOT_NEGATIVE),
+    AUXILIARY("stddev." METRIC_TIME, "deviation of the time", UNIT_NS_PER_OP, RANGE_NOT_NEGATIVE),
+    AUXILIARY("repetitions", "repetitions", UNIT_COUNT, RANGE_NOT_NEGATIVE),
+};
+
+/* Version 1 of results.json promises this reading of a name that is not ours. */
+static const metric_facts foreign[] = {
+    LOWER("*ns_per_op", NULL, UNIT_NS_PER_OP, RANGE_ANY),
+    LOWER("*_ns", NULL, UNIT_NS, RANGE_ANY),
+    LOWER("*_bytes", NULL, UNIT_BYTES, RANGE_ANY),
+    LOWER("*_per_op", NULL, UNIT_COUNT_PER_OP, RANGE_ANY),
+    HIGHER("bytes_per_second", NULL, UNIT_BYTES, RANGE_ANY),
+    HIGHER("*_per_second", NULL, UNIT_COUNT, RANGE_ANY),
+    HIGHER("*hits", NULL, UNIT_COUNT, RANGE_ANY),
+    LOWER("bytes_*", NULL, UNIT_BYTES, RANGE_ANY),
+};
+static const metric_facts unknown = LOWER("*", NULL, UNIT_COUNT, RANGE_ANY);
+
+static const metric_facts *find(const metric_facts *table, size_t length, const char *metric) {
+    for (const metric_facts *row = table; row < table + length; row++)
+        if ((row->pattern[0] == '*' || row->pattern[0] == metric[0]) &&
+            fnmatch(row->pattern, metric, 0) == 0)
+            return row;
+    return NULL;
+}
+
+bool metric_is_declared(const char *metric) {
+    return find(declared, G_N_ELEMENTS(declared), metric) != NULL;
+}
+
+const metric_facts *metric_facts_of(const char *metric) {
+    const metric_facts *facts = find(declared, G_N_ELEMENTS(declared), metric);
+    if (facts == NULL)
+        facts = find(foreign, G_N_ELEMENTS(foreign), metric);
+    return facts != NULL ? facts : &unknown;
+}
+
+const char *metric_label(const char *metric) {
+    const char *label = metric_facts_of(metric)->label;
+    return label != NULL ? label : metric;
+}
+
 metric_unit metric_unit_of(const char *metric) {
-    if (g_str_has_suffix(metric, "ns_per_op"))
-        return UNIT_NS_PER_OP;
-    if (g_str_has_suffix(metric, "_ns"))
-        return UNIT_NS;
-    if (g_str_has_suffix(metric, "_bytes") || g_str_has_prefix(metric, "bytes_"))
-        return UNIT_BYTES;
-    if (g_str_has_suffix(metric, "_per_op"))
-        return UNIT_COUNT_PER_OP;
-    return UNIT_COUNT;
+    return metric_facts_of(metric)->unit;
+}
+
+metric_direction metric_direction_of(const char *metric) {
+    return metric_facts_of(metric)->direction;
 }
 
 const char *metric_unit_name(metric_unit unit) {
@@ -20,10 +113,4 @@ const char *metric_unit_name(metric_unit unit) {
         [UNIT_COUNT_PER_OP] = "count/op", [UNIT_COUNT] = "count",
     };
     return names[unit];
-}
-
-metric_direction metric_direction_of(const char *metric) {
-    if (g_str_has_suffix(metric, "hits") || g_str_has_suffix(metric, "_per_second"))
-        return HIGHER_IS_BETTER;
-    return LOWER_IS_BETTER;
 }

@@ -7,6 +7,16 @@
 
 extern const cli_command cmd_run;
 
+static bool draw(const results_run *run, publication *into, GError **error) {
+    (void)error;
+    into->page = report_document(run);
+    into->brief = report_brief(run);
+    publication_add_text(into, "summary.csv", report_summary_csv(run));
+    return true;
+}
+
+static const result_kind run_kind = {.name = "run", .draw = draw, .measures = true};
+
 static void note_missing_arms(const installation *install, results_run *run) {
     g_autoptr(GPtrArray) catalogue = arms_catalogue(install, NULL, NULL);
     for (guint i = 0; i < catalogue->len; i++) {
@@ -26,23 +36,12 @@ static gboolean check_something_runs(const measure_plan *plan, GError **error) {
     return fail_input(error, "these workloads run on our core only; add an arm such as pymalloc");
 }
 
-static gboolean measure_and_report(const measure_plan *plan, results_run *run, const char *out,
-                                   GError **error) {
+static bool measure_and_report(const measure_plan *plan, results_run *run, output_folder *out,
+                               GError **error) {
     g_autoptr(GError) failure = NULL;
-    gboolean went_well = measure_run(plan, run, &failure);
-    if (went_well && run->rows->len == 0)
+    if (measure_run(plan, run, &failure) && run->rows->len == 0)
         return fail_input(error, "--measure names nothing that these workloads and arms have");
-    if (run->rows->len > 0) {
-        g_autofree char *folder = cli_folder_for_outcome(out, went_well);
-        if (!report_write(run, folder, error))
-            return FALSE;
-        g_autoptr(document) brief = report_brief(run);
-        document_print(brief);
-        printf("\nReport: %s/report.html\n", folder);
-    }
-    if (!went_well)
-        g_propagate_error(error, g_steal_pointer(&failure));
-    return went_well;
+    return publish_results(out, run, failure, error);
 }
 
 static gboolean run_plan(run_request *request, const installation *install, GPtrArray *jobs,
@@ -53,12 +52,11 @@ static gboolean run_plan(run_request *request, const installation *install, GPtr
     g_autofree char *plan_id = shard_plan_id(plan);
     if (request->part.count > 0 && !shard_keep(request->part, jobs, error))
         return FALSE;
-    g_autofree char *out = cli_output_folder(request->out, error);
+    g_autoptr(output_folder) out = output_folder_open(&run_kind, request->out, command, error);
     if (out == NULL)
         return FALSE;
 
     g_autoptr(results_run) run = measure_describe(plan);
-    results_set_context(run, "command", command);
     if (request->part.count > 0) {
         g_autofree char *part = g_strdup_printf("%u/%u", request->part.index, request->part.count);
         results_set_context(run, "shard", part);
@@ -101,5 +99,6 @@ const cli_command cmd_run = {
                 "  objbench run --allocator mine=./libmymalloc.so --workloads heap\n"
                 "  objbench run --keys my.keys\n"
                 "  objbench run --trace app.trace --paced\n",
+    .kind = &run_kind,
     .run = run,
 };

@@ -3,6 +3,8 @@
 #include "errors.h"
 #include "output_file.h"
 
+#include <string.h>
+
 static char *share_folder;
 
 void document_set_share_folder(const char *folder) {
@@ -60,21 +62,36 @@ void document_draw_figures(document *doc) {
     }
 }
 
-bool document_write(document *doc, const char *folder, GError **error) {
-    if (!output_make_folder(folder, error))
-        return false;
+static void add_file(GHashTable *files, char *name, char *text) {
+    g_hash_table_insert(files, name, g_bytes_new_take(text, strlen(text)));
+}
+
+bool document_to_files(document *doc, GHashTable *files, GError **error) {
     document_draw_figures(doc);
     for (guint i = 0; i < doc->blocks->len; i++) {
         const block *figure = block_at(doc, i);
-        if (figure->svg == NULL)
-            continue;
-        g_autofree char *name = g_strconcat(figure->label, ".svg", NULL);
-        if (!output_write_in(folder, name, figure->svg, error))
+        if (figure->svg != NULL)
+            add_file(files, g_strconcat(figure->label, ".svg", NULL), g_strdup(figure->svg));
+    }
+    add_file(files, g_strdup("report.md"), document_to_markdown(doc, true));
+    char *html = document_to_html(doc, error);
+    if (html != NULL)
+        add_file(files, g_strdup("report.html"), html);
+    return html != NULL;
+}
+
+bool document_write(document *doc, const char *folder, GError **error) {
+    g_autoptr(GHashTable) files =
+        g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_bytes_unref);
+    if (!output_make_folder(folder, error) || !document_to_files(doc, files, error))
+        return false;
+    GHashTableIter each;
+    g_hash_table_iter_init(&each, files);
+    for (void *name, *bytes; g_hash_table_iter_next(&each, &name, &bytes);) {
+        g_autofree char *path = g_build_filename(folder, name, NULL);
+        if (!output_write(path, g_bytes_get_data(bytes, NULL), (gssize)g_bytes_get_size(bytes),
+                          error))
             return false;
     }
-    g_autofree char *markdown = document_to_markdown(doc, true);
-    if (!output_write_in(folder, "report.md", markdown, error))
-        return false;
-    g_autofree char *html = document_to_html(doc, error);
-    return html != NULL && output_write_in(folder, "report.html", html, error);
+    return true;
 }

@@ -75,5 +75,8 @@ char *document_to_terminal(document *doc, bool colour);
 /* Prints to stdout, in colour if that is a terminal and NO_COLOR is not set. */
 void document_print(document *doc);
 
+/* Adds report.html, report.md and each figure's SVG to a table that owns names and GBytes. */
+bool document_to_files(document *doc, GHashTable *files, GError **error);
+
 /* Writes report.html, report.md and each figure's SVG, creating the folder if need be. */
 bool document_write(document *doc, const char *folder, GError **error);

@@ -1,0 +1,108 @@
+#include "folder_record.h"
+
+#include "context.h"
+#include "json_file.h"
+#include "publication.h"
+
+#include <string.h>
+#include <sys/stat.h>
+
+#define RECORD_FILE ".objbench-files"
+#define RECORD_FORMAT "objbench-files"
+
+bool folder_holds(const char *folder, const char *name) {
+    g_autofree char *path = g_build_filename(folder, name, NULL);
+    struct stat status;
+    return lstat(path, &status) == 0;
+}
+
+/* A folder may come from anywhere, so its record cannot name a file outside it. */
+static void read_names(json_object *list, GHashTable *names) {
+    for (size_t i = 0; list != NULL && i < json_object_array_length(list); i++) {
+        const char *name = json_object_get_string(json_object_array_get_idx(list, i));
+        if (name != NULL && strchr(name, '/') == NULL)
+            g_hash_table_add(names, g_strdup(name));
+    }
+}
+
+/* Empty if it is not a file that can be read. */
+static char *text_of(const char *folder, const char *name) {
+    g_autofree char *path = g_build_filename(folder, name, NULL);
+    char *text = NULL;
+    bool read =
+        g_file_test(path, G_FILE_TEST_IS_REGULAR) && g_file_get_contents(path, &text, NULL, NULL);
+    return read ? text : g_strdup("");
+}
+
+static void add_linked_figures(const char *folder, GHashTable *files) {
+    g_autofree char *markdown = text_of(folder, "report.md");
+    g_autoptr(GRegex) link =
+        g_regex_new("^!\\[.*\\]\\(([^/()\n]+\\.svg)\\)", G_REGEX_MULTILINE | G_REGEX_RAW, 0, NULL);
+    g_autoptr(GMatchInfo) match = NULL;
+    for (g_regex_match(link, markdown, 0, &match); g_match_info_matches(match);
+         g_match_info_next(match, NULL))
+        g_hash_table_add(files, g_match_info_fetch(match, 1));
+}
+
+static void infer(folder_record *self, const char *folder) {
+    g_autofree char *file = NULL, *page = text_of(folder, "report.html");
+    g_autoptr(results_run) run = stored_results_read(folder, &file, NULL);
+    bool has_page = strstr(page, "<title>objbench") != NULL;
+    if (run == NULL && !(has_page && strstr(page, "<title>objbench history") != NULL))
+        return;
+    self->kind = g_strdup(run != NULL ? results_kind(run) : HISTORY_KIND);
+    self->is_copy = run == NULL || results_context(run, "shards") != NULL;
+    if (run != NULL)
+        g_hash_table_add(self->files, g_path_get_basename(file));
+    /* Results that were copied here alone say nothing of the files around them. */
+    self->is_inferred = has_page || *page == '\0' || strstr(page, "objbench") != NULL;
+    if (self->is_inferred)
+        add_linked_figures(folder, self->files);
+}
+
+folder_record *folder_record_read(const char *folder) {
+    folder_record *self = g_new0(folder_record, 1);
+    self->files = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    self->exports = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    g_autofree char *path = g_build_filename(folder, RECORD_FILE, NULL);
+    g_autoptr(json_object) root = json_file_read(path, NULL);
+    read_names(json_member(root, "exports", json_type_array), self->exports);
+    read_names(json_member(root, "files", json_type_array), self->files);
+    /* Emptying a folder with a glob leaves the record behind. */
+    if (json_member_text(root, "kind") == NULL ||
+        !(folder_holds(folder, RESULTS_FILE) || folder_holds(folder, "report.html"))) {
+        if (json_member_text(root, "kind") == NULL)
+            infer(self, folder);
+        return self;
+    }
+    self->kind = g_strdup(json_member_text(root, "kind"));
+    self->is_copy = json_object_get_boolean(json_member(root, "copy", json_type_boolean));
+    return self;
+}
+
+static json_object *names_to_json(GHashTable *names) {
+    g_autoptr(GList) sorted = g_list_sort(g_hash_table_get_keys(names), (GCompareFunc)strcmp);
+    json_object *list = json_object_new_array();
+    for (const GList *each = sorted; each != NULL; each = each->next)
+        json_object_array_add(list, json_object_new_string(each->data));
+    return list;
+}
+
+bool folder_record_write(const folder_record *self, const char *folder, GError **error) {
+    g_autoptr(json_object) root = json_object_new_object();
+    json_add_text(root, "format", RECORD_FORMAT);
+    json_add_number(root, "version", 1);
+    json_add_text(root, "kind", self->is_inferred ? NULL : self->kind);
+    json_object_object_add(root, "copy", json_object_new_boolean(self->is_copy));
+    json_object_object_add(root, "files", names_to_json(self->files));
+    json_object_object_add(root, "exports", names_to_json(self->exports));
+    g_autofree char *path = g_build_filename(folder, RECORD_FILE, NULL);
+    return json_file_write(root, path, error);
+}
+
+void folder_record_free(folder_record *self) {
+    g_free(self->kind);
+    g_hash_table_unref(self->files);
+    g_hash_table_unref(self->exports);
+    g_free(self);
+}
