@@ -6,6 +6,8 @@
 #include <stdbool.h>
 #include <stddef.h>
 
+OC_BEGIN_DECLS
+
 /* A failed call explains itself here. */
 typedef struct oc_backend_error {
     char text[256];
@@ -64,3 +66,5 @@ typedef struct oc_backend_ops {
 } oc_backend_ops;
 
 extern const oc_backend_ops oc_backend;
+
+OC_END_DECLS

@@ -9,10 +9,10 @@ set_name=$2
 # Without these nothing builds.
 required=(gcc g++ make cmake pkg-config libglib2.0-dev libjson-c-dev libzstd-dev libbenchmark-dev)
 # Without these the report has fewer arms or no plots, and says so.
-optional=(libjemalloc-dev libmimalloc-dev libgoogle-perftools-dev gnuplot-nox)
+optional=(libjemalloc-dev libmimalloc-dev libgoogle-perftools-dev libxxhash-dev gnuplot-nox)
 if [[ $set_name != bench ]]; then
     required+=(libcmocka-dev jq git libxml2-utils)
-    optional+=(valgrind strace parallel locales)
+    optional+=(clang valgrind strace parallel locales)
     # Ubuntu ships perf with each kernel instead.
     if grep -qsx 'ID=debian' /etc/os-release; then optional+=(linux-perf); fi
 fi
@@ -40,6 +40,7 @@ is_present() {
     libjemalloc-dev) pkg-config --exists jemalloc ;;
     libmimalloc-dev) cc -E - <<<'#include <mimalloc.h>' ;;
     libgoogle-perftools-dev) pkg-config --exists libtcmalloc_minimal ;;
+    libxxhash-dev) pkg-config --exists libxxhash ;;
     gnuplot-nox) command -v gnuplot ;;
     libxml2-utils) command -v xmllint ;;
     linux-perf) command -v perf ;;

@@ -3,11 +3,21 @@
 include(CMakePackageConfigHelpers)
 file(GLOB sources CONFIGURE_DEPENDS src/*.c)
 
+# Only its header is used. XXH3's values are fixed from 0.8 on.
+pkg_check_modules(XXHASH QUIET libxxhash>=0.8)
+if(NOT XXHASH_FOUND)
+  message(STATUS "No xxh3: install libxxhash-dev to measure it")
+endif()
+
 foreach(library objcore objcore_counting objcore_installed)
   add_library(${library} STATIC ${sources})
   target_include_directories(${library} PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>)
   target_compile_features(${library} PUBLIC c_std_11)
   target_link_libraries(${library} PUBLIC m Threads::Threads)
+  if(XXHASH_FOUND)
+    target_compile_definitions(${library} PRIVATE OC_HAVE_XXH3)
+    target_include_directories(${library} SYSTEM PRIVATE ${XXHASH_INCLUDE_DIRS})
+  endif()
   if(OBJBENCH_SANITIZE MATCHES address)
     target_compile_definitions(${library} PUBLIC OC_POISON_FREELISTS)
     set(public_definitions " -DOC_POISON_FREELISTS")
@@ -26,7 +36,7 @@ install(TARGETS objcore_installed EXPORT objcoreTargets
         INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
 install(DIRECTORY include/oc DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
 install(EXPORT objcoreTargets NAMESPACE objcore:: DESTINATION ${package_dir})
-write_basic_package_version_file(objcoreConfigVersion.cmake COMPATIBILITY SameMinorVersion)
+write_basic_package_version_file(objcoreConfigVersion.cmake COMPATIBILITY SameMajorVersion)
 install(FILES objcoreConfig.cmake ${CMAKE_CURRENT_BINARY_DIR}/objcoreConfigVersion.cmake
         DESTINATION ${package_dir})
 

@@ -1,5 +1,5 @@
 /* The switches by name. */
-#include <oc/config.h>
+#include "hash_functions.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -19,6 +19,7 @@ const oc_config_setting oc_config_settings[] = {
     {"freelist.set", CAPACITIES, "dead sets and frozensets kept; CPython 3.14 keeps none"},
     {"freelist.int2", CAPACITIES, "dead two-digit ints kept; CPython 3.14 keeps none"},
     {"tuple_hash", "xxhash|legacy", "legacy is the tuple hash of CPython before 3.8"},
+    {"str_hash", OC_STR_HASH_NAMES, "the hash of strs and bytes; CPython 3.14 uses siphash13"},
     {"hash_cache", "on|off", "whether a tuple remembers its hash"},
     {"hash_seed", "0..4294967295", "as PYTHONHASHSEED, for strs and bytes"},
     {NULL, NULL, NULL},
@@ -26,8 +27,6 @@ const oc_config_setting oc_config_settings[] = {
 
 static const char freelist_prefix[] = "freelist.";
 static const char *const switch_words[2] = {"off", "on"};
-static const char *const tuple_hash_words[2] = {
-    [OC_TUPLE_HASH_XXHASH] = "xxhash", [OC_TUPLE_HASH_LEGACY] = "legacy"};
 
 const char *oc_freelist_name(oc_freelist_id id) {
     static const char *const names[OC_FREELIST_COUNT] = {
@@ -53,6 +52,48 @@ oc_config oc_config_default(void) {
     for (int i = 0; i < OC_TUPLE_FREELISTS; i++)
         config.freelist_capacity[OC_FREELIST_TUPLE + i] = 2000;
     return config;
+}
+
+const oc_hash_function *oc_config_tuple_hash(const oc_config *config) {
+    return config->tuple_hash == OC_TUPLE_HASH_CUSTOM ? config->custom_tuple_hash
+                                                      : &oc_hash_functions[config->tuple_hash];
+}
+
+const oc_hash_function *oc_config_str_hash(const oc_config *config) {
+    return config->str_hash != NULL ? config->str_hash : &oc_hash_functions[OC_SIPHASH13_INDEX];
+}
+
+const oc_hash_function *oc_config_hash_at(const oc_config *config, size_t index) {
+    const oc_hash_function *const lists[] = {oc_hash_functions, config->extra_hashes};
+    for (size_t i = 0; i < 2 && lists[i] != NULL; i++)
+        for (const oc_hash_function *hash = lists[i]; hash->name != NULL; hash++)
+            if (index-- == 0)
+                return hash;
+    return NULL;
+}
+
+static oc_status set_tuple_hash(oc_config *config, const char *name) {
+    const oc_hash_function *hash;
+    for (size_t i = 0; (hash = oc_config_hash_at(config, i)) != NULL; i++) {
+        if (hash->tuple != NULL && strcmp(hash->name, name) == 0) {
+            bool custom = i > OC_TUPLE_HASH_LEGACY;
+            config->tuple_hash = custom ? OC_TUPLE_HASH_CUSTOM : (oc_tuple_hash_kind)i;
+            config->custom_tuple_hash = custom ? hash : NULL;
+            return OC_OK;
+        }
+    }
+    return OC_VALUE_ERROR;
+}
+
+static oc_status set_str_hash(oc_config *config, const char *name) {
+    const oc_hash_function *hash;
+    for (size_t i = 0; (hash = oc_config_hash_at(config, i)) != NULL; i++) {
+        if (hash->bytes != NULL && strcmp(hash->name, name) == 0) {
+            config->str_hash = hash;
+            return OC_OK;
+        }
+    }
+    return OC_VALUE_ERROR;
 }
 
 typedef struct freelist_range {
@@ -112,13 +153,10 @@ oc_status oc_config_set(oc_config *config, const char *name, const char *value) 
         return parse_choice(value, switch_words, &config->hash_cache);
     if (strcmp(name, "hash_seed") == 0)
         return parse_number(value, UINT32_MAX, &config->hash_seed);
-    if (strcmp(name, "tuple_hash") == 0) {
-        bool legacy;
-        if (parse_choice(value, tuple_hash_words, &legacy) != OC_OK)
-            return OC_VALUE_ERROR;
-        config->tuple_hash = legacy ? OC_TUPLE_HASH_LEGACY : OC_TUPLE_HASH_XXHASH;
-        return OC_OK;
-    }
+    if (strcmp(name, "tuple_hash") == 0)
+        return set_tuple_hash(config, value);
+    if (strcmp(name, "str_hash") == 0)
+        return set_str_hash(config, value);
     freelist_range lists = freelists_named(name);
     if (lists.count == 0)
         return OC_KEY_ERROR;
@@ -149,7 +187,9 @@ oc_status oc_config_get(const oc_config *config, const char *name,
     if (strcmp(name, "hash_seed") == 0)
         return write_number(value, config->hash_seed);
     if (strcmp(name, "tuple_hash") == 0)
-        return write_word(value, tuple_hash_words[config->tuple_hash]);
+        return write_word(value, oc_config_tuple_hash(config)->name);
+    if (strcmp(name, "str_hash") == 0)
+        return write_word(value, oc_config_str_hash(config)->name);
     freelist_range lists = freelists_named(name);
     if (lists.count == 0)
         return OC_KEY_ERROR;

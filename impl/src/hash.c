@@ -1,5 +1,6 @@
 /* Hashing any object, and the hashes of tuples and frozensets. The constants are CPython's. */
 #include "containers.h"
+#include "hash_functions.h"
 #include "memory.h"
 #include "recursion.h"
 
@@ -7,10 +8,6 @@
 #include <oc/int.h>
 #include <oc/str.h>
 #include <oc/tuple.h>
-
-#define XXPRIME_1 UINT64_C(11400714785074694791)
-#define XXPRIME_2 UINT64_C(14029467366897019727)
-#define XXPRIME_5 UINT64_C(2870177450012600261)
 
 OC_INLINE oc_hash failure(oc_runtime *rt, oc_status status) {
     rt->hash_failure = status;
@@ -35,7 +32,7 @@ static OC_NOINLINE oc_hash hash_by_type(oc_runtime *rt, oc_object *object) {
     if (status != OC_OK)
         return failure(rt, status);
     /* Sets rely on no key hashing to -1, whatever a caller's type returns. */
-    return hash == OC_HASH_UNSET ? -2 : hash;
+    return oc_hash_never_unset(hash);
 }
 
 OC_INLINE oc_hash hash_item(oc_runtime *rt, oc_object *item) {
@@ -56,28 +53,43 @@ OC_INLINE oc_hash remember(const oc_runtime *rt, oc_tuple *tuple, oc_hash hash) 
     return hash;
 }
 
-/* As tuplehash in CPython 3.7. */
 static OC_NOINLINE oc_hash legacy_hash(oc_runtime *rt, oc_tuple *tuple) {
-    uint64_t state = 0x345678, multiplier = 1000003;
+    oc_legacy_state state = OC_LEGACY_START;
     for (size_t i = 0; i < tuple->length; i++) {
         oc_hash item = hash_item(rt, tuple->items[i]);
         if (item == OC_HASH_UNSET)
             return item;
-        state = (state ^ (uint64_t)item) * multiplier;
-        multiplier += 82520 + 2 * (tuple->length - 1 - i);
+        oc_legacy_round(&state, item, tuple->length - 1 - i);
     }
-    oc_hash hash = (oc_hash)(state + 97531);
-    return remember(rt, tuple, hash == OC_HASH_UNSET ? -2 : hash);
+    return remember(rt, tuple, oc_hash_never_unset(oc_legacy_finish(state)));
 }
 
-OC_INLINE uint64_t xxhash_round(uint64_t state, oc_hash item) {
-    state += (uint64_t)item * XXPRIME_2;
-    return (state << 31 | state >> 33) * XXPRIME_1;
+OC_INLINE oc_hash custom_hash_using(oc_runtime *rt, oc_tuple *tuple, oc_hash *item_hashes) {
+    for (size_t i = 0; i < tuple->length; i++)
+        if ((item_hashes[i] = hash_item(rt, tuple->items[i])) == OC_HASH_UNSET)
+            return OC_HASH_UNSET;
+    oc_hash hash = rt->config.custom_tuple_hash->tuple(item_hashes, tuple->length);
+    return remember(rt, tuple, oc_hash_never_unset(hash));
 }
 
-OC_INLINE oc_hash xxhash_finish(const oc_runtime *rt, oc_tuple *tuple, uint64_t state) {
-    oc_hash hash = (oc_hash)(state + (tuple->length ^ XXPRIME_5 ^ 3527539));
-    return remember(rt, tuple, OC_UNLIKELY(hash == OC_HASH_UNSET) ? 1546275796 : hash);
+static OC_NOINLINE oc_hash custom_hash(oc_runtime *rt, oc_tuple *tuple) {
+    enum { ITEMS_ON_STACK = 64 };
+    if (OC_LIKELY(tuple->length <= ITEMS_ON_STACK)) {
+        oc_hash item_hashes[ITEMS_ON_STACK];
+        item_hashes[0] = 0;
+        return custom_hash_using(rt, tuple, item_hashes);
+    }
+    oc_hash *item_hashes = oc_memory_alloc(rt, tuple->length * sizeof *item_hashes);
+    if (item_hashes == NULL)
+        return failure(rt, OC_NO_MEMORY);
+    oc_hash hash = custom_hash_using(rt, tuple, item_hashes);
+    oc_memory_release(rt, item_hashes);
+    return hash;
+}
+
+static OC_NOINLINE oc_hash other_tuple_hash(oc_runtime *rt, oc_tuple *tuple) {
+    return rt->config.tuple_hash == OC_TUPLE_HASH_LEGACY ? legacy_hash(rt, tuple)
+                                                         : custom_hash(rt, tuple);
 }
 
 OC_INLINE bool is_compact_int(const oc_object *item) {
@@ -97,13 +109,13 @@ static OC_NOINLINE oc_hash xxhash_deeper(oc_runtime *rt, oc_tuple *tuple, size_t
 
 /* As tuple_hash. Makes no call, and counts no level, for as long as the items are compact ints. */
 OC_INLINE oc_hash xxhash(oc_runtime *rt, oc_tuple *tuple, bool is_nested) {
-    uint64_t state = XXPRIME_5;
+    uint64_t state = OC_XXHASH_START;
     for (size_t i = 0; i < tuple->length; i++) {
         if (!is_compact_int(tuple->items[i]))
             return (is_nested ? xxhash_deeper : xxhash_from)(rt, tuple, i, state);
-        state = xxhash_round(state, oc_compact_int_hash((oc_int *)tuple->items[i]));
+        state = oc_xxhash_round(state, oc_compact_int_hash((oc_int *)tuple->items[i]));
     }
-    return xxhash_finish(rt, tuple, state);
+    return remember(rt, tuple, oc_xxhash_finish(state, tuple->length));
 }
 
 static OC_NOINLINE oc_hash xxhash_from(oc_runtime *rt, oc_tuple *tuple, size_t index,
@@ -126,14 +138,14 @@ static OC_NOINLINE oc_hash xxhash_from(oc_runtime *rt, oc_tuple *tuple, size_t i
         }
         if (OC_UNLIKELY(hash == OC_HASH_UNSET))
             return hash;
-        state = xxhash_round(state, hash);
+        state = oc_xxhash_round(state, hash);
     } while (++index < tuple->length);
-    return xxhash_finish(rt, tuple, state);
+    return remember(rt, tuple, oc_xxhash_finish(state, tuple->length));
 }
 
 OC_INLINE oc_hash hash_tuple(oc_runtime *rt, oc_tuple *tuple) {
-    if (OC_UNLIKELY(rt->config.tuple_hash == OC_TUPLE_HASH_LEGACY))
-        return legacy_hash(rt, tuple);
+    if (OC_UNLIKELY(rt->config.tuple_hash != OC_TUPLE_HASH_XXHASH))
+        return other_tuple_hash(rt, tuple);
     return xxhash(rt, tuple, false);
 }
 

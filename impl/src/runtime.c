@@ -1,8 +1,14 @@
 /* A runtime's life, and its freelists as a whole. */
+#include "hash_functions.h"
 #include "memory.h"
-#include "siphash.h"
+
+#include <oc/version.h>
 
 #include <string.h>
+
+const char *oc_version(void) {
+    return OC_VERSION;
+}
 
 static bool holds_collected_objects(oc_freelist_id id) {
     return id != OC_FREELIST_INT && id != OC_FREELIST_INT2 && id != OC_FREELIST_FLOAT;
@@ -39,7 +45,10 @@ oc_runtime *oc_runtime_new(const oc_allocator *allocator, const oc_config *confi
         return NULL;
     rt->allocator = *allocator;
     rt->config = config != NULL ? *config : oc_config_default();
-    oc_siphash_key(rt->config.hash_seed, rt->hash_key);
+    rt->config.str_hash = oc_config_str_hash(&rt->config);
+    rt->siphash13_above =
+        rt->config.str_hash == &oc_hash_functions[OC_SIPHASH13_INDEX] ? 1 : SIZE_MAX;
+    oc_hash_key_from_seed(rt->config.hash_seed, rt->hash_key);
     for (int id = 0; id < OC_FREELIST_COUNT; id++)
         rt->freelists[id] =
             (oc_freelist){.room = capacity(rt, id), .object_bytes = object_bytes(id)};

@@ -1,7 +1,7 @@
 /* What str and bytes share: the cached hash, the order of byte arrays, and quoting. */
 #pragma once
 
-#include "siphash.h"
+#include "hash_functions.h"
 
 #include <oc/object.h>
 
@@ -13,11 +13,13 @@ OC_INLINE oc_hash oc_buffer_hash(oc_runtime *rt, oc_hash_cache *cache, const voi
     oc_hash hash = oc_hash_cache_load(cache);
     if (hash != OC_HASH_UNSET)
         return hash;
+    if (OC_LIKELY(size > rt->siphash13_above))
+        return oc_siphash13_cache(rt->hash_key, data, size, cache);
     if (size > 1)
-        return oc_siphash_cache(rt->hash_key, data, size, cache);
+        return oc_chosen_hash_cache(rt, data, size, cache);
     oc_hash_cache *known = &rt->one_byte_hashes[*(const unsigned char *)data];
     hash = oc_hash_cache_load(known);
-    return OC_LIKELY(hash != 0) ? hash : oc_siphash_cache(rt->hash_key, data, 1, known);
+    return OC_LIKELY(hash != 0) ? hash : oc_chosen_hash_cache(rt, data, 1, known);
 }
 
 static inline int oc_buffer_order(const void *left, size_t left_size, const void *right,

@@ -1,7 +1,11 @@
 /* The table through which a runtime gets all of its memory. */
 #pragma once
 
+#include <oc/linkage.h>
+
 #include <stddef.h>
+
+OC_BEGIN_DECLS
 
 /* Blocks are 16-byte aligned when at least that large. A call that returns NULL changed nothing.
  * As in CPython, release and resize are not told the old size: an int's block can be larger than
@@ -16,3 +20,5 @@ typedef struct oc_allocator {
     /* A NULL block is ignored. */
     void (*release)(void *ctx, void *block);
 } oc_allocator;
+
+OC_END_DECLS

@@ -3,6 +3,8 @@
 
 #include <oc/object.h>
 
+OC_BEGIN_DECLS
+
 OC_INLINE bool oc_is_bytes(const oc_object *object) {
     return object->type == &oc_bytes_type;
 }
@@ -21,3 +23,5 @@ OC_INLINE const unsigned char *oc_bytes_data(const oc_object *bytes) {
 
 /* Cached. Cannot fail. */
 oc_hash oc_bytes_hash(oc_runtime *rt, oc_object *bytes);
+
+OC_END_DECLS

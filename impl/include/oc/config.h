@@ -2,14 +2,19 @@
 #pragma once
 
 #include <oc/freelist.h>
+#include <oc/hash.h>
+
+OC_BEGIN_DECLS
 
 typedef enum oc_tuple_hash_kind {
     OC_TUPLE_HASH_XXHASH,
     /* The hash that CPython used before 3.8. */
     OC_TUPLE_HASH_LEGACY,
+    /* The configuration's custom_tuple_hash. */
+    OC_TUPLE_HASH_CUSTOM,
 } oc_tuple_hash_kind;
 
-enum { OC_FREELIST_MAX_CAPACITY = 1000000000, OC_CONFIG_VALUE_BYTES = 16 };
+enum { OC_FREELIST_MAX_CAPACITY = 1000000000, OC_CONFIG_VALUE_BYTES = 64 };
 
 typedef struct oc_config {
     /* False overrides every capacity with 0. */
@@ -20,6 +25,12 @@ typedef struct oc_config {
     bool hash_cache;
     /* As PYTHONHASHSEED. */
     uint32_t hash_seed;
+    /* The next three are borrowed for as long as any runtime has this configuration. */
+    const oc_hash_function *custom_tuple_hash;
+    /* For strs and bytes. NULL means SipHash-1-3. */
+    const oc_hash_function *str_hash;
+    /* What oc_config_set knows by name besides oc_hash_functions: NULL, or a list like it. */
+    const oc_hash_function *extra_hashes;
 } oc_config;
 
 typedef struct oc_config_setting {
@@ -34,6 +45,13 @@ extern const oc_config_setting oc_config_settings[];
 
 oc_config oc_config_default(void);
 
+/* The functions in use. */
+const oc_hash_function *oc_config_tuple_hash(const oc_config *config);
+const oc_hash_function *oc_config_str_hash(const oc_config *config);
+
+/* Each function that oc_config_set knows, the built-in ones first; NULL past the last. */
+const oc_hash_function *oc_config_hash_at(const oc_config *config, size_t index);
+
 /* The entry that describes `name`, or NULL if there is no such setting. */
 const oc_config_setting *oc_config_find(const char *name);
 
@@ -44,3 +62,5 @@ OC_CHECKED oc_status oc_config_set(oc_config *config, const char *name, const ch
  * Fails with OC_KEY_ERROR for an unknown name. */
 OC_CHECKED oc_status oc_config_get(const oc_config *config, const char *name,
                                    char value[OC_CONFIG_VALUE_BYTES]);
+
+OC_END_DECLS

@@ -3,6 +3,8 @@
 
 #include <oc/object.h>
 
+OC_BEGIN_DECLS
+
 OC_INLINE bool oc_is_float(const oc_object *object) {
     return object->type == &oc_float_type;
 }
@@ -22,3 +24,5 @@ OC_CHECKED OC_INLINE oc_object *oc_float_new(oc_runtime *rt, double value) {
 
 /* Cannot fail. A NaN hashes by its address. */
 oc_hash oc_float_hash(const oc_object *number);
+
+OC_END_DECLS

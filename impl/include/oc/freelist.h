@@ -10,6 +10,8 @@
 #include <sanitizer/asan_interface.h>
 #endif
 
+OC_BEGIN_DECLS
+
 enum { OC_TUPLE_FREELISTS = 20 };
 
 typedef enum oc_freelist_id {
@@ -51,7 +53,7 @@ typedef struct oc_freelist {
 const char *oc_freelist_name(oc_freelist_id id);
 
 /* A dead object, now with one reference and otherwise as it was pushed; NULL if there is none. */
-OC_INLINE oc_object *oc_freelist_pop(oc_freelist *list) {
+OC_INTERNAL OC_INLINE oc_object *oc_freelist_pop(oc_freelist *list) {
     oc_object *object = list->top;
     if (OC_UNLIKELY(object == NULL)) {
         OC_COUNT(list->counters.misses);
@@ -68,7 +70,7 @@ OC_INLINE oc_object *oc_freelist_pop(oc_freelist *list) {
 }
 
 /* Takes a dead, untracked object. False if the list is full: then the caller must free it. */
-OC_INLINE bool oc_freelist_push(oc_freelist *list, oc_object *object) {
+OC_INTERNAL OC_INLINE bool oc_freelist_push(oc_freelist *list, oc_object *object) {
     if (OC_UNLIKELY(list->room == 0)) {
         OC_COUNT(list->counters.overflows);
         return false;
@@ -82,3 +84,5 @@ OC_INLINE bool oc_freelist_push(oc_freelist *list, oc_object *object) {
 #endif
     return true;
 }
+
+OC_END_DECLS

@@ -4,6 +4,8 @@
 
 #include <oc/object.h>
 
+OC_BEGIN_DECLS
+
 /* The object's type must have OC_TYPE_GC. */
 OC_INLINE oc_gc_head *oc_gc_head_of(const oc_object *object) {
     return (oc_gc_head *)object - 1;
@@ -39,7 +41,7 @@ OC_INLINE void oc_gc_untrack(oc_object *object) {
 size_t oc_gc_collect(oc_runtime *rt, int generation);
 
 /* For oc_gc_poll: collects the oldest generation that is due. */
-size_t oc_gc_run_scheduled(oc_runtime *rt);
+OC_INTERNAL size_t oc_gc_run_scheduled(oc_runtime *rt);
 
 /* Runs a collection if one is scheduled, and returns how many unreachable objects it found. */
 OC_INLINE size_t oc_gc_poll(oc_runtime *rt) {
@@ -51,3 +53,5 @@ bool oc_gc_set_enabled(oc_runtime *rt, bool enabled);
 
 /* gc.set_threshold; 2000, 10 and 10 at first. A `young` of 0 schedules nothing. */
 void oc_gc_set_thresholds(oc_runtime *rt, size_t young, size_t middle, size_t old);
+
+OC_END_DECLS

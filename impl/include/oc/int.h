@@ -4,6 +4,8 @@
 
 #include <oc/object.h>
 
+OC_BEGIN_DECLS
+
 enum { OC_SMALL_INT_MIN = -5, OC_SMALL_INT_MAX = 256 };
 
 enum {
@@ -14,7 +16,7 @@ enum {
 };
 
 /* Immortal. */
-extern oc_int oc_small_ints[OC_SMALL_INT_MAX - OC_SMALL_INT_MIN + 1];
+OC_INTERNAL extern oc_int oc_small_ints[OC_SMALL_INT_MAX - OC_SMALL_INT_MIN + 1];
 
 /* True for bools too. */
 OC_INLINE bool oc_is_int(const oc_object *object) {
@@ -54,7 +56,7 @@ OC_INLINE int64_t oc_int_compact_value(const oc_object *number) {
 }
 
 /* For oc_int_from_i64: a value of two digits or more. */
-OC_CHECKED oc_object *oc_int_from_wide_i64(oc_runtime *rt, int64_t value);
+OC_INTERNAL OC_CHECKED oc_object *oc_int_from_wide_i64(oc_runtime *rt, int64_t value);
 
 /* Returns NULL when out of memory. */
 OC_CHECKED OC_INLINE oc_object *oc_int_from_i64(oc_runtime *rt, int64_t value) {
@@ -103,12 +105,14 @@ OC_CHECKED oc_object *oc_int_copy(oc_runtime *rt, const oc_object *number);
 OC_CHECKED oc_object *oc_int_negate(oc_runtime *rt, const oc_object *number);
 
 /* For the functions below: operands that are not both compact. */
-OC_CHECKED oc_status oc_int_add_slow(oc_runtime *rt, const oc_object *left, const oc_object *right,
-                                     bool subtract, oc_object **result);
-OC_CHECKED oc_status oc_int_multiply_slow(oc_runtime *rt, const oc_object *left,
-                                          const oc_object *right, oc_object **result);
-OC_CHECKED oc_status oc_int_divmod_slow(oc_runtime *rt, oc_object *left, const oc_object *right,
-                                        oc_object **quotient, oc_object **remainder);
+OC_INTERNAL OC_CHECKED oc_status oc_int_add_slow(oc_runtime *rt, const oc_object *left,
+                                                 const oc_object *right, bool subtract,
+                                                 oc_object **result);
+OC_INTERNAL OC_CHECKED oc_status oc_int_multiply_slow(oc_runtime *rt, const oc_object *left,
+                                                      const oc_object *right, oc_object **result);
+OC_INTERNAL OC_CHECKED oc_status oc_int_divmod_slow(oc_runtime *rt, oc_object *left,
+                                                    const oc_object *right, oc_object **quotient,
+                                                    oc_object **remainder);
 
 /* oc_int_from_i64 with a status, which is OC_NO_MEMORY on failure. */
 OC_CHECKED OC_INLINE oc_status oc_int_box(oc_runtime *rt, int64_t value, oc_object **result) {
@@ -166,3 +170,5 @@ OC_CHECKED OC_INLINE oc_status oc_int_divmod(oc_runtime *rt, oc_object *left,
     *quotient = boxed;
     return OC_OK;
 }
+
+OC_END_DECLS

@@ -2,12 +2,18 @@
  * They are public so that fast paths can be inlined; use the functions in each type's header. */
 #pragma once
 
+#include <oc/linkage.h>
+
+#ifndef __cplusplus
 #include <stdatomic.h>
+#endif
 #include <stddef.h>
 #include <stdint.h>
 
-_Static_assert(sizeof(void *) == 8 && __BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__,
-               "objcore models a 64-bit little-endian CPython");
+OC_BEGIN_DECLS
+
+OC_STATIC_ASSERT(sizeof(void *) == 8 && __BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__,
+                 "objcore models a 64-bit little-endian CPython");
 
 typedef struct oc_runtime oc_runtime;
 typedef struct oc_type oc_type;
@@ -17,6 +23,17 @@ typedef int64_t oc_hash;
 #define OC_HASH_UNSET ((oc_hash)-1)
 
 /* Threads that race to fill a cache all store the same value, so relaxed order is enough. */
+#ifdef __cplusplus
+typedef oc_hash oc_hash_cache;
+
+static inline oc_hash oc_hash_cache_load(const oc_hash_cache *cache) {
+    return __atomic_load_n(cache, __ATOMIC_RELAXED);
+}
+
+static inline void oc_hash_cache_store(oc_hash_cache *cache, oc_hash hash) {
+    __atomic_store_n(cache, hash, __ATOMIC_RELAXED);
+}
+#else
 typedef _Atomic oc_hash oc_hash_cache;
 
 static inline oc_hash oc_hash_cache_load(const oc_hash_cache *cache) {
@@ -26,6 +43,7 @@ static inline oc_hash oc_hash_cache_load(const oc_hash_cache *cache) {
 static inline void oc_hash_cache_store(oc_hash_cache *cache, oc_hash hash) {
     atomic_store_explicit(cache, hash, memory_order_relaxed);
 }
+#endif
 
 typedef struct oc_object {
     union {
@@ -42,7 +60,7 @@ typedef struct oc_object {
 #define OC_IMMORTAL_REFCOUNT UINT32_C(0xC0000000)
 /* Initialises the header of an immortal object in static storage. */
 #define OC_STATIC_HEAD(type_pointer)                                                               \
-    { .word = UINT64_C(0x00050000C0000000), .type = (type_pointer) }
+    { {UINT64_C(0x00050000C0000000)}, (type_pointer) }
 
 /* Sits just before an object whose type has OC_TYPE_GC. Untracked when `next` is NULL. */
 typedef struct oc_gc_head {
@@ -88,6 +106,9 @@ typedef struct oc_str {
     uint32_t state;
 } oc_str;
 
+/* C++ has flexible arrays as an extension. */
+#pragma GCC diagnostic push
+#pragma GCC diagnostic ignored "-Wpedantic"
 typedef struct oc_bytes {
     oc_object head;
     size_t length;
@@ -101,6 +122,7 @@ typedef struct oc_tuple {
     oc_hash_cache hash;
     oc_object *items[];
 } oc_tuple;
+#pragma GCC diagnostic pop
 
 typedef struct oc_list {
     oc_object head;
@@ -141,3 +163,5 @@ typedef struct oc_sequence_iterator {
     size_t index;
     oc_object *sequence;
 } oc_sequence_iterator;
+
+OC_END_DECLS

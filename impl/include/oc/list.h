@@ -3,6 +3,8 @@
 
 #include <oc/gc.h>
 
+OC_BEGIN_DECLS
+
 OC_INLINE bool oc_is_list(const oc_object *object) {
     return object->type == &oc_list_type;
 }
@@ -34,7 +36,8 @@ OC_INLINE void oc_list_init_item(oc_object *list, size_t index, oc_object *item)
 }
 
 /* For oc_list_append: grows the array. */
-OC_CHECKED oc_status oc_list_append_slow(oc_runtime *rt, oc_object *list, oc_object *item);
+OC_INTERNAL OC_CHECKED oc_status oc_list_append_slow(oc_runtime *rt, oc_object *list,
+                                                     oc_object *item);
 
 /* The list takes a reference of its own. Fails with OC_NO_MEMORY. */
 OC_CHECKED OC_INLINE oc_status oc_list_append(oc_runtime *rt, oc_object *list, oc_object *item) {
@@ -61,3 +64,5 @@ void oc_list_clear(oc_runtime *rt, oc_object *list);
 /* A stable sort by <. Fails with OC_NO_MEMORY, as oc_object_compare does, or with OC_VALUE_ERROR if
  * a comparison changed the list. As in CPython, it then holds the same items in some order. */
 OC_CHECKED oc_status oc_list_sort(oc_runtime *rt, oc_object *list);
+
+OC_END_DECLS

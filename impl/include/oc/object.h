@@ -8,6 +8,8 @@
 #include <oc/runtime.h>
 #include <oc/type.h>
 
+OC_BEGIN_DECLS
+
 extern oc_object oc_none_object;
 extern oc_int oc_false_object, oc_true_object;
 
@@ -33,7 +35,7 @@ OC_INLINE oc_object *oc_incref(oc_object *object) {
 
 /* For oc_decref: destroys an object that has no references left. Uses a bounded amount of stack,
  * however deeply objects are nested. */
-void oc_object_dealloc(oc_runtime *rt, oc_object *object);
+OC_INTERNAL void oc_object_dealloc(oc_runtime *rt, oc_object *object);
 
 /* Gives a dead object's block back to the allocator; the last step of a type's `dealloc`. */
 void oc_object_free(oc_runtime *rt, oc_object *object);
@@ -69,10 +71,10 @@ OC_INLINE void oc_xdecref(oc_runtime *rt, oc_object *object) {
 OC_CHECKED oc_object *oc_object_new(oc_runtime *rt, const oc_type *type, size_t bytes);
 
 /* For oc_object_hash: computes it, or gives OC_HASH_UNSET and sets rt->hash_failure. */
-OC_CHECKED oc_hash oc_object_hash_slow(oc_runtime *rt, oc_object *object);
+OC_INTERNAL OC_CHECKED oc_hash oc_object_hash_slow(oc_runtime *rt, oc_object *object);
 
 /* For oc_object_known_hash. */
-OC_INLINE oc_hash oc_compact_int_hash(const oc_int *number) {
+OC_INTERNAL OC_INLINE oc_hash oc_compact_int_hash(const oc_int *number) {
     oc_hash value = (1 - (oc_hash)(number->tag & OC_INT_SIGN_MASK)) * number->digits[0];
     return OC_UNLIKELY(value == -1) ? -2 : value;
 }
@@ -93,7 +95,7 @@ OC_INLINE oc_hash oc_object_known_hash(const oc_object *object) {
 }
 
 /* hash(object). Fails with OC_TYPE_ERROR if it is unhashable, OC_RECURSION_ERROR if it is nested
- * too deeply, or as a caller's type does. */
+ * too deeply, or as a caller's type does. A custom tuple hash can also give OC_NO_MEMORY. */
 OC_CHECKED OC_INLINE oc_status oc_object_hash(oc_runtime *rt, oc_object *object, oc_hash *hash) {
     oc_hash known = oc_object_known_hash(object);
     if (known == OC_HASH_UNSET) {
@@ -109,8 +111,8 @@ OC_CHECKED OC_INLINE oc_status oc_object_hash(oc_runtime *rt, oc_object *object,
 }
 
 /* For oc_object_compare and oc_object_equal. */
-OC_CHECKED oc_verdict oc_object_compare_slow(oc_runtime *rt, oc_object *left, oc_object *right,
-                                             oc_compare_op op);
+OC_INTERNAL OC_CHECKED oc_verdict oc_object_compare_slow(oc_runtime *rt, oc_object *left,
+                                                         oc_object *right, oc_compare_op op);
 
 /* `left op right`; a NaN differs from itself. Fails with OC_TYPE_ERROR if the two have no order,
  * OC_RECURSION_ERROR, or as a caller's type does. */
@@ -144,3 +146,5 @@ OC_CHECKED static inline oc_status oc_iterator_next(oc_runtime *rt, oc_object *i
         return OC_TYPE_ERROR;
     return iterator->type->next(rt, iterator, item);
 }
+
+OC_END_DECLS

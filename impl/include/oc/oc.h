@@ -12,3 +12,4 @@
 #include <oc/str.h>
 #include <oc/tuple.h>
 #include <oc/unboxed.h>
+#include <oc/version.h>

@@ -1,9 +1,11 @@
 /* One interpreter's state. A runtime and its objects belong to one thread at a time, and runtimes
- * share nothing mutable. The fields are public for the inline fast paths: read, never write. */
+ * share nothing mutable. The fields are internal, and here for the inline fast paths. */
 #pragma once
 
 #include <oc/allocator.h>
 #include <oc/config.h>
+
+OC_BEGIN_DECLS
 
 enum { OC_GC_GENERATIONS = 3 };
 
@@ -44,8 +46,11 @@ struct oc_runtime {
     oc_object *deferred;
     /* Why hashing last failed. Kept here so that a hash can be returned in one register. */
     oc_status hash_failure;
-    /* The SipHash key that follows from config.hash_seed. */
+    /* The key for strs and bytes that follows from config.hash_seed. */
     uint64_t hash_key[2];
+    /* Data longer than this goes straight to SipHash-1-3: 1, or SIZE_MAX under another hash. The
+     * test for a single byte thus makes the choice too. */
+    size_t siphash13_above;
     oc_config config;
     /* The hash of each str or bytes of one byte, or 0. Those objects are static, so cannot keep it.
      */
@@ -66,8 +71,8 @@ OC_CHECKED oc_runtime *oc_runtime_new(const oc_allocator *allocator, const oc_co
  * holds are leaked and must not be used again. NULL is ignored. */
 void oc_runtime_free(oc_runtime *rt);
 
-/* Replaces the SipHash key, to match an interpreter whose key was random. Call it before any str
- * or bytes is hashed. */
+/* Replaces the key of the str hash, to match an interpreter whose key was random. Call it before
+ * any str or bytes is hashed. */
 void oc_runtime_set_hash_key(oc_runtime *rt, uint64_t k0, uint64_t k1);
 
 /* How many objects a freelist holds now, and the bytes requested for them. An int counts as 32
@@ -82,3 +87,5 @@ void oc_freelists_clear(oc_runtime *rt);
 /* Zeroes rt->counters and the counters of every rt->freelists[id]. */
 void oc_counters_reset(oc_runtime *rt);
 #endif
+
+OC_END_DECLS

@@ -8,6 +8,8 @@
 
 #include <oc/gc.h>
 
+OC_BEGIN_DECLS
+
 /* True for both kinds. */
 OC_INLINE bool oc_is_any_set(const oc_object *object) {
     return object->type->flags & (OC_TYPE_SET | OC_TYPE_FROZENSET);
@@ -113,3 +115,5 @@ OC_CHECKED oc_status oc_set_is_superset(oc_runtime *rt, oc_object *set, oc_objec
                                         bool *result);
 OC_CHECKED oc_status oc_set_is_disjoint(oc_runtime *rt, oc_object *set, oc_object *other,
                                         bool *result);
+
+OC_END_DECLS

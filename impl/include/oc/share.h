@@ -1,9 +1,11 @@
 /* Lending immutable objects to other threads. While shared they are immortal and untracked, so
- * nothing writes to them but the atomic hash caches. Any runtime with the same tuple_hash and
+ * nothing writes to them but the atomic hash caches. Any runtime with the same hashes and
  * hash_seed may then hash, compare, print and hold them. */
 #pragma once
 
 #include <oc/object.h>
+
+OC_BEGIN_DECLS
 
 typedef struct oc_sharing oc_sharing;
 
@@ -16,3 +18,5 @@ OC_CHECKED oc_status oc_share(oc_runtime *rt, oc_object *root, oc_sharing **shar
  * References were not counted meanwhile: drop those taken since oc_share before this call, and
  * those held earlier after it. End overlapping sharings in reverse order. Cannot fail. */
 void oc_unshare(oc_runtime *rt, oc_sharing *sharing);
+
+OC_END_DECLS

@@ -2,7 +2,11 @@
  * changes nothing. Output parameters are written only on success. */
 #pragma once
 
+#include <oc/linkage.h>
+
 #include <stdbool.h>
+
+OC_BEGIN_DECLS
 
 /* Failures are negative, and named after the exception that CPython raises. */
 typedef enum oc_status {
@@ -32,9 +36,11 @@ const char *oc_status_name(oc_status status);
 /* 1 for yes, 0 for no, or a failing oc_status: an answer that travels in one register. */
 typedef int oc_verdict;
 
-OC_INLINE oc_status oc_verdict_split(oc_verdict verdict, bool *answer) {
+OC_INTERNAL OC_INLINE oc_status oc_verdict_split(oc_verdict verdict, bool *answer) {
     if (OC_UNLIKELY(verdict < 0))
         return (oc_status)verdict;
     *answer = verdict != 0;
     return OC_OK;
 }
+
+OC_END_DECLS

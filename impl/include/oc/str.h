@@ -3,6 +3,8 @@
 
 #include <oc/object.h>
 
+OC_BEGIN_DECLS
+
 /* The bits of oc_str.state. */
 enum {
     OC_STR_WIDTH_SHIFT = 2,
@@ -61,3 +63,5 @@ oc_hash oc_str_hash(oc_runtime *rt, oc_object *str);
 /* Neither can fail. The order, by code point, is negative, zero or positive. */
 bool oc_str_equal(const oc_object *left, const oc_object *right);
 int oc_str_order(const oc_object *left, const oc_object *right);
+
+OC_END_DECLS

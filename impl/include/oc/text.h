@@ -4,6 +4,8 @@
 #include <oc/layout.h>
 #include <oc/status.h>
 
+OC_BEGIN_DECLS
+
 /* Start from {0}. After a successful append, `data` ends with a NUL at `length`. */
 typedef struct oc_text {
     char *data;
@@ -25,3 +27,5 @@ void oc_text_resize(oc_text *text, size_t length);
 
 /* Frees the buffer and leaves the text empty. */
 void oc_text_release(oc_runtime *rt, oc_text *text);
+
+OC_END_DECLS

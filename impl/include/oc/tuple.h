@@ -4,6 +4,8 @@
 
 #include <oc/gc.h>
 
+OC_BEGIN_DECLS
+
 /* True for subtypes too. */
 OC_INLINE bool oc_is_tuple(const oc_object *object) {
     return object->type->flags & OC_TYPE_TUPLE;
@@ -32,7 +34,7 @@ OC_INLINE void oc_tuple_set_item(oc_object *tuple, size_t index, oc_object *item
 }
 
 /* For oc_tuple_alloc: goes to the allocator. */
-OC_CHECKED oc_object *oc_tuple_alloc_slow(oc_runtime *rt, size_t length);
+OC_INTERNAL OC_CHECKED oc_object *oc_tuple_alloc_slow(oc_runtime *rt, size_t length);
 
 /* An untracked tuple whose items are not initialised: set them all before any other use, and track
  * it if one could be part of a cycle. Returns NULL when out of memory. */
@@ -48,7 +50,7 @@ OC_CHECKED OC_INLINE oc_object *oc_tuple_alloc(oc_runtime *rt, size_t length) {
 }
 
 /* For oc_tuple_new: clears one item or more. Two stores that may overlap beat a call of memset. */
-OC_INLINE void oc_items_zero(oc_object **items, size_t count) {
+OC_INTERNAL OC_INLINE void oc_items_zero(oc_object **items, size_t count) {
     if (count <= 2) {
         items[0] = items[count - 1] = NULL;
     } else if (count <= 4) {
@@ -108,9 +110,17 @@ OC_CHECKED OC_INLINE oc_object *oc_tuple_from_array_steal(oc_runtime *rt, oc_obj
 }
 
 /* PyTuple_Pack: oc_tuple_from_array of one or more arguments, each evaluated once. */
+#ifdef __cplusplus
+extern "C++" template <typename... Items>
+OC_CHECKED inline oc_object *oc_tuple_pack(oc_runtime *rt, Items... items) {
+    oc_object *const array[] = {items...};
+    return oc_tuple_from_array(rt, array, sizeof...(items));
+}
+#else
 #define oc_tuple_pack(rt, ...)                                                                     \
     oc_tuple_from_array((rt), (oc_object *const[]){__VA_ARGS__},                                   \
                         sizeof((oc_object *const[]){__VA_ARGS__}) / sizeof(oc_object *))
+#endif
 
 /* tuple(iterable). Fails with OC_TYPE_ERROR, OC_NO_MEMORY or as the iterator does; an iterator
  * that was passed in stays advanced. */
@@ -152,3 +162,5 @@ OC_CHECKED oc_status oc_tuple_count(oc_runtime *rt, oc_object *tuple, oc_object 
                                     size_t *count);
 OC_CHECKED oc_status oc_tuple_index(oc_runtime *rt, oc_object *tuple, oc_object *value,
                                     ptrdiff_t start, ptrdiff_t stop, size_t *index);
+
+OC_END_DECLS

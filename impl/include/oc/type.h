@@ -6,6 +6,8 @@
 
 #include <stdbool.h>
 
+OC_BEGIN_DECLS
+
 /* In the order of CPython's Py_LT to Py_GE. */
 typedef enum oc_compare_op { OC_LT, OC_LE, OC_EQ, OC_NE, OC_GT, OC_GE } oc_compare_op;
 
@@ -72,3 +74,5 @@ OC_INLINE bool oc_order_satisfies(int64_t order, oc_compare_op op) {
                            4u << 3 * OC_GT | 6u << 3 * OC_GE;
     return truth >> (3 * op + (order >= 0) + (order > 0)) & 1;
 }
+
+OC_END_DECLS

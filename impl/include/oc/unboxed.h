@@ -4,6 +4,8 @@
 
 #include <oc/object.h>
 
+OC_BEGIN_DECLS
+
 /* Pairs have types of their own, since these travel in registers. */
 typedef struct oc_int_pair {
     int64_t first, second;
@@ -57,6 +59,9 @@ OC_CHECKED OC_INLINE oc_status oc_int_pair_divmod(int64_t dividend, int64_t divi
         quotient--;
         remainder += divisor;
     }
-    *pair = (oc_int_pair){quotient, remainder};
+    pair->first = quotient;
+    pair->second = remainder;
     return OC_OK;
 }
+
+OC_END_DECLS
