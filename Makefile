@@ -11,7 +11,7 @@ MAKEFLAGS += --no-print-directory
 # $(call build,PACKAGE_SET,TESTS_ON_OR_OFF)
 define build
 @cmake/install-packages.sh $(PACKAGES) $(1)
-@cmake/provide-python.sh $(PACKAGES) "$(BUILD)"
+@cmake/provide-python.sh $(PACKAGES) "$(BUILD)" $(1)
 cmake -S . -B "$(BUILD)" -DBUILD_TESTING=$(2) $(CMAKE_ARGS)
 cmake --build "$(BUILD)" -j $(JOBS) -- -s
 endef

@@ -1,7 +1,7 @@
 # Workload sources are written once and compiled once per binding, into these libraries:
 #   objbench_workloads_oc        against objcore, for timing
 #   objbench_workloads_counting  against objcore_counting, for counting
-#   objbench_workloads_cpython   against CPython's C API, when there is a CPython 3.14
+#   objbench_workloads_cpython   against CPython's C API
 set(OBJBENCH_WORKLOADS_DIR ${PROJECT_SOURCE_DIR}/workloads)
 
 # Makes objbench_workloads_<variant>, whose objects.h comes from bind/<binding>.

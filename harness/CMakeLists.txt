@@ -41,6 +41,13 @@ set_target_properties(objbench PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BIN
                                           INSTALL_RPATH_USE_LINK_PATH ON)
 install(TARGETS objbench DESTINATION bin)
 
+# It lies as deep in the prefix as objbench does, and so finds the prefix in the same way.
+add_executable(objbench-find-module find_module.c)
+target_link_libraries(objbench-find-module PRIVATE objbench_measure)
+set_target_properties(objbench-find-module PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON
+                      RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/libexec)
+install(TARGETS objbench-find-module DESTINATION libexec)
+
 file(GLOB scripts CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/plots/*.gp)
 objbench_install_data(plots ${scripts})
 file(GLOB page CONFIGURE_DEPENDS render/page/*)

@@ -27,7 +27,7 @@ endfunction()
 function(objbench_add_script_test name script)
   add_test(NAME ${name} COMMAND bash ${CMAKE_CURRENT_SOURCE_DIR}/${script} ${ARGN})
   set_tests_properties(${name} PROPERTIES LABELS script TIMEOUT 600 SKIP_RETURN_CODE 77 ENVIRONMENT
-    "BUILD_DIR=${PROJECT_BINARY_DIR};SOURCE_DIR=${PROJECT_SOURCE_DIR};PYTHON=${OBJBENCH_PYTHON_EXECUTABLE}")
+    "BUILD_DIR=${PROJECT_BINARY_DIR};SOURCE_DIR=${PROJECT_SOURCE_DIR};PYTHON=${OBJBENCH_ORACLE};XDG_CACHE_HOME=${PROJECT_BINARY_DIR}/cache")
 endfunction()
 
 # objbench_add_fuzzer(NAME SOURCES ... [LIBRARIES ...]) builds fuzz_NAME with -DOBJBENCH_FUZZ=ON.

@@ -9,13 +9,11 @@ set_target_properties(objbench_workload_support PROPERTIES POSITION_INDEPENDENT_
 
 objbench_add_binding(oc oc objcore)
 objbench_add_binding(counting oc objcore_counting)
-if(OBJBENCH_PYTHON_EXECUTABLE)
-  objbench_add_binding(cpython cpython objbench::python)
-  set_target_properties(objbench_workloads_cpython PROPERTIES
-    POSITION_INDEPENDENT_CODE ON C_VISIBILITY_PRESET hidden)
-  # A jump through the PLT on every call would be a cost of our module, not of CPython.
-  target_compile_options(objbench_workloads_cpython PRIVATE -fno-plt)
-endif()
+objbench_add_binding(cpython cpython objbench_python_headers)
+set_target_properties(objbench_workloads_cpython PROPERTIES
+  POSITION_INDEPENDENT_CODE ON C_VISIBILITY_PRESET hidden EXCLUDE_FROM_ALL ON)
+# A jump through the PLT on every call would be a cost of our module, not of CPython.
+target_compile_options(objbench_workloads_cpython PRIVATE -fno-plt)
 
 objbench_add_workload(create.c SOURCES fixture.c)
 objbench_add_workload(hash.c)

@@ -1,8 +1,8 @@
-/* objbench_arenas.so: preloaded into an unmodified CPython 3.14, it puts our arena source under
+/* objbench_arenas.so: preloaded into an unmodified CPython, it puts our arena source under
  * the interpreter's own pymalloc. The policy comes from OBJBENCH_ARENAS. The interpreter is found
  * at run time, so in any other process, such as a child that inherits LD_PRELOAD, nothing happens.
  */
-#include <Python.h>
+#include "cpython.h"
 
 #include "pymalloc/arena_source.h"
 #include "support/settings.h"
@@ -93,7 +93,7 @@ __attribute__((constructor)) static void install(void) {
     const unsigned long *version = dlsym(RTLD_DEFAULT, "Py_Version");
     void (*get)(PyObjectArenaAllocator *) = dlsym(RTLD_DEFAULT, "PyObject_GetArenaAllocator");
     void (*set)(PyObjectArenaAllocator *) = dlsym(RTLD_DEFAULT, "PyObject_SetArenaAllocator");
-    if (text == NULL || version == NULL || *version >> 16 != PY_VERSION_HEX >> 16 || get == NULL ||
+    if (text == NULL || version == NULL || !cpython_is_supported(*version) || get == NULL ||
         set == NULL)
         return;
 

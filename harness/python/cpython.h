@@ -66,6 +66,11 @@ typedef _PyCFunctionFastWithKeywords PyCFunctionFastWithKeywords;
 
 /* The interpreter */
 
+/* For code that is not compiled for each interpreter. `version` is as in Py_Version. */
+static inline bool cpython_is_supported(unsigned long version) {
+    return version >= 0x030c0000 && version < 0x03100000;
+}
+
 /* As PYTHONMALLOC spells it, or NULL once somebody has hooked the allocators. */
 static inline const char *cpython_allocator_name(void) {
     return _PyMem_GetCurrentAllocatorName();

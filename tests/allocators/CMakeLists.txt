@@ -43,7 +43,7 @@ endforeach()
 objbench_add_script_test(backend_proofs proofs.sh ${backends})
 objbench_add_script_test(backend_settings settings.sh ${backends})
 
-if(OBJBENCH_PYTHON_EXECUTABLE)
+if(OBJBENCH_ORACLE)
   add_library(same_addresses MODULE same_addresses.c)
   target_link_libraries(same_addresses PRIVATE objbench_pymalloc objbench::python)
 endif()

@@ -31,6 +31,6 @@ echo 'print(1)' >app.py
 refused "is not a trace" -o app.py -- "$PYTHON" app.py
 expect_equal "$(<app.py)" 'print(1)'
 
-VERSION='3.11.2 (main)' refused "this is Python 3.11.2" -o app.trace -- "$other_python"
-VERSION='3.14.99 (main)' refused "rebuild objbench" -o app.trace -- "$other_python"
-VERSION='3.14.8 free-threading build' refused "free-threaded" -o app.trace -- "$other_python"
+# A program that embeds another release cannot be asked for its headers.
+cp "$other_python" embedder
+VERSION='3.14.99 (main)' refused "embeds Python 3.14.99; rebuild" -o app.trace -- ./embedder

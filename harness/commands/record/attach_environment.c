@@ -21,11 +21,8 @@ gboolean attach_environment(GStrv *environment, const char *libexec, const char 
                             GError **error) {
     g_autofree char *library = preloadable_path(libexec);
     g_autofree char *plugin_path = g_build_filename(libexec, plugin, NULL);
-    if (access(library, R_OK) != 0 || access(plugin_path, R_OK) != 0)
-        return fail_input(error,
-                          "this objbench has no %s, as it was built without CPython 3.14; set "
-                          "OBJBENCH_PYTHON to one with its headers, and rebuild",
-                          plugin);
+    if (access(library, R_OK) != 0)
+        return fail_input(error, "%s is missing; install objbench again", library);
     const char *others = g_environ_getenv(*environment, "LD_PRELOAD");
     g_autofree char *preload = g_strjoin(":", library, others, NULL);
     *environment = g_environ_setenv(*environment, "LD_PRELOAD", preload, TRUE);

@@ -4,7 +4,7 @@
  * this one goes straight to that type's slot, and so skips the generic dispatch as well. */
 #pragma once
 
-#include <Python.h>
+#include "cpython.h"
 
 #include "support.h"
 
@@ -99,13 +99,7 @@ static inline int64_t wl_int_value(wl_object *integer) {
 
 static inline wl_object *wl_int_from_digits(wl_env *env, bool negative, const uint32_t *digits,
                                             size_t count) {
-    _Static_assert(PYLONG_BITS_IN_DIGIT == 30, "the digits are copied as they are");
-    void *room;
-    PyLongWriter *writer = PyLongWriter_Create(negative, (Py_ssize_t)count, &room);
-    if (writer == NULL)
-        return NULL;
-    memcpy(room, digits, count * sizeof *digits);
-    return PyLongWriter_Finish(writer);
+    return cpython_int_from_digits(negative, digits, count);
 }
 
 static inline wl_object *wl_int_add(wl_env *env, wl_object *a, wl_object *b) {
@@ -192,7 +186,7 @@ static inline int wl_tuple_contains(wl_env *env, wl_object *tuple, wl_object *it
 }
 
 static inline void wl_tuple_forget_hash(wl_object *tuple) {
-    ((PyTupleObject *)tuple)->ob_hash = -1;
+    cpython_tuple_forget_hash(tuple);
 }
 
 /* Lists */
