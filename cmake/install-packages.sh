@@ -9,7 +9,8 @@ set_name=$2
 # Without these nothing builds.
 required=(gcc g++ make cmake pkg-config libglib2.0-dev libjson-c-dev libzstd-dev libbenchmark-dev)
 # Without these the report has fewer arms or no plots, and says so.
-optional=(libjemalloc-dev libmimalloc-dev libgoogle-perftools-dev libxxhash-dev gnuplot-nox)
+optional=(libjemalloc-dev libmimalloc-dev libgoogle-perftools-dev libxxhash-dev gnuplot-nox
+    python3-dev)
 if [[ $set_name != bench ]]; then
     required+=(libcmocka-dev jq git libxml2-utils)
     optional+=(clang valgrind strace parallel locales)
@@ -29,6 +30,12 @@ install | print) ;;
     ;;
 esac
 
+# Only a system's python3 of 3.12 or later is of use to objbench.
+python_lacks_headers() {
+    [[ $(command -v python3) == /usr/bin/* &&
+        $(python3 -IB "${0%/*}/../harness/python/describe.py" | grep -cxE 'minor=1[2-5]|abi=') == 2 ]]
+}
+
 # What shows that a package, or its like from elsewhere, is here.
 is_present() {
     case $1 in
@@ -41,6 +48,7 @@ is_present() {
     libmimalloc-dev) cc -E - <<<'#include <mimalloc.h>' ;;
     libgoogle-perftools-dev) pkg-config --exists libtcmalloc_minimal ;;
     libxxhash-dev) pkg-config --exists libxxhash ;;
+    python3-dev) ! python_lacks_headers ;;
     gnuplot-nox) command -v gnuplot ;;
     libxml2-utils) command -v xmllint ;;
     linux-perf) command -v perf ;;

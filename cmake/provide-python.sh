@@ -9,6 +9,7 @@ build=$(realpath -m "$2")
 set_name=$3
 describe=$(dirname "$0")/../harness/python/describe.py
 conda=$(command -v micromamba || command -v conda || true)
+[[ $mode != skip ]] || exit 0
 [[ $mode == install ]] || conda=
 
 # docs/interpreters.md lists the same releases.
