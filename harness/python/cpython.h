@@ -76,6 +76,29 @@ static inline const char *cpython_allocator_name(void) {
     return _PyMem_GetCurrentAllocatorName();
 }
 
+static inline bool cpython_gil_is_enabled(void) {
+#if CPYTHON_FREE_THREADED
+    return PyInterpreterState_Main()->ceval.gil->enabled != 0;
+#else
+    return true;
+#endif
+}
+
+/* The slots of a module that needs no GIL. Without them, importing it would turn the GIL on. */
+#if CPYTHON_FREE_THREADED
+#define CPYTHON_MODULE_SLOTS                                                                       \
+    {                                                                                              \
+        {Py_mod_gil, Py_MOD_GIL_NOT_USED}, {                                                       \
+            0                                                                                      \
+        }                                                                                          \
+    }
+#else
+#define CPYTHON_MODULE_SLOTS                                                                       \
+    {                                                                                              \
+        { 0 }                                                                                      \
+    }
+#endif
+
 /* There is no call for this. The entry stays allocated, as a hook's caller follows its link. */
 static inline void cpython_remove_audit_hook(Py_AuditHookFunction hook) {
     _Py_AuditHookEntry **link = &_PyRuntime.audit_hooks.head;

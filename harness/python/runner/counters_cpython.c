@@ -1,31 +1,32 @@
 /* Counting for the real interpreter, which shows only its allocator's calls. */
-#include <Python.h>
+#include "cpython.h"
 
 #include "host.h"
 
 /* Our core has one allocator where CPython has these two domains. */
 static const PyMemAllocatorDomain domains[] = {PYMEM_DOMAIN_OBJ, PYMEM_DOMAIN_MEM};
 static PyMemAllocatorEx wrapped[2];
-static double calls, bytes_requested;
+/* Atomic for the threads of a free-threaded build. */
+static _Atomic uint64_t calls, bytes_requested;
 
 static void *counted_malloc(void *ctx, size_t size) {
     const PyMemAllocatorEx *inner = ctx;
     calls++;
-    bytes_requested += (double)size;
+    bytes_requested += size;
     return inner->malloc(inner->ctx, size);
 }
 
 static void *counted_calloc(void *ctx, size_t count, size_t size) {
     const PyMemAllocatorEx *inner = ctx;
     calls++;
-    bytes_requested += (double)count * (double)size;
+    bytes_requested += count * size;
     return inner->calloc(inner->ctx, count, size);
 }
 
 static void *counted_realloc(void *ctx, void *block, size_t size) {
     const PyMemAllocatorEx *inner = ctx;
     calls++;
-    bytes_requested += (double)size;
+    bytes_requested += size;
     return inner->realloc(inner->ctx, block, size);
 }
 
@@ -52,6 +53,6 @@ void host_count_stop(wl_env *env, sample *into) {
     (void)env;
     for (size_t i = 0; i < Py_ARRAY_LENGTH(domains); i++)
         PyMem_SetAllocator(domains[i], &wrapped[i]);
-    sample_set(into, calls, "allocator_calls");
-    sample_set(into, bytes_requested, "bytes_requested");
+    sample_set(into, (double)calls, "allocator_calls");
+    sample_set(into, (double)bytes_requested, "bytes_requested");
 }

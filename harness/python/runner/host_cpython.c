@@ -1,16 +1,26 @@
-/* The real interpreter as a host. It has one heap and no switches but PYTHONMALLOC. */
-#include <Python.h>
+/* The real interpreter as a host. It has one heap, and its only switches are PYTHONMALLOC and, from
+ * 3.14, its freelists. */
+#include "cpython.h"
 
 #include "host.h"
 
 #include <dlfcn.h>
 #include <gnu/lib-names.h>
+#include <link.h>
 #include <malloc.h>
 
-/* Exported by every 3.14, though declared only in an internal header. */
-const char *_PyMem_GetCurrentAllocatorName(void);
+#if CPYTHON_HAS_PYMALLOC
+#define OWN_ALLOCATOR "pymalloc"
+#elif CPYTHON_FREE_THREADED
+#define OWN_ALLOCATOR "mimalloc"
+#else
+#define OWN_ALLOCATOR "malloc"
+#endif
 
-static const char *wanted_allocator = "pymalloc";
+static const char *wanted_allocator = OWN_ALLOCATOR;
+static bool freelists_off;
+/* What the main thread's environment points to. Another thread's is its thread state. */
+static char main_thread;
 
 static const char *version(void) {
     static char text[32];
@@ -18,11 +28,25 @@ static const char *version(void) {
     return text;
 }
 
+static bool has_allocator(const char *name) {
+    return (strcmp(name, "pymalloc") == 0 && CPYTHON_HAS_PYMALLOC) ||
+           (strcmp(name, "malloc") == 0 && !CPYTHON_FREE_THREADED) ||
+           (strcmp(name, "mimalloc") == 0 && CPYTHON_HAS_MIMALLOC);
+}
+
+/* A debug build has checks around its own allocator, so it gets them around the others too. */
+static const char *as_the_build_runs_it(const char *allocator) {
+    static char name[32];
+    snprintf(name, sizeof name, "%s%s", allocator, CPYTHON_DEBUG ? "_debug" : "");
+    return name;
+}
+
 static bool export_setting(const char *name, const char *value, oc_backend_error *error) {
-    if (strcmp(value, "pymalloc") == 0 || strcmp(value, "malloc") == 0 ||
-        strcmp(value, "mimalloc") == 0)
-        return setenv("PYTHONMALLOC", value, 1) == 0;
-    snprintf(error->text, sizeof error->text, "%s must be pymalloc, malloc or mimalloc", name);
+    if (has_allocator(value))
+        return setenv("PYTHONMALLOC", as_the_build_runs_it(value), 1) == 0;
+    snprintf(error->text, sizeof error->text,
+             "%s must be pymalloc, malloc or mimalloc, and one that this CPython %s has", name,
+             version());
     return false;
 }
 
@@ -37,9 +61,15 @@ static bool apply_setting(const char *name, const char *value, oc_backend_error 
 const oc_backend_ops *host_backend(void) {
     static const oc_backend_setting settings[] = {
         {"pythonmalloc", "PYTHONMALLOC: pymalloc (default), malloc or mimalloc"}, {0}};
-    static const oc_backend_preset presets[] = {{"cpython-malloc", "pythonmalloc=malloc"},
-                                                {"cpython-mimalloc", "pythonmalloc=mimalloc"},
-                                                {0}};
+    static const oc_backend_preset presets[] = {
+#if CPYTHON_HAS_PYMALLOC
+        {"cpython-malloc", "pythonmalloc=malloc"},
+#endif
+#if CPYTHON_HAS_MIMALLOC && !CPYTHON_FREE_THREADED
+        {"cpython-mimalloc", "pythonmalloc=mimalloc"},
+#endif
+        {0}
+    };
     static const oc_backend_ops ops = {.name = "cpython",
                                        .version = version,
                                        .settings = settings,
@@ -49,50 +79,96 @@ const oc_backend_ops *host_backend(void) {
     return &ops;
 }
 
+/* The freelists are found by their offset, which holds only for the release of our headers. */
+static bool can_disable_freelists(void) {
+    return CPYTHON_HAS_UNIFORM_FREELISTS && Py_Version == PY_VERSION_HEX;
+}
+
 oc_backend_setting host_core_setting(size_t index) {
-    (void)index;
-    return (oc_backend_setting){0};
+    if (index > 0 || !can_disable_freelists())
+        return (oc_backend_setting){0};
+    return (oc_backend_setting){"freelists", "on (default) or off: all of the interpreter's own"};
 }
 
 bool host_is_core_setting(const char *name) {
-    (void)name;
-    return false;
+    return strcmp(name, "freelists") == 0;
 }
 
 bool host_apply_core_setting(const char *name, const char *value, oc_backend_error *error) {
-    (void)value;
-    snprintf(error->text, sizeof error->text, "real CPython has no setting '%s'", name);
+    freelists_off = strcmp(value, "off") == 0;
+    if (!freelists_off && strcmp(value, "on") != 0)
+        snprintf(error->text, sizeof error->text, "%s must be on or off", name);
+    else if (!freelists_off || (can_disable_freelists() && cpython_disable_freelists()))
+        return true;
+    else
+        snprintf(error->text, sizeof error->text,
+                 "CPython %s keeps its freelists; switching them off needs 3.14 or later, with its "
+                 "headers and a C compiler",
+                 version());
     return false;
+}
+
+/* An executable that is not position-independent has a stub, listed as undefined, for each function
+ * whose address it takes. The real one is then in the first library that has it. */
+static const char *malloc_library(void) {
+    for (const struct link_map *object = _r_debug.r_map; object != NULL; object = object->l_next) {
+        void *handle = dlopen(*object->l_name ? object->l_name : NULL, RTLD_LAZY | RTLD_NOLOAD);
+        void *address = handle != NULL ? dlsym(handle, "malloc") : NULL, *owner, *entry = NULL;
+        if (handle != NULL)
+            dlclose(handle);
+        Dl_info info;
+        if (address != NULL && dladdr1(address, &info, &owner, RTLD_DL_LINKMAP) &&
+            owner == object && dladdr1(address, &info, &entry, RTLD_DL_SYMENT) &&
+            (entry == NULL || ((ElfW(Sym) *)entry)->st_shndx != SHN_UNDEF))
+            return info.dli_fname;
+    }
+    return "an unknown library";
 }
 
 bool host_prove(const runner_options *options, oc_backend_error *error) {
     (void)options;
-    const char *serving = _PyMem_GetCurrentAllocatorName();
-    if (serving == NULL || strcmp(serving, wanted_allocator) != 0) {
+    const char *serving = cpython_allocator_name(), *library = malloc_library();
+    const char *wanted = as_the_build_runs_it(wanted_allocator);
+    if (serving == NULL || strcmp(serving, wanted) != 0)
         snprintf(error->text, sizeof error->text, "the interpreter runs on %s, not on %s",
-                 serving != NULL ? serving : "a custom allocator", wanted_allocator);
-        return false;
-    }
-    Dl_info owner = {.dli_fname = "an unknown library"};
-    dladdr(dlsym(RTLD_DEFAULT, "malloc"), &owner);
-    if (strcmp(basename(owner.dli_fname), LIBC_SO) == 0)
+                 serving != NULL ? serving : "a custom allocator", wanted);
+    else if (strcmp(basename(library), LIBC_SO) != 0)
+        snprintf(error->text, sizeof error->text,
+                 "the interpreter's malloc comes from %s, not glibc", library);
+    else if (freelists_off && cpython_freelists_in_use())
+        snprintf(error->text, sizeof error->text, "the interpreter still uses its freelists");
+    else if (CPYTHON_FREE_THREADED && cpython_gil_is_enabled())
+        snprintf(error->text, sizeof error->text, "this free-threaded build runs with the GIL");
+    else
         return true;
-    snprintf(error->text, sizeof error->text, "the interpreter's malloc comes from %s, not glibc",
-             owner.dli_fname);
     return false;
+}
+
+static wl_env *open_on_new_thread(void) {
+    PyThreadState *thread = PyThreadState_New(PyInterpreterState_Main());
+    if (thread == NULL)
+        return NULL;
+    PyEval_RestoreThread(thread);
+    if (freelists_off)
+        cpython_disable_freelists();
+    return (wl_env *)thread;
 }
 
 /* A full collection empties the freelists and the generations, as a new runtime has them. */
 wl_env *host_open(bool as_started) {
     (void)as_started;
-    static char interpreter;
+    if (PyThreadState_GetUnchecked() == NULL)
+        return open_on_new_thread();
     PyGC_Collect();
-    return (wl_env *)&interpreter;
+    return (wl_env *)&main_thread;
 }
 
 void host_close(wl_env *env) {
-    (void)env;
     PyErr_Clear();
+    if (env == (wl_env *)&main_thread)
+        return;
+    PyThreadState_Clear((PyThreadState *)env);
+    PyThreadState_DeleteCurrent();
 }
 
 void *host_alloc(wl_env *env, size_t size) {

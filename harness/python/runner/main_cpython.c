@@ -1,6 +1,6 @@
 /* The runner as an extension module. It runs inside the real python binary, because an embedded
  * libpython is slower and would flatter our core. */
-#include <Python.h>
+#include "cpython.h"
 
 #include "passes.h"
 
@@ -27,8 +27,10 @@ static PyMethodDef methods[] = {
     {0},
 };
 
+static PyModuleDef_Slot slots[] = CPYTHON_MODULE_SLOTS;
+
 static PyModuleDef definition = {PyModuleDef_HEAD_INIT, .m_name = "objbench_runner",
-                                 .m_methods = methods};
+                                 .m_methods = methods, .m_slots = slots};
 
 PyMODINIT_FUNC PyInit_objbench_runner(void) {
     return PyModuleDef_Init(&definition);
