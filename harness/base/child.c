@@ -110,8 +110,12 @@ static int memory_file(void) {
     return fd;
 }
 
+static bool must_stop(const child_request *request) {
+    return interrupted() && !request->outlasts_interrupts;
+}
+
 child *child_start(const child_request *request, GError **error) {
-    if (interrupted()) {
+    if (must_stop(request)) {
         (void)fail_run(error, "interrupted");
         return NULL;
     }
@@ -207,9 +211,10 @@ void child_finish(child *self, child_result *result) {
 
 /* Returns false if the child fell silent for too long. Only time spent waiting counts, so that
  * being suspended is not taken for a hang. */
-static bool wait_while_it_talks(child *self, double timeout_s) {
+static bool wait_while_it_talks(child *self, const child_request *request) {
+    double timeout_s = request->timeout_s;
     double silent_s = 0;
-    for (off_t heard = 0; !interrupted();) {
+    for (off_t heard = 0; !must_stop(request);) {
         double start_s = seconds_now();
         if (child_wait(self, POLL_S))
             break;
@@ -237,11 +242,11 @@ bool child_run(const child_request *request, child_result *result, GError **erro
         *result = (child_result){.output = g_string_new(NULL), .errors = g_string_new(NULL)};
         return false;
     }
-    bool finished = wait_while_it_talks(self, request->timeout_s);
+    bool finished = wait_while_it_talks(self, request);
     child_finish(self, result);
     if (!finished)
         child_result_hung(result, request->timeout_s);
-    return !interrupted() || fail_run(error, "interrupted");
+    return !must_stop(request) || fail_run(error, "interrupted");
 }
 
 char *child_complaint(const child_result *result) {

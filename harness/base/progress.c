@@ -1,5 +1,7 @@
 #include "progress.h"
 
+#include "plain_text.h"
+
 #include <stdio.h>
 #include <sys/ioctl.h>
 #include <unistd.h>
@@ -46,7 +48,8 @@ void progress_update(progress *self, double done, const char *label) {
         int left_s = (int)((double)(now_us - self->start_us) / 1e6 * (1 - done) / done + 0.5);
         g_string_append_printf(text, "  %d:%02d left", left_s / 60, left_s % 60);
     }
-    g_string_append_printf(text, "  %s", label);
+    g_autofree char *name = plain_text(label, "");
+    g_string_append_printf(text, "  %s", name);
     if (self->terminal)
         draw_bar(done, text->str);
     else
@@ -57,9 +60,9 @@ void progress_say(progress *self, const char *format, ...) {
     erase_bar(self);
     va_list arguments;
     va_start(arguments, format);
-    vfprintf(stderr, format, arguments);
+    g_autofree char *line = g_strdup_vprintf(format, arguments);
     va_end(arguments);
-    fputc('\n', stderr);
+    g_printerr("%s\n", line);
 }
 
 void progress_free(progress *self) {

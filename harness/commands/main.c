@@ -2,6 +2,7 @@
 #include "cli.h"
 #include "document.h"
 #include "installation.h"
+#include "plain_text.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -61,6 +62,7 @@ int main(int argc, char **argv) {
     }
     g_autofree char *share = g_build_filename(installation_own_prefix(), OBJBENCH_SHARE, NULL);
     document_set_share_folder(share);
+    plain_text_filter_messages();
     cli_set_commands(commands);
 
     g_autoptr(GError) error = NULL;
@@ -70,6 +72,6 @@ int main(int argc, char **argv) {
         (void)fail_run(&error, "cannot write to standard output");
     if (error == NULL)
         return status;
-    fprintf(stderr, "objbench: %s\n", error->message);
+    g_printerr("objbench: %s\n", error->message);
     return error->domain == OBJBENCH_ERROR ? error->code : EXIT_BAD_INPUT;
 }

@@ -1,6 +1,7 @@
 #include "shard.h"
 
 #include "errors.h"
+#include "input_identity.h"
 
 enum { MAX_SHARDS = 1000 };
 
@@ -26,9 +27,13 @@ char *shard_plan_id(const measure_plan *plan) {
     g_autoptr(GString) text = g_string_new(NULL);
     g_string_printf(text, "%a %" G_GUINT64_FORMAT " %u", plan->options.scale, plan->options.seed,
                     plan->options.hash_seed);
-    for (guint i = 0; i < plan->jobs->len; i++)
-        if (is_dealt(plan->jobs->pdata[i]))
-            g_string_append_printf(text, "\n%s", ((const job *)plan->jobs->pdata[i])->name);
+    for (guint i = 0; i < plan->jobs->len; i++) {
+        const job *work = plan->jobs->pdata[i];
+        if (is_dealt(work))
+            g_string_append_printf(text, "\n%s", work->name);
+        if (input_digest(work) != NULL)
+            g_string_append_printf(text, " %s", input_digest(work));
+    }
     for (guint i = 0; i < plan->arms->len; i++)
         g_string_append_printf(text, "\n%s", ((const arm *)plan->arms->pdata[i])->name);
     char *id = g_compute_checksum_for_string(G_CHECKSUM_SHA256, text->str, -1);

@@ -51,11 +51,21 @@ static bool is_family(const context_key *row) {
     return g_str_has_suffix(row->key, ".");
 }
 
-context_role context_role_of(const char *key) {
+static const context_key *find(const char *key) {
     for (const context_key *row = keys; row < keys + G_N_ELEMENTS(keys); row++)
         if (is_family(row) ? g_str_has_prefix(key, row->key) : g_str_equal(key, row->key))
-            return row->role;
-    return 0;
+            return row;
+    return NULL;
+}
+
+context_role context_role_of(const char *key) {
+    const context_key *row = find(key);
+    return row != NULL ? row->role : CONTEXT_INFORMATIVE;
+}
+
+const char *context_when_absent(const char *key) {
+    const context_key *row = find(key);
+    return row != NULL ? row->when_absent : NULL;
 }
 
 static void add_if_different(GArray *found, const context_key *row, const char *key,
@@ -121,8 +131,8 @@ bool context_same_work(const results_run *first, const results_run *second, cons
 }
 
 const char *results_kind(const results_run *run) {
-    if (results_context(run, "kind") != NULL)
-        return results_context(run, "kind");
+    if (run->kind != NULL)
+        return run->kind;
     if (results_context(run, "program") != NULL)
         return "live";
     if (results_section(run, "sweep") != NULL)
@@ -131,5 +141,5 @@ const char *results_kind(const results_run *run) {
 }
 
 void results_set_kind(results_run *run, const char *kind) {
-    results_set_context(run, "kind", kind);
+    results_set_text(&run->kind, kind);
 }

@@ -1,14 +1,9 @@
 #include "merge.h"
 
+#include "context.h"
 #include "errors.h"
 #include "merge_shards.h"
 #include "results_json.h"
-
-/* Shards that differ in any of these measured different things. */
-static const char *const identity_keys[] = {
-    "plan", "commit",    "objbench_version", "build_type", "scale",
-    "seed", "hash_seed", "settle",           "paced",
-};
 
 static void free_file(void *data) {
     results_file *file = data;
@@ -52,13 +47,10 @@ static bool read_shard_number(results_file *file, GError **error) {
     return true;
 }
 
-static bool read_file(GPtrArray *files, const char *typed, GError **error) {
+static bool read_file(GPtrArray *files, const char *typed, results_reader *read, GError **error) {
     results_file *file = g_new0(results_file, 1);
     g_ptr_array_add(files, file);
-    file->path = g_file_test(typed, G_FILE_TEST_IS_DIR)
-                     ? g_build_filename(typed, "results.json", NULL)
-                     : g_strdup(typed);
-    file->run = results_read(file->path, error);
+    file->run = read(typed, &file->path, error);
     if (file->run == NULL)
         return false;
     file->started = start_of(file->run);
@@ -90,11 +82,7 @@ static stored_run *add_run(GPtrArray *runs, results_run *run) {
 }
 
 static bool belong_together(const results_file *a, const results_file *b) {
-    for (size_t i = 0; i < G_N_ELEMENTS(identity_keys); i++)
-        if (g_strcmp0(results_context(a->run, identity_keys[i]),
-                      results_context(b->run, identity_keys[i])) != 0)
-            return false;
-    return a->count == b->count;
+    return a->count == b->count && context_agrees(a->run, b->run, SHARED_BY_SHARDS);
 }
 
 /* Each of the next three takes shards in order of index. */
@@ -205,14 +193,14 @@ static void drop_copies(GPtrArray *runs) {
     }
 }
 
-GPtrArray *merge_read_runs(const char *const *paths, GError **error) {
+GPtrArray *merge_read_runs(const char *const *paths, results_reader *read, GError **error) {
     if (g_strv_length((char **)paths) > MERGE_MAX_FILES) {
         (void)fail_input(error, "that is more files than the limit of %d", MERGE_MAX_FILES);
         return NULL;
     }
     g_autoptr(GPtrArray) files = g_ptr_array_new_with_free_func(free_file);
     for (; *paths != NULL; paths++)
-        if (!read_file(files, *paths, error))
+        if (!read_file(files, *paths, read, error))
             return NULL;
     g_ptr_array_sort(files, files_by_date);
 

@@ -1,5 +1,6 @@
 #include "merge_shards.h"
 
+#include "context.h"
 #include "errors.h"
 #include "json_file.h"
 #include "results_json.h"
@@ -78,8 +79,6 @@ static void merge_dates(results_run *merged, const GPtrArray *shards) {
 }
 
 static void merge_context(results_run *merged, const GPtrArray *shards) {
-    static const char *const machine_keys[] = {"host", "cpu",        "cores",    "kernel",
-                                               "os",   "huge_pages", "compiler", NULL};
     g_autoptr(GString) differences = g_string_new(NULL);
     g_autoptr(GString) present = g_string_new(NULL);
     for (guint i = 0; i < shards->len; i++) {
@@ -92,7 +91,7 @@ static void merge_context(results_run *merged, const GPtrArray *shards) {
             bool differ;
             g_autofree char *value = all_answers(shards, context_fact, key, &differ);
             results_set_context(merged, key, value);
-            if (differ && g_strv_contains(machine_keys, key))
+            if (differ && context_role_of(key) == CONTEXT_MACHINE)
                 append_by_shard(differences, shards, context_fact, key);
         }
     }
@@ -184,6 +183,7 @@ static void copy_row(results_run *merged, const results_row *row) {
             results_sample sample = results_sample_at(series, i);
             results_add_sample(copy, series->metric, sample.round, sample.value);
         }
+        ((results_series *)copy->series->pdata[s])->is_withheld = series->is_withheld;
     }
     g_array_append_vals(copy->timeline, row->timeline->data, row->timeline->len);
 }

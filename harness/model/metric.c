@@ -4,11 +4,13 @@
 #include <glib.h>
 
 #define LOWER(pattern, label, unit, range)                                                         \
-    { pattern, label, unit, range, LOWER_IS_BETTER, false }
+    { pattern, label, unit, range, LOWER_IS_BETTER, false, false }
 #define HIGHER(pattern, label, unit, range)                                                        \
-    { pattern, label, unit, range, HIGHER_IS_BETTER, false }
+    { pattern, label, unit, range, HIGHER_IS_BETTER, false, false }
+#define RESIDENT(pattern, label, range)                                                            \
+    { pattern, label, UNIT_BYTES, range, LOWER_IS_BETTER, false, true }
 #define AUXILIARY(pattern, label, unit, range)                                                     \
-    { pattern, label, unit, range, LOWER_IS_BETTER, true }
+    { pattern, label, unit, range, LOWER_IS_BETTER, true, false }
 
 /* The first row that matches counts. */
 static const metric_facts declared[] = {
@@ -17,11 +19,11 @@ static const metric_facts declared[] = {
     AUXILIARY(METRIC_CONTROL_TIME, "time of the control", UNIT_NS_PER_OP, RANGE_POSITIVE),
     LOWER("instructions", "instructions", UNIT_COUNT, RANGE_NOT_NEGATIVE),
 
-    LOWER(METRIC_PEAK_RSS, "peak RSS", UNIT_BYTES, RANGE_GROWTH),
-    LOWER(METRIC_AFTER_FREE_RSS, "RSS after freeing", UNIT_BYTES, RANGE_GROWTH),
-    LOWER(METRIC_SETTLED_RSS, "settled RSS", UNIT_BYTES, RANGE_GROWTH),
-    LOWER(METRIC_AFTER_PURGE_RSS, "RSS after a purge", UNIT_BYTES, RANGE_GROWTH),
-    LOWER(METRIC_STARTUP_RSS, "start-up RSS", UNIT_BYTES, RANGE_NOT_NEGATIVE),
+    RESIDENT(METRIC_PEAK_RSS, "peak RSS", RANGE_GROWTH),
+    RESIDENT(METRIC_AFTER_FREE_RSS, "RSS after freeing", RANGE_GROWTH),
+    RESIDENT(METRIC_SETTLED_RSS, "settled RSS", RANGE_GROWTH),
+    RESIDENT(METRIC_AFTER_PURGE_RSS, "RSS after a purge", RANGE_GROWTH),
+    RESIDENT(METRIC_STARTUP_RSS, "start-up RSS", RANGE_NOT_NEGATIVE),
 
     LOWER(METRIC_CALLS, "allocator calls", UNIT_COUNT, RANGE_NOT_NEGATIVE),
     LOWER(METRIC_CALLS_PER_OP, "allocator calls per operation", UNIT_COUNT_PER_OP,
@@ -40,7 +42,7 @@ static const metric_facts declared[] = {
 
     /* What the other parts overstate is taken from the remainder. */
     LOWER("breakdown.*.remainder_bytes", NULL, UNIT_BYTES, RANGE_ANY),
-    LOWER("breakdown.*_bytes", NULL, UNIT_BYTES, RANGE_GROWTH),
+    LOWER("breakdown.*_bytes", NULL, UNIT_BYTES, RANGE_PART),
     LOWER("latency.*.calls", NULL, UNIT_COUNT, RANGE_NOT_NEGATIVE),
     LOWER("latency.*_ns", NULL, UNIT_NS, RANGE_NOT_NEGATIVE),
 
@@ -48,11 +50,11 @@ static const metric_facts declared[] = {
     LOWER("profile.*_per_op", NULL, UNIT_COUNT_PER_OP, RANGE_NOT_NEGATIVE),
 
     /* Of whole programs. */
-    LOWER("process_peak_rss_bytes", "peak RSS of the process", UNIT_BYTES, RANGE_NOT_NEGATIVE),
-    LOWER("process_end_rss_bytes", "RSS of the process at the end", UNIT_BYTES, RANGE_NOT_NEGATIVE),
-    LOWER(METRIC_TREE_PEAK_PSS, "peak PSS", UNIT_BYTES, RANGE_NOT_NEGATIVE),
-    LOWER(METRIC_TREE_MEAN_PSS, "mean PSS", UNIT_BYTES, RANGE_NOT_NEGATIVE),
-    LOWER(METRIC_TREE_END_PSS, "PSS at the end", UNIT_BYTES, RANGE_NOT_NEGATIVE),
+    RESIDENT(METRIC_PROCESS_PEAK_RSS, "peak RSS of the process", RANGE_NOT_NEGATIVE),
+    RESIDENT("process_end_rss_bytes", "RSS of the process at the end", RANGE_NOT_NEGATIVE),
+    RESIDENT(METRIC_TREE_PEAK_PSS, "peak PSS", RANGE_NOT_NEGATIVE),
+    RESIDENT(METRIC_TREE_MEAN_PSS, "mean PSS", RANGE_NOT_NEGATIVE),
+    RESIDENT(METRIC_TREE_END_PSS, "PSS at the end", RANGE_NOT_NEGATIVE),
     LOWER("minor_faults", "page faults", UNIT_COUNT, RANGE_NOT_NEGATIVE),
 
     /* The aggregates of other tools' files. */

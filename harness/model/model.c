@@ -102,6 +102,7 @@ void results_run_free(results_run *run) {
     g_ptr_array_unref(run->notes);
     g_ptr_array_unref(run->warnings);
     json_object_put(run->sections);
+    g_free(run->kind);
     g_free(run);
 }
 
@@ -234,7 +235,8 @@ static results_series *find_series(const results_row *row, const char *metric) {
 }
 
 const results_series *results_find_series(const results_row *row, const char *metric) {
-    return row != NULL ? find_series(row, metric) : NULL;
+    const results_series *series = row != NULL ? find_series(row, metric) : NULL;
+    return series != NULL && !series->is_withheld ? series : NULL;
 }
 
 void results_add_sample(results_row *row, const char *metric, unsigned round, double value) {

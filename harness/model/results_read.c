@@ -2,6 +2,7 @@
  * measurement that was not taken. Unknown members are ignored. */
 #include "errors.h"
 #include "json_file.h"
+#include "results_check.h"
 #include "results_json.h"
 
 #include <math.h>
@@ -154,6 +155,16 @@ static bool read_list(results_run *run, json_object *root, const char *key, item
     return true;
 }
 
+/* A file that lists no arms declares them by its rows. */
+static bool read_rows(results_run *run, json_object *root, GError **error) {
+    guint declared = run->arms->len;
+    if (!read_list(run, root, "rows", read_row, error))
+        return false;
+    return declared == 0 || run->arms->len == declared ||
+           fail_input(error, "a row is of the arm '%s', which \"arms\" does not declare",
+                      results_arm_at(run, declared)->name);
+}
+
 static bool read_context_and_sections(results_run *run, json_object *root, GError **error) {
     json_object *context, *sections;
     if (!optional_member(root, "context", json_type_object, &context, error) ||
@@ -205,12 +216,12 @@ bool results_json_is_ours(json_object *root) {
 results_run *results_from_json(json_object *root, const char *path, GError **error) {
     g_autoptr(results_run) run = results_run_new();
     if (check_format(root, error) && read_flag(root, "complete", &run->complete, error) &&
-        read_context_and_sections(run, root, error) &&
+        read_text(root, "kind", &run->kind, error) && read_context_and_sections(run, root, error) &&
         read_list(run, root, "warnings", read_warning, error) &&
         read_list(run, root, "notes", read_note, error) &&
         read_list(run, root, "arms", read_arm, error) &&
-        read_list(run, root, "workloads", read_workload, error) &&
-        read_list(run, root, "rows", read_row, error) && check_size(run, error))
+        read_list(run, root, "workloads", read_workload, error) && read_rows(run, root, error) &&
+        check_size(run, error) && results_check_stored(run, error))
         return g_steal_pointer(&run);
     g_prefix_error(error, "%s: ", path);
     return NULL;

@@ -1,4 +1,5 @@
 /* Writes results.json with a line per arm, workload and row: small, and kind to diff and grep. */
+#include "context.h"
 #include "json_file.h"
 #include "output_file.h"
 #include "results_json.h"
@@ -111,6 +112,9 @@ char *results_to_text(const results_run *run) {
     GString *text = g_string_new(NULL);
     g_string_append_printf(text, "{\n\"format\": \"%s\",\n\"version\": %d,\n\"complete\": %s,\n",
                            RESULTS_FORMAT, RESULTS_VERSION, run->complete ? "true" : "false");
+    g_string_append(text, "\"kind\": ");
+    append_and_release(text, text_to_json(results_kind(run)));
+    g_string_append(text, ",\n");
     append_context(text, run->context);
     append_list(text, "warnings", run->warnings, text_to_json);
     append_list(text, "notes", run->notes, text_to_json);

@@ -40,33 +40,40 @@ refuse_to_replace results.json run.json later.json
 refuse_to_replace report.md run.json
 refuse_to_replace bencher.json run.json --format pyperf,bencher
 
-edit live.json '.context.program = "python3 app.py"'
-expect_status 2 objbench report live.json
-expect_status 0 objbench report live.json --format bencher
-
 mkdir sweep && cp run.json sweep/results.json && echo "its own page" >sweep/report.html
 expect_status 2 objbench report sweep --out sweep
 expect_text sweep/report.html "its own page"
 
-refuse() {
-    local message=$1
-    shift
-    expect_status 2 objbench report "$@"
-    expect_text stderr "$message"
-    [[ ! -e out && ! -s stdout ]] || fail "there is output after: $message"
-}
 head -c 300 run.json >cut.json
-refuse "report takes" --out out
-refuse "absent.json" run.json absent.json --out out
-refuse "cut.json:" cut.json --out out
-refuse "objbench compare" "$SOURCE_DIR/tests/exports/google-benchmark-1.7.1.json" --out out
-refuse "google-benchmark, pyperf" run.json --format csv --out out
-refuse "no format ''" run.json --format '' --out out
-refuse "need --out" run.json --format pyperf,bencher
-refuse "hold 2 runs" run.json later.json --format pyperf --out out
-refuse "matches 'jemalloc'" run.json --format pyperf --arms glibc,jemalloc --out out
-refuse "matches 'set/*'" run.json later.json --workloads 'set/*' --out out
-refuse "for --format and for a history" run.json --arms glibc --out out
-refuse "run.json/out" run.json --out run.json/out
+refused "report takes" objbench report --out never
+refused "absent.json" objbench report run.json absent.json --out never
+refused "cut.json:" objbench report cut.json --out never
+refused "objbench compare" objbench report "$SOURCE_DIR/tests/exports/google-benchmark-1.7.1.json" --out never
+refused "google-benchmark, pyperf" objbench report run.json --format csv --out never
+refused "no format ''" objbench report run.json --format '' --out never
+refused "need --out" objbench report run.json --format pyperf,bencher
+refused "hold 2 runs" objbench report run.json later.json --format pyperf --out never
+refused "matches 'jemalloc'" objbench report run.json --format pyperf --arms glibc,jemalloc --out never
+refused "matches 'set/*'" objbench report run.json later.json --workloads 'set/*' --out never
+refused "for --format and for a history" objbench report run.json --arms glibc --out never
+refused "run.json/out" objbench report run.json --out run.json/out
 mapfile -t many < <(yes run.json | head -1001)
-refuse "limit of 1000" "${many[@]}"
+refused "limit of 1000" objbench report "${many[@]}"
+
+# Figures that cannot be true.
+while IFS='|' read -r cause change; do
+    edit untrue.json "$change"
+    refused "$cause" objbench report untrue.json --out never
+done <<'EOF'
+'create/a' on 'glibc': ns_per_op is -20|.rows[1].metrics.ns_per_op[1] = -20
+peak_rss_bytes is -4096|.rows[1].metrics.peak_rss_bytes = [-4096]
+allocator_calls_per_op is -1|.rows[1].metrics.allocator_calls_per_op = [-1]
+after_purge_rss_bytes is -9000|.rows[1].metrics += {after_purge_rss_bytes: [-9000], startup_rss_bytes: [8192]}
+is 0a on 'pymalloc' and ff on 'glibc'|.rows[1].checksum = "ff"
+the arm 'ghost'|.rows[1].arm = "ghost"
+the kind 'later'|.kind = "later"
+EOF
+edit true.json '.rows[1].metrics += {after_purge_rss_bytes: [-4096], startup_rss_bytes: [8192]}
+    | .arms[1].checksum_class = "another hash" | .rows[1].checksum = "ff"'
+expect_status 0 objbench report true.json --out true
+expect_text true/summary.csv ",-4096,"

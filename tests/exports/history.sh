@@ -47,10 +47,16 @@ for change in '.rows[3].checksum = "ff"' '.rows[3].error = "it crashed"' 'del(.r
 done
 edit resized.json '.rows[1].checksum = "ff"' last.json
 expect_status 0 objbench report run.json resized.json
-expect_line 'checksum of create/a changed'
+expect_line 'input or checksum of create/a changed'
 expect_line '^glibc +\+?0\.0% \(1 of 2\)'
 
-for change in '.context.scale = "0.1"' '.context.program = "python3 app.py"'; do
+edit one.json '.context["input.create/a"] = "1111"'
+edit two.json '.context["input.create/a"] = "2222"' last.json
+expect_status 0 objbench report one.json two.json
+expect_line 'input or checksum of create/a changed'
+expect_line '^glibc +\+?0\.0% \(1 of 2\)'
+
+for change in '.context.paced = "yes"' '.context.scale = "0.1"' '.context.program = "python3 app.py"'; do
     edit unlike.json "$change" last.json
     expect_status 0 objbench report run.json middle.json unlike.json
     expect_text stdout "Run 3 is not drawn"

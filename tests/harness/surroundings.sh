@@ -17,7 +17,6 @@ expect_true "$(cell "$awkward/out" keys/hash glibc ns_per_op) > 0"
 expect_equal "$(awk -F, '{ print NF }' <"$awkward/out/summary.csv" | sort -u | wc -l)" 1
 
 expect_status 0 env LC_ALL=C objbench report "$awkward/out/results.json" --out plain
-diff -r "$awkward/out" plain || fail "the locale or the path changed the report"
-if command -v gnuplot >/dev/null; then
-    expect_text plain/report.html "<svg"
-fi
+diff -r -x .objbench-files "$awkward/out" plain || fail "the locale or the path changed the report"
+need_gnuplot
+expect_text plain/report.html "<svg"

@@ -1,3 +1,6 @@
 objbench_add_test(report_stats SOURCES test_stats.c LIBRARIES objbench_model)
 objbench_add_script_test(report_findings findings.sh)
 objbench_add_script_test(report_markup markup.sh)
+objbench_add_script_test(report_folders folders.sh)
+objbench_add_script_test(report_plot_labels plot_labels.sh)
+objbench_add_script_test(report_released released.sh)

@@ -17,6 +17,19 @@ expect_text out/report.md '| =&lt;i&gt;a\|b\*'
 expect_text out/summary.csv '"heap/<script>&,""$(touch ran)""","'\''=<i>a|b*""c'
 expect_json out/results.json '.arms[1].name | startswith("=<i>")'
 
-command -v gnuplot >/dev/null || skip "no gnuplot"
+# Control characters reach no terminal, and nothing that XML forbids reaches a plot.
+edit controls.json '(.. | select(. == "glibc")) = "a\u001b[2Jb\u009b2Jc\uffffd"'
+path=$'out\e[2J\xc2\x9b'
+expect_status 0 objbench report controls.json --out "$path"
+cat stdout "$path"/report.{md,html} >shown
+expect_status 2 objbench report "$path/absent.json"
+cat stderr >>shown
+expect_text shown "a [2Jb 2Jc"
+for raw in $'\e' $'\xc2\x9b' $'\xef\xbf\xbf'; do
+    LC_ALL=C expect_no_text shown "$raw"
+done
+
+need_gnuplot
+expect_text "$path/overview.svg" $'a [2Jb 2Jc\xef\xbf\xbdd'
 expect_text out/overview.svg '_{d}`touch ran`@x\'
 expect_no_text out/overview.svg '<i>'

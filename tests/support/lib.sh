@@ -23,6 +23,10 @@ need_python() {
     [[ -n $PYTHON ]] || skip "no CPython 3.14"
 }
 
+need_gnuplot() {
+    command -v gnuplot >/dev/null || skip "no gnuplot"
+}
+
 # expect_status N COMMAND...: leaves the command's output in the files stdout and stderr.
 expect_status() {
     local wanted=$1 status=0
@@ -50,4 +54,11 @@ expect_json() {
 # expect_equal ACTUAL WANTED
 expect_equal() {
     [[ $1 == "$2" ]] || fail "got '$1', not '$2'"
+}
+
+# refused CAUSE COMMAND...: status 2, the cause on stderr, and nothing else. Give `--out never`.
+refused() {
+    expect_status 2 "${@:2}"
+    expect_text stderr "$1"
+    [[ ! -s stdout && ! -e never ]] || fail "a refused command left output: ${*:2}"
 }

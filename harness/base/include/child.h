@@ -37,6 +37,8 @@ typedef struct child_request {
     const child_streams *streams;
     /* For child_run: killed after this long without a byte on its kept output. 0 waits for ever. */
     double timeout_s;
+    /* For a short job that publishing needs after Ctrl-C. */
+    bool outlasts_interrupts;
 } child_request;
 
 typedef struct child_result {

@@ -8,6 +8,8 @@
 #include <sys/stat.h>
 
 #define RECORD_FILE ".objbench-files"
+/* Every page that objbench has ever written holds this, in its style sheet. */
+#define PAGE_MARK ".very-good {"
 #define RECORD_FORMAT "objbench-files"
 
 bool folder_holds(const char *folder, const char *name) {
@@ -47,15 +49,14 @@ static void add_linked_figures(const char *folder, GHashTable *files) {
 static void infer(folder_record *self, const char *folder) {
     g_autofree char *file = NULL, *page = text_of(folder, "report.html");
     g_autoptr(results_run) run = stored_results_read(folder, &file, NULL);
-    bool has_page = strstr(page, "<title>objbench") != NULL;
-    if (run == NULL && !(has_page && strstr(page, "<title>objbench history") != NULL))
+    if (run == NULL && strstr(page, "<title>objbench history</title>") == NULL)
         return;
     self->kind = g_strdup(run != NULL ? results_kind(run) : HISTORY_KIND);
     self->is_copy = run == NULL || results_context(run, "shards") != NULL;
     if (run != NULL)
         g_hash_table_add(self->files, g_path_get_basename(file));
-    /* Results that were copied here alone say nothing of the files around them. */
-    self->is_inferred = has_page || *page == '\0' || strstr(page, "objbench") != NULL;
+    /* Beside a page of someone else's, the results speak for no other file. */
+    self->is_inferred = *page == '\0' || strstr(page, PAGE_MARK) != NULL;
     if (self->is_inferred)
         add_linked_figures(folder, self->files);
 }
@@ -68,13 +69,13 @@ folder_record *folder_record_read(const char *folder) {
     g_autoptr(json_object) root = json_file_read(path, NULL);
     read_names(json_member(root, "exports", json_type_array), self->exports);
     read_names(json_member(root, "files", json_type_array), self->files);
-    /* Emptying a folder with a glob leaves the record behind. */
-    if (json_member_text(root, "kind") == NULL ||
-        !(folder_holds(folder, RESULTS_FILE) || folder_holds(folder, "report.html"))) {
-        if (json_member_text(root, "kind") == NULL)
-            infer(self, folder);
+    if (json_member_text(root, "kind") == NULL) {
+        infer(self, folder);
         return self;
     }
+    /* Emptying a folder with a glob leaves the record behind. */
+    if (!folder_holds(folder, RESULTS_FILE) && !folder_holds(folder, "report.html"))
+        return self;
     self->kind = g_strdup(json_member_text(root, "kind"));
     self->is_copy = json_object_get_boolean(json_member(root, "copy", json_type_boolean));
     return self;

@@ -6,7 +6,6 @@
 #include <stdbool.h>
 
 #define RESULTS_FILE "results.json"
-#define HISTORY_KIND "history"
 
 typedef struct folder_record {
     /* NULL if the folder holds no results and no page of ours. */

@@ -8,12 +8,12 @@
 #include "folder_record.h"
 #include "json_file.h"
 #include "output_file.h"
+#include "results_check.h"
 #include "results_json.h"
 
 #include <errno.h>
 #include <glib/gstdio.h>
 #include <signal.h>
-#include <stdio.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -246,14 +246,13 @@ static char *store(publication *drawn, const char *out, const char *kind, storin
 static void print(const publication *drawn, const char *folder, bool is_quiet) {
     if (!is_quiet && drawn->page != NULL)
         document_print(drawn->brief != NULL ? drawn->brief : drawn->page);
-    FILE *stream = is_quiet ? stderr : stdout;
     if (!is_quiet && (drawn->last_line != NULL || folder != NULL))
-        fputc('\n', stream);
+        g_print("\n");
     if (!is_quiet && drawn->last_line != NULL)
-        fprintf(stream, "%s\n", drawn->last_line);
+        g_print("%s\n", drawn->last_line);
     g_autofree char *page = folder != NULL ? g_build_filename(folder, "report.html", NULL) : NULL;
     if (page != NULL && drawn->page != NULL)
-        fprintf(stream, "Report: %s\n", page);
+        (is_quiet ? g_printerr : g_print)("Report: %s\n", page);
 }
 
 static bool pass_on(const GError *failure, GError **error) {
@@ -265,6 +264,9 @@ static bool pass_on(const GError *failure, GError **error) {
 bool publish_results(output_folder *self, results_run *run, const GError *failure, GError **error) {
     if (failure != NULL && run->rows->len == 0)
         return pass_on(failure, error);
+    g_autoptr(GError) untrue = NULL;
+    results_check_measured(run, &untrue);
+    failure = failure != NULL ? failure : untrue;
     results_set_kind(run, self->kind->name);
     if (self->command != NULL)
         results_set_context(run, "command", self->command);

@@ -1,126 +1,33 @@
 /* objbench report: stored results, redrawn, merged, followed over time or exported. */
 #include "cli.h"
+#include "context.h"
 #include "export.h"
 #include "history.h"
 #include "merge.h"
-#include "output_file.h"
-#include "report.h"
+#include "results_check.h"
 
 #include <stdio.h>
-#include <sys/stat.h>
+#include <string.h>
 
 extern const cli_command cmd_report;
 
 typedef struct {
-    char *out;
-    char *formats;
+    const char *out, *formats;
     selection picked;
 } report_request;
 
-static void report_request_clear(report_request *request) {
-    g_free(request->out);
-    g_free(request->formats);
-    g_free(request->picked.arms);
-    g_free(request->picked.workloads);
-    g_free(request->picked.metrics);
-}
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(report_request, report_request_clear)
-
-/* Whether the file `name` in `folder` is one of the inputs, under whatever path. */
-static bool is_input(const char *const *inputs, const char *folder, const char *name) {
-    g_autofree char *path = g_build_filename(folder, name, NULL);
-    struct stat output, input;
-    if (stat(path, &output) != 0)
-        return false;
-    for (; *inputs != NULL; inputs++) {
-        g_autofree char *inside = g_build_filename(*inputs, "results.json", NULL);
-        if ((stat(inside, &input) == 0 || stat(*inputs, &input) == 0) &&
-            input.st_dev == output.st_dev && input.st_ino == output.st_ino)
-            return true;
-    }
-    return false;
-}
-
-static bool spare_input(const char *const *inputs, const char *folder, const char *name,
-                        GError **error) {
-    return !is_input(inputs, folder, name) ||
-           fail_input(error, "%s/%s is one of the inputs; name another folder with --out", folder,
-                      name);
-}
-
-static bool prepare_pages(const char *const *inputs, const char *folder, GError **error) {
-    return spare_input(inputs, folder, "report.html", error) &&
-           spare_input(inputs, folder, "report.md", error) &&
-           spare_input(inputs, folder, "summary.csv", error) && output_make_folder(folder, error);
-}
-
-static void print_where(const char *folder) {
-    if (folder == NULL) {
-        fputs("objbench: add --out DIR to write the whole report, with its plots\n", stderr);
-        return;
-    }
-    g_autofree char *page = g_build_filename(folder, "report.html", NULL);
-    printf("\nReport: %s\n", page);
-}
-
-static bool holds(const char *folder, const char *name) {
-    g_autofree char *path = g_build_filename(folder, name, NULL);
-    return g_file_test(path, G_FILE_TEST_EXISTS);
-}
-
-/* Leaves results.json as it is, with any members that this version does not know. */
-static bool redraw_in_place(const results_run *run, const char *folder, GError **error) {
-    g_autofree char *csv = report_summary_csv(run);
-    g_autoptr(document) doc = report_document(run);
-    return output_write_in(folder, "summary.csv", csv, error) && document_write(doc, folder, error);
-}
-
-static bool write_run(const stored_run *stored, const char *const *inputs, const char *folder,
-                      GError **error) {
-    if (!prepare_pages(inputs, folder, error))
-        return false;
-    if (!is_input(inputs, folder, "results.json"))
-        return report_write(stored->run, folder, error);
-    if (stored->from_shards)
-        return spare_input(inputs, folder, "results.json", error);
-    /* sweep, live and profile store results too, but have pages of their own and no summary. */
-    if (holds(folder, "report.html") && !holds(folder, "summary.csv"))
-        return fail_input(
-            error,
-            "%s holds the report of another command than run; name another folder with --out",
-            folder);
-    return redraw_in_place(stored->run, folder, error);
-}
-
-static bool draw_run(const report_request *request, const stored_run *stored,
-                     const char *const *inputs, GError **error) {
+static bool draw_run(const report_request *request, const stored_run *stored, GError **error) {
     const selection *picked = &request->picked;
     if (picked->arms != NULL || picked->workloads != NULL || picked->metrics != NULL)
         return fail_input(error, "--arms, --workloads and --metrics are for --format and for a "
                                  "history; one run's report shows all of it");
-    if (results_context(stored->run, "program") != NULL)
-        return fail_input(error, "these results are from 'objbench live', whose own report cannot "
-                                 "be redrawn; they can be exported with --format");
-    if (request->out != NULL && !write_run(stored, inputs, request->out, error))
-        return false;
-    g_autoptr(document) brief = report_brief(stored->run);
-    document_print(brief);
-    print_where(request->out);
-    return true;
+    return publish_again(stored->run, stored->from_shards ? NULL : stored->paths->pdata[0],
+                         request->out, error);
 }
 
-static bool draw_history(const report_request *request, const GPtrArray *runs,
-                         const char *const *inputs, GError **error) {
+static bool draw_history(const report_request *request, const GPtrArray *runs, GError **error) {
     g_autoptr(document) doc = history_document(runs, &request->picked, error);
-    const char *out = request->out;
-    /* A run's folder keeps that run's report. */
-    if (doc == NULL ||
-        (out != NULL && !(spare_input(inputs, out, "results.json", error) &&
-                          prepare_pages(inputs, out, error) && document_write(doc, out, error))))
-        return false;
-    document_print(doc);
-    print_where(out);
-    return true;
+    return doc != NULL && publish_page(doc, HISTORY_KIND, request->out, error);
 }
 
 static bool check_formats(char **names, const char *out, GError **error) {
@@ -135,53 +42,59 @@ static bool check_formats(char **names, const char *out, GError **error) {
 
 /* No file is written until every format has its text. */
 static bool write_exports(const report_request *request, char **names, const results_run *run,
-                          const char *const *inputs, GError **error) {
-    g_autoptr(GPtrArray) texts = g_ptr_array_new_with_free_func(g_free);
+                          GError **error) {
+    g_autoptr(GHashTable) files = publication_files_new();
     g_autoptr(GPtrArray) omissions = g_ptr_array_new_with_free_func(g_free);
+    g_autoptr(GString) paths = g_string_new(NULL);
+    char *text = NULL;
     for (char **name = names; *name != NULL; name++) {
-        g_autofree char *file = g_strconcat(*name, ".json", NULL);
-        if (request->out != NULL && !spare_input(inputs, request->out, file, error))
-            return false;
-        char *text =
-            export_run(export_find_format(*name, NULL), run, &request->picked, omissions, error);
+        text = export_run(export_find_format(*name, NULL), run, &request->picked, omissions, error);
         if (text == NULL)
             return false;
-        g_ptr_array_add(texts, text);
+        char *file = g_strconcat(*name, ".json", NULL);
+        g_autofree char *path =
+            g_build_filename(request->out != NULL ? request->out : ".", file, NULL);
+        g_string_append_printf(paths, "%s\n", path);
+        g_hash_table_insert(files, file, g_bytes_new_take(text, strlen(text)));
     }
     for (guint i = 0; i < run->warnings->len; i++)
         g_ptr_array_add(omissions, g_strdup(run->warnings->pdata[i]));
     for (guint i = 0; i < omissions->len; i++)
-        fprintf(stderr, "objbench: warning: %s\n", (char *)omissions->pdata[i]);
-    if (request->out == NULL) {
-        fputs(texts->pdata[0], stdout);
-        return true;
-    }
-    for (guint i = 0; i < texts->len; i++) {
-        g_autofree char *file = g_strconcat(names[i], ".json", NULL);
-        g_autofree char *path = g_build_filename(request->out, file, NULL);
-        if (!output_make_folder(request->out, error) ||
-            !output_write(path, texts->pdata[i], -1, error))
-            return false;
-        printf("%s\n", path);
-    }
+        g_printerr("objbench: warning: %s\n", (char *)omissions->pdata[i]);
+    if (request->out == NULL)
+        printf("%s", text != NULL ? text : "");
+    else if (publish_exports(files, request->out, error))
+        g_print("%s", paths->str);
+    else
+        return false;
     return true;
+}
+
+static void say_why_apart(const stored_run *first, const stored_run *second) {
+    g_autoptr(GArray) found = context_differences(first->run, second->run, SHARED_BY_SHARDS);
+    if (found->len == 0)
+        return;
+    context_difference why = g_array_index(found, context_difference, 0);
+    g_printerr("objbench: %s and %s do not merge, since their %s differ: %s is %s and %s\n",
+               (char *)first->paths->pdata[0], (char *)second->paths->pdata[0], why.subject,
+               why.key, why.first, why.second);
 }
 
 /* Returns how many runs lack a shard. */
 static guint name_missing_shards(const GPtrArray *runs) {
     guint partial = 0;
+    const stored_run *first = NULL;
     for (guint i = 0; i < runs->len; i++) {
         const stored_run *stored = runs->pdata[i];
         if (stored->missing == NULL)
             continue;
-        fprintf(stderr, "objbench: %s from the run of %s\n", stored->missing,
-                (char *)stored->paths->pdata[0]);
-        partial++;
+        g_printerr("objbench: %s from the run of %s\n", stored->missing,
+                   (char *)stored->paths->pdata[0]);
+        if (partial++ == 0)
+            first = stored;
+        else
+            say_why_apart(first, stored);
     }
-    if (partial > 1)
-        fputs("objbench: shards merge only if their commit, build, options, workloads and arms are "
-              "the same\n",
-              stderr);
     return partial;
 }
 
@@ -207,13 +120,26 @@ static bool check_selection(const selection *picked, const GPtrArray *runs, GErr
     return selection_check(picked, plain, error);
 }
 
+/* A glob over results/ finds every kind, and a verdict or an analysis has no place in a history. */
+static void leave_out_rowless(GPtrArray *runs) {
+    for (guint i = runs->len; runs->len > 1 && i-- > 0;) {
+        const stored_run *stored = runs->pdata[i];
+        if (stored->run->rows->len > 0 || stored->from_shards)
+            continue;
+        g_printerr("objbench: leaving out %s: these results of %s have no samples to follow\n",
+                   (char *)stored->paths->pdata[0], results_kind(stored->run));
+        g_ptr_array_remove_index(runs, i);
+    }
+}
+
 static bool report_on(const report_request *request, const char *const *inputs, GError **error) {
     g_auto(GStrv) formats = request->formats != NULL ? g_strsplit(request->formats, ",", -1) : NULL;
     if (formats != NULL && !check_formats(formats, request->out, error))
         return false;
-    g_autoptr(GPtrArray) runs = merge_read_runs(inputs, error);
+    g_autoptr(GPtrArray) runs = merge_read_runs(inputs, stored_results_read, error);
     if (runs == NULL)
         return false;
+    leave_out_rowless(runs);
     guint partial = name_missing_shards(runs);
     if (!check_selection(&request->picked, runs, error))
         return false;
@@ -222,9 +148,13 @@ static bool report_on(const report_request *request, const char *const *inputs, 
             error, "--format takes one run or its shards, and these files hold %u runs", runs->len);
 
     const stored_run *first = runs->pdata[0];
-    bool written = formats != NULL ? write_exports(request, formats, first->run, inputs, error)
-                   : runs->len > 1 ? draw_history(request, runs, inputs, error)
-                                   : draw_run(request, first, inputs, error);
+    if (runs->len == 1 && !results_check_checksums(first->run, error)) {
+        g_prefix_error(error, "%s: ", (char *)first->paths->pdata[0]);
+        return false;
+    }
+    bool written = formats != NULL ? write_exports(request, formats, first->run, error)
+                   : runs->len > 1 ? draw_history(request, runs, error)
+                                   : draw_run(request, first, error);
     if (!written)
         return false;
     if (partial > 0)
@@ -235,38 +165,42 @@ static bool report_on(const report_request *request, const char *const *inputs, 
 }
 
 static int run(int argc, char **argv, GError **error) {
-    g_auto(report_request) request = {0};
-    const GOptionEntry entries[] = {
-        {"out", 0, 0, G_OPTION_ARG_FILENAME, &request.out,
-         "Write files here; without it, only print", "DIR"},
-        {"format", 0, 0, G_OPTION_ARG_FILENAME, &request.formats,
+    g_autofree char *formats = NULL, *metrics = NULL;
+    const GOptionEntry own[] = {
+        {"format", 0, 0, G_OPTION_ARG_FILENAME, &formats,
          "Export as google-benchmark, pyperf, bencher, github-smaller or github-bigger", "A,B"},
-        {"arms", 0, 0, G_OPTION_ARG_FILENAME, &request.picked.arms,
-         "Only these arms, in an export or a history", "A,B"},
-        {"workloads", 0, 0, G_OPTION_ARG_FILENAME, &request.picked.workloads,
-         "Only these workloads, likewise", "GLOBS"},
-        {"metrics", 0, 0, G_OPTION_ARG_FILENAME, &request.picked.metrics,
-         "These metrics in place of the usual ones, likewise", "GLOBS"},
+        {"metrics", 0, 0, G_OPTION_ARG_FILENAME, &metrics,
+         "These metrics in place of the usual ones, in an export or a history", "GLOBS"},
         G_OPTION_ENTRY_NULL,
     };
-    if (!cli_parse(&cmd_report, entries, &argc, &argv, error))
-        return EXIT_BAD_INPUT;
-    if (argc < 2)
-        return fail_input(error, "report takes a results.json or its folder, or several; see "
-                                 "'objbench report --help'");
-    return report_on(&request, (const char *const *)argv + 1, error) ? EXIT_FINE : EXIT_BAD_INPUT;
+    g_auto(cli_options) options = {0};
+    bool fine =
+        cli_read_options(&cmd_report, own, &argc, &argv, &options, error) &&
+        (argc > 1 ||
+         fail_input(
+             error,
+             "report takes a results.json or its folder, or several; see 'objbench report --help'"));
+    report_request request = {
+        options.out,
+        formats,
+        {.arms = options.arms, .workloads = options.workloads, .metrics = metrics}};
+    return fine && report_on(&request, (const char *const *)argv + 1, error) ? EXIT_FINE
+                                                                             : EXIT_BAD_INPUT;
 }
 
 const cli_command cmd_report = {
     .name = "report",
     .order = 30,
     .operands = "RESULTS.json...",
-    .summary = "Redraw a run, merge its shards, draw the history of several, or export one\n"
+    .summary = "Redraw any results, merge shards, draw the history of several runs, or export one\n"
                "A folder stands for the results.json in it.",
     .examples = "  objbench report results/latest --out redrawn\n"
                 "  objbench report shard*/results.json --out merged\n"
                 "  objbench report results/*/results.json --arms pymalloc,cpython --out history\n"
                 "  objbench report results/latest --format pyperf --arms glibc > glibc.json\n"
                 "  objbench report results/latest --format bencher,github-smaller --out exports\n",
+    .takes = {[OPTION_ARMS] = "Only these arms, in an export or a history",
+              [OPTION_WORKLOADS] = "Only these workloads, likewise",
+              [OPTION_OUT] = "Write files here; without it, only print"},
     .run = run,
 };

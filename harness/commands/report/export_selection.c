@@ -2,6 +2,7 @@
 
 #include "errors.h"
 #include "gate_thresholds.h"
+#include "metric.h"
 
 GPtrArray *selection_rows(const selection *picked, const results_run *run) {
     GPtrArray *rows = g_ptr_array_new();
@@ -19,7 +20,8 @@ GPtrArray *selection_rows(const selection *picked, const results_run *run) {
 }
 
 bool selection_has_metric(const selection *picked, const char *usual, const char *metric) {
-    return gate_globs_pick(picked->metrics != NULL ? picked->metrics : usual, metric);
+    return !metric_facts_of(metric)->is_auxiliary &&
+           gate_globs_pick(picked->metrics != NULL ? picked->metrics : usual, metric);
 }
 
 typedef bool row_test(const results_row *row, const char *glob);

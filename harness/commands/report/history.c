@@ -1,6 +1,7 @@
 /* The history page: which runs there are, and what keeps them from being alike. */
 #include "history.h"
 
+#include "context.h"
 #include "errors.h"
 #include "format.h"
 #include "gate_thresholds.h"
@@ -12,17 +13,6 @@
 
 #define USUAL_METRICS METRIC_TIME "," METRIC_PEAK_RSS
 #define MAX_LISTED 8
-
-/* Runs that differ in one of these did different work, and share no plot. */
-static const char *const work_keys[] = {"scale", "seed", "hash_seed", "paced", "program"};
-
-static const struct {
-    const char *key, *subject;
-} watched[] = {
-    {"cpu", "machines"},       {"cores", "machines"},    {"host", "machines"},
-    {"kernel", "systems"},     {"os", "systems"},        {"huge_pages", "huge-page modes"},
-    {"compiler", "compilers"}, {"build_type", "builds"}, {"settle", "waits for settled RSS"},
-};
 
 static const stored_run *stored_at(const GPtrArray *runs, guint index) {
     return g_ptr_array_index(runs, index);
@@ -64,17 +54,30 @@ static void append_changes(GString *text, const GPtrArray *runs, run_fact *ask,
         g_string_append_printf(text, " `%s` is %s.", subject, list->str);
 }
 
-static void warn_of_differences(document *doc, const GPtrArray *runs, const selection *picked) {
-    g_autoptr(GString) text = g_string_new(NULL);
-    for (size_t i = 0; i < G_N_ELEMENTS(watched); i++) {
-        append_changes(text, runs, results_context, watched[i].key);
-        if (i + 1 < G_N_ELEMENTS(watched) &&
-            g_str_equal(watched[i + 1].subject, watched[i].subject))
-            continue;
-        if (text->len > 0)
-            document_warning(doc, "The %s differ.%s", watched[i].subject, text->str);
-        g_string_truncate(text, 0);
+static const char *context_value(const results_run *run, const char *key) {
+    const char *value = results_context(run, key);
+    return value != NULL ? value : context_when_absent(key);
+}
+
+static void warn_of_context(document *doc, const GPtrArray *runs) {
+    g_autoptr(GHashTable) seen = g_hash_table_new(g_str_hash, g_str_equal);
+    for (guint i = 1; i < runs->len; i++) {
+        g_autoptr(GArray) found = context_differences(
+            stored_at(runs, i - 1)->run, stored_at(runs, i)->run, CONTEXT_MACHINE | CONTEXT_METHOD);
+        for (guint d = 0; d < found->len; d++) {
+            context_difference each = g_array_index(found, context_difference, d);
+            if (!g_hash_table_add(seen, (void *)each.key))
+                continue;
+            g_autoptr(GString) text = g_string_new(NULL);
+            append_changes(text, runs, context_value, each.key);
+            document_warning(doc, "The %s differ.%s", each.subject, text->str);
+        }
     }
+}
+
+static void warn_of_differences(document *doc, const GPtrArray *runs, const selection *picked) {
+    warn_of_context(doc, runs);
+    g_autoptr(GString) text = g_string_new(NULL);
     const results_run *newest = stored_at(runs, runs->len - 1)->run;
     for (guint i = 0; i < newest->arms->len; i++)
         if (gate_globs_pick(picked->arms, results_arm_at(newest, i)->name))
@@ -126,11 +129,9 @@ static void add_runs(document *doc, const GPtrArray *runs) {
                   "looks like a regression. `objbench gate` measures two commits side by side.");
 }
 
+/* Runs that did different work share no plot. A changed input file parts only its own workloads. */
 static bool same_work(const results_run *a, const results_run *b) {
-    for (size_t i = 0; i < G_N_ELEMENTS(work_keys); i++)
-        if (g_strcmp0(results_context(a, work_keys[i]), results_context(b, work_keys[i])) != 0)
-            return false;
-    return true;
+    return g_str_equal(results_kind(a), results_kind(b)) && context_same_work(a, b, NULL);
 }
 
 static GPtrArray *split_by_work(const GPtrArray *runs) {
@@ -150,13 +151,15 @@ static GPtrArray *split_by_work(const GPtrArray *runs) {
     return tracks;
 }
 
-/* "scale 0.1, seed 1, hash_seed 0" */
+/* "run, scale 0.1, seed 1, hash_seed 0" */
 static char *describe_work(const history_track *track) {
-    GString *text = g_string_new(NULL);
-    for (size_t i = 0; i < G_N_ELEMENTS(work_keys); i++) {
-        const char *value = results_context(track->runs->pdata[0], work_keys[i]);
-        if (value != NULL)
-            g_string_append_printf(text, "%s%s %s", text->len > 0 ? ", " : "", work_keys[i], value);
+    const results_run *run = track->runs->pdata[0];
+    GString *text = g_string_new(results_kind(run));
+    for (guint i = 0; i < run->context->len; i++) {
+        const results_fact *fact = run->context->pdata[i];
+        if (context_role_of(fact->key) == CONTEXT_WORK &&
+            !g_str_has_prefix(fact->key, CONTEXT_INPUT_PREFIX))
+            g_string_append_printf(text, ", %s %s", fact->key, fact->value);
     }
     return g_string_free(text, false);
 }
@@ -174,10 +177,10 @@ static void warn_of_work(document *doc, const history_track *track) {
                                (char *)track->changed->pdata[i]);
     if (track->changed->len > MAX_LISTED)
         g_string_append_printf(names, " and %u more", track->changed->len - MAX_LISTED);
-    document_warning(doc,
-                     "The checksum of %s changed, so the work did too. Only runs with the newest "
-                     "checksum are drawn.",
-                     names->str);
+    document_warning(
+        doc,
+        "The input or checksum of %s changed, so the work did too. Only runs with the newest are drawn.",
+        names->str);
 }
 
 /* Borrowed names, time first. Stops at one past the limit. */

@@ -1,5 +1,7 @@
 #include "history_track.h"
 
+#include "context.h"
+
 static void free_line(void *data) {
     history_line *line = data;
     g_free((void *)line->rows);
@@ -52,7 +54,8 @@ static history_group *group_of(history_track *track, const char *workload) {
 }
 
 /* A workload keeps its name when its size, or a user's file, changes. Its checksum does not. */
-static void add_line(history_track *track, const results_row *newest) {
+static void add_line(history_track *track, const results_run *newest_run,
+                     const results_row *newest) {
     history_line *line = g_new(history_line, 1);
     *line = (history_line){newest->workload, newest->arm,
                            g_new0(const results_row *, track->runs->len)};
@@ -60,7 +63,8 @@ static void add_line(history_track *track, const results_row *newest) {
         const results_row *row = results_find_row(track->runs->pdata[i], line->workload, line->arm);
         if (row == NULL || row->error != NULL)
             continue;
-        if (g_strcmp0(row->checksum, newest->checksum) == 0)
+        if (g_strcmp0(row->checksum, newest->checksum) == 0 &&
+            context_same_work(track->runs->pdata[i], newest_run, line->workload))
             line->rows[i] = row;
         else
             add_once(track->changed, line->workload);
@@ -79,7 +83,7 @@ void history_track_line_up(history_track *track, const selection *picked) {
             const results_row *row = rows->pdata[i];
             if (row->error == NULL &&
                 g_hash_table_add(seen, g_strconcat(row->workload, "\n", row->arm, NULL)))
-                add_line(track, row);
+                add_line(track, track->runs->pdata[r], row);
         }
     }
 }

@@ -38,14 +38,16 @@ static guint number_of(const trends *self, guint run) {
     return g_array_index(self->track->numbers, guint, run);
 }
 
-static const char *title_of(const char *metric) {
-    if (strcmp(metric, METRIC_TIME) == 0)
-        return "Time";
-    return strcmp(metric, METRIC_PEAK_RSS) == 0 ? "Peak RSS" : metric;
+static formatted title_of(const char *metric) {
+    formatted title;
+    g_strlcpy(title.text, metric_label(metric), sizeof title.text);
+    if (metric_facts_of(metric)->label != NULL)
+        title.text[0] = g_ascii_toupper(title.text[0]);
+    return title;
 }
 
 static bool is_rss(const char *metric) {
-    return g_str_has_suffix(metric, "rss_bytes");
+    return metric_facts_of(metric)->is_resident;
 }
 
 static bool is_shown(const trends *self, const history_line *line) {
@@ -233,7 +235,7 @@ static bool plot_workload(const trends *self, plot *figure, const history_group 
 static void plot_workloads(const trends *self, const history_group *group) {
     const char *unit =
         is_rss(self->metric) ? "MiB" : metric_unit_name(metric_unit_of(self->metric));
-    g_autofree char *y_label = g_strdup_printf("%s (%s)", title_of(self->metric), unit);
+    g_autofree char *y_label = g_strdup_printf("%s (%s)", title_of(self->metric).text, unit);
     document_begin_fold(self->doc, "%s: each workload", group->name);
     for (guint next = 0; next < group->workloads->len;) {
         plot *figure = new_figure(self, y_label, false);
@@ -260,7 +262,7 @@ void history_add_trends(document *doc, const history_track *track, const char *m
         if (group_has_trend(&self, track->groups->pdata[g]))
             g_ptr_array_add(groups, track->groups->pdata[g]);
 
-    document_heading(doc, 1, "%s%s", title_of(metric), suffix);
+    document_heading(doc, 1, "%s%s", title_of(metric).text, suffix);
     if (groups->len > 0) {
         add_changes(&self, groups);
         plot_against_first(&self, groups);

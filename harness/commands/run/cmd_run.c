@@ -1,4 +1,5 @@
 /* objbench run: checks everything, measures, and writes the report. */
+#include "input_identity.h"
 #include "report.h"
 #include "run_sections.h"
 #include "shell_text.h"
@@ -57,6 +58,7 @@ static gboolean run_plan(run_request *request, const installation *install, GPtr
         return FALSE;
 
     g_autoptr(results_run) run = measure_describe(plan);
+    inputs_describe(plan->jobs, run);
     if (request->part.count > 0) {
         g_autofree char *part = g_strdup_printf("%u/%u", request->part.index, request->part.count);
         results_set_context(run, "shard", part);

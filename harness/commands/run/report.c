@@ -2,9 +2,7 @@
 #include "report.h"
 
 #include "hash_quality.h"
-#include "output_file.h"
 #include "parts.h"
-#include "results_json.h"
 
 /* Up to this size, the table that ends a run lists the workloads themselves. */
 #define BRIEF_MAX_ARMS 4
@@ -101,15 +99,4 @@ document *report_brief(const results_run *run) {
     }
     part_alerts(doc, facts);
     return doc;
-}
-
-bool report_write(const results_run *run, const char *folder, GError **error) {
-    g_autofree char *path = g_build_filename(folder, "results.json", NULL);
-    if (!output_make_folder(folder, error) || !results_write(run, path, error))
-        return false;
-    g_autofree char *csv = report_summary_csv(run);
-    if (!output_write_in(folder, "summary.csv", csv, error))
-        return false;
-    g_autoptr(document) doc = report_document(run);
-    return document_write(doc, folder, error);
 }

@@ -8,8 +8,9 @@
  * of the content, so that a renamed file is the same input and an edited one is not. */
 #define CONTEXT_INPUT_PREFIX "input."
 
-/* A key that is not in the table is informative: it is shown, and never compared. */
 typedef enum {
+    /* Shown, and never compared: every key that is not in the table. */
+    CONTEXT_INFORMATIVE = 0,
     /* What was computed. Figures of different work do not compare. */
     CONTEXT_WORK = 1 << 0,
     /* How it was measured. Figures compare, with a warning. */
@@ -21,6 +22,9 @@ typedef enum {
     /* Which command the shards are parts of. */
     CONTEXT_PLAN = 1 << 4,
 } context_role;
+
+/* Files are shards of one run only if they agree in these roles. */
+#define SHARED_BY_SHARDS (CONTEXT_WORK | CONTEXT_METHOD | CONTEXT_SOURCE | CONTEXT_PLAN)
 
 typedef struct context_difference {
     context_role role;
@@ -39,8 +43,9 @@ bool context_agrees(const results_run *first, const results_run *second, unsigne
  * With NULL, no input counts. */
 bool context_same_work(const results_run *first, const results_run *second, const char *workload);
 
-/* 0 for an informative key. */
 context_role context_role_of(const char *key);
+/* What a run without the key had, or NULL if that is unknown. */
+const char *context_when_absent(const char *key);
 
 /* The command that made the results: "run", "live"... A file that does not say is known by what
  * only that command stored. */

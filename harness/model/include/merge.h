@@ -13,7 +13,10 @@ typedef struct {
     bool from_shards;
 } stored_run;
 
-/* Reads files, or folders that hold a results.json. Returns an array of stored_run, oldest first.
+/* Reads what a user named, and gives the path of the file that it read, to free. */
+typedef results_run *results_reader(const char *path, char **file, GError **error);
+
+/* Returns an array of stored_run, oldest first.
  * A whole run that is there twice counts once. NULL with a usage error for a file that cannot be
  * read, and for a shard that is doubled. */
-GPtrArray *merge_read_runs(const char *const *paths, GError **error);
+GPtrArray *merge_read_runs(const char *const *paths, results_reader *read, GError **error);

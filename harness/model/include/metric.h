@@ -12,6 +12,7 @@
 #define METRIC_AFTER_PURGE_RSS "after_purge_rss_bytes"
 #define METRIC_SETTLED_RSS "settled_rss_bytes"
 #define METRIC_STARTUP_RSS "startup_rss_bytes"
+#define METRIC_PROCESS_PEAK_RSS "process_peak_rss_bytes"
 #define METRIC_TREE_PEAK_PSS "tree_peak_pss_bytes"
 #define METRIC_TREE_MEAN_PSS "tree_mean_pss_bytes"
 #define METRIC_TREE_END_PSS "tree_end_pss_bytes"
@@ -28,6 +29,8 @@ typedef enum {
     RANGE_NOT_NEGATIVE,
     /* Growth over a baseline, so at most a little below 0: see results_check.h. */
     RANGE_GROWTH,
+    /* A part of such growth, by an allocator's own account. */
+    RANGE_PART,
     RANGE_ANY,
 } metric_range;
 
@@ -41,6 +44,8 @@ typedef struct metric_facts {
     metric_direction direction;
     /* It describes the measurement and not the arm, so it is neither exported nor judged. */
     bool is_auxiliary;
+    /* It counts resident pages, so a small figure is mostly rounding. */
+    bool is_resident;
 } metric_facts;
 
 /* Never NULL. A metric that objbench does not declare, from another tool or another version, falls

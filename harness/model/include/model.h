@@ -18,7 +18,8 @@ typedef struct {
 
 typedef struct {
     char *metric;
-    GArray *samples; /* of results_sample, in the order added; never empty */
+    GArray *samples;  /* of results_sample, in the order added; never empty */
+    bool is_withheld; /* stored, but not to be shown or judged: see results_check.h */
 } results_series;
 
 typedef struct {
@@ -57,10 +58,9 @@ typedef struct {
     char *value;
 } results_fact;
 
-/* The report shows every context key. These have a meaning to it as well:
- *   date (ISO 8601), commit, command, cpu, cores, kernel, huge_pages, compiler, scale, seed,
- *   shard ("I/N"), plan (an id that is equal across the shards of one command). */
+/* The report shows every context key, and context.h says which of them are compared. */
 typedef struct {
+    char *kind;            /* NULL if the file does not say; ask results_kind */
     GPtrArray *context;    /* of results_fact, in the order first set */
     GPtrArray *arms;       /* of results_arm, missing ones included */
     GPtrArray *workloads;  /* of results_workload, as planned */
@@ -107,7 +107,7 @@ results_row *results_find_row(const results_run *run, const char *workload, cons
 /* A value that is not finite was not measured, and is dropped. */
 void results_add_sample(results_row *row, const char *metric, unsigned round, double value);
 void results_add_point(results_row *row, double time_ms, double rss_bytes);
-/* NULL if the row is NULL or lacks the metric. */
+/* NULL if the row is NULL, or the metric is absent or withheld. */
 const results_series *results_find_series(const results_row *row, const char *metric);
 
 /* The part of a workload's name before the first slash. Free with g_free. */

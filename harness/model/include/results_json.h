@@ -1,4 +1,4 @@
-/* results.json, as docs/reports.md describes it. */
+/* results.json, as docs/file-formats.md describes it. */
 #pragma once
 
 #include "model.h"

@@ -1,20 +1,13 @@
 /* Builds a document's blocks. */
 #include "blocks.h"
+#include "plain_text.h"
 
 #include <string.h>
 
 #define MAX_FIGURE_NAME 80
 
-static char *clean(const char *text, const char *kept_controls) {
-    char *copy = g_utf8_make_valid(text, -1);
-    for (char *c = copy; *c != '\0'; c++)
-        if (g_ascii_iscntrl(*c) && strchr(kept_controls, *c) == NULL)
-            *c = ' ';
-    return copy;
-}
-
 char *block_clean_text(const char *text) {
-    return text != NULL ? clean(text, "") : NULL;
+    return text != NULL ? plain_text(text, "") : NULL;
 }
 
 G_GNUC_PRINTF(1, 0)
@@ -120,7 +113,7 @@ void document_warning(document *doc, const char *format, ...) {
 }
 
 void document_code(document *doc, const char *text) {
-    add_block(doc, BLOCK_CODE, g_strchomp(clean(text, "\n\t")));
+    add_block(doc, BLOCK_CODE, g_strchomp(plain_text(text, "\n\t")));
 }
 
 void document_begin_fold(document *doc, const char *format, ...) {

@@ -167,14 +167,14 @@ void canvas_axis(canvas *page, char axis, axis_range range, GArray *ticks, doubl
                            format_exact(range.low).text, format_exact(range.high).text);
     if (range.log)
         g_string_append_printf(script, "set logscale %c\n", axis);
-    g_string_append_printf(script, "set %ctics (", axis);
+    g_string_append_printf(script, ticks->len > 0 ? "set %ctics (" : "unset %ctics", axis);
     for (guint i = 0; i < ticks->len; i++) {
         figure_tick tick = g_array_index(ticks, figure_tick, i);
         g_string_append_printf(script, "%s'{%u}' %s", i > 0 ? ", " : "",
                                canvas_token(page, tick.label, label_width),
                                format_exact(tick.position).text);
     }
-    g_string_append(script, ticks->len > 0 ? ")\n" : "'' NaN)\n");
+    g_string_append(script, ticks->len > 0 ? ")\n" : "\n");
     g_array_unref(ticks);
 }
 

@@ -1,5 +1,6 @@
 /* Runs gnuplot, and tidies the SVG that it writes. Starting gnuplot costs more than drawing, so one
  * process draws all of a document's figures. */
+#include "child.h"
 #include "errors.h"
 #include "figure.h"
 
@@ -8,6 +9,7 @@
 
 /* gnuplot closes its SVG even after an error, so only this shows that a figure is whole. */
 #define END_MARK "<!-- end of figure -->"
+#define SILENCE_S 60
 #define EPILOGUE "unset output\nset print '-'\nprint '" END_MARK "'\nreset\n"
 
 /* Each keeps the picture as it is, and together they halve the file. */
@@ -47,7 +49,7 @@ static char *finished_svg(const char *raw, const GPtrArray *texts, GError **erro
 }
 
 /* False only if gnuplot could not be started. */
-static bool run_script(const char *script, char **output, char **complaints, GError **error) {
+static bool run_script(const char *script, child_result *result, GError **error) {
     g_autofree char *program = g_find_program_in_path("gnuplot");
     if (program == NULL)
         return fail_run(error, "gnuplot is not on PATH; install it (Debian and Ubuntu: "
@@ -62,8 +64,11 @@ static bool run_script(const char *script, char **output, char **complaints, GEr
     environment = g_environ_unsetenv(environment, "GNUTERM");
     bool started =
         g_file_set_contents_full(path, script, -1, G_FILE_SET_CONTENTS_NONE, 0600, error) &&
-        g_spawn_sync(NULL, (char **)argv, environment, G_SPAWN_DEFAULT, NULL, NULL, output,
-                     complaints, NULL, error);
+        child_run(&(child_request){.argv = argv,
+                                   .environment = (const char *const *)environment,
+                                   .timeout_s = SILENCE_S,
+                                   .outlasts_interrupts = true},
+                  result, error);
     unlink(path);
     return started;
 }
@@ -85,21 +90,21 @@ static void draw_until_failure(const GPtrArray *pages) {
     for (guint i = 0; i < pages->len; i++)
         g_string_append(g_string_append(script, ((canvas *)pages->pdata[i])->script->str),
                         EPILOGUE);
-    g_autofree char *output = NULL, *complaints = NULL;
+    g_auto(child_result) result = {0};
     g_autoptr(GError) error = NULL;
-    if (!run_script(script->str, &output, &complaints, &error)) {
+    if (!run_script(script->str, &result, &error)) {
         for (guint i = 0; i < pages->len; i++)
             ((canvas *)pages->pdata[i])->error = g_error_copy(error);
         return;
     }
-    g_auto(GStrv) pieces = g_strsplit(output, END_MARK, -1);
+    g_auto(GStrv) pieces = g_strsplit(result.output->str, END_MARK, -1);
     guint whole = MAX(g_strv_length(pieces), 1) - 1;
     for (guint i = 0; i < pages->len && i <= whole; i++) {
         canvas *page = pages->pdata[i];
         if (i < whole)
             page->svg = finished_svg(pieces[i], page->texts, &page->error);
         else
-            blame(page, complaints);
+            blame(page, result.errors->str);
     }
 }
 

@@ -62,6 +62,8 @@ bool publish_results(output_folder *self, results_run *run, const GError *failur
 
 /* For `report`. */
 
+#define HISTORY_KIND "history"
+
 /* NULL with a usage error if no command draws these results. */
 const result_kind *result_kind_of(const results_run *run, GError **error);
 /* Results of any kind, from a file or from the folder that holds it. `file` gets the path that was

@@ -62,7 +62,8 @@ static export_row *pick_series(const export_format *format, const selection *pic
     entry->series = g_ptr_array_new();
     for (guint i = 0; row->error == NULL && i < row->series->len; i++) {
         results_series *series = row->series->pdata[i];
-        if (selection_has_metric(picked, format->usual_metrics, series->metric))
+        if (!series->is_withheld &&
+            selection_has_metric(picked, format->usual_metrics, series->metric))
             g_ptr_array_add(entry->series, series);
     }
     return entry;

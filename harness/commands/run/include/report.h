@@ -4,9 +4,6 @@
 #include "document.h"
 #include "model.h"
 
-/* Writes results.json first, then summary.csv, report.html, report.md and the plots. */
-bool report_write(const results_run *run, const char *folder, GError **error);
-
 /* The whole report, before it has a format. Free with document_free. */
 document *report_document(const results_run *run);
 
