@@ -63,6 +63,20 @@ static void warn_of_withheld(results_run *run, const GPtrArray *withheld) {
                             withheld->len == 1 ? "is" : "are", (char *)withheld->pdata[0]);
 }
 
+/* Such a time is right for the keys that it covers, and wrong for the file. */
+static void warn_of_keys_left_out(results_run *run) {
+    g_autoptr(GHashTable) warned = g_hash_table_new(g_str_hash, g_str_equal);
+    for (guint i = 0; i < run->rows->len; i++) {
+        const results_row *row = results_row_at(run, i);
+        double left_out = estimate_median(row, METRIC_KEYS_LEFT_OUT);
+        if (left_out > 0 && g_hash_table_add(warned, row->workload))
+            results_add_warning(
+                run,
+                "`%s` left out %.0f keys, since their collisions would take too long. They are the slow ones, so its time is too low for the whole file; `objbench keys` explains them.",
+                row->workload, left_out);
+    }
+}
+
 bool results_check_measured(results_run *run, GError **error) {
     g_autoptr(GPtrArray) withheld = g_ptr_array_new_with_free_func(g_free);
     const results_row *failed = NULL;
@@ -75,6 +89,7 @@ bool results_check_measured(results_run *run, GError **error) {
         }
     }
     warn_of_withheld(run, withheld);
+    warn_of_keys_left_out(run);
     return failed == NULL ||
            fail_run(error, "%s on %s failed: %s", failed->workload, failed->arm, failed->error);
 }
@@ -89,6 +104,7 @@ bool results_check_stored(results_run *run, GError **error) {
                               cause);
     }
     warn_of_withheld(run, withheld);
+    warn_of_keys_left_out(run);
     return true;
 }
 

@@ -12,16 +12,21 @@ cell_style ratio_style(stats_estimate ratio) {
     case STATS_HIGHER:
         return ratio.value >= LARGE_FACTOR ? CELL_VERY_BAD : CELL_BAD;
     case STATS_SAME:
-    case STATS_UNRESOLVED:
         return CELL_MUTED;
+    case STATS_UNRESOLVED:
+        return CELL_UNRESOLVED;
     default:
         return isnan(ratio.value) ? CELL_MUTED : CELL_PLAIN;
     }
 }
 
+const char *ratio_mark(stats_estimate ratio) {
+    stats_verdict verdict = stats_judge_ratio(ratio);
+    return verdict == STATS_SAME ? TIE_MARK : verdict == STATS_UNRESOLVED ? UNRESOLVED_MARK : "";
+}
+
 static void add_cell(document_table *table, stats_estimate ratio, cell_style style) {
-    table_cell(table, style, "%s%s", stats_is_tie(stats_judge_ratio(ratio)) ? TIE_MARK : "",
-               format_ratio(ratio.value).text);
+    table_cell(table, style, "%s%s", ratio_mark(ratio), format_ratio(ratio.value).text);
     if (!isnan(ratio.low))
         table_detail(table, "%s", format_interval(ratio).text);
 }

@@ -67,7 +67,7 @@ printf '(1, "a b")\n2\n' >a.keys
 printf '\xef\xbb\xbf# note\r\n( 1,'"'a b'"')\r\n\r\n2' >same.keys
 printf '(1, "ab")\n2\n' >other.keys
 shard_on() {
-    expect_status 0 objbench run --arms glibc --keys "$1.keys" --measure count --shard "$2/2" --out "$1"
+    expect_status 0 objbench run --arms glibc --keys "$1.keys" --measure memory --shard "$2/2" --out "$1"
 }
 shard_on a 1 && shard_on same 2 && shard_on other 2
 expect_status 0 objbench report a same

@@ -1,5 +1,7 @@
 #include "live_accuracy.h"
 
+#include "prediction.h"
+
 #include <math.h>
 
 const char *live_trace_name(const results_run *run) {
@@ -28,20 +30,17 @@ live_prediction live_predict(const results_run *run, const char *arm, const char
     return self;
 }
 
-/* The replay is the allocation alone, so what it gains or loses is added to the default's time. */
-static double predicted_cpu_ns(const results_run *run, const char *arm) {
-    const results_row *reference = replay_row(run, RESULTS_REFERENCE_ARM);
-    const results_row *row = replay_row(run, arm);
-    double change = estimate_ratio(row, reference, METRIC_TIME).value - 1;
-    return live_median(run, RESULTS_REFERENCE_ARM, METRIC_TIME) +
-           change * estimate_median(reference, METRIC_TIME) * (double)(row ? row->operations : 0);
+static double predicted_cpu(const results_run *run, const char *arm) {
+    return predict_cpu_ratio(replay_row(run, arm), replay_row(run, RESULTS_REFERENCE_ARM),
+                             live_median(run, RESULTS_REFERENCE_ARM, METRIC_TIME))
+        .value;
 }
 
 live_gap live_predict_gap(const results_run *run, const char *arm, const char *other) {
     live_gap gap = {.arm = arm,
                     .other = other,
                     .real = estimate_ratio(live_row(run, arm), live_row(run, other), METRIC_TIME),
-                    .predicted = predicted_cpu_ns(run, arm) / predicted_cpu_ns(run, other)};
+                    .predicted = predicted_cpu(run, arm) / predicted_cpu(run, other)};
     if (fabs(log(gap.real.value)) < log1p(LIVE_CLOSE_GAP))
         gap.verdict = GAP_TOO_CLOSE;
     else if (!(gap.real.low > 1 || gap.real.high < 1))

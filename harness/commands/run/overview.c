@@ -35,8 +35,7 @@ static void add_cell(document_table *table, const survey *facts, const ranking *
     else if (with_interval)
         table_ratio_cell(table, ratio);
     else
-        table_cell(table, ratio_style(ratio), "%s%s",
-                   stats_is_tie(stats_judge_ratio(ratio)) ? TIE_MARK : "",
+        table_cell(table, ratio_style(ratio), "%s%s", ratio_mark(ratio),
                    format_ratio(ratio.value).text);
 }
 

@@ -23,9 +23,18 @@ static void add_subtitle(document *doc, const survey *facts) {
 }
 
 static void add_overview_legend(document *doc, const survey *facts) {
-    document_note(
-        doc, "Time and peak RSS as multiples of `%s`: lower is better, and " TIE_MARK " is a tie.",
-        facts->reference);
+    document_note(doc, "Time and peak RSS as multiples of `%s`: lower is better, " RATIO_LEGEND ".",
+                  facts->reference);
+}
+
+/* A run of traces alone was asked what they predict. */
+static bool leads_with_traces(const survey *facts) {
+    json_object *traces = results_section(facts->run, "traces");
+    guint count = 0;
+    for (guint w = 0; w < facts->workloads->len; w++)
+        count += json_object_object_get(traces, name_at(facts->workloads, w)) != NULL;
+    return count > 0 &&
+           (count == facts->workloads->len || results_context(facts->run, USER_TRACES_KEY) != NULL);
 }
 
 static void part_findings(document *doc, const survey *facts) {
@@ -55,6 +64,9 @@ document *report_document(const results_run *run) {
     add_subtitle(doc, facts);
     part_alerts(doc, facts);
     part_failures(doc, facts);
+    bool traces_lead = leads_with_traces(facts);
+    if (traces_lead)
+        section_trace(doc, run);
     if (facts->reference != NULL) {
         part_findings(doc, facts);
         part_time(doc, facts);
@@ -67,9 +79,10 @@ document *report_document(const results_run *run) {
     }
     report_add_machine(doc, run);
     section_hash_quality(doc, run);
-#define ENTRY(stem) stem(doc, run);
-#include "report_sections.inc"
-#undef ENTRY
+    section_memory(doc, run);
+    section_memory_latency(doc, run);
+    if (!traces_lead)
+        section_trace(doc, run);
     return doc;
 }
 
@@ -77,10 +90,14 @@ static void add_brief_table(document *doc, const survey *facts) {
     g_autoptr(GPtrArray) timed = survey_measured(facts, facts->workloads, METRIC_TIME);
     bool is_small = facts->arms->len <= BRIEF_MAX_ARMS && timed->len <= BRIEF_MAX_WORKLOADS;
     if (timed->len > 0 && (is_small || facts->arms->len == 1)) {
-        document_note(doc, "Time per operation on `%s`%s", facts->reference,
-                      facts->arms->len == 1
-                          ? "."
-                          : ", then multiples of it: lower is better, and " TIE_MARK " is a tie.");
+        if (facts->arms->len == 1)
+            document_note(doc, "Time per operation on `%s`.", facts->reference);
+        else
+            document_note(
+                doc,
+                "Time per operation on `%s`, then multiples of it: lower is better, " RATIO_LEGEND
+                ".",
+                facts->reference);
         table_of_time_ratios(doc, facts, false);
     } else if (facts->arms->len > 1) {
         g_autoptr(GPtrArray) groups = overview_telling_groups(facts);
@@ -93,6 +110,8 @@ document *report_brief(const results_run *run) {
     g_autoptr(survey) facts = survey_new(run);
     document *doc = document_new("objbench");
     add_subtitle(doc, facts);
+    if (leads_with_traces(facts))
+        section_trace_brief(doc, run);
     if (facts->reference != NULL) {
         add_brief_table(doc, facts);
         findings_overall(doc, facts);

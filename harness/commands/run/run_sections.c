@@ -1,6 +1,7 @@
 #include "run_sections.h"
 
 #include "hash_quality.h"
+#include "section.h"
 #include "trace_summary.h"
 
 static gboolean add_traces(const GPtrArray *jobs, results_run *run, GError **error) {
@@ -27,5 +28,9 @@ static gboolean wants_survey(const run_request *request) {
 gboolean run_sections_add(const run_request *request, results_run *run, GError **error) {
     if (wants_survey(request))
         results_set_section(run, HASH_QUALITY_SECTION, hash_quality_survey(request->quick));
+    if (request->traces != NULL) {
+        g_autofree char *count = g_strdup_printf("%u", g_strv_length(request->traces));
+        results_set_context(run, USER_TRACES_KEY, count);
+    }
     return add_traces(request->plan.jobs, run, error);
 }

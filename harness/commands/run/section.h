@@ -1,9 +1,5 @@
-/* An optional section of a run's report. The file section_<name>.c defines
- *
- *     void section_<name>(document *doc, const results_run *run);
- *
- * which adds a level 1 heading and what follows it, or nothing if the run lacks its data.
- * The build finds the file. Sections appear by name, after the fixed ones. */
+/* The sections of a run's report that need no survey of it. Each adds a level 1 heading and what
+ * follows it, or nothing if the run lacks its data. */
 #pragma once
 
 #include "document.h"
@@ -14,6 +10,11 @@
 #include "plot.h"
 #include "ratio_cell.h"
 
-#define ENTRY(stem) void stem(document *doc, const results_run *run);
-#include "report_sections.inc"
-#undef ENTRY
+/* The context key that counts the traces given with --trace. */
+#define USER_TRACES_KEY "user_traces"
+
+void section_memory(document *doc, const results_run *run);
+void section_memory_latency(document *doc, const results_run *run);
+void section_trace(document *doc, const results_run *run);
+/* The predictions alone, for the terminal. */
+void section_trace_brief(document *doc, const results_run *run);

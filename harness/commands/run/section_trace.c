@@ -1,5 +1,6 @@
 /* What each recorded program does, and what its replay predicts for it. */
 #include "json_file.h"
+#include "prediction.h"
 #include "section.h"
 
 #include <math.h>
@@ -107,11 +108,9 @@ static void describe_coverage(const traced *trace) {
 }
 
 static void add_time_cell(document_table *table, const traced *trace, const results_row *row) {
-    stats_estimate ratio = estimate_ratio(row, trace->reference, "ns_per_op");
-    double share = estimate_median(trace->reference, "ns_per_op") *
-                   (double)trace->reference->operations /
-                   json_member_number(trace->summary, "cpu_ns");
-    double gap = (ratio.value - 1) * share;
+    stats_estimate ratio =
+        predict_cpu_ratio(row, trace->reference, json_member_number(trace->summary, "cpu_ns"));
+    double gap = ratio.value - 1;
     if (row == trace->reference) {
         table_cell(table, CELL_MUTED, "reference");
     } else if (!isfinite(gap)) {
@@ -235,7 +234,7 @@ static void add_freelists(const traced *trace) {
     }
 }
 
-static void add_trace(traced *trace) {
+static void add_outlook(traced *trace) {
     trace->reference = find_reference(trace);
     document_heading(trace->doc, 2, "%s", trace->name);
     const char *warning = json_member_text(trace->summary, "warning");
@@ -253,6 +252,10 @@ static void add_trace(traced *trace) {
         describe_coverage(trace);
         add_predictions(trace);
     }
+}
+
+static void add_trace(traced *trace) {
+    add_outlook(trace);
     document_begin_fold(trace->doc, "Objects by type, and freelist hit rates");
     add_types(trace);
     add_freelists(trace);
@@ -300,4 +303,12 @@ void section_trace(document *doc, const results_run *run) {
     plot_distribution(doc, traces, "tuple_lengths", "Tuple lengths", "Share of tuples made (%)");
     plot_distribution(doc, traces, "lifetimes", "Lifetimes, in blocks made meanwhile",
                       "Share of blocks made (%)");
+}
+
+void section_trace_brief(document *doc, const results_run *run) {
+    json_object *traces = results_section(run, "traces");
+    if (!json_object_is_type(traces, json_type_object))
+        return;
+    json_object_object_foreach (traces, name, summary)
+        add_outlook(&(traced){.doc = doc, .run = run, .name = name, .summary = summary});
 }

@@ -1,6 +1,6 @@
 /* summary.csv: a line per workload and arm. What was not measured is empty, never 0. */
 #include "report.h"
-#include "section.h"
+#include "survey.h"
 
 #include <string.h>
 
@@ -30,7 +30,7 @@ static void append_number(GString *csv, double value) {
     g_string_append_printf(csv, ",%s", format_exact(value).text);
 }
 
-static void append_row(GString *csv, const results_row *row) {
+static void append_row(GString *csv, const survey *facts, const results_row *row) {
     append_text(csv, row->workload);
     g_string_append_c(csv, ',');
     append_text(csv, row->arm);
@@ -50,6 +50,16 @@ static void append_row(GString *csv, const results_row *row) {
         g_string_append_printf(csv, "%zu", time.count);
     g_string_append_c(csv, ',');
     append_text(csv, row->error);
+    stats_estimate ratio = estimate_ratio(
+        row,
+        facts->reference != NULL ? results_find_row(facts->run, row->workload, facts->reference)
+                                 : NULL,
+        METRIC_TIME);
+    append_number(csv, ratio.value);
+    append_number(csv, ratio.low);
+    append_number(csv, ratio.high);
+    append_number(csv, estimate_median(row, METRIC_STARTUP_RSS));
+    append_number(csv, estimate_median(row, METRIC_KEYS_LEFT_OUT));
     g_string_append_c(csv, '\n');
 }
 
@@ -58,13 +68,16 @@ char *report_summary_csv(const results_run *run) {
     for (size_t i = 0; i < G_N_ELEMENTS(median_columns); i++)
         g_string_append_printf(csv, "%s,%s", i == COLUMNS_BEFORE_CHECKSUM ? ",checksum" : "",
                                median_columns[i]);
-    g_string_append(csv, ",rounds,error\n");
+    g_string_append(csv,
+                    ",rounds,error,time_ratio,time_ratio_low,time_ratio_high," METRIC_STARTUP_RSS
+                    "," METRIC_KEYS_LEFT_OUT "\n");
+    g_autoptr(survey) facts = survey_new(run);
     for (guint w = 0; w < run->workloads->len; w++)
         for (guint a = 0; a < run->arms->len; a++) {
             const results_row *row = results_find_row(run, results_workload_at(run, w)->name,
                                                       results_arm_at(run, a)->name);
             if (row != NULL)
-                append_row(csv, row);
+                append_row(csv, facts, row);
         }
     return g_string_free(csv, false);
 }

@@ -15,8 +15,7 @@ formatted format_ratio_with_interval(stats_estimate ratio) {
 
 void table_memory_ratio_cell(document_table *table, stats_estimate ratio) {
     stats_estimate exact = ranking_as_exact(ratio);
-    table_cell(table, ratio_style(exact), "%s%s",
-               stats_is_tie(stats_judge_ratio(exact)) ? TIE_MARK : "",
+    table_cell(table, ratio_style(exact), "%s%s", ratio_mark(exact),
                format_ratio(ratio.value).text);
 }
 

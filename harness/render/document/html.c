@@ -27,13 +27,10 @@ static void append_element(GString *html, const char *opening, const char *text,
 
 static void append_cell(GString *html, block_cell cell, column_alignment alignment) {
     static const char *const classes[] = {
-        [CELL_PLAIN] = "",
-        [CELL_STRONG] = " strong",
-        [CELL_MUTED] = " muted",
-        [CELL_GOOD] = " good",
-        [CELL_VERY_GOOD] = " very-good",
-        [CELL_BAD] = " bad",
-        [CELL_VERY_BAD] = " very-bad",
+        [CELL_PLAIN] = "",         [CELL_STRONG] = " strong",
+        [CELL_MUTED] = " muted",   [CELL_UNRESOLVED] = " unresolved",
+        [CELL_GOOD] = " good",     [CELL_VERY_GOOD] = " very-good",
+        [CELL_BAD] = " bad",       [CELL_VERY_BAD] = " very-bad",
         [CELL_WARNING] = " doubt",
     };
     g_string_append_printf(html, "<td class=\"%c%s\">", alignment == ALIGN_LEFT ? 'l' : 'r',

@@ -26,9 +26,9 @@ static size_t display_width(const char *text) {
 /* Blue against red, because green against red fails the colour-blind. */
 static void append_styled(screen *to, const char *text, cell_style style) {
     static const char *const codes[] = {
-        [CELL_STRONG] = "1",     [CELL_MUTED] = "2",        [CELL_GOOD] = "36",
-        [CELL_BAD] = "31",       [CELL_VERY_GOOD] = "1;36", [CELL_VERY_BAD] = "1;31",
-        [CELL_WARNING] = "1;33",
+        [CELL_STRONG] = "1",     [CELL_MUTED] = "2",         [CELL_GOOD] = "36",
+        [CELL_BAD] = "31",       [CELL_VERY_GOOD] = "1;36",  [CELL_VERY_BAD] = "1;31",
+        [CELL_WARNING] = "1;33", [CELL_UNRESOLVED] = "3;33",
     };
     if (to->colour && style != CELL_PLAIN)
         g_string_append_printf(to->out, "\033[%sm%s\033[0m", codes[style], text);

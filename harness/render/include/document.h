@@ -11,7 +11,8 @@ typedef struct document_table document_table;
 typedef enum {
     CELL_PLAIN,
     CELL_STRONG,
-    CELL_MUTED, /* a tie, or not measured */
+    CELL_MUTED, /* the same, or not measured */
+    CELL_UNRESOLVED,
     CELL_GOOD,
     CELL_VERY_GOOD,
     CELL_BAD,
