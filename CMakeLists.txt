@@ -13,6 +13,7 @@ find_package(Threads REQUIRED)
 find_package(benchmark REQUIRED)
 pkg_check_modules(GLIB REQUIRED IMPORTED_TARGET GLOBAL glib-2.0>=2.72)
 pkg_check_modules(JSONC REQUIRED IMPORTED_TARGET GLOBAL json-c)
+pkg_check_modules(ZLIB REQUIRED IMPORTED_TARGET GLOBAL zlib)
 pkg_check_modules(ZSTD REQUIRED IMPORTED_TARGET GLOBAL libzstd)
 
 foreach(part impl allocators workloads harness)

@@ -5,7 +5,7 @@ add_subdirectory(runner)
 add_subdirectory(python)
 
 # The layers of objbench itself, lowest first. docs/architecture.md says what each one owns.
-objbench_add_layer(base LIBRARIES PkgConfig::GLIB PkgConfig::JSONC objbench_workload_support)
+objbench_add_layer(base LIBRARIES PkgConfig::GLIB PkgConfig::JSONC PkgConfig::ZLIB objbench_workload_support)
 objbench_add_layer(stats LIBRARIES PkgConfig::GLIB m)
 objbench_add_layer(model USES base stats)
 objbench_add_layer(measure USES model LIBRARIES objbench_keys_parser objbench_trace_format

@@ -5,53 +5,115 @@
 
 #include <errno.h>
 #include <math.h>
-#include <stdio.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <zlib.h>
 
-/* In pieces, so that a pipe works and one that never ends is refused. */
-static GString *read_bytes(const char *path, GError **error) {
-    FILE *file = fopen(path, "rbe");
-    if (file == NULL) {
-        (void)fail_input(error, "cannot read '%s': %s", path, g_strerror(errno));
-        return NULL;
-    }
-    struct stat status;
-    bool too_large = fstat(fileno(file), &status) == 0 && status.st_size > JSON_FILE_MAX_BYTES;
-    g_autoptr(GString) bytes = g_string_new(NULL);
-    char piece[1 << 16];
-    while (!too_large && !feof(file) && !ferror(file)) {
-        g_string_append_len(bytes, piece, (gssize)fread(piece, 1, sizeof piece, file));
-        too_large = bytes->len > JSON_FILE_MAX_BYTES;
-    }
-    int cause = ferror(file) ? errno : 0;
-    fclose(file);
-    if (cause != 0)
-        (void)fail_input(error, "cannot read '%s': %s", path, g_strerror(cause));
-    else if (too_large)
-        (void)fail_input(error, "%s: larger than the limit of %d MiB", path,
-                         JSON_FILE_MAX_BYTES >> 20);
-    else
-        return g_steal_pointer(&bytes);
-    return NULL;
+/* Ends in a NUL. It is no GString, since those abort when memory runs out. */
+typedef struct {
+    char *str;
+    size_t len, room;
+} file_text;
+
+static void file_text_clear(file_text *text) {
+    g_free(text->str);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(file_text, file_text_clear)
+
+static bool refuse_for_memory(const char *path, GError **error) {
+    return fail_input(error, "%s: out of memory while reading it", path);
 }
 
-/* Leaves UTF-8 without a byte order mark. PowerShell's redirection writes UTF-16. */
-static bool decode(GString *bytes, const char *path, GError **error) {
-    if (g_str_has_prefix(bytes->str, "\xff\xfe") || g_str_has_prefix(bytes->str, "\xfe\xff")) {
-        gsize length = 0;
-        g_autofree char *text =
-            g_convert(bytes->str, (gssize)bytes->len, "UTF-8", "UTF-16", NULL, &length, NULL);
-        if (text == NULL)
-            return fail_input(error, "%s: starts as UTF-16 but is not; save it as UTF-8", path);
-        g_string_append_len(g_string_truncate(bytes, 0), text, (gssize)length);
-    }
-    if (g_str_has_prefix(bytes->str, "\xef\xbb\xbf"))
-        g_string_erase(bytes, 0, 3);
+static bool reserve(file_text *text, size_t length, const char *path, GError **error) {
+    if (length < text->room)
+        return true;
+    size_t room = MAX(length + 1, text->room + text->room / 2);
+    char *larger = g_try_realloc(text->str, room);
+    if (larger == NULL)
+        return refuse_for_memory(path, error);
+    text->str = larger;
+    text->room = room;
     return true;
 }
 
-static json_object *refuse_at(const char *path, const GString *text, size_t offset,
+static bool check_size(size_t bytes, const char *path, GError **error) {
+    return bytes <= JSON_FILE_MAX_BYTES || fail_input(error, "%s: larger than the limit of %d MiB",
+                                                      path, JSON_FILE_MAX_BYTES >> 20);
+}
+
+/* In pieces, so that a pipe works and one that never ends is refused. */
+static bool read_pieces(gzFile file, const char *path, file_text *text, GError **error) {
+    enum { PIECE_BYTES = 1 << 16 };
+    for (int length = 1; length > 0; text->len += (size_t)MAX(length, 0)) {
+        if (!check_size(text->len, path, error) ||
+            !reserve(text, text->len + PIECE_BYTES, path, error))
+            return false;
+        length = gzread(file, text->str + text->len, PIECE_BYTES);
+    }
+    text->str[text->len] = '\0';
+    int cause = errno, status = Z_OK;
+    gzerror(file, &status);
+    if (status == Z_ERRNO)
+        return fail_input(error, "cannot read '%s': %s", path, g_strerror(cause));
+    if (status == Z_MEM_ERROR)
+        return refuse_for_memory(path, error);
+    return status == Z_OK || fail_input(error, "%s: the gzip data is %s", path,
+                                        status == Z_BUF_ERROR ? "truncated" : "damaged");
+}
+
+/* zlib passes a file that is not gzipped through as it is. */
+static bool read_bytes(const char *path, file_text *text, GError **error) {
+    struct stat status = {0};
+    stat(path, &status);
+    if (!check_size((size_t)status.st_size, path, error))
+        return false;
+    gzFile file = gzopen(path, "rbe");
+    if (file == NULL)
+        return fail_input(error, "cannot read '%s': %s", path, g_strerror(errno));
+    bool read = read_pieces(file, path, text, error);
+    gzclose(file);
+    return read;
+}
+
+/* Leaves UTF-8 without a byte order mark. PowerShell's redirection writes UTF-16. */
+static bool decode(file_text *text, const char *path, GError **error) {
+    if (g_str_has_prefix(text->str, "\xff\xfe") || g_str_has_prefix(text->str, "\xfe\xff")) {
+        gsize length = 0;
+        char *utf8 =
+            g_convert(text->str, (gssize)text->len, "UTF-8", "UTF-16", NULL, &length, NULL);
+        if (utf8 == NULL)
+            return fail_input(error, "%s: starts as UTF-16 but is not; save it as UTF-8", path);
+        g_free(text->str);
+        *text = (file_text){utf8, length, length + 1};
+    }
+    if (g_str_has_prefix(text->str, "\xef\xbb\xbf")) {
+        text->len -= 3;
+        memmove(text->str, text->str + 3, text->len + 1);
+    }
+    return true;
+}
+
+/* Older releases of Google Benchmark write a counter as printf does, and json-c takes none of inf,
+ * -inf and -nan. Each becomes a NaN of the same length, so that positions stay true. */
+static void respell_non_finite(file_text *text) {
+    bool quoted = false;
+    for (char *at = text->str; *at != '\0'; at++) {
+        if (quoted && *at == '\\' && at[1] != '\0')
+            at++;
+        else if (*at == '"')
+            quoted = !quoted;
+        else if (!quoted && at > text->str && strchr(":,[- \t\r\n", at[-1]) != NULL &&
+                 (strncmp(at, "inf", 3) == 0 || g_ascii_strncasecmp(at, "nan", 3) == 0) &&
+                 !g_ascii_isalpha(at[3])) {
+            at[0] = at[2] = 'N';
+            at[1] = 'a';
+            if (at[-1] == '-')
+                at[-1] = ' ';
+        }
+    }
+}
+
+static json_object *refuse_at(const char *path, const file_text *text, size_t offset,
                               const char *cause, GError **error) {
     size_t line = 1, column = 1;
     for (size_t i = 0; i < MIN(offset, text->len); i++) {
@@ -67,7 +129,14 @@ static json_object *refuse_at(const char *path, const GString *text, size_t offs
     return NULL;
 }
 
-static json_object *parse(const GString *text, const char *path, GError **error) {
+#define BENCHMARK_OUT "have Google Benchmark write the file itself, with --benchmark_out=FILE"
+
+/* What redirecting a benchmark's output gives: its own JSON or table, among other text. */
+static bool is_benchmark_output(const file_text *text) {
+    return strstr(text->str, "\"benchmarks\"") != NULL || strstr(text->str, " Iterations") != NULL;
+}
+
+static json_object *parse(const file_text *text, const char *path, GError **error) {
     const char *end = NULL;
     if (!g_utf8_validate_len(text->str, text->len, &end))
         return refuse_at(path, text, (size_t)(end - text->str),
@@ -78,14 +147,26 @@ static json_object *parse(const GString *text, const char *path, GError **error)
     if (start == text->len)
         return refuse_at(path, text, 0, "the file is empty", error);
     if (text->str[start] != '{' && text->str[start] != '[')
-        return refuse_at(path, text, start, "not JSON: expected '{' or '['", error);
+        return refuse_at(path, text, start,
+                         is_benchmark_output(text)
+                             ? "text before or in place of the JSON; " BENCHMARK_OUT
+                             : "not JSON: expected '{' or '['",
+                         error);
 
     json_tokener *tokener = json_tokener_new_ex(JSON_FILE_MAX_DEPTH);
+    errno = 0;
     g_autoptr(json_object) root = json_tokener_parse_ex(tokener, text->str, (int)text->len);
+    bool starved = errno == ENOMEM;
     enum json_tokener_error status = json_tokener_get_error(tokener);
     size_t offset = json_tokener_get_parse_end(tokener);
     json_tokener_free(tokener);
 
+    /* json-c reports no error for it, and may return what it had so far. */
+    if (starved && (root == NULL || offset + strspn(text->str + offset, blank) < text->len)) {
+        g_clear_pointer(&root, json_object_put);
+        refuse_for_memory(path, error);
+        return NULL;
+    }
     if (status == json_tokener_continue)
         return refuse_at(path, text, text->len, "the JSON ends early; the file is truncated",
                          error);
@@ -94,8 +175,11 @@ static json_object *parse(const GString *text, const char *path, GError **error)
                          "nested past the limit of " G_STRINGIFY(JSON_FILE_MAX_DEPTH) " levels",
                          error);
     if (root == NULL) {
-        g_autofree char *cause =
-            g_strconcat("not valid JSON: ", json_tokener_error_desc(status), NULL);
+        g_autofree char *cause = g_strconcat("not valid JSON: ", json_tokener_error_desc(status),
+                                             strstr(text->str, "\"cpu_time\"") != NULL
+                                                 ? "; if other text got in, " BENCHMARK_OUT
+                                                 : NULL,
+                                             NULL);
         return refuse_at(path, text, offset, cause, error);
     }
     offset += strspn(text->str + offset, blank);
@@ -105,10 +189,11 @@ static json_object *parse(const GString *text, const char *path, GError **error)
 }
 
 json_object *json_file_read(const char *path, GError **error) {
-    g_autoptr(GString) text = read_bytes(path, error);
-    if (text == NULL || !decode(text, path, error))
+    g_auto(file_text) text = {0};
+    if (!read_bytes(path, &text, error) || !decode(&text, path, error))
         return NULL;
-    return parse(text, path, error);
+    respell_non_finite(&text);
+    return parse(&text, path, error);
 }
 
 char *json_to_indented_text(json_object *root) {

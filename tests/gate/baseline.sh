@@ -46,6 +46,18 @@ expect_status 0 objbench gate --baseline edited.json --workloads create/tuple/1
 expect_status 0 objbench gate --baseline edited.json --update --workloads $tuple
 cmp base.json edited.json || fail "a narrowed update did not restore the file"
 
+# An update through a link replaces its target.
+echo >>edited.json
+ln -s edited.json link.json
+expect_status 0 objbench gate --baseline link.json --update
+[[ -L link.json ]] || fail "the link was replaced"
+cmp base.json edited.json || fail "the link's target was not updated"
+
+for mistake in "--threshold time=5" "--threshold counts:typo=1" "--workloads $tuple,set/*"; do
+    # shellcheck disable=SC2086
+    expect_status 2 objbench gate --baseline base.json $mistake
+done
+
 # An update writes nothing after a crash, nor over a file that it cannot read.
 expect_status 0 objbench gate --baseline crash.json --update --workloads check/empty
 sed -i 's|"workloads": "check/empty"|"workloads": "check/*"|' crash.json

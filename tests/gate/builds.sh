@@ -55,6 +55,23 @@ expect_json timed/verdicts.json \
     '.rows[] | select(.metric == "time") | .samples == 4 and has("control_change")'
 expect_status 0 objbench compare timed/old.json timed/control.json --threshold time=10000
 expect_status 1 "${without_valgrind[@]}" --strict --out strict
+expect_status 0 objbench report timed
+expect_text stdout "the same files"
+expect_no_text stdout Passed
+expect_json timed/new.json '.context.timing == "turns"'
+for mistake in "--threshold time:create/tupel/3=5" "--workloads $tuple,create/tupel/*"; do
+    # shellcheck disable=SC2086
+    expect_status 2 objbench gate "$BUILD_DIR" fewer $mistake
+done
+
+# A build from before turn-taking has no clock that stops with it.
+# shellcheck disable=SC2016
+variant released objbench-count 'exec "$real" "$@"'
+rm released/libexec/objbench/*clock*
+expect_status 0 objbench gate released "$BUILD_DIR" --workloads $tuple "${exact[@]}" \
+    --threshold time=10000 --rounds 3 --budget 0 --out plain
+expect_text stdout "OLD: This build is too old to take turns"
+expect_json plain/new.json '.context.timing == "plain"'
 
 # Git refs, in a project whose build only links to one of the builds above.
 git init -q repository
@@ -84,6 +101,10 @@ expect_status 3 objbench gate good broken --out "$scratch/broken"
 expect_text stderr "no such luck"
 expect_status 2 objbench gate good broken --keys absent.keys
 expect_status 2 objbench gate good nowhere
+expect_status 2 objbench gate broken HEAD
+expect_text stderr "the same commit"
+expect_text stderr "uncommitted edits"
+expect_text stderr "objbench gate HEAD ."
 expect_status 2 objbench gate good
 cd ..
 rm -r inner

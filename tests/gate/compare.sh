@@ -25,8 +25,21 @@ expect_text stdout "Too few samples to judge 1 row"
 expect_text stdout "The machines differ: host is alpha in OLD and beta in NEW"
 expect_text stdout "The versions differ: library_version"
 expect_no_text stdout mhz_per_cpu
-shape='{format, version, exit_status, rows: [.rows[] | {workload, verdict, unit, better, keys: keys}]}'
+shape='{format, version, exit_status, rows: [.rows[] | {workload, verdict, unit, better}]}'
 expect_equal "$(jq "$shape" "$out/verdicts.json")" "$(jq "$shape" "$samples/verdicts-v1.json")"
+expect_equal "$(jq -s '[.[].rows] | transpose | map((.[0] | keys) - (.[1] | keys)) | add | length' \
+    "$samples/verdicts-v1.json" "$out/verdicts.json")" 0
+expect_text stdout cpu_time
+
+# Verdicts are redrawn as they were, and so are those of the first release.
+expect_status 0 objbench report "$out" --out redrawn
+for file in report.md junit.xml verdicts.json; do
+    cmp "$out/$file" "redrawn/$file" || fail "$file is redrawn differently"
+done
+expect_status 0 objbench report "$samples/verdicts-v1.json" --out released
+expect_text released/report.md "Failed: 2 regressed"
+expect_text released/report.md "+22.2%"
+expect_status 2 objbench compare "$out" redrawn
 
 # Markup in a name stays text.
 for file in "$out"/{report.html,report.md,summary.md,junit.xml} step.md; do
@@ -36,20 +49,33 @@ done
 expect_equal "$(head -1 step.md)" "earlier text"
 expect_equal "$(xmllint --xpath 'concat(count(//testcase), " ", count(//failure), " ",
     count(//skipped), " ", //testsuite/@failures)' "$out/junit.xml")" "9 2 4 2"
-if command -v gnuplot >/dev/null; then
-    xmllint --noout --nonet "$out/changes-time.svg"
-    expect_text "$out/changes-time.svg" tiny
-fi
+command -v gnuplot >/dev/null || skip "no gnuplot"
+xmllint --noout --nonet "$out/changes-time.svg"
+expect_text "$out/changes-time.svg" tiny
 
 # Thresholds, filters and --strict.
 expect_status 0 objbench compare "$old" "$new" --threshold time=25 --threshold 'time:<img*=off'
 expect_status 1 objbench compare "$old" "$new" --threshold 'time:<img*=off'
-expect_status 0 objbench compare "$old" "$new" --workloads once --threshold time:typo=1
+expect_status 0 objbench compare "$old" "$new" --workloads once --threshold time:tiny=1
 expect_text stdout "Not judged"
-expect_text stdout "time:typo=1 matches no workload"
 expect_status 1 objbench compare "$old" "$new" --workloads once --strict
 expect_status 1 objbench compare "$old" "$new" --workloads units,waits --threshold time=0.0 --strict
 expect_status 2 objbench compare "$old" "$new" --workloads nothing
+
+# What was not compared, or not as the user meant, never passes.
+for mistake in "--workloads units,Tiny" "--workloads ," "--arms pymalloc" "--threshold rss=5" \
+    "--threshold time:units,typo=1" "--threshold time:typo=off" "--threshold rat=5:higher"; do
+    # shellcheck disable=SC2086
+    expect_status 2 objbench compare "$old" "$new" $mistake
+    expect_no_text stdout Passed
+done
+expect_status 0 objbench compare "$old" "$new" --workloads fresh
+expect_text stdout "Not judged"
+expect_status 1 objbench compare "$old" "$new" --workloads fresh --strict --out fresh
+expect_equal "$(xmllint --xpath 'count(//failure)' fresh/junit.xml)" 1
+expect_status 0 objbench compare "$old" "$old" --workloads units
+expect_text stdout "the same file"
+expect_no_text stdout Passed
 
 # bench FILE ENTRY...: a file with no context, in which "a" is fine and "b" is as given.
 bench() {
@@ -69,7 +95,41 @@ expect_text stdout "NEW has no context"
 expect_status 3 objbench compare error.json error.json
 sed 's/"real_time": 5/"real_time": 9/g' gone.json >waits.json
 expect_status 0 objbench compare gone.json waits.json
+expect_text stdout "--real-time"
+expect_text stdout "1.80×"
 expect_status 1 objbench compare gone.json waits.json --real-time
+
+# entry FILE MEMBERS: one benchmark, run once, as Google Benchmark does by default.
+entry() { echo "{\"benchmarks\": [{\"name\": \"a\", $2}]}" >"$1"; }
+entry once.json '"cpu_time": 10, "allocs": 10, "items_per_second": 9.5e3, "x": inf, "y": -nan'
+entry slow.json '"cpu_time": 88.7, "allocs": 11, "items_per_second": 2.5e3, "x": -inf, "y": nan'
+expect_status 1 objbench compare once.json slow.json
+expect_status 0 objbench compare once.json slow.json --few-samples-limit 10
+expect_no_text stdout Passed
+
+# Counters, in the direction that is named.
+counters=(objbench compare once.json slow.json --threshold time=off --out counters)
+expect_status 1 "${counters[@]}" --threshold allocs=5:lower --threshold items_per_second=5:higher
+expect_verdict counters a allocs regressed
+expect_verdict counters a items_per_second regressed
+expect_status 0 "${counters[@]}" --threshold allocs=15:lower --threshold items_per_second=5:lower
+expect_verdict counters a allocs unchanged
+expect_verdict counters a items_per_second improved
+expect_status 2 "${counters[@]}" --threshold allocs=5
+expect_text stderr "allocs=5:lower"
+
+# pyperf, plain and gzipped. Each process is one sample.
+gzip -c "$samples/pyperf-new.json" >pyperf.json.gz
+expect_status 1 objbench compare "$samples/pyperf-old.json" pyperf.json.gz --out pyperf
+expect_verdict pyperf nbody time regressed
+expect_verdict pyperf startup time unchanged
+expect_verdict pyperf footprint peak_rss regressed
+expect_json pyperf/verdicts.json '.rows[0] | .samples == 3 and (.change_percent | round) == 25
+    and (.old / 1e6 | round) == 80'
+head -c 100 pyperf.json.gz >cut.json.gz
+expect_status 2 objbench compare "$samples/pyperf-old.json" cut.json.gz
+expect_text stderr truncated
+expect_status 2 objbench compare "$old" pyperf.json.gz
 
 # Files as they are saved, cut short, or of another kind.
 { printf '\xef\xbb\xbf' && sed 's/$/\r/' "$new"; } >windows.json
@@ -78,6 +138,12 @@ expect_equal "$(jq .rows windows/verdicts.json)" "$(jq .rows "$out/verdicts.json
 head -5 "$new" >cut.json
 expect_status 2 objbench compare "$old" cut.json
 grep -qE 'cut.json:[56]:[0-9]+: .' stderr || fail "no position in: $(cat stderr)"
+{ echo "Running ./bench" && cat "$new"; } >console.json
+expect_status 2 objbench compare "$old" console.json
+expect_text stderr --benchmark_out
+jq -nc '{benchmarks: [range(60000) | {name: "a", cpu_time: 1, b: {}, c: {}}]}' >heavy.json
+(ulimit -v 60000 && expect_status 2 objbench compare heavy.json "$new")
+expect_text stderr "out of memory"
 echo '{"results": []}' >foreign.json
 expect_status 2 objbench compare foreign.json "$new"
 expect_text stderr 'no "benchmarks" array'
@@ -101,3 +167,13 @@ expect_verdict edited create/tuple/3 checksum regressed
 expect_text stdout "The huge-page modes differ"
 expect_text stdout "The versions differ: pymalloc"
 expect_status 2 objbench compare run "$new"
+
+# Different work is not judged.
+jq '.context.program = "python a.py"' run/results.json >a.json
+jq '.context.program = "python b.py"' run/results.json >b.json
+jq '.context.paced = "yes"' a.json >paced.json
+for other in "b.json programs" "paced.json paces of replay"; do
+    expect_status 0 objbench compare a.json "${other%% *}"
+    expect_text stdout "The ${other#* } differ"
+    expect_text stdout "Not judged"
+done

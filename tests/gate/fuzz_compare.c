@@ -1,5 +1,5 @@
 /* Any JSON as one side of a comparison, through to each format that needs no other program. */
-#include "gbench_read.h"
+#include "foreign_results.h"
 #include "json_file.h"
 #include "verdict_report.h"
 
@@ -16,7 +16,10 @@ static void judge(const results_run *old, const results_run *new) {
     g_autofree char *summary = verdict_summary(&report, 1 << 20);
     if (summary == NULL || !g_utf8_validate(junit, -1, NULL) || !g_utf8_validate(summary, -1, NULL))
         abort();
-    json_object_put(verdict_json(&report));
+    g_autoptr(json_object) stored = verdict_json(&report);
+    g_autoptr(comparison) again = verdict_from_json(stored, &report, NULL);
+    if (again == NULL || comparison_status(again) != comparison_status(verdicts))
+        abort();
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
@@ -28,5 +31,13 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
         judge(cpu, cpu);
         judge(cpu, real);
     }
+    g_autoptr(results_run) pyperf = pyperf_from_json(root, "input", NULL);
+    if (pyperf != NULL)
+        judge(pyperf, pyperf);
+    verdict_report report;
+    g_autoptr(comparison) verdicts = verdict_from_json(root, &report, NULL);
+    report.kind = "gate";
+    if (verdicts != NULL)
+        g_free(verdict_summary(&report, 1 << 20));
     return 0;
 }

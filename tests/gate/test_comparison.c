@@ -5,6 +5,7 @@
 
 #include <math.h>
 #include <string.h>
+#include <unistd.h>
 
 enum { ROUNDS = 8, KIB = 1 << 10, MIB = 1 << 20 };
 
@@ -83,8 +84,11 @@ static void samples_that_raised_a_suspicion_cannot_confirm_it(void **state) {
     add_turns(f, 0, 3, 1);
     add_turns(f, ROUNDS, 1, 1);
     assert_int_equal(judge(f), EXIT_FINE);
+    assert_int_equal(row(f, 0)->verdict, VERDICT_INCONCLUSIVE);
+    for (unsigned look = 2; look < 6; look++)
+        add_turns(f, look * ROUNDS, 1, 1);
+    assert_int_equal(judge(f), EXIT_FINE);
     assert_int_equal(row(f, 0)->verdict, VERDICT_UNCHANGED);
-    assert_int_equal(row(f, 0)->samples, ROUNDS);
 }
 
 static void a_failed_control_fails_only_when_strict(void **state) {
@@ -185,6 +189,66 @@ static void runs_of_different_sizes_are_not_judged(void **state) {
     assert_non_null(strstr(f->verdicts->warnings->pdata[0], "scale is 0.1 in OLD and 1 in NEW"));
 }
 
+static void memory_taken_at_start_up_is_no_saving(void **state) {
+    fixture *f = *state;
+    set_family(f, "glibc", NULL);
+    add_once(f, "w", METRIC_STARTUP_RSS, 4 * MIB, 68 * MIB);
+    add_once(f, "w", METRIC_PEAK_RSS, 20 * MIB, 2 * MIB);
+    add_once(f, "both", METRIC_STARTUP_RSS, 4 * MIB, 2 * MIB);
+    add_once(f, "both", METRIC_PEAK_RSS, 20 * MIB, 40 * MIB);
+    assert_int_equal(judge(f), EXIT_REGRESSION);
+    assert_int_equal(row(f, 0)->verdict, VERDICT_REGRESSED);
+    assert_int_equal(row(f, 1)->verdict, VERDICT_UNCHANGED);
+    assert_int_equal(row(f, 3)->verdict, VERDICT_REGRESSED);
+}
+
+static void results_from_before_start_up_rss_have_no_gap(void **state) {
+    fixture *f = *state;
+    add_once(f, "w", METRIC_PEAK_RSS, MIB, MIB);
+    add(f->new, "w", METRIC_STARTUP_RSS, 0, MIB);
+    f->options.strict = true;
+    assert_int_equal(judge(f), EXIT_FINE);
+    assert_non_null(
+        strstr(f->verdicts->warnings->pdata[f->verdicts->warnings->len - 1], "startup_rss"));
+}
+
+/* Each of 32 CPUs may hold back 64 pages. */
+static void the_floor_of_rss_follows_the_machine(void **state) {
+    fixture *f = *state;
+    add_once(f, "w", METRIC_PEAK_RSS, 0, 200.0 * getpagesize());
+    results_set_context(f->new, "cores", "2");
+    assert_int_equal(judge(f), EXIT_REGRESSION);
+    results_set_context(f->new, "cores", "32");
+    assert_int_equal(judge(f), EXIT_FINE);
+    f->thresholds->rss_floor_bytes = 0;
+    assert_int_equal(judge(f), EXIT_REGRESSION);
+}
+
+static void one_sample_a_side_counts_only_past_twofold(void **state) {
+    fixture *f = *state;
+    add_once(f, "near", METRIC_TIME, 10, 19);
+    add_once(f, "near", METRIC_CALLS, 5, 5);
+    assert_int_equal(judge(f), EXIT_FINE);
+    assert_non_null(f->verdicts->not_judged);
+    add_once(f, "slower", METRIC_TIME, 10, 21);
+    add_once(f, "faster", METRIC_TIME, 21, 10);
+    assert_int_equal(judge(f), EXIT_REGRESSION);
+    assert_int_equal(row(f, 0)->verdict, VERDICT_INCONCLUSIVE);
+    assert_int_equal(row(f, 2)->verdict, VERDICT_REGRESSED);
+    assert_int_equal(row(f, 3)->verdict, VERDICT_IMPROVED);
+}
+
+static void another_input_stops_only_the_workloads_that_read_it(void **state) {
+    fixture *f = *state;
+    add_once(f, "keys/hash", METRIC_CALLS, 100, 1000);
+    add_once(f, "set/add", METRIC_CALLS, 100, 100);
+    results_set_context(f->old, "input.keys", "one");
+    results_set_context(f->new, "input.keys", "another");
+    assert_int_equal(judge(f), EXIT_FINE);
+    assert_int_equal(row(f, 0)->verdict, VERDICT_INCONCLUSIVE);
+    assert_int_equal(row(f, 1)->verdict, VERDICT_UNCHANGED);
+}
+
 static double gaussian(GRand *random) {
     return sqrt(-2 * log(1 - g_rand_double(random))) * cos(2 * G_PI * g_rand_double(random));
 }
@@ -220,6 +284,11 @@ int main(void) {
         with_fixture(freelist_hits_are_judged_with_the_calls_that_they_save),
         with_fixture(an_absent_metric_is_missing_and_not_zero),
         with_fixture(runs_of_different_sizes_are_not_judged),
+        with_fixture(memory_taken_at_start_up_is_no_saving),
+        with_fixture(results_from_before_start_up_rss_have_no_gap),
+        with_fixture(the_floor_of_rss_follows_the_machine),
+        with_fixture(one_sample_a_side_counts_only_past_twofold),
+        with_fixture(another_input_stops_only_the_workloads_that_read_it),
         with_fixture(many_noisy_rows_do_not_add_up_to_an_alarm),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -1,6 +1,6 @@
 /* The baseline file, and the corners of Google Benchmark's JSON. */
 #include "baseline.h"
-#include "gbench_read.h"
+#include "foreign_results.h"
 #include "json_file.h"
 #include "unit.h"
 
@@ -51,10 +51,11 @@ static void aggregates_without_a_run_type_are_known_by_name(void **state) {
         "{'name': 'b_mean', 'run_type': 'iteration', 'cpu_time': 3}",
         NULL);
     assert_int_equal(run->rows->len, 2);
-    const results_row *a = results_find_row(run, "a", GBENCH_ARM);
+    const results_row *a = results_find_row(run, "a", FOREIGN_ARM);
     assert_int_equal(results_find_series(a, METRIC_TIME)->samples->len, 1);
-    assert_true(value_of(a, METRIC_TIME, 0) == 1e6 && value_of(a, METRIC_TIME_MEAN, 0) == 5);
-    assert_true(value_of(results_find_row(run, "b_mean", GBENCH_ARM), METRIC_TIME, 0) == 3);
+    assert_true(value_of(a, METRIC_TIME, 0) == 1e6 &&
+                value_of(a, AGGREGATE_MEAN METRIC_TIME, 0) == 5);
+    assert_true(value_of(results_find_row(run, "b_mean", FOREIGN_ARM), METRIC_TIME, 0) == 3);
 }
 
 static void benchmarks_that_share_a_name_stay_apart(void **state) {
@@ -63,8 +64,8 @@ static void benchmarks_that_share_a_name_stay_apart(void **state) {
                                               "{'name': 'a', 'family_index': 1, 'cpu_time': 50},"
                                               "{'name': 'a', 'family_index': 0, 'cpu_time': 2}",
                                               NULL);
-    assert_true(value_of(results_find_row(run, "a", GBENCH_ARM), METRIC_TIME, 1) == 2);
-    assert_true(value_of(results_find_row(run, "a #2", GBENCH_ARM), METRIC_TIME, 0) == 50);
+    assert_true(value_of(results_find_row(run, "a", FOREIGN_ARM), METRIC_TIME, 1) == 2);
+    assert_true(value_of(results_find_row(run, "a #2", FOREIGN_ARM), METRIC_TIME, 0) == 50);
 }
 
 static void a_time_that_was_not_measured_is_no_sample(void **state) {

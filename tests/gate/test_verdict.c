@@ -89,9 +89,10 @@ static void a_count_that_differs_by_one_has_changed(void **state) {
 
 static void the_last_matching_threshold_wins(void **state) {
     (void)state;
-    const gate_metric *time = &gate_metrics[0], *peak = &gate_metrics[2];
     const char *specs[] = {"time=5", "time:heap/*,set=12.5%", "rss:ns::f<a=1>=off", NULL};
     g_autoptr(gate_thresholds) thresholds = gate_thresholds_parse(specs, NULL);
+    const gate_metric *time = gate_metric_named(thresholds, "time", false);
+    const gate_metric *peak = gate_metric_named(thresholds, "peak_rss", false);
     assert_near(gate_threshold(thresholds, time, "create/int"), 0.05);
     assert_near(gate_threshold(thresholds, time, "heap/live"), 0.125);
     assert_near(gate_threshold(thresholds, time, "set/add/1e3"), 0.125);
@@ -101,8 +102,8 @@ static void the_last_matching_threshold_wins(void **state) {
 
 static void bad_thresholds_are_refused(void **state) {
     (void)state;
-    const char *bad[] = {"time",     "time=",   "time=-1",   "time=1,5",
-                         "time=nan", "speed=1", "checksum=1"};
+    const char *bad[] = {"time",    "time=",      "time=-1",   "time=1,5",   "time=nan",
+                         "speed=1", "checksum=1", "rate=5:up", "rate=:lower"};
     for (size_t i = 0; i < G_N_ELEMENTS(bad); i++) {
         g_autoptr(GError) error = NULL;
         assert_null(gate_thresholds_parse((const char *[]){bad[i], NULL}, &error));

@@ -10,8 +10,9 @@
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(json_object, json_object_put)
 
-/* Reads one JSON object or array. A byte order mark (UTF-8 or UTF-16), CRLF, and bare NaN and
- * Infinity are accepted. NULL with a usage error of the form "PATH:LINE:COLUMN: cause". */
+/* Reads one JSON object or array, plain or gzipped; the limit is on what it unpacks to. A byte
+ * order mark (UTF-8 or UTF-16), CRLF, and bare NaN, Infinity, nan and inf are accepted. NULL with a
+ * usage error of the form "PATH:LINE:COLUMN: cause". */
 json_object *json_file_read(const char *path, GError **error);
 
 /* Indented JSON and a final newline. Free with g_free. */

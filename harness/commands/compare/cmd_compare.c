@@ -1,76 +1,148 @@
 /* objbench compare: the gate's verdicts, from two stored results. */
-#include "gbench_read.h"
+#include "context.h"
+#include "foreign_results.h"
 #include "json_file.h"
 #include "judge_request.h"
-#include "output_file.h"
 #include "results_json.h"
 #include "verdict_report.h"
 
+#include <string.h>
+#include <sys/stat.h>
+
 extern const cli_command cmd_compare;
 
-static results_run *read_side(const char *typed, bool real_time, bool *is_ours, GError **error) {
+typedef enum { FROM_OBJBENCH, FROM_GBENCH, FROM_PYPERF } origin;
+
+static const struct {
+    const char *name, *clock, *wall_clock_remedy;
+} origins[] = {
+    [FROM_OBJBENCH] = {"objbench's results.json", "Time is CPU time, or wall time for threads.",
+                       NULL},
+    [FROM_GBENCH] = {"Google Benchmark's JSON",
+                     "Time is `cpu_time`, or `real_time` for a benchmark that asked for it.",
+                     " `--real-time` judges it."},
+    [FROM_PYPERF] = {"pyperf's JSON", "Time is wall time, as pyperf takes it.", NULL},
+};
+
+typedef struct {
+    results_run *run;
+    origin from;
+    struct stat file;
+} stored_side;
+
+static void stored_side_clear(stored_side *side) {
+    g_clear_pointer(&side->run, results_run_free);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(stored_side, stored_side_clear)
+
+static bool read_side(const char *typed, bool real_time, stored_side *side, GError **error) {
     g_autofree char *path = g_file_test(typed, G_FILE_TEST_IS_DIR)
                                 ? g_build_filename(typed, "results.json", NULL)
                                 : g_strdup(typed);
     g_autoptr(json_object) root = json_file_read(path, error);
     if (root == NULL)
-        return NULL;
-    *is_ours = results_json_is_ours(root);
-    if (*is_ours)
-        return results_from_json(root, path, error);
-    if (gbench_json_fits(root))
-        return gbench_from_json(root, path, real_time, error);
-    (void)fail_input(error,
-                     "%s:1:1: this is neither objbench's results.json nor Google Benchmark's JSON: "
-                     "at the top level it has no \"format\": \"%s\" and no \"benchmarks\" array",
-                     path, RESULTS_FORMAT);
-    return NULL;
+        return false;
+    stat(path, &side->file);
+    if (results_json_is_ours(root)) {
+        side->run = results_from_json(root, path, error);
+    } else if (pyperf_json_fits(root)) {
+        side->from = FROM_PYPERF;
+        side->run = pyperf_from_json(root, path, error);
+    } else if (gbench_json_fits(root)) {
+        side->from = FROM_GBENCH;
+        side->run = gbench_from_json(root, path, real_time, error);
+    } else {
+        return fail_input(error,
+                          "%s:1:1: this is not objbench's results.json, nor the JSON of Google "
+                          "Benchmark or pyperf: at the top level it has no \"format\": \"%s\" and "
+                          "no \"benchmarks\" array",
+                          path, RESULTS_FORMAT);
+    }
+    if (side->run != NULL && side->run->rows->len == 0)
+        return fail_input(error,
+                          "%s: these results of objbench %s hold no samples; a gate keeps its own "
+                          "in old.json and new.json",
+                          path, results_kind(side->run));
+    return side->run != NULL;
 }
 
-static int compare_files(const judge_request *request, const char *old_path, const char *new_path,
-                         bool real_time, GError **error) {
-    bool old_is_ours = false, new_is_ours = false;
-    g_autoptr(results_run) old = read_side(old_path, real_time, &old_is_ours, error);
-    g_autoptr(results_run) new =
-        old != NULL ? read_side(new_path, real_time, &new_is_ours, error) : NULL;
-    if (new == NULL)
-        return EXIT_BAD_INPUT;
-    if (old_is_ours != new_is_ours)
-        return fail_input(error, "only one of these is Google Benchmark's JSON; 'objbench report "
-                                 "--format' converts the other");
-    if (old_is_ours && real_time)
-        return fail_input(error, "--real-time is for Google Benchmark's JSON");
-    if (request->out != NULL && !output_make_folder(request->out, error))
-        return EXIT_BAD_INPUT;
+static bool check_origins(const stored_side *old, const stored_side *new, bool real_time,
+                          GError **error) {
+    if (old->from != new->from)
+        return fail_input(error,
+                          "OLD is %s, and NEW is %s; 'objbench report --format' converts ours",
+                          origins[old->from].name, origins[new->from].name);
+    return old->from == FROM_GBENCH || !real_time ||
+           fail_input(error, "--real-time is for Google Benchmark's JSON");
+}
 
+static exit_status compare_files(const judge_request *request, const char *old_path,
+                                 const char *new_path, bool real_time, GError **error) {
+    g_auto(stored_side) old = {0}, new = {0};
+    if (!read_side(old_path, real_time, &old, error) ||
+        !read_side(new_path, real_time, &new, error) ||
+        !check_origins(&old, &new, real_time, error))
+        return EXIT_BAD_INPUT;
     compare_options options = judge_request_options(request);
-    g_autoptr(comparison) verdicts = compare_runs(old, new, &options);
-    verdict_report report = {verdicts, "objbench compare", old_path, new_path};
-    return verdict_publish(&report, request->out, error) ? comparison_status(verdicts)
-                                                         : EXIT_BAD_INPUT;
+    options.clock = real_time ? "Time is `real_time`." : origins[old.from].clock;
+    options.wall_clock_remedy = origins[old.from].wall_clock_remedy;
+    /* Only a whole program's wall time is its own: runners wait for their turns. */
+    if (old.from == FROM_OBJBENCH && results_context(old.run, "program") != NULL)
+        options.wall_clock_remedy = "";
+    if (old.file.st_dev == new.file.st_dev && old.file.st_ino == new.file.st_ino)
+        options.same_sides = "OLD and NEW are the same file.";
+    g_autoptr(comparison) verdicts = judge_stored_runs(old.run, new.run, &options, error);
+    if (verdicts == NULL)
+        return EXIT_BAD_INPUT;
+    g_autoptr(output_folder) out =
+        output_folder_open(cmd_compare.kind, request->shared.out, request->shared.command, error);
+    verdict_report report = {verdicts, cmd_compare.name, old_path, new_path};
+    return out != NULL ? verdict_publish(&report, out, error) : EXIT_BAD_INPUT;
 }
 
 static int run(int argc, char **argv, GError **error) {
     gboolean real_time = FALSE;
+    g_autofree char *limit = NULL;
     const GOptionEntry own[] = {
         {"real-time", 0, 0, G_OPTION_ARG_NONE, &real_time,
          "Judge Google Benchmark's real_time, not its cpu_time", NULL},
+        {"few-samples-limit", 0, 0, G_OPTION_ARG_FILENAME, &limit,
+         "With under 3 samples a side, a change by more than this factor still counts "
+         "(" G_STRINGIFY(GATE_FEW_SAMPLES_LIMIT) ")",
+         "FACTOR"},
         G_OPTION_ENTRY_NULL,
     };
     g_auto(judge_request) request = {0};
-    if (!judge_request_parse(&cmd_compare, own, &argc, &argv, &request, error))
+    if (!judge_request_parse(&cmd_compare, own, &argc, &argv, &request, error) ||
+        !cli_parse_number("--few-samples-limit", limit, 1, 1e9,
+                          &request.thresholds->few_samples_limit, error))
         return EXIT_BAD_INPUT;
-    if (argc != 3)
-        return fail_input(error, "compare takes two files, OLD.json and NEW.json");
-    return compare_files(&request, argv[1], argv[2], real_time, error);
+    if (argc == 3)
+        return compare_files(&request, argv[1], argv[2], real_time, error);
+    (void)fail_input(error, "compare takes two files, OLD.json and NEW.json");
+    return EXIT_BAD_INPUT;
+}
+
+static results_run *adopt(json_object *root, const char *path, GError **error) {
+    return verdict_adopt(cmd_compare.name, root, path, error);
 }
 
 const cli_command cmd_compare = {
     .name = "compare",
     .order = 40,
     .operands = "OLD.json NEW.json",
-    .summary = "Judge two stored results: ours, or any Google Benchmark JSON",
+    .summary = "Judge two stored results: ours, Google Benchmark's or pyperf's",
     .examples = "  objbench compare before/results.json after/results.json --out changes\n"
-                "  objbench compare old.json new.json --threshold time=5 --strict\n",
+                "  objbench compare old.json new.json --threshold time=5 --strict\n"
+                "  objbench compare old.json new.json --threshold bytes_per_second=5:higher\n"
+                "  objbench compare main.json.gz patched.json.gz --threshold time=2\n",
+    .takes = {[OPTION_ARMS] = "Judge only these arms",
+              [OPTION_WORKLOADS] = "Judge only these workloads",
+              [OPTION_OUT] = JUDGE_OUT_HELP},
+    .kind = &(const result_kind){.name = "compare",
+                                 .draw = verdict_draw,
+                                 .needs_out = true,
+                                 .own_file = VERDICTS_FILE,
+                                 .adopt = adopt},
     .run = run,
 };

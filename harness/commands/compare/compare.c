@@ -1,12 +1,14 @@
 #include "compare.h"
 
-#include "compare_context.h"
+#include "compare_caveats.h"
 #include "compare_evidence.h"
+#include "context.h"
 #include "estimate.h"
 #include "metric.h"
 
 #include <math.h>
 #include <string.h>
+#include <unistd.h>
 
 /* A row whose verdict waits until it is known how many tests there are. */
 typedef struct {
@@ -20,21 +22,43 @@ typedef struct {
 
 typedef struct {
     comparison *result;
+    const results_run *old, *new;
+    const compare_options *options;
     GArray *pending;
-    bool work_differs;
-    guint noisy_tests, rechecked_tests;
+    double rss_floor_bytes;
+    guint noisy_tests;
+    /* The rules that were in force somewhere, and those of them that found a metric to judge. */
+    GHashTable *rules_in_force, *rules_met;
+    /* The recent metrics that one side lacks. */
+    GHashTable *one_sided;
 } judging;
 
-/* Takes `reason`. */
-static comparison_row *add_row(comparison *self, const results_row *of, const gate_metric *metric,
-                               verdict kind, char *reason) {
-    comparison_row row = {.workload = of->workload, .arm = of->arm, .metric = metric};
-    row.verdict = kind;
+const char *comparison_keep(comparison *self, const char *text) {
+    return text != NULL ? g_string_chunk_insert_const(self->texts, text) : NULL;
+}
+
+comparison_row *comparison_add_row(comparison *self, const char *workload, const char *arm,
+                                   const gate_metric *metric, verdict kind, char *reason) {
+    comparison_row row = {.workload = comparison_keep(self, workload),
+                          .arm = comparison_keep(self, arm),
+                          .metric = metric,
+                          .verdict = kind};
     row.reason = reason;
     row.old = row.new = row.change = row.low = row.high = NAN;
     row.limit = row.detectable = row.control_change = NAN;
     g_array_append_val(self->rows, row);
     return comparison_row_at(self, self->rows->len - 1);
+}
+
+static comparison_row *add_row(comparison *self, const results_row *of, const gate_metric *metric,
+                               verdict kind, char *reason) {
+    return comparison_add_row(self, of->workload, of->arm, metric, kind, reason);
+}
+
+static void set_verdict(comparison_row *row, verdict kind, const char *reason) {
+    row->verdict = kind;
+    g_free(row->reason);
+    row->reason = g_strdup(reason);
 }
 
 static void judge_checksum(comparison *self, const results_row *old, const results_row *new,
@@ -53,14 +77,18 @@ static void judge_checksum(comparison *self, const results_row *old, const resul
 }
 
 static void gather_metric(judging *work, const results_row *old, const results_row *new,
-                          const gate_metric *metric, double threshold) {
+                          const gate_metric *metric, double threshold, bool asked_for) {
     comparison *self = work->result;
-    evidence found = evidence_gather(old, new, metric, &self->options);
-    const char *why_absent = metric->kind == KIND_INSTRUCTIONS && self->options.uncounted != NULL
-                                 ? g_hash_table_lookup(self->options.uncounted, new)
+    evidence found = evidence_gather(old, new, metric, work->options);
+    const char *why_absent = metric->kind == KIND_INSTRUCTIONS && work->options->uncounted != NULL
+                                 ? g_hash_table_lookup(work->options->uncounted, new)
                                  : NULL;
     if (isnan(found.old) && isnan(found.new) && why_absent == NULL)
         return;
+    if (metric->recent && !asked_for && isnan(found.old) != isnan(found.new)) {
+        g_hash_table_add(work->one_sided, (gpointer)metric);
+        return;
+    }
     comparison_row *row = add_row(self, new, metric, VERDICT_INCONCLUSIVE, NULL);
     row->old = found.old;
     row->new = found.new;
@@ -74,13 +102,12 @@ static void gather_metric(judging *work, const results_row *old, const results_r
     } else {
         double calls = estimate_median(new, METRIC_CALLS) - estimate_median(old, METRIC_CALLS);
         bool unsteady = metric->kind == KIND_RSS && found.change.bounded &&
-                        (evidence_rss_wanders(self->old, old, metric, found.change.value) ||
-                         evidence_rss_wanders(self->new, new, metric, found.change.value));
+                        (evidence_rss_wanders(work->old, old, metric, found.change.value) ||
+                         evidence_rss_wanders(work->new, new, metric, found.change.value));
         pending waiting = {self->rows->len - 1, found, threshold, isnan(calls) ? 0 : calls,
                            unsteady};
         g_array_append_val(work->pending, waiting);
         work->noisy_tests += !found.change.bounded;
-        work->rechecked_tests += !found.change.bounded && found.rechecked;
     }
 }
 
@@ -96,7 +123,7 @@ static bool was_skipped(const results_row *row) {
 static bool judge_whole(judging *work, const results_row *old, const results_row *new) {
     comparison *self = work->result;
     const results_row *either = new != NULL ? new : old;
-    const results_arm *new_arm = results_find_arm(self->new, either->arm);
+    const results_arm *new_arm = results_find_arm(work->new, either->arm);
     verdict kind = VERDICT_FAILED;
     char *reason = NULL;
     if (has_failed(new)) {
@@ -113,9 +140,9 @@ static bool judge_whole(judging *work, const results_row *old, const results_row
     } else if (old == NULL || was_skipped(old)) {
         kind = VERDICT_ADDED;
         reason = g_strdup(old == NULL ? "only in NEW" : "skipped in OLD");
-    } else if (work->work_differs) {
+    } else if (!context_same_work(work->old, work->new, either->workload)) {
         kind = VERDICT_INCONCLUSIVE;
-        reason = g_strdup("the runs differ in scale or seed, so they did different work");
+        reason = g_strdup("the runs did different work");
     } else {
         return false;
     }
@@ -123,22 +150,38 @@ static bool judge_whole(judging *work, const results_row *old, const results_row
     return true;
 }
 
-static void gather_benchmark(judging *work, const results_row *old, const results_row *new) {
-    const compare_options *options = &work->result->options;
-    const results_row *either = new != NULL ? new : old;
-    if (!gate_globs_pick(options->workloads, either->workload) ||
-        !gate_globs_pick(options->arms, either->arm) || judge_whole(work, old, new))
-        return;
-    g_assert(old != NULL && new != NULL);
-    for (const gate_metric *metric = gate_metrics; metric < gate_metrics + GATE_METRIC_COUNT;
-         metric++) {
-        double threshold = gate_threshold(options->thresholds, metric, new->workload);
+static void gather_metrics(judging *work, const results_row *old, const results_row *new) {
+    comparison *self = work->result;
+    guint first_row = self->rows->len;
+    bool switched_off = false;
+    for (guint i = 0; i < self->metrics->len; i++) {
+        const gate_metric *metric = self->metrics->pdata[i];
+        const gate_rule *rule = gate_rule_for(work->options->thresholds, metric, new->workload);
+        double threshold = rule != NULL ? rule->threshold : metric->threshold;
+        switched_off |= rule != NULL && isnan(threshold);
         if (isnan(threshold))
             continue;
+        guint rows = self->rows->len;
         if (metric->kind == KIND_CHECKSUM)
-            judge_checksum(work->result, old, new, metric);
+            judge_checksum(self, old, new, metric);
         else
-            gather_metric(work, old, new, metric, threshold);
+            gather_metric(work, old, new, metric, threshold,
+                          rule != NULL && strcmp(rule->metric, "rss") != 0);
+        g_hash_table_add(work->rules_in_force, (gpointer)rule);
+        if (self->rows->len > rows)
+            g_hash_table_add(work->rules_met, (gpointer)rule);
+    }
+    if (self->rows->len == first_row && !switched_off)
+        add_row(self, new, NULL, VERDICT_INCONCLUSIVE,
+                g_strdup("it has no metric that is judged; --threshold can name a counter"));
+}
+
+static void gather_benchmark(judging *work, const results_row *old, const results_row *new) {
+    const results_row *either = new != NULL ? new : old;
+    if (gate_globs_pick(work->options->workloads, either->workload) &&
+        gate_globs_pick(work->options->arms, either->arm) && !judge_whole(work, old, new)) {
+        g_assert(old != NULL && new != NULL);
+        gather_metrics(work, old, new);
     }
 }
 
@@ -146,37 +189,63 @@ static double to_units(const evidence *found, double change) {
     return found->logarithmic ? found->old * expm1(change) : change;
 }
 
+/* Positive if it is for the worse. */
+static shift worsening_of(const pending *waiting, const gate_metric *metric) {
+    shift worsening = waiting->found.change;
+    if (!metric->higher_is_better)
+        return worsening;
+    /* Freelist hits are good in place of allocator calls, but they also rise and fall with the
+     * number of objects made. So a change in them is for the worse only if calls went up, or if
+     * hits did without saving a call. */
+    if (metric->kind == KIND_COUNTER)
+        worsening.value = -worsening.value;
+    else if (waiting->added_calls != 0)
+        worsening.value = copysign(worsening.value, waiting->added_calls);
+    return worsening;
+}
+
+/* With no interval, only a change that no ordinary noise makes can count. */
+static void judge_by_size(comparison_row *row, double factor, bool worse) {
+    bool grew = row->new > row->old;
+    double size = fabs(row->old);
+    double enough = fmax(row->limit, grew ? size * (factor - 1) : size * (1 - 1 / factor));
+    row->few_samples = true;
+    row->detectable =
+        fmax(row->limit, size * (row->metric->higher_is_better ? 1 - 1 / factor : factor - 1));
+    if (fabs(row->change) <= enough * (1 + 1e-9))
+        return;
+    g_autofree char *reason =
+        g_strdup_printf("too few samples for an interval, but over %g times", factor);
+    set_verdict(row, worse ? VERDICT_REGRESSED : VERDICT_IMPROVED, reason);
+}
+
 static void decide(const judging *work, const pending *waiting) {
-    const compare_options *options = &work->result->options;
+    const compare_options *options = work->options;
     const evidence *found = &waiting->found;
     comparison_row *row = comparison_row_at(work->result, waiting->index);
 
     double share = waiting->threshold * fabs(found->old);
-    double floor = row->metric->kind == KIND_RSS ? options->thresholds->rss_floor_bytes : 0;
+    double floor = row->metric->kind == KIND_RSS ? work->rss_floor_bytes : 0;
     /* The small addition keeps a change of exactly the threshold from turning on rounding. */
     double limit = found->logarithmic ? log1p(waiting->threshold) + 1e-12 : fmax(share, floor);
-    /* Freelist hits are good in place of allocator calls, but they also rise and fall with the
-     * number of objects made. So a change in them is for the worse only if calls went up, or if
-     * hits did without saving a call. */
-    shift worsening = found->change;
-    if (metric_direction_of(row->metric->key) == HIGHER_IS_BETTER && waiting->added_calls != 0)
-        worsening.value = copysign(worsening.value, waiting->added_calls);
-    double chances =
-        found->rechecked ? work->rechecked_tests * options->rechecks : work->noisy_tests;
-    gate_decision decision = gate_decide(worsening, found->has_control ? &found->control : NULL,
-                                         limit, fmax(chances, 1));
+    shift worsening = worsening_of(waiting, row->metric);
+    gate_decision decision =
+        gate_decide(worsening, found->has_control ? &found->control : NULL, limit,
+                    (double)MAX(work->noisy_tests, 1) * MAX(options->rechecks, 1));
 
-    if (decision.verdict == VERDICT_REGRESSED && options->control != NULL && !found->rechecked &&
+    /* One bad stretch of the machine must not be enough. */
+    bool seen_again = found->later_change * copysign(1, found->change.value) > limit / 2;
+    if (decision.verdict == VERDICT_REGRESSED && options->control != NULL && !seen_again &&
         row->metric->kind != KIND_COUNT) {
         decision.verdict = VERDICT_INCONCLUSIVE;
-        decision.doubt = "suspected, but not measured again";
+        decision.doubt = found->rechecked ? "suspected, but not seen again"
+                                          : "suspected, but not measured again";
     }
     if (waiting->unsteady && decision.verdict != VERDICT_UNCHANGED) {
         decision.verdict = VERDICT_INCONCLUSIVE;
         decision.doubt = "too few readings, as chance moves this one; 'objbench gate' takes more";
     }
-    row->verdict = decision.verdict;
-    row->reason = g_strdup(decision.doubt);
+    set_verdict(row, decision.verdict, decision.doubt);
     row->change = to_units(found, found->change.value);
     row->low = to_units(found, found->change.value - decision.margin);
     row->high = to_units(found, found->change.value + decision.margin);
@@ -187,25 +256,162 @@ static void decide(const judging *work, const pending *waiting) {
     row->absolute = !found->logarithmic && share <= floor;
     row->rechecked = found->rechecked;
     row->control_failed = decision.control_failed;
+    if (isnan(decision.margin) && options->control == NULL)
+        judge_by_size(row, options->thresholds->few_samples_limit, worsening.value > 0);
+}
+
+static bool has_changed(const comparison_row *row) {
+    return row->verdict == VERDICT_REGRESSED || row->verdict == VERDICT_IMPROVED;
+}
+
+/* The other figures of RSS are growth from the end of start-up. An allocator that takes its memory
+ * early grows less, and has saved nothing. */
+static void offset_by_startup(comparison *self) {
+    const comparison_row *startup = NULL;
+    for (guint i = 0; i < self->rows->len; i++) {
+        comparison_row *row = comparison_row_at(self, i);
+        if (row->metric == NULL || row->metric->kind != KIND_RSS || !has_changed(row))
+            continue;
+        if (strcmp(row->metric->key, METRIC_STARTUP_RSS) == 0)
+            startup = row;
+        else if (startup != NULL && startup->workload == row->workload &&
+                 startup->arm == row->arm && startup->verdict != row->verdict &&
+                 fabs(row->change) <= fabs(startup->change) + row->limit)
+            set_verdict(row, VERDICT_UNCHANGED,
+                        row->change < 0 ? "the memory is now taken at start-up"
+                                        : "the memory used to be taken at start-up");
+    }
+}
+
+static bool was_weighed(const comparison_row *row) {
+    return row->metric != NULL && (has_changed(row) || row->verdict == VERDICT_UNCHANGED ||
+                                   (isfinite(row->detectable) && !row->few_samples));
+}
+
+/* Time, or a metric that the user asked for, of which not one row could be weighed. */
+static const gate_metric *find_blind_spot(const judging *work) {
+    const comparison *self = work->result;
+    for (guint m = 0; m < self->metrics->len; m++) {
+        const gate_metric *metric = self->metrics->pdata[m];
+        bool wanted = false, weighed = false;
+        for (guint i = 0; i < self->rows->len && !weighed; i++) {
+            const comparison_row *row = comparison_row_at(self, i);
+            if (row->metric != metric)
+                continue;
+            wanted |= metric->kind == KIND_TIME ||
+                      gate_rule_for(work->options->thresholds, metric, row->workload) != NULL;
+            weighed = was_weighed(row);
+        }
+        if (wanted && !weighed)
+            return metric;
+    }
+    return NULL;
+}
+
+static char *why_not_judged(const judging *work) {
+    const comparison *self = work->result;
+    const gate_metric *unseen = find_blind_spot(work);
+    if (work->options->same_sides != NULL)
+        return g_strconcat(work->options->same_sides, " Nothing was compared but noise.", NULL);
+    if (!context_same_work(work->old, work->new, NULL))
+        return g_strdup("The runs did different work, so nothing was compared.");
+    if (self->unmet_threshold != NULL)
+        return g_strdup_printf("Neither side has the metric of `--threshold %s`.",
+                               self->unmet_threshold);
+    if (unseen != NULL)
+        return g_strdup_printf("Not one row of %s could be judged.", unseen->name);
+    for (guint i = 0; i < self->rows->len; i++)
+        if (has_changed(comparison_row_at(self, i)) ||
+            comparison_row_at(self, i)->verdict == VERDICT_UNCHANGED)
+            return NULL;
+    return g_strdup("No benchmark could be judged on both sides.");
+}
+
+static void conclude(const judging *work) {
+    comparison *self = work->result;
+    const GPtrArray *rules = work->options->thresholds->rules;
+    for (guint i = 0; i < rules->len; i++)
+        if (g_hash_table_contains(work->rules_in_force, rules->pdata[i]) &&
+            !g_hash_table_contains(work->rules_met, rules->pdata[i]))
+            self->unmet_threshold = comparison_keep(self, ((gate_rule *)rules->pdata[i])->spec);
+    for (guint i = 0; i < self->metrics->len; i++)
+        if (g_hash_table_contains(work->one_sided, self->metrics->pdata[i]))
+            g_ptr_array_add(self->warnings,
+                            g_strdup_printf("One side is from before %s was measured, so it is "
+                                            "not judged.",
+                                            ((gate_metric *)self->metrics->pdata[i])->name));
+    g_autofree char *why = why_not_judged(work);
+    self->not_judged = comparison_keep(self, why);
+    comparison_count(self);
+}
+
+static double rss_floor_of(const results_run *run) {
+    const char *cores = results_context(run, "cores");
+    double cpus = cores != NULL ? g_ascii_strtod(cores, NULL) : 0;
+    return gate_rss_floor(cpus > 0 && cpus < 1e5 ? cpus : 0, getpagesize());
 }
 
 static void clear_row(gpointer row) {
     g_free(((comparison_row *)row)->reason);
 }
 
+comparison *comparison_new(const gate_thresholds *thresholds) {
+    comparison *self = g_new(comparison, 1);
+    *self = (comparison){.metrics = g_ptr_array_ref(thresholds->metrics),
+                         .rows = g_array_new(false, false, sizeof(comparison_row)),
+                         .facts = g_array_new(false, false, sizeof(comparison_fact)),
+                         .warnings = g_ptr_array_new_with_free_func(g_free),
+                         .notes = g_ptr_array_new_with_free_func(g_free),
+                         .texts = g_string_chunk_new(1 << 12)};
+    g_array_set_clear_func(self->rows, clear_row);
+    return self;
+}
+
+void comparison_count(comparison *self) {
+    for (guint i = 0; i < self->rows->len; i++)
+        self->tally[comparison_row_at(self, i)->verdict]++;
+}
+
+bool compare_check_names(const results_run *old, const results_run *new,
+                         const compare_options *options, GError **error) {
+    g_autoptr(GPtrArray) workloads = g_ptr_array_new(), arms = g_ptr_array_new();
+    g_autoptr(GPtrArray) on_those_arms = g_ptr_array_new();
+    const results_run *runs[] = {old, new};
+    for (size_t r = 0; r < G_N_ELEMENTS(runs); r++) {
+        for (guint i = 0; i < runs[r]->rows->len; i++) {
+            const results_row *row = results_row_at(runs[r], i);
+            g_ptr_array_add(workloads, row->workload);
+            g_ptr_array_add(arms, row->arm);
+            if (gate_globs_pick(options->arms, row->arm))
+                g_ptr_array_add(on_those_arms, row->workload);
+        }
+    }
+    return gate_globs_check("--arms", options->arms, arms, error) &&
+           gate_globs_check("--workloads", options->workloads, on_those_arms, error) &&
+           gate_thresholds_check(options->thresholds, workloads, error);
+}
+
 comparison *compare_runs(const results_run *old, const results_run *new,
                          const compare_options *options) {
-    comparison *self = g_new(comparison, 1);
-    *self = (comparison){.old = old,
-                         .new = new,
-                         .options = *options,
-                         .rows = g_array_new(false, false, sizeof(comparison_row)),
-                         .warnings = g_ptr_array_new_with_free_func(g_free),
-                         .notes = g_ptr_array_new_with_free_func(g_free)};
-    g_array_set_clear_func(self->rows, clear_row);
+    comparison *self = comparison_new(options->thresholds);
+    self->strict = options->strict;
+    self->exact = options->exact;
+    self->clock = comparison_keep(self, options->clock);
     g_autoptr(GArray) waiting = g_array_new(false, false, sizeof(pending));
-    judging work = {.result = self, .pending = waiting};
-    work.work_differs = compare_work_differs(old, new);
+    g_autoptr(GHashTable) in_force = g_hash_table_new(NULL, NULL);
+    g_autoptr(GHashTable) met = g_hash_table_new(NULL, NULL);
+    g_autoptr(GHashTable) one_sided = g_hash_table_new(NULL, NULL);
+    judging work = {.result = self,
+                    .old = old,
+                    .new = new,
+                    .options = options,
+                    .pending = waiting,
+                    .rss_floor_bytes = options->thresholds->rss_floor_bytes,
+                    .rules_in_force = in_force,
+                    .rules_met = met,
+                    .one_sided = one_sided};
+    if (isnan(work.rss_floor_bytes))
+        work.rss_floor_bytes = fmax(rss_floor_of(old), rss_floor_of(new));
 
     for (guint i = 0; i < old->rows->len; i++) {
         const results_row *row = results_row_at(old, i);
@@ -218,26 +424,29 @@ comparison *compare_runs(const results_run *old, const results_run *new,
     }
     for (guint i = 0; i < waiting->len; i++)
         decide(&work, &g_array_index(waiting, pending, i));
-    for (guint i = 0; i < self->rows->len; i++)
-        self->tally[comparison_row_at(self, i)->verdict]++;
-    compare_add_caveats(self);
+    offset_by_startup(self);
+    compare_add_caveats(self, old, new, options);
+    conclude(&work);
     return self;
 }
 
 void comparison_free(comparison *self) {
     if (self == NULL)
         return;
+    g_ptr_array_unref(self->metrics);
     g_array_unref(self->rows);
+    g_array_unref(self->facts);
     g_ptr_array_unref(self->warnings);
     g_ptr_array_unref(self->notes);
+    g_string_chunk_free(self->texts);
     g_free(self);
 }
 
 bool comparison_fails_on(const comparison *self, verdict kind) {
-    if (self->options.exact)
+    if (self->exact)
         return kind != VERDICT_UNCHANGED;
     if (kind == VERDICT_INCONCLUSIVE || kind == VERDICT_MISSING)
-        return self->options.strict;
+        return self->strict;
     return kind == VERDICT_FAILED || kind == VERDICT_REGRESSED;
 }
 
@@ -247,5 +456,5 @@ exit_status comparison_status(const comparison *self) {
     for (verdict kind = 0; kind < VERDICT_COUNT; kind++)
         if (self->tally[kind] > 0 && comparison_fails_on(self, kind))
             return EXIT_REGRESSION;
-    return EXIT_FINE;
+    return self->strict && self->not_judged != NULL ? EXIT_REGRESSION : EXIT_FINE;
 }

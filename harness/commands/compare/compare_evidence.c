@@ -1,7 +1,7 @@
 #include "compare_evidence.h"
 
 #include "estimate.h"
-#include "gbench_read.h"
+#include "foreign_results.h"
 #include "metric.h"
 
 #include <math.h>
@@ -10,72 +10,102 @@
 typedef struct {
     const char *key;
     bool logarithmic;
+    /* It repeats, so its interval is the range that was seen. */
+    bool bounded;
     unsigned first_round;
 } selection;
 
-static const results_series *aggregate_time(const results_row *row) {
-    const results_series *mean = results_find_series(row, METRIC_TIME_MEAN);
-    return mean != NULL ? mean : results_find_series(row, METRIC_TIME_MEDIAN);
+static void add_if_finite(GArray *values, double value) {
+    if (isfinite(value))
+        g_array_append_val(values, value);
 }
 
-bool evidence_has_time(const results_row *row) {
-    return results_find_series(row, METRIC_TIME) != NULL || aggregate_time(row) != NULL;
+/* Frees `values`. */
+static shift summarise(GArray *values, bool bounded) {
+    const double *first = (const double *)values->data;
+    shift found =
+        bounded ? shift_of_range(first, values->len) : shift_of_samples(first, values->len);
+    g_array_unref(values);
+    return found;
 }
 
-static GArray *samples_of(const results_row *row, selection wanted) {
-    GArray *samples = g_array_new(false, false, sizeof(results_sample));
-    const results_series *series = results_find_series(row, wanted.key);
-    for (guint i = 0; series != NULL && i < series->samples->len; i++) {
-        results_sample sample = results_sample_at(series, i);
-        sample.value = wanted.logarithmic ? log(sample.value) : sample.value;
-        if (sample.round >= wanted.first_round && isfinite(sample.value))
-            g_array_append_val(samples, sample);
-    }
-    return samples;
+static GArray *values_new(void) {
+    return g_array_sized_new(false, false, sizeof(double), 1);
 }
 
-static shift summarise(const GArray *samples, bool bounded) {
-    g_autofree double *values = g_new(double, samples->len + 1);
-    for (guint i = 0; i < samples->len; i++)
-        values[i] = g_array_index(samples, results_sample, i).value;
-    return bounded ? shift_of_range(values, samples->len) : shift_of_samples(values, samples->len);
-}
-
-/* The gate adds samples in the order of their rounds. */
-static shift paired_change(const GArray *old, const GArray *new, bool bounded) {
-    g_autoptr(GArray) differences = g_array_new(false, false, sizeof(results_sample));
-    for (guint o = 0, n = 0; o < old->len && n < new->len;) {
-        results_sample before = g_array_index(old, results_sample, o);
-        results_sample after = g_array_index(new, results_sample, n);
-        o += before.round <= after.round;
-        n += after.round <= before.round;
-        after.value -= before.value;
-        if (before.round == after.round)
-            g_array_append_val(differences, after);
-    }
-    return summarise(differences, bounded);
+static double aggregate_of(const results_row *row, const char *aggregate, const char *key) {
+    g_autofree char *name = g_strconcat(aggregate, key, NULL);
+    return estimate_median(row, name);
 }
 
 /* The logarithm's deviation is taken to be the coefficient of variation. */
-static shift time_from_aggregates(const results_row *row) {
-    const results_series *centre = aggregate_time(row);
-    double mean = centre != NULL ? estimate_median(row, centre->metric) : NAN;
+static shift centre_of_aggregates(const results_row *row, selection wanted) {
+    double mean = aggregate_of(row, AGGREGATE_MEAN, wanted.key);
+    mean = isnan(mean) ? aggregate_of(row, AGGREGATE_MEDIAN, wanted.key) : mean;
+    double deviation = fabs(aggregate_of(row, AGGREGATE_DEVIATION, wanted.key));
     double repetitions = estimate_median(row, METRIC_REPETITIONS);
-    return shift_of_summary(log(mean), fabs(estimate_median(row, METRIC_TIME_DEVIATION)) / mean,
+    return shift_of_summary(wanted.logarithmic ? log(mean) : mean,
+                            wanted.logarithmic ? deviation / mean : deviation,
                             repetitions >= 1 && repetitions < 1e9 ? (size_t)repetitions : 1);
 }
 
-static bool has_round_from(const results_row *row, const char *key, unsigned round) {
-    const results_series *series = results_find_series(row, key);
-    return series != NULL && results_sample_at(series, series->samples->len - 1).round >= round;
+/* Times that are all 0 give minus infinity. */
+static shift centre_of(const results_row *row, selection wanted) {
+    const results_series *series = results_find_series(row, wanted.key);
+    if (series == NULL)
+        return centre_of_aggregates(row, wanted);
+    GArray *values = values_new();
+    for (guint i = 0; i < series->samples->len; i++) {
+        results_sample sample = results_sample_at(series, i);
+        if (sample.round >= wanted.first_round)
+            add_if_finite(values, wanted.logarithmic ? log(sample.value) : sample.value);
+    }
+    shift centre = summarise(values, wanted.bounded);
+    if (centre.count == 0 && wanted.logarithmic)
+        centre.value = -INFINITY;
+    return centre;
 }
 
-static double in_units(shift centre, const results_row *row, const gate_metric *metric) {
-    if (metric->kind != KIND_TIME)
-        return centre.value;
-    if (isfinite(centre.value))
-        return exp(centre.value);
-    return evidence_has_time(row) ? 0 : NAN;
+static shift change_of(const results_row *old, const results_row *new, selection wanted,
+                       bool paired) {
+    if (!paired)
+        return shift_between(centre_of(old, wanted), centre_of(new, wanted));
+    g_autoptr(GArray) pairs = estimate_pairs(new, old, wanted.key);
+    GArray *changes = values_new();
+    for (guint i = 0; i < pairs->len; i++) {
+        estimate_pair pair = g_array_index(pairs, estimate_pair, i);
+        if (pair.round >= wanted.first_round)
+            add_if_finite(changes, wanted.logarithmic ? log(pair.value / pair.reference)
+                                                      : pair.value - pair.reference);
+    }
+    return summarise(changes, wanted.bounded);
+}
+
+static guint count_samples(const results_row *row, const char *key) {
+    const results_series *series = results_find_series(row, key);
+    return series != NULL ? series->samples->len : 0;
+}
+
+static bool has_round_from(const results_row *row, const char *key, unsigned round) {
+    guint count = count_samples(row, key);
+    return count > 0 && results_sample_at(results_find_series(row, key), count - 1).round >= round;
+}
+
+static bool is_one_whole_number(const results_row *row, const char *key) {
+    shift range = centre_of(row, (selection){.key = key, .bounded = true});
+    return range.bounded && range.error == 0 && range.value == floor(range.value);
+}
+
+static bool repeats(const results_row *old, const results_row *new, const gate_metric *metric) {
+    /* A run reads RSS once, since it mostly repeats to within the floor. */
+    if (metric->kind == KIND_RSS)
+        return MIN(count_samples(old, metric->key), count_samples(new, metric->key)) <
+               GATE_FEWEST_SAMPLES;
+    /* Nothing in a file says whether a counter is a count or a rate. */
+    if (metric->kind == KIND_COUNTER)
+        return is_one_whole_number(old, metric->key) && is_one_whole_number(new, metric->key) &&
+               !g_str_has_suffix(metric->name, "_per_second");
+    return metric->kind != KIND_TIME;
 }
 
 /* An allocator that is not known to be free of timers is taken to have one. */
@@ -108,26 +138,21 @@ bool evidence_rss_wanders(const results_run *run, const results_row *row, const 
 evidence evidence_gather(const results_row *old, const results_row *new, const gate_metric *metric,
                          const compare_options *options) {
     bool timed = metric->kind == KIND_TIME, in_turns = options->control != NULL;
-    bool noisy = timed || metric->kind == KIND_RSS;
-    evidence found = {.logarithmic = timed};
-    found.rechecked = in_turns && has_round_from(new, metric->key, options->recheck_round);
-    selection wanted = {metric->key, timed, found.rechecked && noisy ? options->recheck_round : 0};
-    g_autoptr(GArray) before = samples_of(old, wanted);
-    g_autoptr(GArray) after = samples_of(new, wanted);
-
-    /* A run reads RSS once, since it mostly repeats to within the floor. */
-    bool bounded = !noisy || (!timed && MIN(before->len, after->len) < GATE_FEWEST_SAMPLES);
-    shift from = timed && before->len == 0 ? time_from_aggregates(old) : summarise(before, bounded);
-    shift to = timed && after->len == 0 ? time_from_aggregates(new) : summarise(after, bounded);
-    found.old = in_units(from, old, metric);
-    found.new = in_units(to, new, metric);
-    found.change = in_turns && metric->kind != KIND_RSS ? paired_change(before, after, bounded)
-                                                        : shift_between(from, to);
-    if (in_turns && timed) {
+    selection wanted = {metric->key, timed, repeats(old, new, metric), 0};
+    /* Only speeds follow the machine's moods, which a pair shares. */
+    bool paired = in_turns && (timed || (metric->kind == KIND_COUNTER && !wanted.bounded));
+    double from = centre_of(old, wanted).value, to = centre_of(new, wanted).value;
+    evidence found = {.logarithmic = timed,
+                      .old = timed ? exp(from) : from,
+                      .new = timed ? exp(to) : to,
+                      .change = change_of(old, new, wanted, paired)};
+    if (paired) {
         const results_row *again = results_find_row(options->control, old->workload, old->arm);
-        g_autoptr(GArray) control = samples_of(again, wanted);
-        found.control = paired_change(before, control, false);
+        found.control = change_of(old, again, wanted, true);
         found.has_control = found.control.count > 0;
     }
+    found.rechecked = in_turns && has_round_from(new, metric->key, options->recheck_round);
+    wanted.first_round = options->recheck_round;
+    found.later_change = found.rechecked ? change_of(old, new, wanted, paired).value : NAN;
     return found;
 }

@@ -10,10 +10,9 @@ typedef struct {
     double old, new;
     shift change, control;
     bool has_control, rechecked;
+    /* With `rechecked`: the change in just the samples that were taken to settle a doubt. */
+    double later_change;
 } evidence;
-
-/* Whether the row holds a time, as samples or as aggregates. */
-bool evidence_has_time(const results_row *row);
 
 /* Whether the same code can give this row quite another RSS, so that one reading proves nothing. */
 bool evidence_rss_wanders(const results_run *run, const results_row *row, const gate_metric *metric,

@@ -7,64 +7,106 @@
 #include <math.h>
 #include <string.h>
 
-const gate_metric gate_metrics[GATE_METRIC_COUNT] = {
-    {"time", METRIC_TIME, KIND_TIME, 0.10},
-    {"instructions", METRIC_INSTRUCTIONS, KIND_INSTRUCTIONS, 0.01},
-    {"peak_rss", METRIC_PEAK_RSS, KIND_RSS, 0.03},
-    {"after_free_rss", METRIC_AFTER_FREE_RSS, KIND_RSS, 0.03},
-    {"allocator_calls", METRIC_CALLS, KIND_COUNT, 0},
-    {"bytes_requested", "bytes_requested", KIND_COUNT, 0},
-    {"freelist_hits", "freelist_hits", KIND_COUNT, 0},
-    {"probes", "probes", KIND_COUNT, 0},
-    {"comparisons", "comparisons", KIND_COUNT, 0},
-    {"checksum", "checksum", KIND_CHECKSUM, 0},
+static const gate_metric our_metrics[] = {
+    {"time", METRIC_TIME, KIND_TIME, .threshold = 0.10},
+    {"instructions", METRIC_INSTRUCTIONS, KIND_INSTRUCTIONS, .threshold = 0.01},
+    {"startup_rss", METRIC_STARTUP_RSS, KIND_RSS, .threshold = 0.03, .recent = true},
+    {"peak_rss", METRIC_PEAK_RSS, KIND_RSS, .threshold = 0.03},
+    {"after_free_rss", METRIC_AFTER_FREE_RSS, KIND_RSS, .threshold = 0.03},
+    {"peak_pss", METRIC_TREE_PEAK_PSS, KIND_RSS, .threshold = 0.03, .recent = true},
+    {"allocator_calls", METRIC_CALLS, KIND_COUNT, .threshold = 0},
+    {"bytes_requested", "bytes_requested", KIND_COUNT, .threshold = 0},
+    {"freelist_hits", "freelist_hits", KIND_COUNT, .threshold = 0, .higher_is_better = true},
+    {"probes", "probes", KIND_COUNT, .threshold = 0},
+    {"comparisons", "comparisons", KIND_COUNT, .threshold = 0},
+    {"checksum", "checksum", KIND_CHECKSUM, .threshold = 0},
 };
 
-typedef struct {
-    char *spec, *metric, *globs;
-    double threshold;
-} rule;
+static void metric_free(gpointer data) {
+    gate_metric *self = data;
+    if (self->kind != KIND_COUNTER)
+        return;
+    g_free(self->name);
+    g_free(self->key);
+    g_free(self);
+}
 
 static void rule_free(gpointer data) {
-    rule *self = data;
+    gate_rule *self = data;
     g_free(self->spec);
     g_free(self->metric);
     g_free(self->globs);
     g_free(self);
 }
 
-static bool names_metric(const char *name, const gate_metric *metric) {
+static bool names_metric(const char *name, bool is_counter, const gate_metric *metric) {
+    if (is_counter || metric->kind == KIND_COUNTER)
+        return is_counter && metric->kind == KIND_COUNTER && strcmp(name, metric->name) == 0;
     return strcmp(name, metric->name) == 0 || strcmp(name, metric->key) == 0 ||
            (strcmp(name, "rss") == 0 && metric->kind == KIND_RSS) ||
            (strcmp(name, "counts") == 0 && metric->kind == KIND_COUNT);
 }
 
-static bool check_metric(const char *name, GError **error) {
-    g_autoptr(GString) known = g_string_new(NULL);
-    for (size_t i = 0; i < GATE_METRIC_COUNT; i++) {
-        if (names_metric(name, &gate_metrics[i]))
-            return true;
-        g_string_append_printf(known, "%s, ", gate_metrics[i].name);
-    }
-    return fail_input(error, "there is no metric '%s'; choose from %srss and counts", name,
-                      known->str);
+const gate_metric *gate_metric_named(const gate_thresholds *self, const char *name,
+                                     bool is_counter) {
+    for (guint i = 0; i < self->metrics->len; i++)
+        if (names_metric(name, is_counter, self->metrics->pdata[i]))
+            return self->metrics->pdata[i];
+    return NULL;
 }
 
-static bool parse_rule(rule *self, GError **error) {
+const gate_metric *gate_add_counter(gate_thresholds *self, const char *name,
+                                    bool higher_is_better) {
+    const gate_metric *known = gate_metric_named(self, name, true);
+    if (known != NULL)
+        return known;
+    gate_metric *added = g_new(gate_metric, 1);
+    *added = (gate_metric){g_strdup(name), g_strconcat(COUNTER_PREFIX, name, NULL), KIND_COUNTER,
+                           .threshold = NAN, .higher_is_better = higher_is_better};
+    g_ptr_array_add(self->metrics, added);
+    return added;
+}
+
+static bool refuse_metric(const char *name, GError **error) {
+    g_autoptr(GString) known = g_string_new(NULL);
+    for (size_t i = 0; i < G_N_ELEMENTS(our_metrics); i++)
+        g_string_append_printf(known, "%s, ", our_metrics[i].name);
+    return fail_input(error,
+                      "there is no metric '%s'; choose from %srss and counts. For a counter, say "
+                      "which way is better, as in %s=5:lower or %s=5:higher",
+                      name, known->str, name, name);
+}
+
+/* `direction` is NULL if the rule gives none. */
+static bool find_metric(gate_thresholds *all, gate_rule *self, const char *direction,
+                        GError **error) {
+    self->is_counter = direction != NULL || gate_metric_named(all, self->metric, true) != NULL;
+    if (direction == NULL)
+        return gate_metric_named(all, self->metric, self->is_counter) != NULL ||
+               refuse_metric(self->metric, error);
+    bool higher = strcmp(direction, "higher") == 0;
+    if (!higher && strcmp(direction, "lower") != 0)
+        return fail_input(error, "what is better is 'lower' or 'higher', not '%s'", direction);
+    return gate_add_counter(all, self->metric, higher)->higher_is_better == higher ||
+           fail_input(error, "an earlier threshold gives %s the other direction", self->metric);
+}
+
+static bool parse_rule(gate_thresholds *all, gate_rule *self, GError **error) {
     /* A benchmark's name may hold both ':' and '='. */
     const char *equals = strrchr(self->spec, '=');
-    if (equals == NULL)
+    if (equals == NULL || equals[1] == '\0')
         return fail_input(error, "write METRIC[:GLOB]=PERCENT, as in time=5 or rss:heap/*=10");
     g_autofree char *target = g_strndup(self->spec, (gsize)(equals - self->spec));
     const char *colon = strchr(target, ':');
     self->metric = g_strstrip(g_strndup(target, strcspn(target, ":")));
     self->globs = colon != NULL ? g_strdup(colon + 1) : NULL;
-    if (!check_metric(self->metric, error))
+    g_auto(GStrv) parts = g_strsplit(equals + 1, ":", 2);
+    if (!find_metric(all, self, parts[1] != NULL ? g_strstrip(parts[1]) : NULL, error))
         return false;
 
-    g_autofree char *value = g_strstrip(g_strdup(equals + 1));
+    const char *value = g_strstrip(parts[0]);
     bool off = strcmp(value, "off") == 0;
-    if (!off && strcmp(self->metric, "checksum") == 0)
+    if (!off && !self->is_counter && strcmp(self->metric, "checksum") == 0)
         return fail_input(error, "a checksum is equal or not; it can only be switched off");
     if (!off && !g_regex_match_simple("^(\\d{1,6}\\.?\\d*|\\.\\d+) *%?\\z", value, G_REGEX_RAW, 0))
         return fail_input(error, "'%s' is not a percentage such as 2.5, nor 'off'", value);
@@ -74,13 +116,17 @@ static bool parse_rule(rule *self, GError **error) {
 
 gate_thresholds *gate_thresholds_parse(const char *const *specs, GError **error) {
     g_autoptr(gate_thresholds) self = g_new(gate_thresholds, 1);
-    self->rules = g_ptr_array_new_with_free_func(rule_free);
-    self->rss_floor_bytes = GATE_RSS_FLOOR_KIB * 1024;
+    *self = (gate_thresholds){.metrics = g_ptr_array_new_with_free_func(metric_free),
+                              .rules = g_ptr_array_new_with_free_func(rule_free),
+                              .rss_floor_bytes = NAN,
+                              .few_samples_limit = GATE_FEW_SAMPLES_LIMIT};
+    for (size_t i = 0; i < G_N_ELEMENTS(our_metrics); i++)
+        g_ptr_array_add(self->metrics, (gpointer)&our_metrics[i]);
     for (; specs != NULL && *specs != NULL; specs++) {
-        rule *added = g_new0(rule, 1);
+        gate_rule *added = g_new0(gate_rule, 1);
         added->spec = g_strdup(*specs);
         g_ptr_array_add(self->rules, added);
-        if (!parse_rule(added, error)) {
+        if (!parse_rule(self, added, error)) {
             g_prefix_error(error, "--threshold %s: ", *specs);
             return NULL;
         }
@@ -89,6 +135,7 @@ gate_thresholds *gate_thresholds_parse(const char *const *specs, GError **error)
 }
 
 void gate_thresholds_free(gate_thresholds *self) {
+    g_ptr_array_unref(self->metrics);
     g_ptr_array_unref(self->rules);
     g_free(self);
 }
@@ -107,33 +154,71 @@ bool gate_globs_pick(const char *globs, const char *name) {
     return false;
 }
 
-double gate_threshold(const gate_thresholds *self, const gate_metric *metric,
-                      const char *workload) {
-    for (guint i = self->rules->len; i-- > 0;) {
-        const rule *each = self->rules->pdata[i];
-        if (names_metric(each->metric, metric) && gate_globs_pick(each->globs, workload))
-            return each->threshold;
-    }
-    return metric->threshold;
-}
-
-bool gate_judges(const gate_thresholds *self, gate_metric_kind kind, const char *workload) {
-    for (size_t i = 0; i < GATE_METRIC_COUNT; i++)
-        if (gate_metrics[i].kind == kind &&
-            !isnan(gate_threshold(self, &gate_metrics[i], workload)))
+static bool picks_any(const char *glob, const GPtrArray *names) {
+    for (guint i = 0; i < names->len; i++)
+        if (gate_globs_pick(glob, names->pdata[i]))
             return true;
     return false;
 }
 
-GPtrArray *gate_thresholds_unused(const gate_thresholds *self, const GPtrArray *workloads) {
-    GPtrArray *unused = g_ptr_array_new();
-    for (guint i = 0; i < self->rules->len; i++) {
-        const rule *each = self->rules->pdata[i];
-        bool used = false;
-        for (guint w = 0; !used && w < workloads->len; w++)
-            used = gate_globs_pick(each->globs, workloads->pdata[w]);
-        if (!used)
-            g_ptr_array_add(unused, each->spec);
+bool gate_globs_check(const char *option, const char *globs, const GPtrArray *names,
+                      GError **error) {
+    if (globs == NULL || (*globs != '\0' && g_ptr_array_find_with_equal_func(
+                                                (GPtrArray *)names, globs, g_str_equal, NULL)))
+        return true;
+    g_auto(GStrv) list = g_strsplit(globs, ",", -1);
+    bool named = false;
+    for (char **glob = list; *glob != NULL; glob++) {
+        if (*g_strstrip(*glob) == '\0')
+            continue;
+        if (!picks_any(*glob, names))
+            return fail_input(error, "%s: nothing matches '%s'", option, *glob);
+        named = true;
     }
-    return unused;
+    return named || fail_input(error, "%s needs a name or a glob", option);
+}
+
+const gate_rule *gate_rule_for(const gate_thresholds *self, const gate_metric *metric,
+                               const char *workload) {
+    for (guint i = self->rules->len; i-- > 0;) {
+        const gate_rule *each = self->rules->pdata[i];
+        if (names_metric(each->metric, each->is_counter, metric) &&
+            gate_globs_pick(each->globs, workload))
+            return each;
+    }
+    return NULL;
+}
+
+double gate_threshold(const gate_thresholds *self, const gate_metric *metric,
+                      const char *workload) {
+    const gate_rule *rule = gate_rule_for(self, metric, workload);
+    return rule != NULL ? rule->threshold : metric->threshold;
+}
+
+bool gate_judges(const gate_thresholds *self, gate_metric_kind kind, const char *workload) {
+    for (guint i = 0; i < self->metrics->len; i++) {
+        const gate_metric *metric = self->metrics->pdata[i];
+        if (metric->kind == kind && !isnan(gate_threshold(self, metric, workload)))
+            return true;
+    }
+    return false;
+}
+
+bool gate_thresholds_check(const gate_thresholds *self, const GPtrArray *workloads,
+                           GError **error) {
+    for (guint i = 0; i < self->rules->len; i++) {
+        const gate_rule *each = self->rules->pdata[i];
+        g_autofree char *option = g_strconcat("--threshold ", each->spec, NULL);
+        if (!gate_globs_check(option, each->globs, workloads, error))
+            return false;
+    }
+    return true;
+}
+
+/* Since Linux 6.2 each CPU holds back a batch of pages from the count. A process of ours runs on
+ * few of a large machine's CPUs, and a floor for all of them would hide real growth. */
+double gate_rss_floor(double cpus, double page_bytes) {
+    enum { LEAST_BATCH_PAGES = 32, FEWEST_CPUS = 2, MOST_CPUS_VISITED = 8 };
+    return fmax(LEAST_BATCH_PAGES, 2 * cpus) * page_bytes *
+           fmin(fmax(cpus, FEWEST_CPUS), MOST_CPUS_VISITED);
 }

@@ -1,6 +1,51 @@
 #include "gate_verdict.h"
 
+#include "stats.h"
+
+#include <glib.h>
 #include <math.h>
+
+enum { FEWEST_TO_TRIM = 8 };
+
+shift shift_of_summary(double mean, double deviation, size_t count) {
+    double error = count > 1 ? deviation / sqrt((double)count) : NAN;
+    return (shift){mean, error, (double)count - 1, count, false};
+}
+
+shift shift_of_samples(const double *values, size_t count) {
+    if (count < FEWEST_TO_TRIM)
+        return shift_of_summary(stats_mean(values, count), stats_deviation(values, count), count);
+    size_t cut = count / 5;
+    double n = (double)count, kept = (double)(count - 2 * cut);
+    double lowest = stats_quantile(values, count, (double)cut / (n - 1));
+    double highest = stats_quantile(values, count, 1 - (double)cut / (n - 1));
+    g_autofree double *winsorised = g_new(double, count);
+    for (size_t i = 0; i < count; i++)
+        winsorised[i] = CLAMP(values[i], lowest, highest);
+    double mean = (n * stats_mean(winsorised, count) - (double)cut * (lowest + highest)) / kept;
+    double error = stats_deviation(winsorised, count) * sqrt((n - 1) / (kept * (kept - 1)));
+    return (shift){mean, error, kept - 1, count, false};
+}
+
+shift shift_of_range(const double *values, size_t count) {
+    double lowest = stats_quantile(values, count, 0), highest = stats_quantile(values, count, 1);
+    return (shift){(lowest + highest) / 2, (highest - lowest) / 2, NAN, count, true};
+}
+
+shift shift_between(shift old, shift new) {
+    shift change = {.value = new.value - old.value, .count = MIN(old.count, new.count)};
+    change.bounded = old.bounded && new.bounded;
+    change.error = change.bounded ? old.error + new.error : hypot(old.error, new.error);
+    change.degrees = 1 / (pow(old.error / change.error, 4) / old.degrees +
+                          pow(new.error / change.error, 4) / new.degrees);
+    return change;
+}
+
+double shift_margin(shift self, double tail) {
+    if (self.bounded || self.error == 0)
+        return self.error;
+    return self.error * stats_t_quantile(1 - tail, self.degrees);
+}
 
 const char *verdict_name(verdict self) {
     static const char *const names[] = {

@@ -1,7 +1,9 @@
-#include "gbench_read.h"
-
+/* Google Benchmark's JSON, of any project and any release of the library. */
 #include "errors.h"
+#include "foreign_results.h"
+#include "gate_thresholds.h"
 #include "json_file.h"
+#include "results_json.h"
 
 #include <math.h>
 #include <string.h>
@@ -63,7 +65,7 @@ static results_row *row_for(reader *self, json_object *entry, const char *name) 
     double family = json_member_number(entry, "family_index");
     double instance = json_member_number(entry, "per_family_instance_index");
     if (isnan(family))
-        return results_add_row(self->run, name, GBENCH_ARM);
+        return results_add_row(self->run, name, FOREIGN_ARM);
     g_autofree char *key = g_strdup_printf("%.0f/%.0f/%s", family, instance, name);
     char *row_name = g_hash_table_lookup(self->row_names, key);
     if (row_name == NULL) {
@@ -72,7 +74,7 @@ static results_row *row_for(reader *self, json_object *entry, const char *name) 
         row_name = uses == 1 ? g_strdup(name) : g_strdup_printf("%s #%u", name, uses);
         g_hash_table_insert(self->row_names, g_steal_pointer(&key), row_name);
     }
-    return results_add_row(self->run, row_name, GBENCH_ARM);
+    return results_add_row(self->run, row_name, FOREIGN_ARM);
 }
 
 /* Null passes, since tools such as jq rewrite NaN as that. */
@@ -82,10 +84,20 @@ static bool check_number(json_object *entry, const char *key, GError **error) {
            fail_input(error, "its %s is not a number", key);
 }
 
-static bool read_time(const reader *self, json_object *entry, const char *name, double *ns,
-                      GError **error) {
-    bool real = self->real_time || strstr(name, "/real_time") != NULL ||
-                strstr(name, "/manual_time") != NULL ||
+bool gbench_uses_wall_clock(const char *name) {
+    return strstr(name, "/real_time") != NULL || strstr(name, "/manual_time") != NULL;
+}
+
+/* `prefix` is empty, or that of an aggregate. */
+static void append_sample(results_row *row, const char *prefix, const char *key, double value) {
+    g_autofree char *metric = g_strconcat(prefix, key, NULL);
+    const results_series *series = results_find_series(row, metric);
+    results_add_sample(row, metric, series != NULL ? series->samples->len : 0, value);
+}
+
+static bool read_times(const reader *self, json_object *entry, results_row *row, const char *prefix,
+                       GError **error) {
+    bool real = self->real_time || gbench_uses_wall_clock(row->workload) ||
                 !json_object_object_get_ex(entry, "cpu_time", NULL);
     const char *key = real ? "real_time" : "cpu_time";
     if (!json_object_object_get_ex(entry, key, NULL))
@@ -94,26 +106,50 @@ static bool read_time(const reader *self, json_object *entry, const char *name, 
         return false;
     json_object *written_unit = json_object_object_get(entry, "time_unit");
     const char *unit = written_unit != NULL ? json_object_get_string(written_unit) : "ns";
-    if (isnan(nanoseconds_per(unit)))
+    double ns = nanoseconds_per(unit);
+    if (isnan(ns))
         return fail_input(error, "its time_unit is '%s', not ns, us, ms or s", unit);
-    *ns = json_member_number(entry, key) * nanoseconds_per(unit);
+    if (json_member_number(entry, key) < 0 && isfinite(json_member_number(entry, key)))
+        return fail_input(error, "its %s is negative", key);
+    append_sample(row, prefix, METRIC_TIME, json_member_number(entry, key) * ns);
+    append_sample(row, prefix, real ? METRIC_UNJUDGED_CPU_TIME : METRIC_WALL_TIME,
+                  json_member_number(entry, real ? "cpu_time" : "real_time") * ns);
     return true;
 }
 
-static void append_sample(results_row *row, const char *metric, double value) {
-    const results_series *series = results_find_series(row, metric);
-    results_add_sample(row, metric, series != NULL ? series->samples->len : 0, value);
+/* The library writes counters among its own members. */
+static bool read_counters(json_object *entry, results_row *row, const char *prefix,
+                          GError **error) {
+    const char *const own[] = {"family_index",
+                               "per_family_instance_index",
+                               "repetitions",
+                               "repetition_index",
+                               "threads",
+                               "iterations",
+                               "real_time",
+                               "cpu_time",
+                               NULL};
+    json_object_object_foreach (entry, name, value) {
+        if (g_strv_contains(own, name))
+            continue;
+        g_autofree char *key = g_strconcat(COUNTER_PREFIX, name, NULL);
+        append_sample(row, prefix, key, json_number_value(value));
+        if (row->series->len > RESULTS_MAX_METRICS)
+            return fail_input(error, "it has more counters than the limit of %d",
+                              RESULTS_MAX_METRICS);
+    }
+    return true;
 }
 
-/* NULL for an aggregate that says nothing of the typical time or its spread. */
-static const char *metric_for(const char *aggregate) {
+/* NULL for an aggregate that says nothing of the typical value or its spread. */
+static const char *prefix_for(const char *aggregate) {
     if (aggregate == NULL)
-        return METRIC_TIME;
+        return "";
     if (strcmp(aggregate, "mean") == 0)
-        return METRIC_TIME_MEAN;
+        return AGGREGATE_MEAN;
     if (strcmp(aggregate, "median") == 0)
-        return METRIC_TIME_MEDIAN;
-    return strcmp(aggregate, "stddev") == 0 ? METRIC_TIME_DEVIATION : NULL;
+        return AGGREGATE_MEDIAN;
+    return strcmp(aggregate, "stddev") == 0 ? AGGREGATE_DEVIATION : NULL;
 }
 
 static bool read_entry(reader *self, json_object *entry, GError **error) {
@@ -123,8 +159,8 @@ static bool read_entry(reader *self, json_object *entry, GError **error) {
     const char *aggregate = aggregate_of(entry, full_name);
     if (g_strcmp0(aggregate, "BigO") == 0 || g_strcmp0(aggregate, "RMS") == 0)
         self->fits++;
-    const char *metric = metric_for(aggregate);
-    if (metric == NULL)
+    const char *prefix = prefix_for(aggregate);
+    if (prefix == NULL)
         return true;
 
     g_autofree char *name = benchmark_name(entry, full_name, aggregate);
@@ -138,14 +174,12 @@ static bool read_entry(reader *self, json_object *entry, GError **error) {
         g_hash_table_add(self->skipped, row);
         return true;
     }
-    double ns = NAN;
-    if (!read_time(self, entry, name, &ns, error)) {
+    if (!read_times(self, entry, row, prefix, error) || !read_counters(entry, row, prefix, error)) {
         g_prefix_error(error, "%.200s: ", full_name);
         return false;
     }
-    append_sample(row, metric, ns);
-    if (strcmp(metric, METRIC_TIME_DEVIATION) == 0)
-        append_sample(row, METRIC_REPETITIONS, json_member_number(entry, "repetitions"));
+    if (strcmp(prefix, AGGREGATE_DEVIATION) == 0)
+        append_sample(row, "", METRIC_REPETITIONS, json_member_number(entry, "repetitions"));
     return true;
 }
 
@@ -168,6 +202,12 @@ static void read_context(results_run *run, json_object *context) {
         results_add_warning(run, "CPU frequency scaling was on, which adds noise.");
 }
 
+static bool has_time(const results_row *row) {
+    return results_find_series(row, METRIC_TIME) != NULL ||
+           results_find_series(row, AGGREGATE_MEAN METRIC_TIME) != NULL ||
+           results_find_series(row, AGGREGATE_MEDIAN METRIC_TIME) != NULL;
+}
+
 static bool read_entries(reader *self, json_object *entries, GError **error) {
     for (size_t i = 0; i < json_object_array_length(entries); i++) {
         if (!read_entry(self, json_object_array_get_idx(entries, i), error)) {
@@ -177,8 +217,7 @@ static bool read_entries(reader *self, json_object *entries, GError **error) {
     }
     for (guint i = 0; i < self->run->rows->len; i++) {
         results_row *row = results_row_at(self->run, i);
-        if (row->series->len == 0 && row->error == NULL &&
-            !g_hash_table_contains(self->skipped, row))
+        if (!has_time(row) && row->error == NULL && !g_hash_table_contains(self->skipped, row))
             results_set_text(&row->error, "its time is not a finite number");
     }
     if (self->fits > 0)

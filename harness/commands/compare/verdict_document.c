@@ -1,10 +1,99 @@
+/* A comparison in words, tables and plots. */
+#include "format.h"
+#include "plot.h"
 #include "verdict_report.h"
-#include "verdict_text.h"
 
 #include <math.h>
+#include <string.h>
 
 /* A table this short is shown even when nothing in it changed. */
 enum { OPEN_ROWS = 30, NAME_CHARACTERS = 200, TEXT_CHARACTERS = 500 };
+enum { MOST_PLOTTED = 40 };
+
+static formatted in_unit(const comparison_row *row, double value) {
+    bool plain = row->metric == NULL || row->metric->kind == KIND_COUNTER;
+    return plain ? format_number(value) : format_metric(row->metric->key, value);
+}
+
+/* A change in the row's unit: a percentage of the old value or, where that would mislead, an
+ * amount. With `is_signed`, growth gets a plus. */
+static formatted verdict_amount(const comparison_row *row, double amount, bool is_signed) {
+    if (!isfinite(amount))
+        return format_number(NAN);
+    formatted size = row->absolute
+                         ? in_unit(row, row->metric->kind == KIND_COUNTER ? amount : round(amount))
+                         : format_percent(amount / fabs(row->old));
+    formatted result;
+    bool plus = is_signed && size.text[0] != '-' && amount != 0;
+    g_snprintf(result.text, sizeof result.text, "%s%s", plus ? "+" : "", size.text);
+    return result;
+}
+
+static formatted verdict_interval(const comparison_row *row) {
+    formatted result = format_number(NAN);
+    if (row->low == row->high &&
+        (row->metric->kind == KIND_COUNT || row->metric->kind == KIND_COUNTER))
+        g_strlcpy(result.text, "exact", sizeof result.text);
+    else if (isfinite(row->low) && isfinite(row->high))
+        g_snprintf(result.text, sizeof result.text, "%.28s to %.28s",
+                   verdict_amount(row, row->low, true).text,
+                   verdict_amount(row, row->high, true).text);
+    return result;
+}
+
+char *verdict_subject(const comparison_row *row) {
+    return g_strconcat(row->workload, *row->arm != '\0' ? " on " : "", row->arm, NULL);
+}
+
+char *verdict_sentence(const comparison_row *row) {
+    GString *text = g_string_new(NULL);
+    if (row->metric != NULL)
+        g_string_append_printf(text, "%s ", row->metric->name);
+    g_string_append(text, verdict_name(row->verdict));
+    if (row->metric != NULL && isfinite(row->change))
+        g_string_append_printf(text, ": %s to %s, %s (%s), threshold %s, smallest detectable %s",
+                               in_unit(row, row->old).text, in_unit(row, row->new).text,
+                               verdict_amount(row, row->change, true).text,
+                               verdict_interval(row).text,
+                               verdict_amount(row, row->limit, false).text,
+                               verdict_amount(row, row->detectable, false).text);
+    if (row->reason != NULL)
+        g_string_append_printf(text, ": %s", row->reason);
+    return g_string_free(text, false);
+}
+
+static const char *outcome_of(const comparison *verdicts) {
+    const guint *tally = verdicts->tally;
+    if (comparison_status(verdicts) != EXIT_FINE)
+        return "Failed";
+    if (verdicts->not_judged != NULL)
+        return "Not judged";
+    return tally[VERDICT_INCONCLUSIVE] + tally[VERDICT_MISSING] > 0 ? "Passed, with gaps"
+                                                                    : "Passed";
+}
+
+char *verdict_headline(const comparison *verdicts) {
+    GString *text = g_string_new(outcome_of(verdicts));
+    const char *separator = ": ";
+    for (verdict kind = 0; kind < VERDICT_COUNT; kind++) {
+        if (verdicts->tally[kind] == 0)
+            continue;
+        g_string_append_printf(text, "%s%u %s", separator, verdicts->tally[kind],
+                               verdict_name(kind));
+        separator = ", ";
+    }
+    g_string_append_c(text, '.');
+    return g_string_free(text, false);
+}
+
+/* At most `limit` characters of a text that came from a user. */
+static char *verdict_clip(const char *text, glong limit) {
+    g_autofree char *valid = g_utf8_make_valid(text, -1);
+    if (g_utf8_strlen(valid, -1) <= limit)
+        return g_steal_pointer(&valid);
+    g_autofree char *start = g_utf8_substring(valid, 0, limit - 1);
+    return g_strconcat(start, "…", NULL);
+}
 
 static double size_of(const comparison_row *row) {
     double size = fabs(row->change / row->old);
@@ -18,7 +107,9 @@ static gint by_gravity(gconstpointer left, gconstpointer right) {
     return (size_of(a) < size_of(b)) - (size_of(a) > size_of(b));
 }
 
-GPtrArray *verdict_rows(const comparison *verdicts, unsigned mask) {
+/* Rows with any of the verdicts in a mask of 1 << verdict: the gravest verdict first, and within
+ * one, the largest change. The array borrows the rows. */
+static GPtrArray *verdict_rows(const comparison *verdicts, unsigned mask) {
     GPtrArray *rows = g_ptr_array_new();
     for (guint i = 0; i < verdicts->rows->len; i++)
         if (mask & 1U << comparison_row_at(verdicts, i)->verdict)
@@ -46,15 +137,14 @@ typedef struct {
 } columns;
 
 static void add_row(document_table *table, const comparison_row *row, columns shown) {
-    const char *key = row->metric != NULL ? row->metric->key : "";
     g_autofree char *subject = verdict_subject(row);
     table_row(table);
     add_clipped(table, subject, NAME_CHARACTERS);
     table_cell(table, CELL_PLAIN, "%s", row->metric != NULL ? row->metric->name : "all");
     table_cell(table, style_of(row->verdict), "%s", verdict_name(row->verdict));
     if (shown.numbers) {
-        table_cell(table, CELL_PLAIN, "%s", format_metric(key, row->old).text);
-        table_cell(table, CELL_PLAIN, "%s", format_metric(key, row->new).text);
+        table_cell(table, CELL_PLAIN, "%s", in_unit(row, row->old).text);
+        table_cell(table, CELL_PLAIN, "%s", in_unit(row, row->new).text);
         table_cell(table, CELL_PLAIN, "%s", verdict_amount(row, row->change, true).text);
         table_cell(table, CELL_MUTED, "%s", verdict_interval(row).text);
         table_cell(table, CELL_MUTED, "%s", verdict_amount(row, row->limit, false).text);
@@ -116,17 +206,22 @@ static void warn_of_gaps(document *doc, const comparison *verdicts) {
     for (guint i = 0; i < verdicts->rows->len; i++) {
         const comparison_row *row = comparison_row_at(verdicts, i);
         control_failures += row->control_failed;
-        too_few += isfinite(row->change) && isnan(row->detectable);
+        too_few += row->few_samples && row->verdict == VERDICT_INCONCLUSIVE;
     }
+    if (verdicts->not_judged != NULL && verdicts->tally[VERDICT_FAILED] == 0)
+        document_warning(
+            doc, "%s%s", verdicts->not_judged,
+            verdicts->strict || verdicts->exact ? "" : " That fails only under `--strict`.");
     guint unsure = verdicts->tally[VERDICT_INCONCLUSIVE];
     if (unsure > 0)
         document_warning(doc, "%u inconclusive: a regression could hide there. %s", unsure,
-                         verdicts->options.strict ? "`--strict` makes that a failure."
-                                                  : "That fails only under `--strict`.");
+                         verdicts->strict ? "`--strict` makes that a failure."
+                                          : "That fails only under `--strict`.");
     if (too_few > 0)
         document_warning(doc,
-                         "Too few samples to judge %u row%s. Run each side with at least %d "
-                         "rounds or `--benchmark_repetitions`; 10 are better.",
+                         "Too few samples to judge %u row%s: only a change past "
+                         "`--few-samples-limit` would have counted. Run each side with at least %d "
+                         "rounds, processes or `--benchmark_repetitions`; 10 are better.",
                          too_few, format_plural(too_few), GATE_FEWEST_SAMPLES);
     if (control_failures > 0)
         document_warning(doc,
@@ -140,19 +235,22 @@ static void warn_of_gaps(document *doc, const comparison *verdicts) {
         document_warning(doc, "%u missing and not judged, such as %s: %s.", missing->len,
                          first->metric->name, reason);
     }
-    if (verdicts->options.exact && comparison_status(verdicts) != EXIT_FINE)
+    if (verdicts->exact && comparison_status(verdicts) != EXIT_FINE)
         document_warning(doc, "The counts differ from the baseline. If that is meant, run this "
                               "again with `--update` and commit the file.");
 }
 
 static void add_tally(document *doc, const comparison *verdicts) {
-    guint tally[GATE_METRIC_COUNT][VERDICT_COUNT] = {0}, totals[GATE_METRIC_COUNT] = {0};
+    typedef struct {
+        guint of[VERDICT_COUNT], total;
+    } counts;
+    g_autofree counts *tally = g_new0(counts, verdicts->metrics->len);
     guint metrics = 0;
-    for (guint i = 0; i < verdicts->rows->len; i++) {
+    for (guint i = 0, m; i < verdicts->rows->len; i++) {
         const comparison_row *row = comparison_row_at(verdicts, i);
-        if (row->metric != NULL) {
-            tally[row->metric - gate_metrics][row->verdict]++;
-            metrics += totals[row->metric - gate_metrics]++ == 0;
+        if (g_ptr_array_find(verdicts->metrics, row->metric, &m)) {
+            tally[m].of[row->verdict]++;
+            metrics += tally[m].total++ == 0;
         }
     }
     if (metrics < 2)
@@ -165,58 +263,129 @@ static void add_tally(document *doc, const comparison *verdicts) {
     for (size_t v = 0; v < G_N_ELEMENTS(shown); v++)
         if (verdicts->tally[shown[v]] > 0)
             table_column(table, verdict_name(shown[v]), ALIGN_RIGHT);
-    for (size_t m = 0; m < GATE_METRIC_COUNT; m++) {
-        if (totals[m] == 0)
+    for (guint m = 0; m < verdicts->metrics->len; m++) {
+        if (tally[m].total == 0)
             continue;
         table_row(table);
-        table_cell(table, CELL_PLAIN, "%s", gate_metrics[m].name);
+        table_cell(table, CELL_PLAIN, "%s",
+                   ((const gate_metric *)verdicts->metrics->pdata[m])->name);
         for (size_t v = 0; v < G_N_ELEMENTS(shown); v++) {
-            guint count = tally[m][shown[v]];
+            guint count = tally[m].of[shown[v]];
             if (verdicts->tally[shown[v]] > 0)
                 table_cell(table, count > 0 ? style_of(shown[v]) : CELL_MUTED, "%u", count);
         }
     }
 }
 
-static void add_fact(document_table *table, const char *key, const char *old, const char *new) {
-    table_row(table);
-    add_clipped(table, key, NAME_CHARACTERS);
-    add_clipped(table, old != NULL ? old : FORMAT_ABSENT, TEXT_CHARACTERS);
-    add_clipped(table, new != NULL ? new : FORMAT_ABSENT, TEXT_CHARACTERS);
-}
-
-static void add_context(document *doc, const results_run *old, const results_run *new, guint most) {
-    if (old->context->len + new->context->len == 0)
+static void add_facts(document *doc, const GArray *facts, guint most) {
+    if (facts->len == 0)
         return;
     document_begin_fold(doc, "Machines and versions");
     document_table *table = document_add_table(doc);
     const char *const titles[] = {"Fact", "Old", "New"};
     for (size_t i = 0; i < G_N_ELEMENTS(titles); i++)
         table_column(table, titles[i], ALIGN_LEFT);
-    for (guint i = 0; i < MIN(old->context->len, most); i++) {
-        const results_fact *fact = old->context->pdata[i];
-        add_fact(table, fact->key, fact->value, results_context(new, fact->key));
-    }
-    for (guint i = 0; i < MIN(new->context->len, most); i++) {
-        const results_fact *fact = new->context->pdata[i];
-        if (results_context(old, fact->key) == NULL)
-            add_fact(table, fact->key, NULL, fact->value);
-    }
-    for (guint i = 0; i < MIN(new->arms->len, most); i++) {
-        const results_arm *after = results_arm_at(new, i);
-        const results_arm *before = results_find_arm(old, after->name);
-        if (before != NULL && after->version != NULL)
-            add_fact(table, after->name, before->version, after->version);
+    for (guint i = 0; i < MIN(facts->len, most); i++) {
+        const comparison_fact *fact = &g_array_index(facts, comparison_fact, i);
+        table_row(table);
+        add_clipped(table, fact->key, NAME_CHARACTERS);
+        add_clipped(table, fact->old != NULL ? fact->old : FORMAT_ABSENT, TEXT_CHARACTERS);
+        add_clipped(table, fact->new != NULL ? fact->new : FORMAT_ABSENT, TEXT_CHARACTERS);
     }
     document_end_fold(doc);
+}
+
+/* Colours that stay apart under colour blindness; the markers differ as well. */
+static const plot_style plot_styles[VERDICT_COUNT] = {
+    [VERDICT_REGRESSED] = {"#d55e00", 0, false},
+    [VERDICT_INCONCLUSIVE] = {"#e69f00", 0, true},
+    [VERDICT_IMPROVED] = {"#0072b2", 0, false},
+    [VERDICT_UNCHANGED] = {"#888888", 0, false},
+};
+
+static bool is_worth_plotting(const comparison_row *row, const gate_metric *metric) {
+    if (row->metric != metric || !isfinite(row->change) || !(row->old > 0))
+        return false;
+    if (row->verdict != VERDICT_UNCHANGED || metric->kind == KIND_TIME)
+        return true;
+    return !row->absolute && row->change != 0;
+}
+
+static double position(const comparison_row *row, double change, bool as_ratio) {
+    return as_ratio ? 1 + change / row->old : 100 * change / row->old;
+}
+
+static void add_plot(document *doc, const GPtrArray *rows, const gate_metric *metric) {
+    guint count = MIN(rows->len, MOST_PLOTTED);
+    /* Times can differ a hundredfold, which would flatten every other row. */
+    bool as_ratio = false;
+    for (guint i = 0; metric->kind == KIND_TIME && i < count; i++) {
+        const comparison_row *row = rows->pdata[i];
+        as_ratio |= position(row, fmax(row->change, row->high), false) > 300;
+    }
+    /* An axis that reaches the threshold keeps noise from looking like a change. */
+    double least_limit = INFINITY;
+    for (guint i = 0; i < count; i++) {
+        const comparison_row *row = rows->pdata[i];
+        least_limit = fmin(least_limit, position(row, row->limit, false));
+    }
+    bool shows_limit = !as_ratio && least_limit > 0 && least_limit < 100;
+    g_autofree char *title = g_strdup_printf("Change in %s", metric->name);
+    plot *figure = plot_new(
+        PLOT_DOTS, (plot_options){.title = title,
+                                  .x_label = as_ratio ? "NEW / OLD (ratio)" : "change from OLD (%)",
+                                  .log_x = as_ratio,
+                                  .has_reference = true,
+                                  .reference = as_ratio ? 1 : 0,
+                                  .least_reach = shows_limit ? least_limit : 0});
+    verdict series = VERDICT_COUNT;
+    for (guint i = 0; i < count; i++) {
+        const comparison_row *row = rows->pdata[i];
+        if (row->verdict != series)
+            plot_series(figure, verdict_name(row->verdict), plot_styles[row->verdict]);
+        series = row->verdict;
+        g_autofree char *subject = verdict_subject(row);
+        plot_value(figure, subject, position(row, row->change, as_ratio),
+                   position(row, row->low, as_ratio), position(row, row->high, as_ratio));
+    }
+    g_autofree char *name = g_strconcat("changes-", metric->name, NULL);
+    g_autofree char *shown = count < rows->len
+                                 ? g_strdup_printf("The %u gravest of %u changes", count, rows->len)
+                                 : g_strdup("The changes");
+    g_autofree char *limit = g_strdup_printf(" The lowest threshold among them is %s.",
+                                             format_percent(least_limit / 100).text);
+    g_autofree char *caption =
+        g_strconcat(shown, ", with intervals. A very wide one is cut short; see the table.",
+                    shows_limit ? limit : "", NULL);
+    document_plot(doc, name, caption, figure);
+}
+
+static void add_plots(document *doc, const comparison *verdicts) {
+    g_autoptr(GPtrArray) all = verdict_rows(verdicts, ~0U);
+    bool headed = false;
+    for (guint m = 0; m < verdicts->metrics->len; m++) {
+        g_autoptr(GPtrArray) rows = g_ptr_array_new();
+        for (guint i = 0; i < all->len; i++)
+            if (is_worth_plotting(all->pdata[i], verdicts->metrics->pdata[m]))
+                g_ptr_array_add(rows, all->pdata[i]);
+        if (rows->len == 0)
+            continue;
+        if (!headed)
+            document_heading(doc, 1, "Plots");
+        headed = true;
+        add_plot(doc, rows, verdicts->metrics->pdata[m]);
+    }
 }
 
 document *verdict_document(const verdict_report *report, guint most_rows) {
     const comparison *verdicts = report->verdicts;
     g_autofree char *headline = verdict_headline(verdicts);
-    document *doc = document_new(report->title);
+    g_autofree char *title = g_strconcat("objbench ", report->kind, NULL);
+    document *doc = document_new(title);
     document_subtitle(doc, "OLD is %s; NEW is %s", report->old_name, report->new_name);
     document_heading(doc, 1, "%s", headline);
+    if (verdicts->clock != NULL)
+        document_paragraph(doc, "%s", verdicts->clock);
     warn_of_gaps(doc, verdicts);
     for (guint i = 0; i < MIN(verdicts->warnings->len, most_rows); i++) {
         g_autofree char *text = verdict_clip(verdicts->warnings->pdata[i], TEXT_CHARACTERS);
@@ -226,15 +395,16 @@ document *verdict_document(const verdict_report *report, guint most_rows) {
     for (verdict kind = 0; kind < VERDICT_UNCHANGED; kind++)
         add_section(doc, verdicts, kind, most_rows);
     if (most_rows == VERDICT_ALL_ROWS)
-        verdict_add_plots(doc, verdicts);
+        add_plots(doc, verdicts);
     add_section(doc, verdicts, VERDICT_UNCHANGED, most_rows);
-    add_context(doc, verdicts->old, verdicts->new, most_rows);
+    add_facts(doc, verdicts->facts, most_rows);
 
-    if (!verdicts->options.exact)
+    if (!verdicts->exact)
         document_note(doc,
                       "An interval holds 95%%, or for a metric that repeats is the range seen. "
                       "Detectable is the smallest change that would have counted. Lower is "
-                      "better, except for freelist hits that save allocator calls.");
+                      "better, except for freelist hits that save allocator calls, and for a "
+                      "counter whose threshold says otherwise.");
     for (guint i = 0; i < MIN(verdicts->notes->len, most_rows); i++) {
         g_autofree char *text = verdict_clip(verdicts->notes->pdata[i], TEXT_CHARACTERS);
         document_note(doc, "%s", text);

@@ -1,63 +1,74 @@
 /* objbench gate: checks exact counts against a baseline, or measures two sides and judges them. */
-#include "child.h"
 #include "gate_baseline.h"
-#include "gate_session.h"
+#include "gate_suite.h"
 #include "inputs.h"
 #include "judge_request.h"
 #include "output_file.h"
 #include "results_json.h"
 #include "verdict_report.h"
 
+#include <math.h>
+#include <string.h>
+
 extern const cli_command cmd_gate;
 
 #define BASELINE_SCALE 0.1
-#define SIDES_SCALE 0.25
-#define SIDES_ROUNDS 8
-#define SIDES_BUDGET_S 180
-#define SIDES_MIN_TIME_MS 2
+#define SUITE_SCALE 0.25
+#define SUITE_ROUNDS 8
+#define SUITE_BUDGET_S 180
 
 typedef struct {
     judge_request judge;
-    char *baseline, *keys, *scale, *rounds, *budget;
-    GStrv traces;
-    gboolean update, quick;
+    char *baseline, *timing;
+    gboolean update;
+    const char *old, *new;
 } gate_request;
 
 static void gate_request_clear(gate_request *request) {
     judge_request_clear(&request->judge);
-    char *texts[] = {request->baseline, request->keys, request->scale, request->rounds,
-                     request->budget};
-    for (size_t i = 0; i < G_N_ELEMENTS(texts); i++)
-        g_free(texts[i]);
-    g_strfreev(request->traces);
+    g_free(request->baseline);
+    g_free(request->timing);
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(gate_request, gate_request_clear)
 
-static int check_baseline(const judge_request *judge, const baseline_request *request,
-                          GError **error) {
-    if (!g_file_test(request->path, G_FILE_TEST_EXISTS))
-        return fail_input(error, "there is no baseline '%s'; --update writes one", request->path);
-    g_autoptr(baseline) stored = baseline_read(request->path, error);
-    if (stored == NULL || (judge->out != NULL && !output_make_folder(judge->out, error)))
+static exit_status refuse(const char *why, GError **error) {
+    (void)fail_input(error, "%s", why);
+    return EXIT_BAD_INPUT;
+}
+
+static exit_status check_baseline(const judge_request *judge, const baseline_request *request,
+                                  GError **error) {
+    if (!g_file_test(request->path, G_FILE_TEST_EXISTS)) {
+        (void)fail_input(error, "there is no baseline '%s'; --update writes one", request->path);
         return EXIT_BAD_INPUT;
-    g_autoptr(results_run) counts = gate_baseline_count(stored, request, error);
+    }
+    g_autoptr(baseline) stored = baseline_read(request->path, error);
+    if (stored == NULL)
+        return EXIT_BAD_INPUT;
+    result_kind only_if_asked = *cmd_gate.kind;
+    only_if_asked.needs_out = true;
+    g_autoptr(output_folder) out =
+        output_folder_open(&only_if_asked, judge->shared.out, judge->shared.command, error);
+    g_autoptr(results_run) counts =
+        out != NULL ? gate_baseline_count(stored, request, error) : NULL;
     if (counts == NULL)
         return EXIT_RUN_FAILED;
     compare_options options = judge_request_options(judge);
     options.exact = true;
-    g_autoptr(comparison) verdicts = compare_runs(stored->counts, counts, &options);
-    verdict_report report = {verdicts, "objbench gate", request->path, "this build"};
-    return verdict_publish(&report, judge->out, error) ? comparison_status(verdicts)
-                                                       : EXIT_BAD_INPUT;
+    g_autoptr(comparison) verdicts = judge_stored_runs(stored->counts, counts, &options, error);
+    verdict_report report = {verdicts, cmd_gate.name, request->path, VERDICT_THIS_BUILD};
+    return verdicts != NULL ? verdict_publish(&report, out, error) : EXIT_BAD_INPUT;
 }
 
-static int run_baseline(const gate_request *request, GError **error) {
-    if (request->keys != NULL || request->traces != NULL || request->scale != NULL ||
-        request->rounds != NULL || request->budget != NULL || request->quick)
-        return fail_input(error, "--keys, --trace, --scale, --rounds, --budget and --quick are for "
-                                 "two sides, not for --baseline");
-    baseline_request wanted = {request->baseline, request->judge.workloads, request->judge.arms,
-                               BASELINE_SCALE};
+static exit_status run_baseline(const gate_request *request, GError **error) {
+    const cli_options *given = &request->judge.shared;
+    if (given->keys != NULL || given->traces != NULL || given->scale > 0 || given->rounds > 0 ||
+        !isnan(given->budget_s) || !isnan(given->timeout_s) || given->quick ||
+        request->timing != NULL)
+        return refuse("--keys, --trace, --scale, --rounds, --budget, --timeout, --timing and "
+                      "--quick are for two sides, not for --baseline",
+                      error);
+    baseline_request wanted = {request->baseline, given->workloads, given->arms, BASELINE_SCALE};
     if (!request->update)
         return check_baseline(&request->judge, &wanted, error);
     g_autofree char *folder = g_path_get_dirname(request->baseline);
@@ -66,58 +77,85 @@ static int run_baseline(const gate_request *request, GError **error) {
                : EXIT_RUN_FAILED;
 }
 
-static bool read_plan(const gate_request *request, gate_session *session, pass_options *options,
-                      GError **error) {
-    *session = (gate_session){
-        .rounds = request->quick ? SIDES_ROUNDS / 2 : SIDES_ROUNDS,
-        .budget_s = request->quick ? SIDES_BUDGET_S / 3 : SIDES_BUDGET_S,
+/* `rounds` and `budget_s` are the defaults. */
+static gate_session plan_session(const gate_request *request, guint rounds, double budget_s) {
+    const cli_options *given = &request->judge.shared;
+    gate_session session = {
+        .rounds = given->quick ? MAX(rounds / 2, GATE_FEWEST_SAMPLES) : rounds,
+        .budget_s = given->quick ? budget_s / 3 : budget_s,
         .judging = {.thresholds = request->judge.thresholds, .strict = request->judge.strict}};
-    *options = pass_defaults();
-    options->scale = request->quick ? BASELINE_SCALE : SIDES_SCALE;
-    options->min_time_ms = SIDES_MIN_TIME_MS;
-    return cli_parse_number("--scale", request->scale, 0.001, 100, &options->scale, error) &&
-           cli_parse_count("--rounds", request->rounds, GATE_FEWEST_SAMPLES, 1000, &session->rounds,
-                           error) &&
-           cli_parse_number("--budget", request->budget, 0, 1e6, &session->budget_s, error);
+    session.rounds = given->rounds > 0 ? given->rounds : session.rounds;
+    session.budget_s = isnan(given->budget_s) ? session.budget_s : given->budget_s;
+    return session;
 }
 
-static bool save_samples(const gate_samples *samples, const char *folder, GError **error) {
+static exit_status run_session(const gate_request *request, const gate_session *session,
+                               const gate_subject *subject, const char *warning, output_folder *out,
+                               GError **error) {
+    g_autoptr(comparison) verdicts = gate_session_run(session, subject, error);
+    if (verdicts == NULL)
+        return EXIT_RUN_FAILED;
+    if (warning != NULL)
+        g_ptr_array_insert(verdicts->warnings, 0, g_strdup(warning));
     const char *const names[SIDE_COUNT] = {"old.json", "new.json", "control.json"};
     for (side_index side = 0; side < SIDE_COUNT; side++) {
-        g_autofree char *path = g_build_filename(folder, names[side], NULL);
-        if (!results_write(samples->runs[side], path, error))
-            return false;
+        char *text = results_to_text(subject->runs[side]);
+        output_folder_attach(out, names[side], g_bytes_new_take(text, strlen(text)));
     }
-    return true;
+    verdict_report report = {verdicts, cmd_gate.name, request->old, request->new};
+    return verdict_publish(&report, out, error);
 }
 
-static int run_sides(const gate_request *request, const char *old, const char *new,
-                     GError **error) {
-    gate_session session;
-    pass_options options;
-    const char *const *traces = (const char *const *)request->traces;
+static void add_job_names(GPtrArray *names, const GPtrArray *jobs) {
+    for (guint i = 0; jobs != NULL && i < jobs->len; i++)
+        g_ptr_array_add(names, ((const job *)jobs->pdata[i])->name);
+}
+
+/* A threshold may be for a workload that this gate leaves out, but not for one that is unknown. */
+static bool check_names(const judge_request *judge, const gate_sides *sides, const GPtrArray *jobs,
+                        GPtrArray *owners, GError **error) {
+    g_autoptr(GPtrArray) names = g_ptr_array_new();
+    add_job_names(names, jobs);
+    if (!gate_globs_check("--workloads", judge->shared.workloads, names, error))
+        return false;
+    if (gate_thresholds_check(judge->thresholds, names, NULL))
+        return true;
+    g_autoptr(GPtrArray) all = gate_sides_jobs(sides, NULL, NULL, NULL, owners, NULL);
+    add_job_names(names, all);
+    return gate_thresholds_check(judge->thresholds, names, error);
+}
+
+static exit_status run_suite(const gate_request *request, timing_method timing, GError **error) {
+    const cli_options *given = &request->judge.shared;
+    const char *const *traces = (const char *const *)given->traces;
     /* A mistyped file should not wait for two builds. */
-    if (!read_plan(request, &session, &options, error) ||
-        !inputs_check(request->keys, traces, error))
+    if (!inputs_check(given->keys, traces, error))
         return EXIT_BAD_INPUT;
-    interrupts_catch();
-    g_autoptr(gate_sides) sides = gate_sides_identify(old, new, request->judge.arms, error);
-    g_autofree char *out = sides != NULL ? cli_output_folder(request->judge.out, error) : NULL;
+    g_autoptr(gate_sides) sides =
+        gate_sides_identify(request->old, request->new, given->arms, error);
+    g_autoptr(output_folder) out =
+        sides != NULL ? output_folder_open(cmd_gate.kind, given->out, given->command, error) : NULL;
     if (out == NULL || !gate_sides_prepare(sides, error))
         return EXIT_BAD_INPUT;
     g_autoptr(GPtrArray) owners = g_ptr_array_new_with_free_func((GDestroyNotify)g_ptr_array_unref);
     g_autoptr(GPtrArray) jobs =
-        gate_sides_jobs(sides, request->judge.workloads, request->keys, traces, owners, error);
-    if (jobs == NULL)
+        gate_sides_jobs(sides, given->workloads, given->keys, traces, owners, error);
+    if (jobs == NULL || !check_names(&request->judge, sides, jobs, owners, error))
         return EXIT_BAD_INPUT;
 
-    g_autoptr(gate_samples) samples = gate_samples_new(sides, jobs, &options);
-    g_autoptr(comparison) verdicts = gate_session_run(&session, samples, jobs, error);
-    verdict_report report = {verdicts, "objbench gate", old, new};
-    if (verdicts == NULL || !save_samples(samples, out, error) ||
-        !verdict_publish(&report, out, error))
-        return EXIT_RUN_FAILED;
-    return comparison_status(verdicts);
+    measure_plan plan = measure_defaults(false);
+    plan.jobs = jobs;
+    plan.timing = timing;
+    plan.control = false;
+    plan.options.scale = given->scale > 0 ? given->scale
+                         : given->quick   ? BASELINE_SCALE
+                                          : SUITE_SCALE;
+    plan.options.timeout_s = isnan(given->timeout_s) ? plan.options.timeout_s : given->timeout_s;
+    g_autoptr(gate_suite) suite = gate_suite_new(sides, &plan);
+    gate_session session = plan_session(request, SUITE_ROUNDS, SUITE_BUDGET_S);
+    session.judging.clock = "Time is CPU time, or wall time for threads.";
+    session.judging.same_sides = sides->same;
+    return run_session(request, &session, gate_suite_subject(suite), sides->warning, out, error);
 }
 
 static int run(int argc, char **argv, GError **error) {
@@ -126,27 +164,28 @@ static int run(int argc, char **argv, GError **error) {
         {"baseline", 0, 0, G_OPTION_ARG_FILENAME, &request.baseline,
          "Check this build's exact counts against a file", "FILE"},
         {"update", 0, 0, G_OPTION_ARG_NONE, &request.update, "Rewrite the baseline instead", NULL},
-        {"keys", 0, 0, G_OPTION_ARG_FILENAME, &request.keys, "Measure on this keys file", "FILE"},
-        {"trace", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &request.traces,
-         "Measure on this trace; may repeat", "FILE"},
-        {"scale", 0, 0, G_OPTION_ARG_FILENAME, &request.scale,
-         "Multiply the sizes of large workloads (" G_STRINGIFY(SIDES_SCALE) ")", "X"},
-        {"rounds", 0, 0, G_OPTION_ARG_FILENAME, &request.rounds,
-         "Timed rounds before any is measured again (" G_STRINGIFY(SIDES_ROUNDS) ")", "N"},
-        {"budget", 0, 0, G_OPTION_ARG_FILENAME, &request.budget,
-         "After this long, measure only suspects again (" G_STRINGIFY(SIDES_BUDGET_S) ")",
-         "SECONDS"},
-        {"quick", 0, 0, G_OPTION_ARG_NONE, &request.quick,
-         "Smaller sizes, fewer rounds, less budget", NULL},
+        {"timing", 0, 0, G_OPTION_ARG_FILENAME, &request.timing,
+         "'turns' (the default) runs the sides at once, in short turns; 'plain' one at a time",
+         "METHOD"},
         G_OPTION_ENTRY_NULL,
     };
-    if (!judge_request_parse(&cmd_gate, own, &argc, &argv, &request.judge, error))
+    timing_method timing = TIMING_TURNS;
+    if (!judge_request_parse(&cmd_gate, own, &argc, &argv, &request.judge, error) ||
+        !timing_parse(request.timing, &timing, error))
         return EXIT_BAD_INPUT;
     if (request.baseline != NULL && argc == 1)
         return run_baseline(&request, error);
-    if (request.baseline == NULL && !request.update && argc == 3)
-        return run_sides(&request, argv[1], argv[2], error);
-    return fail_input(error, "gate takes either two sides, OLD NEW, or --baseline FILE [--update]");
+    if (request.baseline != NULL || request.update || argc != 3)
+        return refuse("gate takes either two sides, OLD NEW, or --baseline FILE [--update]", error);
+    if (request.judge.shared.rounds > 0 && request.judge.shared.rounds < GATE_FEWEST_SAMPLES)
+        return refuse("--rounds must be at least " G_STRINGIFY(GATE_FEWEST_SAMPLES), error);
+    request.old = argv[1];
+    request.new = argv[2];
+    return run_suite(&request, timing, error);
+}
+
+static results_run *adopt(json_object *root, const char *path, GError **error) {
+    return verdict_adopt(cmd_gate.name, root, path, error);
 }
 
 const cli_command cmd_gate = {
@@ -159,5 +198,20 @@ const cli_command cmd_gate = {
                 "  objbench gate main HEAD\n"
                 "  objbench gate HEAD build --workloads 'set/*' --threshold 'time:set/*=15'\n"
                 "  objbench gate ./libmine-1.so ./libmine-2.so --arms malloc-nofreelist\n",
+    .takes = {[OPTION_ARMS] = "Judge only these arms",
+              [OPTION_WORKLOADS] = "Judge only these workloads",
+              [OPTION_KEYS] = USUAL_HELP,
+              [OPTION_TRACE] = USUAL_HELP,
+              [OPTION_QUICK] = "Smaller sizes, fewer rounds, less budget",
+              [OPTION_ROUNDS] = "Timed rounds before any is measured again (8)",
+              [OPTION_SCALE] = "Multiply the sizes of large workloads (0.25)",
+              [OPTION_BUDGET] = "After this long, measure only suspects again (180)",
+              [OPTION_TIMEOUT] = USUAL_HELP,
+              [OPTION_OUT] = JUDGE_OUT_HELP},
+    .kind = &(const result_kind){.name = "gate",
+                                 .draw = verdict_draw,
+                                 .measures = true,
+                                 .own_file = VERDICTS_FILE,
+                                 .adopt = adopt},
     .run = run,
 };

@@ -58,6 +58,7 @@ results_run *gate_baseline_count(const baseline *stored, const baseline_request 
         return NULL;
     }
     measure_plan plan = {.arms = arms, .jobs = jobs, .kinds = PASS_COUNT, .silent = true};
+    plan.lanes = measure_defaults(false).lanes;
     plan.options = pass_defaults();
     plan.options.scale = stored->scale;
     g_autoptr(results_run) measured = results_run_new();

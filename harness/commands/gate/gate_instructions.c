@@ -1,34 +1,36 @@
 #include "gate_instructions.h"
 
 #include "batches.h"
-#include "child.h"
-#include "errors.h"
+#include "resources.h"
 
 #include <glib/gstdio.h>
 #include <math.h>
 #include <string.h>
 
+#define COUNT_FILE "cachegrind."
+
 /* Each valgrind holds a heap of its own, so memory bounds this as well as cores. */
-enum { MOST_AT_ONCE = 8, CACHEGRIND_SLOWDOWN = 10 };
+enum { MOST_AT_ONCE = 8 };
 
-typedef struct {
-    const arm *arm;
-    GPtrArray *jobs, *samples;
-} task;
-
-static void clear_task(gpointer data) {
-    task *self = data;
-    g_ptr_array_unref(self->jobs);
-    g_clear_pointer(&self->samples, g_ptr_array_unref);
-}
-
-static void clear_count(gpointer count) {
-    g_free(((instruction_count *)count)->reason);
+GStrv cachegrind_words(const char *folder, bool follows_exec) {
+    g_autofree char *valgrind = g_find_program_in_path("valgrind");
+    if (valgrind == NULL)
+        return NULL;
+    /* valgrind expands % in this option. */
+    g_autoptr(GString) out = g_string_new(folder);
+    g_string_replace(out, "%", "%%", 0);
+    g_string_prepend(out, "--cachegrind-out-file=");
+    g_string_append(out, "/" COUNT_FILE "%p");
+    /* A user's .valgrindrc or VALGRIND_OPTS must not change what is counted. */
+    return g_strdupv((char *[]){valgrind, "--command-line-only=yes", "--tool=cachegrind",
+                                "--cache-sim=no", "--quiet", "--vgdb=no",
+                                follows_exec ? "--trace-children=yes" : "--trace-children=no",
+                                out->str, NULL});
 }
 
 /* The first figure of the summary line is the instructions. */
-static double take_total(const char *scratch, double pid) {
-    g_autofree char *path = g_strdup_printf("%s/cachegrind.%.0f", scratch, pid);
+static double take_count(const char *folder, const char *name) {
+    g_autofree char *path = g_build_filename(folder, name, NULL);
     g_autofree char *text = NULL;
     if (!g_file_get_contents(path, &text, NULL, NULL))
         return NAN;
@@ -37,16 +39,38 @@ static double take_total(const char *scratch, double pid) {
     return summary != NULL ? g_ascii_strtod(summary + strlen("\nsummary:"), NULL) : NAN;
 }
 
+double cachegrind_take_sum(const char *folder) {
+    g_autoptr(GDir) listing = g_dir_open(folder, 0, NULL);
+    double sum = 0;
+    for (const char *name; listing != NULL && (name = g_dir_read_name(listing)) != NULL;)
+        if (g_str_has_prefix(name, COUNT_FILE))
+            sum += take_count(folder, name);
+    return sum > 0 ? sum : NAN;
+}
+
+typedef struct {
+    const GPtrArray *arms;
+    pass_options options;
+    const char *scratch;
+    GArray *counts;
+    GMutex lock;
+} counting;
+
+static double checkpoint(const counting *self, const pass_sample *sample, const char *metric) {
+    g_autofree char *name = g_strdup_printf(COUNT_FILE "%.0f", pass_sample_metric(sample, metric));
+    return take_count(self->scratch, name);
+}
+
 /* valgrind prints a count even for a program that it killed, so only a finished pass is read. */
-static instruction_count read_count(const arm *self, const pass_sample *sample,
-                                    const char *scratch) {
-    instruction_count count = {self, sample->job, NAN, NULL};
+static instruction_count read_count(const counting *self, const arm *counted,
+                                    const pass_sample *sample) {
+    instruction_count count = {counted, sample->job, NAN, NULL};
     if (sample->error != NULL) {
         count.reason = g_strconcat("under valgrind, ", sample->error, NULL);
         return count;
     }
-    double instructions = take_total(scratch, pass_sample_metric(sample, "checkpoint_after_pid")) -
-                          take_total(scratch, pass_sample_metric(sample, "checkpoint_before_pid"));
+    double instructions = checkpoint(self, sample, "checkpoint_after_pid") -
+                          checkpoint(self, sample, "checkpoint_before_pid");
     if (instructions > 0)
         count.instructions = instructions;
     else
@@ -54,78 +78,53 @@ static instruction_count read_count(const arm *self, const pass_sample *sample,
     return count;
 }
 
-static void run_task(gpointer data, gpointer options) {
-    task *self = data;
-    self->samples = pass_run(PASS_FIXED, self->arm, (const job *const *)self->jobs->pdata,
-                             self->jobs->len, options, NULL);
-}
-
-/* Jobs share a process just as they do when calls are counted. */
-static GArray *plan_tasks(const GPtrArray *arms, const GPtrArray *jobs) {
-    GArray *tasks = g_array_new(false, false, sizeof(task));
-    g_array_set_clear_func(tasks, clear_task);
-    measure_plan plan = {.arms = arms, .jobs = jobs, .kinds = PASS_COUNT};
-    g_autoptr(GArray) contests = batches_of(&plan);
-    for (guint b = 0; b < contests->len; b++) {
-        const batch *together = g_array_index(contests, contest, b).subject;
-        for (guint a = 0; a < arms->len; a++) {
-            task next = {.arm = arms->pdata[a], .jobs = g_ptr_array_new()};
-            for (guint i = 0; i < together->job_count; i++)
-                if (arm_runs(next.arm, together->jobs[i]))
-                    g_ptr_array_add(next.jobs, (gpointer)together->jobs[i]);
-            g_array_append_val(tasks, next);
-        }
+static bool count_batch(void *data, const heat *now, GError **error) {
+    counting *self = data;
+    const batch *work = now->contest->subject;
+    const arm *counted = self->arms->pdata[now->order[0]];
+    g_autoptr(GPtrArray) jobs = g_ptr_array_new();
+    for (guint i = 0; i < work->job_count; i++)
+        if (arm_runs(counted, work->jobs[i]))
+            g_ptr_array_add(jobs, (gpointer)work->jobs[i]);
+    g_autoptr(GPtrArray) samples = NULL;
+    if (self->options.wrapper != NULL) {
+        samples = pass_run(PASS_FIXED, counted, (const job *const *)jobs->pdata, jobs->len,
+                           &self->options, error);
+        if (samples == NULL)
+            return false;
     }
-    return tasks;
+    g_autoptr(GMutexLocker) held = g_mutex_locker_new(&self->lock);
+    for (guint i = 0; i < jobs->len; i++) {
+        instruction_count count =
+            samples != NULL
+                ? read_count(self, counted, samples->pdata[i])
+                : (instruction_count){counted, jobs->pdata[i], NAN, g_strdup(CACHEGRIND_MISSING)};
+        g_array_append_val(self->counts, count);
+    }
+    return true;
 }
 
-static void run_tasks(GArray *tasks, const char *valgrind, pass_options options,
-                      const char *scratch) {
-    /* valgrind expands % in this option. */
-    g_autoptr(GString) out = g_string_new(scratch);
-    g_string_replace(out, "%", "%%", 0);
-    g_string_prepend(out, "--cachegrind-out-file=");
-    g_string_append(out, "/cachegrind.%p");
-    /* A user's .valgrindrc or VALGRIND_OPTS must not change what is counted. */
-    options.wrapper = (const char *[]){valgrind,
-                                       "--command-line-only=yes",
-                                       "--tool=cachegrind",
-                                       "--cache-sim=no",
-                                       "--quiet",
-                                       "--vgdb=no",
-                                       out->str,
-                                       NULL};
-    options.passes = 1;
-    options.checkpoints = true;
-    options.timeout_s *= CACHEGRIND_SLOWDOWN;
-    int threads = MIN((int)g_get_num_processors(), MOST_AT_ONCE);
-    GThreadPool *pool = g_thread_pool_new(run_task, &options, threads, true, NULL);
-    for (guint i = 0; i < tasks->len; i++)
-        g_thread_pool_push(pool, &g_array_index(tasks, task, i), NULL);
-    g_thread_pool_free(pool, false, true);
+static void clear_count(gpointer count) {
+    g_free(((instruction_count *)count)->reason);
 }
 
 GArray *gate_count_instructions(const GPtrArray *arms, const GPtrArray *jobs,
                                 const pass_options *options, const char *scratch, GError **error) {
-    g_autofree char *valgrind = g_find_program_in_path("valgrind");
-    g_autoptr(GArray) tasks = plan_tasks(arms, jobs);
-    if (valgrind != NULL)
-        run_tasks(tasks, valgrind, *options, scratch);
-    if (interrupted()) {
-        (void)fail_run(error, "interrupted");
-        return NULL;
-    }
-    GArray *counts = g_array_new(false, false, sizeof(instruction_count));
+    g_auto(GStrv) valgrind = cachegrind_words(scratch, false);
+    g_autoptr(GArray) counts = g_array_new(false, false, sizeof(instruction_count));
     g_array_set_clear_func(counts, clear_count);
-    for (guint t = 0; t < tasks->len; t++) {
-        const task *done = &g_array_index(tasks, task, t);
-        for (guint i = 0; i < done->jobs->len; i++) {
-            instruction_count count =
-                valgrind != NULL ? read_count(done->arm, done->samples->pdata[i], scratch)
-                                 : (instruction_count){done->arm, done->jobs->pdata[i], NAN,
-                                                       g_strdup("valgrind is not installed")};
-            g_array_append_val(counts, count);
-        }
-    }
-    return counts;
+    counting self = {.arms = arms, .options = *options, .scratch = scratch, .counts = counts};
+    self.options.wrapper = (const char *const *)valgrind;
+    self.options.passes = 1;
+    self.options.checkpoints = true;
+    self.options.timeout_s *= CACHEGRIND_SLOWDOWN;
+    /* Jobs share a process, and run side by side, just as they do when calls are counted. */
+    g_autoptr(GArray) contests = batches_of(
+        &(measure_plan){.arms = arms, .jobs = jobs, .kinds = PASS_COUNT, .options = *options});
+    schedule order = {.contests = (contest *)contests->data,
+                      .count = contests->len,
+                      .lanes = MIN(resources_cores(), MOST_AT_ONCE)};
+    bool finished = schedule_run(&order, &(executor){.self = &self, .run = count_batch}, error);
+    g_mutex_clear(&self.lock);
+    return finished ? g_steal_pointer(&counts) : NULL;
 }

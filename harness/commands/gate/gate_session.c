@@ -1,155 +1,178 @@
 #include "gate_session.h"
 
 #include "format.h"
+#include "seconds.h"
 
 #include <stdio.h>
 #include <string.h>
 
 enum {
-    RECHECKS = 5,
+    /* Looks after the first. Every interval is widened for all of them, used or not, so stopping
+     * as soon as a row is settled adds no false alarm. */
+    RECHECKS = 7,
+    /* How many of them a suspect gets when the budget is spent. */
+    LATE_RECHECKS = 4,
     MEMORY_ROUNDS = GATE_FEWEST_SAMPLES,
-    MEMORY_RECHECK_ROUNDS = 5,
-    /* How many jobs are measured again between two looks at the clock. */
-    JOBS_AT_ONCE = 8,
-};
-
-/* Cheapest first, so that a crash is found before time is spent on its workload. */
-static const struct phase {
-    gate_metric_kind metrics;
-    pass_kind pass;
-    const char *subject;
-} phases[] = {
-    {KIND_COUNT, PASS_COUNT, "exact counts"},
-    {KIND_RSS, PASS_MEMORY, "memory"},
-    {KIND_INSTRUCTIONS, PASS_FIXED, "instructions"},
-    {KIND_TIME, PASS_TIME, "time"},
+    /* How many workloads are measured again between two looks at the clock. */
+    WORKLOADS_AT_ONCE = 8,
 };
 
 typedef struct {
     const gate_session *plan;
-    gate_samples *samples;
-    const GPtrArray *jobs;
+    const gate_subject *subject;
     compare_options judging;
-    gint64 deadline_us;
+    double deadline_s;
 } course;
 
-static bool has_library(const gate_sides *sides) {
-    return sides->sides[SIDE_OLD].library != NULL || sides->sides[SIDE_NEW].library != NULL;
+const char *side_name(side_index side) {
+    return side == SIDE_OLD ? "OLD" : side == SIDE_NEW ? "NEW" : "control";
 }
 
-static bool applies(const course *self, const struct phase *phase, const job *work) {
+void gate_subject_clear(gate_subject *subject) {
+    for (side_index side = 0; side < SIDE_COUNT; side++)
+        g_clear_pointer(&subject->runs[side], results_run_free);
+    g_clear_pointer(&subject->uncounted, g_hash_table_unref);
+}
+
+static const char *noun_for(gate_metric_kind kind) {
+    static const char *const nouns[] = {[KIND_COUNT] = "exact counts",
+                                        [KIND_RSS] = "memory",
+                                        [KIND_INSTRUCTIONS] = "instructions",
+                                        [KIND_TIME] = "time"};
+    return nouns[kind];
+}
+
+static guint first_rounds(const course *self, gate_metric_kind kind) {
+    return kind == KIND_TIME ? self->plan->rounds : kind == KIND_RSS ? MEMORY_ROUNDS : 1;
+}
+
+/* How many rounds the looks before this one add. The first recheck is number 0. */
+static guint rounds_added(const course *self, gate_metric_kind kind, guint recheck) {
+    guint total = first_rounds(self, kind);
+    for (guint i = 0; i < recheck; i++)
+        total += MAX(total / 2, 2);
+    return total - first_rounds(self, kind);
+}
+
+static bool take_step(const course *self, gate_step step, GError **error) {
+    step.seconds_left = self->deadline_s - seconds_now();
+    return self->subject->measure(self->subject->self, &step, error);
+}
+
+static bool is_wanted(const course *self, gate_metric_kind kind, const char *workload) {
     const gate_thresholds *thresholds = self->judging.thresholds;
-    bool judged = gate_judges(thresholds, phase->metrics, work->name);
-    /* With one build on both sides the counts are the same whatever serves the calls. */
-    if (phase->metrics == KIND_COUNT && has_library(self->samples->sides))
-        return false;
-    /* valgrind runs threads one at a time, and counts their waiting. */
-    if (phase->metrics == KIND_INSTRUCTIONS)
-        return judged && !work->workload->threaded;
+    bool timed = gate_judges(thresholds, KIND_TIME, workload) ||
+                 gate_judges(thresholds, KIND_COUNTER, workload);
+    if (kind == KIND_TIME)
+        return timed;
     /* Every benchmark runs natively at least once, so that a crash is seen whatever is off. */
-    if (phase->metrics == KIND_RSS)
-        return judged || !gate_judges(thresholds, KIND_TIME, work->name);
-    return judged;
+    return gate_judges(thresholds, kind, workload) || (kind == KIND_RSS && !timed);
 }
 
-static bool first_look(const course *self, const struct phase *phase, guint arm_index,
-                       GError **error) {
-    g_autoptr(GPtrArray) jobs = g_ptr_array_new();
-    for (guint j = 0; j < self->jobs->len; j++)
-        if (applies(self, phase, self->jobs->pdata[j]))
-            g_ptr_array_add(jobs, self->jobs->pdata[j]);
-    if (jobs->len > 0)
-        fprintf(stderr, "objbench: measuring %s of %u workload%s on %s\n", phase->subject,
-                jobs->len, format_plural(jobs->len), self->samples->sides->arm_names[arm_index]);
-    gate_step step = {.kind = phase->pass, .arm_index = arm_index};
-    step.rounds = phase->pass == PASS_TIME ? self->plan->rounds : MEMORY_ROUNDS;
-    step.show_progress = phase->pass == PASS_TIME;
-    return gate_samples_add(self->samples, step, jobs, error);
+static bool first_look(const course *self, gate_step step, GError **error) {
+    const results_run *run = self->subject->runs[SIDE_NEW];
+    g_autoptr(GPtrArray) names = g_ptr_array_new();
+    for (guint i = 0; i < run->workloads->len; i++)
+        if (is_wanted(self, step.kind, results_workload_at(run, i)->name))
+            g_ptr_array_add(names, results_workload_at(run, i)->name);
+    if (names->len > 0 && !self->plan->silent)
+        fprintf(stderr, "objbench: measuring %s of %u benchmark%s%s%s\n", noun_for(step.kind),
+                names->len, format_plural(names->len), *step.arm != '\0' ? " on " : "", step.arm);
+    step.workloads = names;
+    step.rounds = first_rounds(self, step.kind);
+    return names->len == 0 || take_step(self, step, error);
 }
 
-static bool is_in_doubt(const comparison_row *row, bool suspected) {
-    if (row->verdict != VERDICT_INCONCLUSIVE || row->metric == NULL)
+static bool is_in_doubt(const comparison_row *row, const gate_step *step) {
+    if (row->verdict != VERDICT_INCONCLUSIVE || row->metric == NULL ||
+        strcmp(row->arm, step->arm) != 0)
         return false;
     /* A count that did not repeat will not be settled by more of them. */
     if (row->metric->kind == KIND_INSTRUCTIONS && row->rechecked)
         return false;
-    return (row->change > row->limit) == suspected;
+    return (row->metric->kind == KIND_COUNTER ? KIND_TIME : row->metric->kind) == step->kind;
 }
 
-static GPtrArray *jobs_in_doubt(const course *self, const comparison *so_far,
-                                const struct phase *phase, guint arm_index, bool suspected) {
-    g_autoptr(GHashTable) names = g_hash_table_new(g_str_hash, g_str_equal);
+static bool is_suspect(const comparison_row *row) {
+    return (row->metric->higher_is_better ? -row->change : row->change) > row->limit;
+}
+
+/* The workloads with a suspected row, or else those with only undecided ones. */
+static GPtrArray *workloads_in_doubt(const course *self, const comparison *so_far,
+                                     const gate_step *step, bool suspected) {
+    g_autoptr(GHashTable) doubted = g_hash_table_new(g_str_hash, g_str_equal);
     g_autoptr(GHashTable) suspects = g_hash_table_new(g_str_hash, g_str_equal);
     for (guint i = 0; i < so_far->rows->len; i++) {
         const comparison_row *row = comparison_row_at(so_far, i);
-        if (row->metric == NULL || row->metric->kind != phase->metrics ||
-            strcmp(row->arm, self->samples->sides->arm_names[arm_index]) != 0)
-            continue;
-        if (is_in_doubt(row, suspected))
-            g_hash_table_add(names, (gpointer)row->workload);
-        if (!suspected && is_in_doubt(row, true))
-            g_hash_table_add(suspects, (gpointer)row->workload);
+        if (is_in_doubt(row, step))
+            g_hash_table_add(is_suspect(row) ? suspects : doubted, (gpointer)row->workload);
     }
-    GPtrArray *jobs = g_ptr_array_new();
-    for (guint j = 0; j < self->jobs->len; j++) {
-        job *work = self->jobs->pdata[j];
-        if (g_hash_table_contains(names, work->name) &&
-            !g_hash_table_contains(suspects, work->name))
-            g_ptr_array_add(jobs, work);
+    const results_run *run = self->subject->runs[SIDE_NEW];
+    GPtrArray *names = g_ptr_array_new();
+    for (guint i = 0; i < run->workloads->len; i++) {
+        char *name = results_workload_at(run, i)->name;
+        if (g_hash_table_contains(suspects, name)
+                ? suspected
+                : !suspected && g_hash_table_contains(doubted, name))
+            g_ptr_array_add(names, name);
     }
-    return jobs;
+    return names;
 }
 
-static bool recheck(const course *self, const comparison *so_far, const struct phase *phase,
-                    guint arm_index, guint look, bool suspected, GError **error) {
-    g_autoptr(GPtrArray) jobs = jobs_in_doubt(self, so_far, phase, arm_index, suspected);
-    gate_step step = {.kind = phase->pass, .arm_index = arm_index};
-    step.rounds = phase->pass == PASS_TIME ? self->plan->rounds * 3 / 2 : MEMORY_RECHECK_ROUNDS;
-    step.first_round = self->judging.recheck_round + look * step.rounds;
-    for (guint at = 0; at < jobs->len; at += JOBS_AT_ONCE) {
-        if (!suspected && g_get_monotonic_time() >= self->deadline_us)
+static bool recheck(const course *self, const comparison *so_far, gate_step step, guint look,
+                    bool suspected, GError **error) {
+    g_autoptr(GPtrArray) names = workloads_in_doubt(self, so_far, &step, suspected);
+    guint added = rounds_added(self, step.kind, look);
+    step.again = true;
+    step.first_round = self->judging.recheck_round + added;
+    step.rounds =
+        step.kind == KIND_INSTRUCTIONS ? 1 : rounds_added(self, step.kind, look + 1) - added;
+    for (guint at = 0; at < names->len; at += WORKLOADS_AT_ONCE) {
+        if (seconds_now() >= self->deadline_s && !(suspected && look < LATE_RECHECKS))
             break;
-        if (at == 0)
-            fprintf(stderr, "objbench: measuring %s again for %u %s workload%s\n", phase->subject,
-                    jobs->len, suspected ? "suspected" : "undecided", format_plural(jobs->len));
+        if (at == 0 && !self->plan->silent)
+            fprintf(stderr, "objbench: measuring %s again for %u %s benchmark%s\n",
+                    noun_for(step.kind), names->len, suspected ? "suspected" : "undecided",
+                    format_plural(names->len));
         g_autoptr(GPtrArray) some = g_ptr_array_new();
-        for (guint j = at; j < MIN(at + JOBS_AT_ONCE, jobs->len); j++)
-            g_ptr_array_add(some, jobs->pdata[j]);
-        if (!gate_samples_add(self->samples, step, some, error))
+        for (guint i = at; i < MIN(at + WORKLOADS_AT_ONCE, names->len); i++)
+            g_ptr_array_add(some, names->pdata[i]);
+        step.workloads = some;
+        if (!take_step(self, step, error))
             return false;
     }
     return true;
 }
 
 static comparison *judge(const course *self) {
-    return compare_runs(self->samples->runs[SIDE_OLD], self->samples->runs[SIDE_NEW],
+    return compare_runs(self->subject->runs[SIDE_OLD], self->subject->runs[SIDE_NEW],
                         &self->judging);
 }
 
-comparison *gate_session_run(const gate_session *plan, gate_samples *samples, const GPtrArray *jobs,
+static gate_step step_number(const gate_subject *subject, guint number) {
+    const results_run *run = subject->runs[SIDE_NEW];
+    return (gate_step){.kind = subject->kinds[number / run->arms->len],
+                       .arm = results_arm_at(run, number % run->arms->len)->name};
+}
+
+comparison *gate_session_run(const gate_session *plan, const gate_subject *subject,
                              GError **error) {
-    course self = {.plan = plan, .samples = samples, .jobs = jobs, .judging = plan->judging};
-    self.deadline_us = g_get_monotonic_time() + (gint64)(plan->budget_s * G_USEC_PER_SEC);
-    self.judging.control = samples->runs[SIDE_CONTROL];
+    course self = {plan, subject, plan->judging, seconds_now() + plan->budget_s};
+    self.judging.control = subject->runs[SIDE_CONTROL];
     self.judging.recheck_round = MAX(plan->rounds, MEMORY_ROUNDS);
     self.judging.rechecks = RECHECKS;
-    self.judging.uncounted = samples->uncounted;
-    guint arms = g_strv_length(samples->sides->arm_names), steps = G_N_ELEMENTS(phases) * arms;
+    self.judging.uncounted = subject->uncounted;
+    guint steps = subject->kind_count * subject->runs[SIDE_NEW]->arms->len;
 
     for (guint i = 0; i < steps; i++)
-        if (!first_look(&self, &phases[i / arms], i % arms, error))
+        if (!first_look(&self, step_number(subject, i), error))
             return NULL;
     for (guint look = 0; look < RECHECKS; look++) {
         g_autoptr(comparison) so_far = judge(&self);
         /* Suspects go first, and the rest get what is left of the budget. */
         for (guint i = 0; i < 2 * steps; i++)
-            if (!recheck(&self, so_far, &phases[i % steps / arms], i % arms, look, i < steps,
-                         error))
+            if (!recheck(&self, so_far, step_number(subject, i % steps), look, i < steps, error))
                 return NULL;
     }
-    comparison *verdicts = judge(&self);
-    if (has_library(samples->sides))
-        g_ptr_array_add(verdicts->notes,
-                        g_strdup("Exact counts are left out: one build serves both sides."));
-    return verdicts;
+    return judge(&self);
 }

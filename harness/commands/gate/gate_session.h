@@ -1,18 +1,53 @@
-/* The course of a two-sided gate: measure everything once, then measure again what is in doubt. */
+/* The course of a two-sided gate: measure everything once, then measure more of what is in doubt
+ * until it is settled. It knows nothing of what the sides are. */
 #pragma once
 
 #include "compare.h"
-#include "gate_samples.h"
+
+/* The control is the old side under another name. */
+typedef enum { SIDE_OLD, SIDE_NEW, SIDE_CONTROL, SIDE_COUNT } side_index;
+
+/* "OLD", "NEW" or "control". */
+const char *side_name(side_index side);
 
 typedef struct {
-    /* Timed rounds in the first look. Each later one has half as many again. */
+    gate_metric_kind kind;
+    const char *arm;
+    /* Names, in the order of the runs. Never empty. */
+    const GPtrArray *workloads;
+    guint first_round, rounds;
+    /* It adds to an earlier step, to settle a doubt. */
+    bool again;
+    /* What is left of the budget; may be negative. */
+    double seconds_left;
+} gate_step;
+
+/* What is gated. */
+typedef struct {
+    /* They name the same arms and workloads, and grow as more is measured. */
+    results_run *runs[SIDE_COUNT];
+    /* A row of the new run -> why it has no instruction count. */
+    GHashTable *uncounted;
+    /* What it can measure, in order. */
+    gate_metric_kind kinds[4];
+    guint kind_count;
+    void *self;
+    /* Adds samples to the runs; the control is only timed. A workload that fails is recorded in
+     * its row and not run again. Returns false, with the error, to end the gate. */
+    bool (*measure)(void *self, const gate_step *step, GError **error);
+} gate_subject;
+
+void gate_subject_clear(gate_subject *subject);
+
+typedef struct {
+    /* Timed rounds in the first look. Each later one adds half of those so far. */
     guint rounds;
     /* Past this, only what looks like a regression is measured again. */
     double budget_s;
-    /* Its thresholds and strictness are used. */
+    /* All but what the subject supplies. */
     compare_options judging;
+    bool silent;
 } gate_session;
 
-/* Returns the verdicts, which borrow from `samples`; NULL only when interrupted. */
-comparison *gate_session_run(const gate_session *plan, gate_samples *samples, const GPtrArray *jobs,
-                             GError **error);
+/* NULL if the subject ended the gate. */
+comparison *gate_session_run(const gate_session *plan, const gate_subject *subject, GError **error);

@@ -1,16 +1,61 @@
 #include "gate_sides.h"
 
 #include "errors.h"
-#include "gate_build.h"
 #include "gate_thresholds.h"
 #include "jobs.h"
 #include "model.h"
+#include "resources.h"
 #include "scratch.h"
 
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
-static const char *const side_names[SIDE_COUNT] = {"OLD", "NEW", "control"};
+static char *read_in(const char *folder, const char *name) {
+    g_autofree char *path = g_build_filename(folder, name, NULL);
+    char *text = NULL;
+    g_file_get_contents(path, &text, NULL, NULL);
+    return text;
+}
+
+static bool is_our_source(const char *folder) {
+    g_autofree char *script = read_in(folder, "CMakeLists.txt");
+    return script != NULL && strstr(script, "project(objbench") != NULL;
+}
+
+static void copy_build_settings(const char *folder, GStrvBuilder *argv) {
+    g_autofree char *cache = read_in(folder, "CMakeCache.txt");
+    g_auto(GStrv) lines = g_strsplit(cache != NULL ? cache : "", "\n", -1);
+    g_autoptr(GRegex) copied = g_regex_new("^(CMAKE_(BUILD_TYPE|PREFIX_PATH|(C|CXX)_(COMPILER|"
+                                           "COMPILER_LAUNCHER|FLAGS))|OBJBENCH_LTO):",
+                                           G_REGEX_RAW, 0, NULL);
+    for (char **line = lines; *line != NULL; line++)
+        if (g_regex_match(copied, *line, 0, NULL))
+            g_strv_builder_add_many(argv, "-D", *line, NULL);
+}
+
+/* The interpreter that this objbench uses, which CMake might not find by itself. */
+static char *python_setting(bool wanted) {
+    g_autoptr(installation) own = wanted ? installation_open(NULL, NULL) : NULL;
+    const char *found = own != NULL && own->python != NULL ? own->python : "";
+    return g_strconcat("-DOBJBENCH_PYTHON=", wanted ? found : "none", NULL);
+}
+
+/* `like` is a build folder whose compiler and flags are copied, so that only the source differs. */
+static bool build_runners(const char *source, const char *build, const char *like, bool with_python,
+                          GError **error) {
+    g_autofree char *python = python_setting(with_python);
+    g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
+    g_strv_builder_add_many(builder, "cmake", "-S", source, "-B", build, "-DBUILD_TESTING=OFF",
+                            python, NULL);
+    copy_build_settings(like, builder);
+    g_auto(GStrv) configure = g_strv_builder_end(builder);
+    g_autofree char *jobs = g_strdup_printf("%u", resources_cores());
+    /* This objbench drives both sides, so theirs need not be built. */
+    const char *compile[] = {"cmake", "--build", build, "--target", "runners", "-j", jobs, NULL};
+    return checkout_run((const char *const *)configure, NULL, NULL, error) &&
+           checkout_run(compile, NULL, NULL, error);
+}
 
 static bool identify(gate_side *side, const char *typed, GError **error) {
     g_autofree char *libexec = g_build_filename(typed, OBJBENCH_LIBEXEC, NULL);
@@ -18,14 +63,14 @@ static bool identify(gate_side *side, const char *typed, GError **error) {
     if (*typed == '\0')
         return fail_input(error, "a side cannot be empty");
     if (g_file_test(libexec, G_FILE_TEST_IS_DIR))
-        side->prefix = g_canonicalize_filename(typed, NULL);
-    else if (gate_is_source(typed))
-        side->source = g_canonicalize_filename(typed, NULL);
+        side->prefix = realpath(typed, NULL);
+    else if (is_our_source(typed))
+        side->source.folder = realpath(typed, NULL);
     else if (g_regex_match_simple("\\.so(\\.\\d+)*\\z", typed, G_REGEX_RAW, 0))
         side->library = g_strdup(typed);
     else if (g_str_has_suffix(typed, ".json"))
         return fail_input(error, "'%s' is a stored result; 'objbench compare' takes those", typed);
-    else if ((side->commit = gate_resolve_ref(typed, &not_a_ref)) == NULL)
+    else if ((side->source.commit = checkout_resolve_ref(typed, &not_a_ref)) == NULL)
         return fail_input(error,
                           "'%s' is not a build or source folder of objbench, an allocator's .so or "
                           "a git ref (%s)",
@@ -44,13 +89,19 @@ static GStrv split_arms(const char *list) {
     return g_strdupv((GStrv)names->pdata);
 }
 
+bool gate_sides_share_a_build(const gate_sides *self) {
+    return self->sides[SIDE_OLD].library != NULL || self->sides[SIDE_NEW].library != NULL;
+}
+
 gate_sides *gate_sides_identify(const char *old, const char *new, const char *arms,
                                 GError **error) {
     g_autoptr(gate_sides) self = g_new0(gate_sides, 1);
     if (!identify(&self->sides[SIDE_OLD], old, error) ||
-        !identify(&self->sides[SIDE_NEW], new, error))
+        !identify(&self->sides[SIDE_NEW], new, error) ||
+        !checkout_check_sides(&self->sides[SIDE_OLD].source, &self->sides[SIDE_NEW].source,
+                              &self->same, &self->warning, error))
         return NULL;
-    bool library = self->sides[SIDE_OLD].library != NULL || self->sides[SIDE_NEW].library != NULL;
+    bool library = gate_sides_share_a_build(self);
     self->arm_names = split_arms(arms != NULL ? arms : library ? "malloc" : RESULTS_REFERENCE_ARM);
     if (self->arm_names[0] == NULL) {
         (void)fail_input(error, "--arms names no arm; 'objbench list' shows them");
@@ -63,26 +114,27 @@ gate_sides *gate_sides_identify(const char *old, const char *new, const char *ar
 static bool build_side(gate_sides *self, side_index index, const char *like, GError **error) {
     gate_side *side = &self->sides[index];
     const gate_side *old = &self->sides[SIDE_OLD];
-    if (side->commit == NULL && side->source == NULL)
+    if (side->source.commit == NULL && side->source.folder == NULL)
         return true;
-    if (index == SIDE_NEW && side->commit != NULL && g_strcmp0(side->commit, old->commit) == 0) {
+    if (index == SIDE_NEW && side->source.commit != NULL &&
+        g_strcmp0(side->source.commit, old->source.commit) == 0) {
         side->prefix = g_strdup(old->prefix);
         return true;
     }
-    fprintf(stderr, "objbench: building %s from %s\n", side_names[index],
-            side->commit != NULL ? side->commit : side->source);
-    g_autofree char *exported = g_strdup_printf("%s/%s-source", self->scratch, side_names[index]);
-    const char *source = side->commit != NULL ? exported : side->source;
-    if (side->commit != NULL && !gate_export_commit(side->commit, exported, error))
+    fprintf(stderr, "objbench: building %s from %s\n", side_name(index),
+            side->source.commit != NULL ? side->source.commit : side->source.folder);
+    g_autofree char *exported = g_strdup_printf("%s/%s-source", self->scratch, side_name(index));
+    const char *source = side->source.commit != NULL ? exported : side->source.folder;
+    if (side->source.commit != NULL && !checkout_copy(&side->source, true, exported, error))
         return false;
-    if (!gate_is_source(source))
+    if (!is_our_source(source))
         return fail_input(error, "this commit does not hold objbench's source");
 
-    gate_build_options options = {.like = like};
+    bool with_python = false;
     for (char **name = self->arm_names; *name != NULL; name++)
-        options.with_python |= g_str_has_prefix(*name, "cpython");
-    side->prefix = g_build_filename(self->scratch, side_names[index], NULL);
-    return gate_build(source, side->prefix, &options, error);
+        with_python |= g_str_has_prefix(*name, "cpython");
+    side->prefix = g_build_filename(self->scratch, side_name(index), NULL);
+    return build_runners(source, side->prefix, like, with_python, error);
 }
 
 /* The arm "malloc" is the side's library or, on a side that is none, glibc. */
@@ -115,7 +167,7 @@ static bool resolve_arms(gate_sides *self, side_index index, GError **error) {
         if (resolved == NULL)
             return false;
         g_free(resolved->name);
-        resolved->name = g_strdup_printf("%s (%s)", *name, side_names[index]);
+        resolved->name = g_strdup_printf("%s (%s)", *name, side_name(index));
         g_ptr_array_add(self->arms[index], resolved);
     }
     return true;
@@ -126,9 +178,28 @@ static bool open_side(gate_sides *self, side_index index, GError **error) {
     /* A library runs under the other side's build, or under ours. */
     const char *prefix = side->library == NULL ? side->prefix : self->sides[!index].prefix;
     side->install = installation_open(prefix, error);
-    if (side->install != NULL && side->commit != NULL)
-        results_set_text(&side->install->commit, side->commit);
+    if (side->install != NULL && side->source.commit != NULL)
+        results_set_text(&side->install->commit, side->source.commit);
     return side->install != NULL && resolve_arms(self, index, error);
+}
+
+static bool is_same_file(const char *first, const char *second) {
+    if (first == NULL || second == NULL)
+        return first == second;
+    g_autofree char *a = realpath(first, NULL), *b = realpath(second, NULL);
+    return a != NULL && g_strcmp0(a, b) == 0;
+}
+
+/* Two names can lead to one library, or to one build. */
+static bool runs_the_same_files(const gate_sides *self) {
+    for (guint i = 0; i < self->arms[SIDE_OLD]->len; i++) {
+        const arm *old = self->arms[SIDE_OLD]->pdata[i], *new = self->arms[SIDE_NEW]->pdata[i];
+        if (!is_same_file(old->install->libexec, new->install->libexec) ||
+            !is_same_file(old->library, new->library) ||
+            !is_same_file(old->runner->argv[0], new->runner->argv[0]))
+            return false;
+    }
+    return true;
 }
 
 bool gate_sides_prepare(gate_sides *self, GError **error) {
@@ -137,16 +208,18 @@ bool gate_sides_prepare(gate_sides *self, GError **error) {
     like = like != NULL ? like : installation_own_prefix();
     for (side_index index = SIDE_OLD; index <= SIDE_NEW; index++) {
         if (!build_side(self, index, like, error)) {
-            g_prefix_error(error, "cannot build %s: ", side_names[index]);
+            g_prefix_error(error, "cannot build %s: ", side_name(index));
             return false;
         }
     }
     for (side_index index = SIDE_OLD; index <= SIDE_NEW; index++) {
         if (!open_side(self, index, error)) {
-            g_prefix_error(error, "%s: ", side_names[index]);
+            g_prefix_error(error, "%s: ", side_name(index));
             return false;
         }
     }
+    if (self->same == NULL && runs_the_same_files(self))
+        self->same = g_strdup("OLD and NEW are the same files.");
     return resolve_arms(self, SIDE_CONTROL, error);
 }
 
@@ -156,11 +229,12 @@ void gate_sides_free(gate_sides *self) {
     for (gate_side *side = self->sides; side < self->sides + SIDE_CONTROL; side++) {
         installation_free(side->install);
         g_free(side->prefix);
-        g_free(side->source);
-        g_free(side->commit);
+        checkout_source_clear(&side->source);
         g_free(side->library);
     }
     g_strfreev(self->arm_names);
+    g_free(self->same);
+    g_free(self->warning);
     scratch_folder_remove(self->scratch);
     g_free(self);
 }

@@ -1,16 +1,15 @@
-/* The two sides of a gate, from what the user typed to arms that are ready to run. */
+/* The two sides of a gate on our own workloads, from what the user typed to arms that are ready to
+ * run. */
 #pragma once
 
 #include "arms.h"
-
-#include <stdbool.h>
-
-/* The control is the old side under another name. */
-typedef enum { SIDE_OLD, SIDE_NEW, SIDE_CONTROL, SIDE_COUNT } side_index;
+#include "checkout.h"
+#include "gate_session.h"
 
 typedef struct {
-    /* Exactly one of these four says what it is; `prefix` is filled in for all once it is built. */
-    char *prefix, *source, *commit, *library;
+    /* Exactly one of these says what it is; `prefix` is filled in for a source once it is built. */
+    checkout_source source;
+    char *prefix, *library;
     installation *install;
 } gate_side;
 
@@ -21,6 +20,8 @@ typedef struct {
     GPtrArray *arms[SIDE_COUNT];
     /* A temporary folder, which goes when this does. */
     char *scratch;
+    /* As checkout_check_sides gives them. */
+    char *same, *warning;
 } gate_sides;
 
 /* Finds out what each side is, without building anything. `arms` may be NULL. */
@@ -29,6 +30,9 @@ gate_sides *gate_sides_identify(const char *old, const char *new, const char *ar
 bool gate_sides_prepare(gate_sides *self, GError **error);
 void gate_sides_free(gate_sides *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(gate_sides, gate_sides_free)
+
+/* Whether one build of objbench serves both sides, so that its exact counts cannot differ. */
+bool gate_sides_share_a_build(const gate_sides *self);
 
 /* The jobs that either side has, in one array that borrows from `owners`. See jobs_select. */
 GPtrArray *gate_sides_jobs(const gate_sides *self, const char *globs, const char *keys,

@@ -11,15 +11,21 @@ typedef struct {
     const gate_thresholds *thresholds;
     /* Comma-separated globs of what to judge; NULL for all. */
     const char *workloads, *arms;
-    /* Inconclusive rows and missing metrics fail too. */
+    /* Inconclusive rows, missing metrics and a comparison that judged nothing fail too. */
     bool strict;
     /* Whatever is not unchanged fails: the old side is a baseline, which must be kept current. */
     bool exact;
+    /* Which clock the times are on, as a sentence. May be NULL. */
+    const char *clock;
+    /* Ends the warning that the other clock slowed down. NULL if its readings mean nothing. */
+    const char *wall_clock_remedy;
+    /* Why the two sides are one and the same, as a sentence; NULL if they are not. */
+    const char *same_sides;
 
     /* Set when the sides were measured in turns: the old side once more, in the same rounds. */
     const results_run *control;
-    /* With `control`: samples from this round on were taken to settle a doubt, and are judged
-     * without those that raised it. They were looked at up to `rechecks` times. */
+    /* With `control`: samples from this round on were taken to settle a doubt. No regression
+     * counts without them, and a row may be judged up to `rechecks` times as they come in. */
     unsigned recheck_round, rechecks;
     /* A row of the new run -> why it has no instruction count. May be NULL. */
     GHashTable *uncounted;
@@ -27,7 +33,6 @@ typedef struct {
 
 /* Numbers are in the metric's unit, and NAN where there is none. */
 typedef struct {
-    /* Borrowed from the runs. */
     const char *workload, *arm;
     /* NULL when the verdict is on the whole benchmark. */
     const gate_metric *metric;
@@ -43,24 +48,52 @@ typedef struct {
     size_t samples;
     /* The limit is no share of the old value, so percentages would mislead. */
     bool absolute;
-    bool rechecked, control_failed;
+    bool rechecked, control_failed, few_samples;
 } comparison_row;
 
+/* What each side says of its machine or its build. Either value may be NULL. */
 typedef struct {
-    const results_run *old, *new;
-    compare_options options;
+    const char *key, *old, *new;
+} comparison_fact;
+
+/* Owns all that it points to. */
+typedef struct {
+    /* As in the options. */
+    bool strict, exact;
+    const char *clock;
+    /* of gate_metric, in the order of a benchmark's rows. */
+    GPtrArray *metrics;
     /* of comparison_row, in the order of the runs. */
     GArray *rows;
     guint tally[VERDICT_COUNT];
+    /* Why this cannot be called a pass whatever the rows say, as a sentence; else NULL. */
+    const char *not_judged;
+    /* A --threshold for a metric that neither side has; else NULL. */
+    const char *unmet_threshold;
+    GArray *facts;
     /* of char *. */
     GPtrArray *warnings, *notes;
+    GStringChunk *texts;
 } comparison;
 
-/* Borrows the runs and whatever the options point to. */
+/* A usage error unless every glob among the options picks something in one of the runs. */
+bool compare_check_names(const results_run *old, const results_run *new,
+                         const compare_options *options, GError **error);
+
 comparison *compare_runs(const results_run *old, const results_run *new,
                          const compare_options *options);
+/* With no rows. */
+comparison *comparison_new(const gate_thresholds *thresholds);
 void comparison_free(comparison *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(comparison, comparison_free)
+
+/* A copy of `text`, which may be NULL, that lasts as long as the comparison. */
+const char *comparison_keep(comparison *self, const char *text);
+/* Appends a row with no numbers. Takes `reason`. */
+comparison_row *comparison_add_row(comparison *self, const char *workload, const char *arm,
+                                   const gate_metric *metric, verdict kind, char *reason);
+/* Counts the verdicts, once they are final. */
+void comparison_count(comparison *self);
 
 /* Whether a row with this verdict keeps the comparison from passing. */
 bool comparison_fails_on(const comparison *self, verdict kind);

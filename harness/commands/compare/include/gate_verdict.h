@@ -1,7 +1,31 @@
-/* The rule that turns one measured change into a verdict. */
+/* How far samples have moved and how sure that is, and the rule that makes a verdict of it. */
 #pragma once
 
-#include "compare_shift.h"
+#include <stdbool.h>
+#include <stddef.h>
+
+typedef struct {
+    double value;
+    /* The standard error; NAN if the samples cannot tell. When `bounded`, half the range. */
+    double error;
+    double degrees;
+    size_t count;
+    /* Describes a quantity that repeats, so its interval is just the range that was seen. */
+    bool bounded;
+} shift;
+
+/* The mean without the lowest and the highest fifth, and its error from the winsorised variance
+ * (Yuen). One disturbed process then neither raises an alarm nor hides one. Below eight samples
+ * there are none to spare, and this is the plain mean. */
+shift shift_of_samples(const double *values, size_t count);
+shift shift_of_summary(double mean, double deviation, size_t count);
+shift shift_of_range(const double *values, size_t count);
+
+/* new - old for independent samples, with Welch's degrees of freedom. */
+shift shift_between(shift old, shift new);
+
+/* How far the truth lies beyond `value`, on one given side, with probability `tail`. */
+double shift_margin(shift self, double tail);
 
 /* Gravest first. */
 typedef enum {
@@ -20,7 +44,7 @@ typedef enum {
 
 /* Each side of a 95% interval. */
 #define GATE_TAIL 0.025
-/* Two samples can agree by luck too easily to vouch for their spread. */
+/* Two samples can agree by luck too easily to show their spread. */
 #define GATE_FEWEST_SAMPLES 3
 
 typedef struct {
