@@ -3,6 +3,7 @@
 #include "child.h"
 #include "environment.h"
 #include "errors.h"
+#include "json_file.h"
 #include "runner_json.h"
 
 #include <string.h>
@@ -20,27 +21,13 @@ static const char python_starter[] =
     "encoding = sys.getfilesystemencoding()\n"
     "sys.exit(objbench_runner.main(*[a.encode(encoding, 'surrogateescape') for a in sys.argv[1:]]))";
 
-static void named_text_free(gpointer data) {
-    named_text *entry = data;
-    g_free(entry->name);
-    g_free(entry->text);
-    g_free(entry);
-}
-
-GPtrArray *named_texts_new(void) {
-    return g_ptr_array_new_with_free_func(named_text_free);
-}
-
-void named_texts_add(GPtrArray *list, const char *name, const char *text) {
-    named_text entry = {g_strdup(name), g_strdup(text)};
-    g_ptr_array_add(list, g_memdup2(&entry, sizeof entry));
-}
-
-const named_text *named_texts_find(const GPtrArray *list, const char *name) {
-    for (guint i = 0; i < list->len; i++)
-        if (strcmp(((const named_text *)list->pdata[i])->name, name) == 0)
-            return list->pdata[i];
-    return NULL;
+static void setting_free(gpointer data) {
+    setting_info *setting = data;
+    char *texts[] = {setting->label.name, setting->label.text, setting->default_value,
+                     setting->sweep_values, setting->caveat};
+    for (size_t i = 0; i < G_N_ELEMENTS(texts); i++)
+        g_free(texts[i]);
+    g_free(setting);
 }
 
 static void workload_free(gpointer data) {
@@ -67,8 +54,8 @@ static void runner_free(gpointer data) {
 static runner_info *add_runner(installation *install, const char *backend) {
     runner_info *runner = g_new0(runner_info, 1);
     runner->backend = g_strdup(backend);
-    runner->settings = named_texts_new();
-    runner->core_settings = named_texts_new();
+    runner->settings = g_ptr_array_new_with_free_func(setting_free);
+    runner->core_settings = g_ptr_array_new_with_free_func(setting_free);
     runner->presets = named_texts_new();
     runner->workloads = g_ptr_array_new_with_free_func(workload_free);
     g_ptr_array_add(install->runners, runner);
@@ -83,11 +70,30 @@ static void read_entries(json_object *description, const char *key, GPtrArray *i
     }
 }
 
+static void read_settings(json_object *description, const char *key, GPtrArray *into) {
+    json_object *list = json_object_object_get(description, key);
+    for (size_t i = 0; i < runner_json_length(list); i++) {
+        json_object *entry = json_object_array_get_idx(list, i);
+        setting_info setting = {.label = {g_strdup(runner_json_text(entry, "name")),
+                                          g_strdup(runner_json_text(entry, "text"))},
+                                .default_value = g_strdup(json_member_text(entry, "default")),
+                                .sweep_values = g_strdup(json_member_text(entry, "sweep")),
+                                .caveat = g_strdup(json_member_text(entry, "caveat")),
+                                .changes_checksums = runner_json_flag(entry, "changes_checksums"),
+                                .changes_counts = runner_json_flag(entry, "changes_counts"),
+                                .is_capacity = runner_json_flag(entry, "is_capacity")};
+        /* The first runners declare no facts. */
+        setting.changes_checksums |= strcmp(setting.label.name, "hash_seed") == 0;
+        g_ptr_array_add(into, g_memdup2(&setting, sizeof setting));
+    }
+}
+
 static void read_description(runner_info *runner, json_object *description) {
     runner->version = g_strdup(runner_json_text(description, "version"));
     runner->malloc_library = g_strdup(runner_json_text(description, "malloc_library"));
-    read_entries(description, "settings", runner->settings);
-    read_entries(description, "core_settings", runner->core_settings);
+    runner->declares_traits = arm_traits_from_json(description, &runner->traits);
+    read_settings(description, "settings", runner->settings);
+    read_settings(description, "core_settings", runner->core_settings);
     read_entries(description, "presets", runner->presets);
     json_object *list = json_object_object_get(description, "workloads");
     for (size_t i = 0; i < runner_json_length(list); i++) {
@@ -162,6 +168,7 @@ static char *choose_python(const char *built_with) {
 
 static void add_cpython(installation *install, GKeyFile *manifest) {
     runner_info *runner = add_runner(install, "cpython");
+    runner->is_interpreter = true;
     g_autofree char *built_with = manifest_text(manifest, "python");
     g_autofree char *python = *built_with != '\0' ? choose_python(built_with) : NULL;
     if (*built_with == '\0')
@@ -228,6 +235,12 @@ const runner_info *installation_runner(const installation *install, const char *
         if (strcmp(((const runner_info *)install->runners->pdata[i])->backend, backend) == 0)
             return install->runners->pdata[i];
     return NULL;
+}
+
+const setting_info *runner_setting(const runner_info *runner, const char *name) {
+    const named_text *label = named_texts_find(runner->settings, name);
+    return (const setting_info *)(label != NULL ? label
+                                                : named_texts_find(runner->core_settings, name));
 }
 
 const workload_info *runner_workload(const runner_info *runner, const char *name) {

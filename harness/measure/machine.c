@@ -54,19 +54,6 @@ void measure_describe_machine(const installation *install, results_run *run) {
         results_add_warning(run, "This build (%s) is not meant for timing.", install->build_type);
 }
 
-static void describe_arm(const arm *self, results_run *run) {
-    g_autoptr(GString) settings = g_string_new(NULL);
-    for (guint i = 0; i < self->settings->len; i++)
-        g_string_append_printf(settings, "%s%s", i > 0 ? ":" : "",
-                               (char *)self->settings->pdata[i]);
-    results_arm *entry = results_add_arm(run, self->name);
-    results_set_text(&entry->family, self->family);
-    results_set_text(&entry->version, self->version);
-    results_set_text(&entry->settings, settings->len > 0 ? settings->str : NULL);
-    results_set_text(&entry->checksum_class, self->checksum_class);
-    entry->freelists = self->freelists;
-}
-
 results_run *measure_describe(const measure_plan *plan) {
     results_run *run = results_run_new();
     measure_describe_machine(((const arm *)plan->arms->pdata[0])->install, run);
@@ -83,7 +70,8 @@ results_run *measure_describe(const measure_plan *plan) {
         results_set_context(run, "paced", "yes");
 
     for (guint i = 0; i < plan->arms->len; i++)
-        describe_arm(plan->arms->pdata[i], run);
+        arm_store(plan->arms->pdata[i], run);
+    arms_store_environment(plan->arms, run);
     for (guint i = 0; i < plan->jobs->len; i++) {
         const job *work = plan->jobs->pdata[i];
         results_set_text(&results_add_workload(run, work->name)->summary, work->workload->summary);

@@ -114,6 +114,7 @@ static void merge_arm(results_run *merged, const GPtrArray *shards, const result
     results_set_text(&copy->checksum_class, arm->checksum_class);
     results_set_text(&copy->missing, arm->missing);
     copy->freelists = arm->freelists;
+    arm_spec_copy(&copy->spec, &arm->spec);
     bool differ;
     copy->version = all_answers(shards, version_fact, arm->name, &differ);
     if (!differ)

@@ -28,6 +28,7 @@ static void free_arm(void *data) {
     g_free(arm->settings);
     g_free(arm->checksum_class);
     g_free(arm->missing);
+    arm_spec_clear(&arm->spec);
     g_free(arm);
 }
 
@@ -194,6 +195,7 @@ results_arm *results_add_arm(results_run *run, const char *name) {
         arm = g_new0(results_arm, 1);
         results_set_text(&arm->name, name);
         arm->freelists = true;
+        arm_spec_infer(&arm->spec, arm->name, NULL, NULL);
         g_ptr_array_add(run->arms, arm);
         g_hash_table_insert(run->index->arms, arm->name, arm);
     }

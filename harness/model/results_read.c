@@ -52,7 +52,8 @@ static bool read_arm(results_run *run, json_object *item, GError **error) {
            read_text(item, "settings", &arm->settings, error) &&
            read_flag(item, "freelists", &arm->freelists, error) &&
            read_text(item, "checksum_class", &arm->checksum_class, error) &&
-           read_text(item, "missing", &arm->missing, error);
+           read_text(item, "missing", &arm->missing, error) &&
+           arm_spec_from_json(&arm->spec, item, error);
 }
 
 static bool read_workload(results_run *run, json_object *item, GError **error) {

@@ -24,6 +24,7 @@ static json_object *arm_to_json(const void *data) {
     json_object_object_add(object, "freelists", json_object_new_boolean(arm->freelists));
     json_add_text(object, "checksum_class", arm->checksum_class);
     json_add_text(object, "missing", arm->missing);
+    arm_spec_to_json(&arm->spec, object);
     return object;
 }
 

@@ -18,12 +18,9 @@ static bool draw(const results_run *run, publication *into, GError **error) {
 
 static const result_kind run_kind = {.name = "run", .draw = draw, .measures = true};
 
-static void note_missing_arms(const installation *install, results_run *run) {
-    g_autoptr(GPtrArray) catalogue = arms_catalogue(install, NULL, NULL);
-    for (guint i = 0; i < catalogue->len; i++) {
-        const named_text *entry = catalogue->pdata[i];
-        if (entry->text == NULL)
-            continue;
+static void note_missing_arms(const GPtrArray *left_out, results_run *run) {
+    for (guint i = 0; i < left_out->len; i++) {
+        const named_text *entry = left_out->pdata[i];
         results_set_text(&results_add_arm(run, entry->name)->missing, entry->text);
         fprintf(stderr, "objbench: leaving out %s: %s\n", entry->name, entry->text);
     }
@@ -45,7 +42,7 @@ static bool measure_and_report(const measure_plan *plan, results_run *run, outpu
     return publish_results(out, run, failure, error);
 }
 
-static gboolean run_plan(run_request *request, const installation *install, GPtrArray *jobs,
+static gboolean run_plan(run_request *request, const GPtrArray *left_out, GPtrArray *jobs,
                          const char *command, GError **error) {
     const measure_plan *plan = &request->plan;
     if (!check_something_runs(plan, error))
@@ -64,8 +61,7 @@ static gboolean run_plan(run_request *request, const installation *install, GPtr
         results_set_context(run, "shard", part);
         results_set_context(run, "plan", plan_id);
     }
-    if (request->arms == NULL)
-        note_missing_arms(install, run);
+    note_missing_arms(left_out, run);
     return run_sections_add(request, run, error) && measure_and_report(plan, run, out, error);
 }
 
@@ -82,13 +78,14 @@ static int run(int argc, char **argv, GError **error) {
                                             (const char *const *)request.traces, error);
     if (jobs == NULL)
         return EXIT_BAD_INPUT;
-    g_autoptr(GPtrArray) arms =
-        arms_resolve(install, request.arms, (const char *const *)request.allocators, error);
+    arm_extras extras = {.allocators = (const char *const *)request.allocators};
+    g_autoptr(GPtrArray) left_out = named_texts_new();
+    g_autoptr(GPtrArray) arms = arms_prepare(install, request.arms, &extras, left_out, error);
     if (arms == NULL)
         return EXIT_BAD_INPUT;
     request.plan.arms = arms;
     request.plan.jobs = jobs;
-    return run_plan(&request, install, jobs, command, error) ? EXIT_FINE : EXIT_RUN_FAILED;
+    return run_plan(&request, left_out, jobs, command, error) ? EXIT_FINE : EXIT_RUN_FAILED;
 }
 
 const cli_command cmd_run = {

@@ -3,49 +3,92 @@
 
 #include "environment.h"
 #include "installation.h"
+#include "model.h"
+
+/* What users add on the command line. Any list may be NULL, and so may a pointer to this. */
+typedef struct arm_extras {
+    /* NAME=LIB.so, NAME=PATH and NAME=LIB.so. */
+    const char *const *allocators, *const *pythons, *const *hashes;
+} arm_extras;
 
 typedef struct arm {
     /* As typed. */
     char *name;
+    arm_spec spec;
     /* The allocator, for colours: "jemalloc" for jemalloc-nofreelist:dirty_decay_ms=0. */
     char *family;
     char *version;
-    /* Both borrowed. */
+    /* All borrowed. `beneath` is the backend that owns malloc under an ARM_OVER_MALLOC, or NULL. */
     const installation *install;
-    const runner_info *runner;
-    /* "name=value", those of a preset first. `core_settings` are the ones that change counts. */
-    GPtrArray *settings, *core_settings;
-    /* The library preloaded to provide malloc, or NULL. */
+    const runner_info *runner, *beneath;
+    /* "name=value": those for the runner, those of them that belong to the objects and so change
+     * counts, and those for the backend beneath. */
+    GPtrArray *settings, *core_settings, *beneath_settings;
+    /* The library preloaded into its runner to provide malloc, or NULL. */
     char *library;
-    /* Keeps the library reachable when LD_PRELOAD cannot spell its path; else -1. */
-    int library_fd;
-    /* The whole environment of its processes. */
+    /* The library that gives any program this arm's malloc; NULL for glibc's. Borrowed. */
+    const char *malloc_library;
+    /* named_text: the variables that its settings and its env.NAME come to. */
+    GPtrArray *tuning;
+    /* The whole environment of its runner. */
     GStrv environment;
-    gboolean is_cpython, freelists;
-    /* Arms of one class must agree on checksums. Another tuple hash makes another class. */
+    bool is_cpython, freelists;
+    /* Arms of one class must agree on checksums. Another hash makes another class. */
     char *checksum_class;
 } arm;
 
 void arm_free(arm *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(arm, arm_free)
 
-/* Resolves one arm, and has its runner check the settings and prove the allocator. `allocators`
- * holds users' NAME=LIB.so and may be NULL. */
-arm *arm_resolve(const installation *install, const char *spec, const char *const *allocators,
+/* Works out one arm and its environment. Nothing is read back or proven, and the traits are the
+ * worst that its settings may give. */
+arm *arm_parse(const installation *install, const char *text, const arm_extras *extras,
+               GError **error);
+/* The same, and then its runner reads the settings back, proves the allocator and gives traits. */
+arm *arm_prepare(const installation *install, const char *text, const arm_extras *extras,
                  GError **error);
+
+/* The facts of a setting of this arm, or of the allocator beneath it; NULL if it has none such. */
+const setting_info *arm_setting(const arm *self, const char *name);
 
 /* Adds to `argv` the runner's arguments for this arm, in a mode such as "time". */
 void arm_add_arguments(const arm *self, const char *mode, GStrvBuilder *argv);
 
-/* The shared object behind a backend's name or one of `allocators`, as an absolute path. */
-char *allocator_library(const installation *install, const char *name,
-                        const char *const *allocators, GError **error);
+/* Adds the arm to a run, whole, with a note for each caveat of its settings. */
+results_arm *arm_store(const arm *self, results_run *run);
+/* Warns of the inherited variables that the arms do not get, and records those that they do. */
+void arms_store_environment(const GPtrArray *arms, results_run *run);
+
+/* The shared object behind a backend's name or a user's allocator, as an absolute path. */
+char *arm_malloc_library(const installation *install, const char *name, const arm_extras *extras,
+                         GError **error);
 
 /* Every arm that needs no settings, as named_text: `text` is why it is missing, or NULL. */
-GPtrArray *arms_catalogue(const installation *install, const char *const *allocators,
-                          GError **error);
+GPtrArray *arms_offered(const installation *install, const arm_extras *extras, GError **error);
 
-/* Resolves a comma-separated list, or with NULL every available arm. A user's allocator that the
- * list does not mention is added to it. Returns an array of arm. */
-GPtrArray *arms_resolve(const installation *install, const char *list,
-                        const char *const *allocators, GError **error);
+/* Prepares a comma-separated list, or with NULL all that are offered. A user's allocator that the
+ * list does not mention is added to it. Returns an array of arm. An arm that nobody named and that
+ * cannot run goes into `left_out`, as named_text with the reason; if that is NULL, it is fatal. */
+GPtrArray *arms_prepare(const installation *install, const char *list, const arm_extras *extras,
+                        GPtrArray *left_out, GError **error);
+
+/* For callers that have only allocators to add. */
+static inline arm *arm_resolve(const installation *install, const char *text,
+                               const char *const *allocators, GError **error) {
+    return arm_prepare(install, text, &(arm_extras){.allocators = allocators}, error);
+}
+
+static inline GPtrArray *arms_resolve(const installation *install, const char *list,
+                                      const char *const *allocators, GError **error) {
+    return arms_prepare(install, list, &(arm_extras){.allocators = allocators}, NULL, error);
+}
+
+static inline GPtrArray *arms_catalogue(const installation *install, const char *const *allocators,
+                                        GError **error) {
+    return arms_offered(install, &(arm_extras){.allocators = allocators}, error);
+}
+
+static inline char *allocator_library(const installation *install, const char *name,
+                                      const char *const *allocators, GError **error) {
+    return arm_malloc_library(install, name, &(arm_extras){.allocators = allocators}, error);
+}

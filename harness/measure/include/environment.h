@@ -9,6 +9,16 @@ GStrv environment_without_tuning(void);
 /* The same, also without anything that steers Python or Google Benchmark. */
 GStrv environment_for_runner(void);
 
+/* What environment_without_tuning drops, as NAME=value. */
+GStrv environment_dropped_tuning(void);
+
+/* What environment_for_runner keeps though it may steer the loader or an allocator, as NAME=value
+ * in order. That includes each variable whose name is in one of `libraries`, which are paths. */
+GStrv environment_inherited_tuning(const GPtrArray *libraries);
+
+/* Puts `library` first in LD_PRELOAD. Takes over `environment`, as g_environ_setenv does. */
+GStrv environment_preload(GStrv environment, const char *library);
+
 /* The text for LD_PRELOAD that loads `library`. The loader splits that variable at spaces and
  * colons, so such a path is reached through `*fd`, to be closed after the last spawn; else -1. */
 char *environment_preload_text(const char *library, int *fd);

@@ -1,18 +1,17 @@
 /* A build folder or install prefix of objbench: where its parts are, and what its runners offer. */
 #pragma once
 
-#include <glib.h>
+#include "arm_spec.h"
 
-typedef struct named_text {
-    char *name;
-    char *text;
-} named_text;
-
-/* An array that owns its named_text, and a way to add to it that copies both strings. */
-GPtrArray *named_texts_new(void);
-void named_texts_add(GPtrArray *list, const char *name, const char *text);
-/* NULL if absent. */
-const named_text *named_texts_find(const GPtrArray *list, const char *name);
+typedef struct setting_info {
+    /* Its name and help. It comes first, so named_texts_find searches a list of settings. */
+    named_text label;
+    /* Each may be NULL. The values are separated by commas. */
+    char *default_value, *sweep_values, *caveat;
+    bool changes_checksums, changes_counts;
+    /* It is the capacity of a freelist. */
+    bool is_capacity;
+} setting_info;
 
 typedef struct workload_info {
     char *name;
@@ -30,8 +29,11 @@ typedef struct runner_info {
     char *version;
     /* The shared object that provides its malloc. */
     char *malloc_library;
-    /* named_text: a setting and its help. The first are the allocator's, the others the objects'.
-     */
+    bool is_interpreter;
+    /* Its arm_trait bits under default settings, if it declares them. */
+    bool declares_traits;
+    unsigned traits;
+    /* setting_info. The first are the allocator's, the others the objects'. */
     GPtrArray *settings, *core_settings;
     /* named_text: an arm and its settings. */
     GPtrArray *presets;
@@ -57,4 +59,6 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(installation, installation_free)
 
 /* NULL if there is no such backend. */
 const runner_info *installation_runner(const installation *install, const char *backend);
+/* One of the allocator's or of the objects'; NULL if absent. */
+const setting_info *runner_setting(const runner_info *runner, const char *name);
 const workload_info *runner_workload(const runner_info *runner, const char *name);

@@ -3,6 +3,8 @@
  * What was not measured is absent, never 0. Read the fields freely; add through the functions. */
 #pragma once
 
+#include "arm_spec.h"
+
 #include <glib.h>
 #include <json.h>
 #include <stdbool.h>
@@ -46,6 +48,7 @@ typedef struct {
     char *checksum_class; /* arms of one class must give the same checksums */
     char *missing;        /* why the arm could not run, with the remedy; NULL if it ran */
     bool freelists;       /* true unless set otherwise */
+    arm_spec spec;        /* what it is: ask this, and never match the name */
 } results_arm;
 
 typedef struct {
