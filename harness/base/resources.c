@@ -71,6 +71,6 @@ static double room_in_group(const char *folder, bool unified) {
 }
 
 double resources_free_memory(void) {
-    return fmin(cgroup_least("memory", room_in_group),
+    return fmin(cgroup_least("", "memory", room_in_group),
                 1024 * cgroup_number("/proc", "meminfo", "MemAvailable:"));
 }

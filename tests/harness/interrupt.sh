@@ -7,7 +7,7 @@ expect_status 0 objbench run --arms glibc --workloads check/empty "${brief[@]}"
 first=$(readlink results/latest)
 cp -r "results/$first" before
 
-# The third timed process notes its number and never ends.
+# The second round's first process notes its number and never ends.
 copy_objbench
 # shellcheck disable=SC2016
 wrap_runner glibc '[[ $2 == time ]] && echo >>started && (($(wc -l <started) == 3)) &&
@@ -20,7 +20,8 @@ is_running() {
 
 for signal in INT TERM KILL; do
     rm -f started stuck
-    copy/bin/objbench run --arms glibc --workloads check/empty --measure time >stdout 2>stderr &
+    copy/bin/objbench run --arms glibc --workloads check/empty --measure time --timing plain \
+        >stdout 2>stderr &
     until [[ -e stuck ]]; do
         is_running $! || fail "objbench ended early: $(cat stderr)"
         sleep 0.05

@@ -8,10 +8,11 @@ for backend in glibc pymalloc; do
     wrap_runner "$backend" "[[ \$2 == time ]] && echo $backend >>order; exec \"\$real\" \"\$@\""
 done
 expect_status 0 copy/bin/objbench run --arms pymalloc,glibc --workloads check/empty --quick \
-    --measure time --rounds 40 --out shuffled
-paste - - <order | sort | uniq -c | awk '{ print $2, $3 }' >pairs
-expect_equal "$(cat pairs)" $'glibc pymalloc\npymalloc glibc'
-expect_equal "$(wc -l <order)" 80
+    --measure time --timing plain --rounds 50 --out shuffled
+# The control is a second pymalloc.
+paste - - - <order | tr '\t' ' ' | sort -u >rounds
+expect_equal "$(cat rounds)" $'glibc pymalloc pymalloc\npymalloc glibc pymalloc\npymalloc pymalloc glibc'
+expect_equal "$(wc -l <order)" 150
 
 plan=(--arms "pymalloc,glibc" --workloads "create,threads" --quick --measure count)
 expect_status 0 objbench run "${plan[@]}" --out whole

@@ -9,10 +9,6 @@
 #include <string.h>
 #include <unistd.h>
 
-#ifndef KERNEL_ROOT
-#define KERNEL_ROOT ""
-#endif
-
 enum { FILE_BYTES = 4096 };
 
 /* With a newline before the first line too. */
@@ -51,9 +47,9 @@ static bool lists(const char *controllers, const char *wanted) {
 
 /* Each line of /proc/self/cgroup is ID:CONTROLLERS:PATH. A container may see its own group at the
  * top of the mount, which the walk upwards reaches. */
-double cgroup_least(const char *controller, double (*limit)(const char *folder, bool unified)) {
+double cgroup_least(const char *root, const char *controller, cgroup_limit *limit) {
     char text[FILE_BYTES], folder[PATH_MAX], *rest = text;
-    read_lines(KERNEL_ROOT "/proc/self", "cgroup", text);
+    read_lines(root, "proc/self/cgroup", text);
     double least = INFINITY;
     for (char *path; (path = strsep(&rest, "\n")) != NULL;) {
         strsep(&path, ":");
@@ -61,7 +57,7 @@ double cgroup_least(const char *controller, double (*limit)(const char *folder, 
         bool unified = path != NULL && *controllers == '\0';
         if (path == NULL || (!unified && !lists(controllers, controller)))
             continue;
-        int top = snprintf(folder, sizeof folder, KERNEL_ROOT "/sys/fs/cgroup/%s", controllers);
+        int top = snprintf(folder, sizeof folder, "%s/sys/fs/cgroup/%s", root, controllers);
         snprintf(folder + top, sizeof folder - (size_t)top, "%s/", path);
         for (char *slash; (slash = strrchr(folder + top, '/')) != NULL;) {
             *slash = '\0';
@@ -71,7 +67,7 @@ double cgroup_least(const char *controller, double (*limit)(const char *folder, 
     return least;
 }
 
-static double quota_in_cores(const char *folder, bool unified) {
+double cgroup_cpu_quota(const char *folder, bool unified) {
     if (!unified)
         return cgroup_number(folder, "cpu.cfs_quota_us", "") /
                cgroup_number(folder, "cpu.cfs_period_us", "");
@@ -86,5 +82,5 @@ size_t usable_cores(void) {
     double cpus = sched_getaffinity(0, sizeof allowed, &allowed) == 0
                       ? CPU_COUNT(&allowed)
                       : (double)sysconf(_SC_NPROCESSORS_ONLN);
-    return (size_t)fmax(1, fmin(cpus, cgroup_least("cpu", quota_in_cores)));
+    return (size_t)fmax(1, fmin(cpus, cgroup_least("", "cpu", cgroup_cpu_quota)));
 }

@@ -8,9 +8,14 @@
 /* The CPUs that we may run on, or fewer if a quota would throttle that many. At least 1. */
 size_t usable_cores(void);
 
-/* The least of `limit` over our control group for `controller` and those above it. `unified` says
- * that the folder has version 2's files. INFINITY if every call gives NAN. */
-double cgroup_least(const char *controller, double (*limit)(const char *folder, bool unified));
+/* Reads a limit in a group's folder, which has version 2's files if `unified`. NAN for none. */
+typedef double cgroup_limit(const char *folder, bool unified);
+/* In CPUs. */
+cgroup_limit cgroup_cpu_quota;
+
+/* The least limit of our control group for `controller` and those above it, or INFINITY. `root` is
+ * what comes before /proc and /sys: "" outside tests. */
+double cgroup_least(const char *root, const char *controller, cgroup_limit *limit);
 
 /* The number after `label` at the start of a line of a kernel's file. NAN if there is none. */
 double cgroup_number(const char *folder, const char *file, const char *label);

@@ -5,8 +5,6 @@
 #include "model.h"
 #include "stats.h"
 
-#define METRIC_CONTROL_TIME "control_ns_per_op"
-
 /* The median over rounds, and its interval. */
 stats_estimate estimate_metric(const results_row *row, const char *metric);
 double estimate_median(const results_row *row, const char *metric);
