@@ -66,11 +66,11 @@ void resources_unpin(pid_t pid) {
 
 /* The page cache counts as used, but gives way, so only anonymous memory is taken off. */
 static double room_in_group(const char *folder, bool unified) {
-    return cgroup_number(folder, unified ? "memory.max" : "memory.limit_in_bytes", "") -
-           cgroup_number(folder, "memory.stat", unified ? "anon " : "total_rss ");
+    return kernel_file_number(folder, unified ? "memory.max" : "memory.limit_in_bytes", "") -
+           kernel_file_number(folder, "memory.stat", unified ? "anon " : "total_rss ");
 }
 
 double resources_free_memory(void) {
     return fmin(cgroup_least("", "memory", room_in_group),
-                1024 * cgroup_number("/proc", "meminfo", "MemAvailable:"));
+                1024 * kernel_file_number("/proc", "meminfo", "MemAvailable:"));
 }

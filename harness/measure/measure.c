@@ -19,6 +19,8 @@ enum { MOST_ALIVE = 48 };
 /* What a runner of small workloads takes, and how much more one arm may take than another. */
 #define SMALL_RUNNER_BYTES 48e6
 #define ARM_SPREAD 2.0
+/* Even a machine too slow for the budget spends this much more, as cheap rounds gain the most. */
+#define LEAST_EXTRA_SHARE 0.1
 
 /* Lanes share this. They hold the lock, except while they wait for runners. */
 typedef struct measuring {
@@ -27,8 +29,7 @@ typedef struct measuring {
     schedule order;
     guint reference;
     double started_s;
-    guint failed_rows;
-    bool bad_input;
+    measure_tally tally;
     GMutex lock;
 } measuring;
 
@@ -81,28 +82,10 @@ static guint reference_of(const measure_plan *plan) {
     return 0;
 }
 
-static void fail_row(measuring *m, results_row *row, const char *reason) {
-    if (row->error != NULL)
-        return;
-    results_set_text(&row->error, reason);
-    progress_say(m->order.bar, "objbench: %s on %s failed: %s", row->workload, row->arm, reason);
-    m->failed_rows++;
-}
-
 static void record(measuring *m, guint contender, guint round, const pass_sample *sample) {
     results_row *row = results_add_row(m->run, sample->job->name, arm_of(m, contender)->name);
-    if (sample->error != NULL) {
-        m->bad_input |= sample->bad_input;
-        fail_row(m, row, sample->error);
+    if (!measure_accept(&m->tally, row, sample))
         return;
-    }
-    g_autofree char *checksum = g_strdup_printf("%016" G_GINT64_MODIFIER "x", sample->checksum);
-    if (row->checksum != NULL && strcmp(row->checksum, checksum) != 0) {
-        fail_row(m, row, "the checksum changed from one process to the next");
-        return;
-    }
-    results_set_text(&row->checksum, checksum);
-    row->operations = sample->operations;
     round += m->plan->first_round;
     if (is_control(m, contender)) {
         results_add_sample(row, METRIC_CONTROL_TIME, round,
@@ -183,7 +166,7 @@ static void entrant_clear(gpointer data) {
 }
 
 /* Returns an array of entrant, or NULL if interrupted. */
-static GArray *take_turns(measuring *m, const heat *now, const guint *contenders, guint count,
+static GArray *take_turns(measuring *m, const heat *now, const guint *contenders, guint count, double footprint_bytes,
                           GError **error) {
     const batch *work = now->contest->subject;
     g_autoptr(GArray) entrants = g_array_new(FALSE, FALSE, sizeof(entrant));
@@ -201,7 +184,7 @@ static GArray *take_turns(measuring *m, const heat *now, const guint *contenders
                          .jobs = work->jobs,
                          .job_count = work->job_count,
                          .options = &m->plan->options,
-                         .lane = now->lane};
+                         .lane = now->lane, .footprint_bytes = footprint_bytes};
     g_mutex_unlock(&m->lock);
     bool finished = turns_run(&round, error);
     g_mutex_lock(&m->lock);
@@ -220,7 +203,7 @@ static double footprint_of(measuring *m, const heat *now, GError **error) {
     g_autofree char *key = g_strdup_printf("%s %g %s", first->name, m->plan->options.scale,
                                            first->input != NULL ? first->input : "");
     if (!g_hash_table_contains(known, key)) {
-        g_autoptr(GArray) trial = take_turns(m, now, now->order, 1, error);
+        g_autoptr(GArray) trial = take_turns(m, now, now->order, 1, 0, error);
         if (trial == NULL)
             return NAN;
         const entrant *entry = (const entrant *)trial->data;
@@ -256,7 +239,7 @@ static void level_with(const entrant *anchor_before, const entrant *anchor_now, 
 }
 
 /* When the memory holds only `alive` runners, they go in groups that all include one anchor. */
-static bool run_in_groups(measuring *m, const heat *now, guint alive, GError **error) {
+static bool run_in_groups(measuring *m, const heat *now, guint alive, double footprint_bytes, GError **error) {
     g_autofree guint *order = g_memdup2(now->order, now->count * sizeof *order);
     for (guint i = 1; i < now->count; i++) {
         if (order[i] == m->reference) {
@@ -268,7 +251,7 @@ static bool run_in_groups(measuring *m, const heat *now, guint alive, GError **e
     for (guint at = 0; first == NULL || at + 1 < now->count; at += alive - 1) {
         order[at] = order[0]; /* in the place of the last one of the group before */
         guint count = MIN(alive, now->count - at);
-        g_autoptr(GArray) group = take_turns(m, now, order + at, count, error);
+        g_autoptr(GArray) group = take_turns(m, now, order + at, count, footprint_bytes, error);
         if (group == NULL)
             return false;
         entrant *entrants = (entrant *)group->data;
@@ -289,7 +272,7 @@ static bool run_together(measuring *m, const heat *now, GError **error) {
         return false;
     double fitting = resources_free_memory() / now->lanes / (ARM_SPREAD * footprint);
     if (fitting >= 2)
-        return run_in_groups(m, now, (guint)fmin(fitting, MOST_ALIVE), error);
+        return run_in_groups(m, now, (guint)fmin(fitting, MOST_ALIVE), footprint, error);
     results_add_note(m->run,
                      "The free memory does not hold two runners of `%s`, so its arms were timed "
                      "one after another. Its intervals are wider for it.",
@@ -315,45 +298,15 @@ static void keep_budget(void *self, contest *contests, guint count, guint rounds
         return;
     double spare_s = plan->budget_s - (seconds_now() - m->started_s);
     double left_s = schedule_time_left(&m->order, rounds_done);
-    if (rounds_done == LEAST_ROUNDS && left_s < spare_s)
-        batches_extend(&m->order, plan, m->run, spare_s - left_s);
+    double least_s = plan->budget_cuts ? 0 : LEAST_EXTRA_SHARE * (plan->budget_s - spare_s);
+    if (rounds_done == LEAST_ROUNDS && fmax(spare_s - left_s, least_s) > 0)
+        batches_extend(&m->order, plan, m->run, fmax(spare_s - left_s, least_s));
     else if (plan->budget_cuts && rounds_done < plan->own_rounds &&
              left_s - schedule_time_left(&m->order, rounds_done + 1) > spare_s &&
              batches_cut(&m->order, rounds_done))
         results_add_note(m->run,
                          "To keep the budget, the large workloads got %u rounds and not %u.",
                          rounds_done, plan->own_rounds);
-}
-
-/* The row whose checksum the others of its class must match: real CPython's, else the first. */
-static const results_row *oracle_row(const measuring *m, const job *work, const arm *self) {
-    const results_row *oracle = NULL;
-    for (guint a = 0; a < m->plan->arms->len; a++) {
-        const arm *other = m->plan->arms->pdata[a];
-        const results_row *row = results_find_row(m->run, work->name, other->name);
-        if (row == NULL || row->error != NULL || other->install != self->install ||
-            strcmp(other->checksum_class, self->checksum_class) != 0)
-            continue;
-        if (other->is_cpython)
-            return row;
-        oracle = oracle != NULL ? oracle : row;
-    }
-    return oracle;
-}
-
-static void compare_checksums(measuring *m, const job *work) {
-    for (guint a = 0; a < m->plan->arms->len; a++) {
-        const arm *self = m->plan->arms->pdata[a];
-        results_row *row = results_find_row(m->run, work->name, self->name);
-        if (row == NULL || row->error != NULL)
-            continue;
-        const results_row *oracle = oracle_row(m, work, self);
-        if (strcmp(row->checksum, oracle->checksum) != 0) {
-            g_autofree char *reason = g_strdup_printf("its checksum is %s, but that of %s is %s",
-                                                      row->checksum, oracle->arm, oracle->checksum);
-            fail_row(m, row, reason);
-        }
-    }
 }
 
 bool measure_run(const measure_plan *plan, results_run *run, GError **error) {
@@ -364,17 +317,12 @@ bool measure_run(const measure_plan *plan, results_run *run, GError **error) {
         .run = run,
         .order = {(contest *)contests->data, contests->len, plan->lanes, plan->silent ? NULL : bar},
         .reference = reference_of(plan),
-        .started_s = seconds_now()};
+        .started_s = seconds_now(), .tally = {.run = run, .bar = plan->silent ? NULL : bar}};
     if ((plan->kinds & PASS_TIME) && measure_timing(plan) != plan->timing)
         results_add_note(run, "A build in this run cannot take turns, so all arms were timed one "
                               "after another. The intervals are wider for it.");
     run->complete =
         schedule_run(&m.order, &(executor){&m, run_heat, takes_part, keep_budget}, error);
     g_mutex_clear(&m.lock);
-    for (guint i = 0; i < plan->jobs->len; i++)
-        compare_checksums(&m, plan->jobs->pdata[i]);
-    if (run->complete && m.failed_rows > 0)
-        g_set_error(error, OBJBENCH_ERROR, m.bad_input ? EXIT_BAD_INPUT : EXIT_RUN_FAILED,
-                    "%u of %u rows failed", m.failed_rows, run->rows->len);
-    return run->complete && m.failed_rows == 0;
+    return measure_conclude(&m.tally, plan, error);
 }

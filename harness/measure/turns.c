@@ -8,6 +8,7 @@
 #include "seconds.h"
 #include "slices.h"
 #include "stats.h"
+#include "support/usable_cores.h"
 #include "turn_protocol.h"
 
 #include <errno.h>
@@ -19,9 +20,14 @@
 
 G_STATIC_ASSERT((int)TURN_CHANNEL_FD == (int)CHILD_CHANNEL_FD);
 
-enum { TURNS = 8, LEAST_TURNS = 3 };
-/* A pass that takes longer than this is cut into slices, where a shorter one is a turn. */
-#define LONGEST_TURN_NS 8e6
+enum { TURNS = 8, LEAST_TURNS = 2 };
+/* A pass that takes longer than this is cut into slices. A shorter one may work in the last-level
+ * cache, which slices would take from it, so it stays whole and is warmed in every turn. */
+#define LONGEST_TURN_NS 45e6
+/* Short slices pair better, but each must refill the caches, which takes longer on a large heap. */
+#define SLICE_S_PER_BYTE 2e-10
+#define SHORTEST_SLICE_S 0.001
+#define LONGEST_SLICE_S 0.01
 /* What an arm's timed passes may add up to, unless the least number of them takes longer. */
 #define WORK_NS 24e6
 #define POLL_S 0.1
@@ -131,7 +137,6 @@ static void finish(player *self) {
         child_result_hung(&result, timeout_of(self));
     release(self);
     entrant *entry = self->entry;
-    entry->peak_rss_bytes = fmax(entry->peak_rss_bytes, 1024.0 * (double)result.usage.ru_maxrss);
     runner_collect(&result, jobs_of(self), self->begun, entry->samples);
     while (entry->samples->len < self->begun)
         pass_samples_add(entry->samples, jobs_of(self)[entry->samples->len])->error =
@@ -189,12 +194,8 @@ static void drop_failed(GPtrArray *players) {
             g_ptr_array_remove_index(players, i);
 }
 
-static double knob(const char *name, double fallback) {
-    return g_getenv(name) ? atof(g_getenv(name)) : fallback;
-}
-
 /* Returns how many turns they took. */
-static guint take_turns(GPtrArray *players, const workload_info *workload) {
+static guint take_turns(GPtrArray *players, const workload_info *workload, double footprint_bytes) {
     g_autofree double *expected_ns = g_new(double, players->len);
     for (guint i = 0; i < players->len; i++) {
         const player *self = players->pdata[i];
@@ -206,11 +207,11 @@ static guint take_turns(GPtrArray *players, const workload_info *workload) {
     double typical_ns = stats_median(expected_ns, players->len);
     /* Threads need the cores together, so they can only alternate whole passes. */
     bool sliced =
-        workload->cold || (!workload->threaded && typical_ns > knob("K_LONG", LONGEST_TURN_NS));
-    double fitting = workload->cold ? 1 : fmax(1, round(knob("K_WORK", WORK_NS) / typical_ns));
+        workload->cold || (!workload->threaded && typical_ns > LONGEST_TURN_NS);
+    double fitting = round(WORK_NS / typical_ns);
     guint turns = sliced ? 1
-                         : (guint)CLAMP(fitting, workload->threaded ? 1 : LEAST_TURNS,
-                                        knob("K_TURNS", TURNS));
+                         : (guint)CLAMP(fitting, LEAST_TURNS,
+                                        TURNS);
 
     g_autofree turn_order *plans = g_new(turn_order, players->len);
     for (guint i = 0; i < players->len; i++) {
@@ -218,11 +219,12 @@ static guint take_turns(GPtrArray *players, const workload_info *workload) {
         uint64_t warm_passes = typical_ns < 1e6 ? MAX(passes, 2) : 1;
         plans[i] = (turn_order){.turns = turns,
                                 .warm_passes = sliced || workload->threaded ? 0 : warm_passes,
-                                .passes = sliced ? MAX(passes, (uint64_t)fitting) : passes};
+                                .passes = passes};
     }
     go_round(players, plans);
+    double slice_s = CLAMP(footprint_bytes * SLICE_S_PER_BYTE, SHORTEST_SLICE_S, LONGEST_SLICE_S);
     if (sliced)
-        slices_run(&(sliced_work){players, players->len, expected_ns, knob("K_SLICE", 0), advance},
+        slices_run(&(sliced_work){players, players->len, expected_ns, slice_s, advance},
                    NULL);
     for (guint turn = 0; !sliced && turn < turns; turn++)
         go_round(players, NULL);
@@ -247,6 +249,13 @@ static void keep_times(const GPtrArray *players, guint turns) {
     }
 }
 
+/* ru_maxrss would be at least our own size, which a child inherits. */
+static void note_peak(const player *self) {
+    g_autofree char *folder = g_strdup_printf("/proc/%d", child_pid(self->process));
+    self->entry->peak_rss_bytes =
+        fmax(self->entry->peak_rss_bytes, 1024 * kernel_file_number(folder, "status", "VmHWM:"));
+}
+
 static void play(const turns_round *round, player *everyone, const job *work) {
     g_autoptr(GPtrArray) players = g_ptr_array_new();
     for (guint i = 0; i < round->count; i++) {
@@ -263,11 +272,13 @@ static void play(const turns_round *round, player *everyone, const job *work) {
     drop_failed(players);
     if (players->len == 0)
         return;
-    guint turns = take_turns(players, work->workload);
+    guint turns = take_turns(players, work->workload, round->footprint_bytes);
     drop_failed(players);
     if (interrupted() || players->len == 0)
         return;
     keep_times(players, turns);
+    for (guint i = 0; round->footprint_bytes == 0 && i < players->len; i++)
+        note_peak(players->pdata[i]);
     go_round(players, NULL);
     /* A process that is on its way out would disturb the next job. */
     for (guint i = 0; i < players->len; i++) {

@@ -12,7 +12,7 @@ typedef struct entrant {
     GPtrArray *jobs;
     /* What a pass of its first job took in an earlier round; 0 if unknown. */
     double expected_ns;
-    /* Set by turns_run: a pass_sample for each of its jobs, and its largest process's RSS. */
+    /* Set by turns_run: a pass_sample for each of its jobs. */
     GPtrArray *samples;
     double peak_rss_bytes;
 } entrant;
@@ -24,6 +24,8 @@ typedef struct turns_round {
     guint job_count;
     const pass_options *options;
     guint lane;
+    /* What one runner takes; with 0, each entrant's `peak_rss_bytes` is read. */
+    double footprint_bytes;
 } turns_round;
 
 /* False for a build from before there were turns, and for one with a sanitizer. */

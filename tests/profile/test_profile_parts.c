@@ -38,6 +38,17 @@ static void reads_stacks(void **state) {
                                    "oc_gc_collect;oc_gc_collect;count_outside_references 1\n"));
     assert_true(g_str_has_suffix(folded, ";oc_memory_alloc;[libjemalloc.so.2] 1\n"));
     assert_null(strstr(folded, "sample_run"));
+
+    json_object *stored = call_tree_to_json(root);
+    g_autoptr(call_node) again = call_tree_new();
+    call_tree_read(again, stored);
+    json_object_put(stored);
+    g_autofree char *folded_again = call_tree_folded(again);
+    assert_string_equal(folded_again, folded);
+    guint64 parts_again[PART_COUNT] = {0};
+    call_tree_parts(again, parts_again);
+    assert_memory_equal(parts_again, expected, sizeof parts);
+    assert_int_equal(again->total, 4);
 }
 
 static void attributes_frames(void **state) {
@@ -104,11 +115,12 @@ static void reads_counters(void **state) {
     const char *text = "# started on Fri\n\n"
                        "<not supported>;;cycles;0;100.00;;\n"
                        "1200;;instructions:u;5000;100.00;;\n"
-                       "30;;cpu_core/branch-misses/u;10;50.00;;\n"
-                       "4;;cpu_atom/branch-misses/u;10;50.00;;\n";
+                       "40;;cpu_core/branch-misses/u;30;75.00;;\n"
+                       "16;;cpu_atom/branch-misses/u;10;25.00;;\n";
     assert_true(isnan(perf_read_count(text, "cycles")));
     assert_true(isnan(perf_read_count(text, "branch")));
     assert_true(perf_read_count(text, "instructions") == 1200);
+    /* 30 on the one kind of core and 4 on the other, each scaled up to the whole run. */
     assert_true(perf_read_count(text, "branch-misses") == 34);
 }
 

@@ -29,7 +29,7 @@ static double number_at(const char *text) {
     return end > text && number >= 0 ? (double)number : NAN;
 }
 
-double cgroup_number(const char *folder, const char *file, const char *label) {
+double kernel_file_number(const char *folder, const char *file, const char *label) {
     char text[FILE_BYTES], start[64];
     read_lines(folder, file, text);
     int length = snprintf(start, sizeof start, "\n%s", label);
@@ -69,8 +69,8 @@ double cgroup_least(const char *root, const char *controller, cgroup_limit *limi
 
 double cgroup_cpu_quota(const char *folder, bool unified) {
     if (!unified)
-        return cgroup_number(folder, "cpu.cfs_quota_us", "") /
-               cgroup_number(folder, "cpu.cfs_period_us", "");
+        return kernel_file_number(folder, "cpu.cfs_quota_us", "") /
+               kernel_file_number(folder, "cpu.cfs_period_us", "");
     char text[FILE_BYTES];
     read_lines(folder, "cpu.max", text);
     const char *period = strchr(text, ' ');

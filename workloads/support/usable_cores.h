@@ -18,4 +18,4 @@ cgroup_limit cgroup_cpu_quota;
 double cgroup_least(const char *root, const char *controller, cgroup_limit *limit);
 
 /* The number after `label` at the start of a line of a kernel's file. NAN if there is none. */
-double cgroup_number(const char *folder, const char *file, const char *label);
+double kernel_file_number(const char *folder, const char *file, const char *label);

@@ -2,6 +2,9 @@
 
 #include <string.h>
 
+/* perf stops at 127 frames, but each may hold several inlined ones. */
+enum { DEEPEST_STORED = 2048 };
+
 static gint compare_names(gconstpointer a, gconstpointer b, gpointer unused) {
     (void)unused;
     return strcmp(a, b);
@@ -46,6 +49,15 @@ static char *display_name(const stack_frame *frame) {
     return valid;
 }
 
+static call_node *callee_of(call_node *caller, const char *name, profile_part part) {
+    call_node *callee = g_tree_lookup(caller->callees, name);
+    if (callee == NULL) {
+        callee = node_new(name, part);
+        g_tree_insert(caller->callees, callee->name, callee);
+    }
+    return callee;
+}
+
 void call_tree_add(call_node *root, const stack_frame *frames, size_t count, profile_part outside,
                    const char *malloc_library) {
     call_node *node = root;
@@ -57,12 +69,7 @@ void call_tree_add(call_node *root, const stack_frame *frames, size_t count, pro
         /* A run of frames without symbols says no more than one. */
         if (*name == '[' && strcmp(name, node->name) == 0)
             continue;
-        call_node *callee = g_tree_lookup(node->callees, name);
-        if (callee == NULL) {
-            callee = node_new(name, part);
-            g_tree_insert(node->callees, callee->name, callee);
-        }
-        node = callee;
+        node = callee_of(node, name, part);
         node->total++;
     }
     node->self++;
@@ -91,7 +98,51 @@ char *call_tree_folded(const call_node *root) {
     g_autoptr(GString) path = g_string_new(NULL);
     GString *lines = g_string_new(NULL);
     fold(root, path, lines);
-    return g_string_free(lines, FALSE);
+    return g_string_free(lines, false);
+}
+
+static void list_frames(const call_node *caller, int depth, json_object *frames) {
+    for (GTreeNode *at = g_tree_node_first(caller->callees); at != NULL;
+         at = g_tree_node_next(at)) {
+        const call_node *node = g_tree_node_value(at);
+        json_object *frame = json_object_new_array();
+        json_object_array_add(frame, json_object_new_int(depth));
+        json_object_array_add(frame, json_object_new_string(node->name));
+        json_object_array_add(frame, json_object_new_string(part_name(node->part)));
+        json_object_array_add(frame, json_object_new_uint64(node->self));
+        json_object_array_add(frames, frame);
+        list_frames(node, depth + 1, frames);
+    }
+}
+
+json_object *call_tree_to_json(const call_node *root) {
+    json_object *frames = json_object_new_array();
+    list_frames(root, 0, frames);
+    return frames;
+}
+
+void call_tree_read(call_node *root, json_object *frames) {
+    call_node *path[DEEPEST_STORED + 1] = {root};
+    int deepest = 0;
+    for (size_t i = 0; frames != NULL && i < json_object_array_length(frames); i++) {
+        json_object *frame = json_object_array_get_idx(frames, i);
+        if (!json_object_is_type(frame, json_type_array))
+            return;
+        int depth = json_object_get_int(json_object_array_get_idx(frame, 0));
+        const char *name = json_object_get_string(json_object_array_get_idx(frame, 1));
+        const char *part_text = json_object_get_string(json_object_array_get_idx(frame, 2));
+        guint32 own = (guint32)json_object_get_uint64(json_object_array_get_idx(frame, 3));
+        if (depth < 0 || depth > deepest || depth == DEEPEST_STORED || name == NULL)
+            return;
+        profile_part part = 0;
+        while (part < PART_UNKNOWN && g_strcmp0(part_text, part_name(part)) != 0)
+            part++;
+        deepest = depth + 1;
+        path[deepest] = callee_of(path[depth], name, part);
+        path[deepest]->self += own;
+        for (int above = 0; above <= deepest; above++)
+            path[above]->total += own;
+    }
 }
 
 typedef struct tally {
@@ -129,7 +180,7 @@ static gint dearer_first(gconstpointer first, gconstpointer second) {
 GArray *call_tree_functions(const call_node *root) {
     g_autoptr(GHashTable) tallies = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
     add_costs(root, tallies);
-    GArray *costs = g_array_new(FALSE, FALSE, sizeof(function_cost));
+    GArray *costs = g_array_new(false, false, sizeof(function_cost));
     GHashTableIter each;
     gpointer entry;
     g_hash_table_iter_init(&each, tallies);

@@ -4,6 +4,8 @@
 #include "attribution.h"
 
 #include <glib.h>
+#include <json.h>
+#include <stdbool.h>
 
 typedef struct call_node {
     char *name;
@@ -29,6 +31,11 @@ void call_tree_parts(const call_node *root, guint64 samples[PART_COUNT]);
 
 /* A line "outer;inner COUNT" per distinct stack, as flame graph tools read them. */
 char *call_tree_folded(const call_node *root);
+
+/* An array with [depth, name, part, own samples] for each frame, callers before their callees. */
+json_object *call_tree_to_json(const call_node *root);
+/* Adds such frames, which may be NULL, to a tree, up to the first that is damaged. */
+void call_tree_read(call_node *root, json_object *frames);
 
 typedef struct function_cost {
     /* Borrowed from the tree. */

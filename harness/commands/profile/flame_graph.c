@@ -28,7 +28,7 @@ const char *flame_part_colour(profile_part part) {
     return part == PART_UNKNOWN ? "#b4bac2" : plot_palette(places[part]);
 }
 
-static gboolean is_drawn(const drawing *self, const call_node *node) {
+static bool is_drawn(const drawing *self, const call_node *node) {
     return (double)node->total >= LEAST_SHARE * (double)self->tree.root->total;
 }
 
@@ -132,5 +132,5 @@ char *flame_graph_svg(const char *title, flame_tree tree, const flame_tree *base
                   CHARACTER);
     draw_frame(&self, tree.root, baseline != NULL ? baseline->root : NULL, 0, 0);
     g_string_append_printf(svg, "</g>\n<script><![CDATA[\n%s]]></script>\n</svg>\n", script);
-    return g_string_free(svg, FALSE);
+    return g_string_free(svg, false);
 }

@@ -94,7 +94,7 @@ static void read_line(reader *self, char *line) {
 
 void perf_read_stacks(char *text, const char *malloc_library, call_node *root,
                       stack_quality *quality) {
-    g_autoptr(GArray) frames = g_array_new(FALSE, FALSE, sizeof(stack_frame));
+    g_autoptr(GArray) frames = g_array_new(false, false, sizeof(stack_frame));
     reader self = {frames, .malloc_library = malloc_library, .root = root, .quality = quality};
     while (text != NULL)
         read_line(&self, strsep(&text, "\n"));
@@ -111,14 +111,19 @@ static bool names_event(const char *field, const char *event) {
     return next == '\0' || next == ':' || next == '/';
 }
 
+/* A line is COUNT;UNIT;EVENT;TIME RUNNING;PERCENT RUNNING. perf has scaled each count up to the
+ * whole run, so those of different kinds of core are averaged by their shares of it. */
 double perf_read_count(const char *text, const char *event) {
-    double sum = NAN;
+    double sum = 0, shares = 0;
     g_auto(GStrv) lines = g_strsplit(text, "\n", -1);
     for (char **line = lines; *line != NULL; line++) {
         g_auto(GStrv) fields = g_strsplit(*line, ";", -1);
-        if (g_strv_length(fields) >= 3 && g_ascii_isdigit(*fields[0]) &&
-            names_event(fields[2], event))
-            sum = (isnan(sum) ? 0 : sum) + g_ascii_strtod(fields[0], NULL);
+        if (g_strv_length(fields) < 4 || !g_ascii_isdigit(*fields[0]) ||
+            !names_event(fields[2], event))
+            continue;
+        double running_ns = g_ascii_strtod(fields[3], NULL);
+        sum += running_ns * g_ascii_strtod(fields[0], NULL);
+        shares += running_ns;
     }
-    return sum;
+    return shares > 0 ? sum / shares : NAN;
 }

@@ -20,6 +20,6 @@ typedef struct stack_quality {
 void perf_read_stacks(char *text, const char *malloc_library, call_node *root,
                       stack_quality *quality);
 
-/* An event's count in the output of `perf stat -x ';'`, summed over kinds of CPU core. NAN if it
+/* An event's count in the output of `perf stat -x ';'`, over all kinds of CPU core. NAN if it
  * is absent, not supported or was never scheduled. */
 double perf_read_count(const char *text, const char *event);

@@ -1,9 +1,8 @@
-/* Profiles one job on one or two arms, which take turns in fresh processes. */
+/* What a profile found, as it is stored in results and drawn from them. */
 #pragma once
 
 #include "model.h"
 #include "perf_output.h"
-#include "profile_tools.h"
 
 #define PROFILE_MAX_ARMS 2
 
@@ -15,18 +14,10 @@ const char *profile_part_metric(profile_part part);
 /* "profile.NAME_per_op", for "minor_faults", "major_faults", a system call or a hardware event. */
 const char *profile_event_metric(const char *name);
 
-typedef struct profile_plan {
-    const profile_tools *tools;
-    const GPtrArray *arms;
-    /* `seconds` is the time to sample on each arm, over all rounds. */
-    pass_options options;
-    guint rounds;
-} profile_plan;
-
 typedef struct arm_profile {
-    const arm *arm;
     /* Borrowed from the run. */
     results_row *row;
+    /* Empty in results that were stored without their stacks. */
     call_node *stacks;
     stack_quality quality;
     /* Summed over the rounds that were sampled. */
@@ -35,16 +26,15 @@ typedef struct arm_profile {
 } arm_profile;
 
 typedef struct job_profile {
-    const job *job;
+    const char *workload;
     arm_profile arms[PROFILE_MAX_ARMS];
     guint arm_count;
 } job_profile;
 
-/* Adds a row per arm to `run`. */
-job_profile *profile_job(const profile_plan *plan, const job *work, results_run *run,
-                         GError **error);
-void job_profile_free(job_profile *self);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(job_profile, job_profile_free)
+/* An array of job_profile: one for each workload that has rows, with any stored stacks. */
+GArray *profiles_of(const results_run *run);
+/* Stores their stacks in the section "profile". */
+void profiles_store(const GArray *profiles, results_run *run);
 
 /* The mean over rounds; NAN if it was not measured. */
 double profile_mean(const arm_profile *self, const char *metric);

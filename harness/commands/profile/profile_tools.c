@@ -42,7 +42,7 @@ static void add_strace(GStrvBuilder *argv) {
 }
 
 /* All of the command but the program to watch. */
-static GStrvBuilder *command_of(const profile_tools *tools, profile_tool tool, gboolean gated) {
+static GStrvBuilder *command_of(const profile_tools *tools, profile_tool tool, bool gated) {
     GStrvBuilder *argv = g_strv_builder_new();
     if (tool == TOOL_SAMPLER)
         add_sampler(tools, argv);
@@ -61,7 +61,7 @@ static GStrvBuilder *command_of(const profile_tools *tools, profile_tool tool, g
 
 /* Why the tool cannot watch a program that does nothing, or NULL. */
 static char *probe(const profile_tools *tools, profile_tool tool) {
-    g_autoptr(GStrvBuilder) builder = command_of(tools, tool, FALSE);
+    g_autoptr(GStrvBuilder) builder = command_of(tools, tool, false);
     g_strv_builder_add(builder, "true");
     g_auto(GStrv) argv = g_strv_builder_end(builder);
     g_autofree char *path = g_find_program_in_path(argv[0]);
@@ -76,7 +76,7 @@ static char *probe(const profile_tools *tools, profile_tool tool) {
 }
 
 /* perf falls back to user mode unasked, unless the event is for the kernel alone. */
-static gboolean may_see_kernel(const profile_tools *tools) {
+static bool may_see_kernel(const profile_tools *tools) {
     const char *const argv[] = {"perf",        "stat", "-e",   "cpu-clock:k", "-o",
                                 tools->output, "--",   "true", NULL};
     g_auto(child_result) result = {0};
@@ -84,13 +84,13 @@ static gboolean may_see_kernel(const profile_tools *tools) {
            result.failure == NULL;
 }
 
-static gboolean counts_hardware(const profile_tools *tools) {
+static bool counts_hardware(const profile_tools *tools) {
     g_autofree char *problem = probe(tools, TOOL_COUNTERS), *text = NULL;
     return problem == NULL && g_file_get_contents(tools->output, &text, NULL, NULL) &&
            !isnan(perf_read_count(text, "instructions"));
 }
 
-static gboolean check_sampler(const profile_tools *tools, GError **error) {
+static bool check_sampler(const profile_tools *tools, GError **error) {
     g_autofree char *path = g_find_program_in_path("perf");
     if (path == NULL)
         return fail_run(error, "profile needs perf; install linux-perf (Debian) or "
@@ -121,6 +121,10 @@ profile_tools *profile_tools_open(GError **error) {
                        tools->folder, g_strerror(errno));
         return NULL;
     }
+    /* From perf 7 on, the default way to find source lines gives paths without their folders. */
+    tools->settings = g_build_filename(tools->folder, "settings", NULL);
+    if (!g_file_set_contents(tools->settings, "[addr2line]\nstyle = addr2line\n", -1, error))
+        return NULL;
     tools->sees_kernel = may_see_kernel(tools);
     if (!check_sampler(tools, error))
         return NULL;
@@ -129,16 +133,33 @@ profile_tools *profile_tools_open(GError **error) {
     return g_steal_pointer(&tools);
 }
 
+void profile_tools_describe(const profile_tools *tools, results_run *run) {
+    results_set_context(run, "perf_sampled", tools->sees_kernel ? "user, kernel" : "user");
+    if (!tools->sees_kernel)
+        results_add_note(run, "Kernel functions: perf may sample only user mode for this user. The "
+                           "kernel's time is estimated as the CPU time that no sample covers, and "
+                           "the stacks leave it out. To see it, run as root or after "
+                           "`sudo sysctl kernel.perf_event_paranoid=1`.");
+    if (!tools->has_counters)
+        results_add_note(run, "Hardware counters: this machine offers none, as is usual in a virtual "
+                           "one, so there are no cycles, instructions or misses.");
+    if (tools->no_strace != NULL)
+        results_add_note(run,
+                      "System calls: counting them needs strace, and permission to use ptrace (%s).",
+                      tools->no_strace);
+}
+
 void profile_tools_free(profile_tools *tools) {
     scratch_folder_remove(tools->folder);
     g_free(tools->control);
     g_free(tools->ack);
+    g_free(tools->settings);
     g_free(tools->output);
     g_free(tools->no_strace);
     g_free(tools);
 }
 
-static gboolean list_stacks(const profile_tools *tools, char **text, GError **error) {
+static bool list_stacks(const profile_tools *tools, char **text, GError **error) {
     const char *const argv[] = {"perf",
                                 "script",
                                 "-i",
@@ -150,24 +171,24 @@ static gboolean list_stacks(const profile_tools *tools, char **text, GError **er
                                 "--show-lost-events",
                                 NULL};
     /* A user's settings could reorder the stacks, and a symbol server would be asked each time. */
-    g_auto(GStrv) environment = g_environ_setenv(g_get_environ(), "PERF_CONFIG", "/dev/null", TRUE);
+    g_auto(GStrv) environment = g_environ_setenv(g_get_environ(), "PERF_CONFIG", tools->settings, true);
     environment = g_environ_unsetenv(environment, "DEBUGINFOD_URLS");
     child_request request = {.argv = argv, .environment = (const char *const *)environment};
     g_auto(child_result) result = {0};
     if (!child_run(&request, &result, error))
-        return FALSE;
+        return false;
     if (result.failure != NULL) {
         g_autofree char *said = child_complaint(&result);
         return fail_run(error, "perf cannot read its own samples: %s", said);
     }
     *text = g_strdup(result.output->str);
-    return TRUE;
+    return true;
 }
 
 GPtrArray *profile_tools_watch(const profile_tools *tools, profile_tool tool, const arm *self,
                                const job *work, pass_options options, char **findings,
                                GError **error) {
-    gboolean is_perf = tool != TOOL_STRACE;
+    bool is_perf = tool != TOOL_STRACE;
     g_autoptr(GStrvBuilder) builder = command_of(tools, tool, is_perf);
     g_auto(GStrv) wrapper = g_strv_builder_end(builder);
     options.wrapper = (const char *const *)wrapper;
@@ -177,7 +198,7 @@ GPtrArray *profile_tools_watch(const profile_tools *tools, profile_tool tool, co
     g_autoptr(GPtrArray) samples = pass_run(PASS_FIXED, self, &work, 1, &options, error);
     if (samples == NULL || ((const pass_sample *)samples->pdata[0])->error != NULL)
         return g_steal_pointer(&samples);
-    gboolean read = tool == TOOL_SAMPLER
+    bool read = tool == TOOL_SAMPLER
                         ? list_stacks(tools, findings, error)
                         : g_file_get_contents(tools->output, findings, NULL, error);
     return read ? g_steal_pointer(&samples) : NULL;

@@ -1,6 +1,7 @@
 /* perf and strace: what they can see for this user on this machine, and how to start them. */
 #pragma once
 
+#include "model.h"
 #include "pass.h"
 #include "scratch.h"
 
@@ -11,15 +12,17 @@ extern const char *const hardware_events[];
 
 typedef struct profile_tools {
     scratch_folder *folder;
-    /* In that folder: perf's two FIFOs, and the file that every tool writes. */
-    char *control, *ack, *output;
-    gboolean sees_kernel, has_counters;
+    /* In that folder: perf's two FIFOs and settings, and the file that every tool writes. */
+    char *control, *ack, *settings, *output;
+    bool sees_kernel, has_counters;
     /* Why system calls cannot be counted, or NULL. */
     char *no_strace;
 } profile_tools;
 
 /* Tries each tool. Fails, with the remedy, only if perf cannot sample at all. */
 profile_tools *profile_tools_open(GError **error);
+/* Records what they can see, with a note for each thing that they cannot. */
+void profile_tools_describe(const profile_tools *tools, results_run *run);
 void profile_tools_free(profile_tools *tools);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(profile_tools, profile_tools_free)
 

@@ -6,21 +6,21 @@
 
 const char *const memory_calls[] = {"mmap", "munmap", "madvise", "mremap", "mprotect", "brk", NULL};
 
-static gboolean is_call(const char *call, const char *name) {
+static bool is_call(const char *call, const char *name) {
     return g_str_has_prefix(call, name) && call[strlen(name)] == '(';
 }
 
-gboolean strace_count_calls(const char *log, guint64 counts[MEMORY_CALL_COUNT]) {
-    gboolean inside = FALSE, entered = FALSE;
+bool strace_count_calls(const char *log, guint64 counts[MEMORY_CALL_COUNT]) {
+    bool inside = false, entered = false;
     memset(counts, 0, MEMORY_CALL_COUNT * sizeof *counts);
     g_autofree char *copy = g_strdup(log);
     for (char *rest = copy; rest != NULL;) {
         const char *call = strsep(&rest, "\n");
         call += strspn(call, "0123456789 ");
         if (is_call(call, "write") && strstr(call, ", \"enable\\n\", ") != NULL)
-            inside = entered = TRUE;
+            inside = entered = true;
         else if (is_call(call, "write") && strstr(call, ", \"disable\\n\", ") != NULL)
-            inside = FALSE;
+            inside = false;
         for (size_t i = 0; inside && i < MEMORY_CALL_COUNT; i++)
             counts[i] += is_call(call, memory_calls[i]);
     }

@@ -2,7 +2,6 @@
 #include "input_identity.h"
 #include "report.h"
 #include "run_sections.h"
-#include "shell_text.h"
 
 #include <stdio.h>
 
@@ -42,50 +41,37 @@ static bool measure_and_report(const measure_plan *plan, results_run *run, outpu
     return publish_results(out, run, failure, error);
 }
 
-static gboolean run_plan(run_request *request, const GPtrArray *left_out, GPtrArray *jobs,
-                         const char *command, GError **error) {
+static bool run_plan(measure_request *request, shard part, GError **error) {
     const measure_plan *plan = &request->plan;
     if (!check_something_runs(plan, error))
-        return FALSE;
+        return false;
     g_autofree char *plan_id = shard_plan_id(plan);
-    if (request->part.count > 0 && !shard_keep(request->part, jobs, error))
-        return FALSE;
-    g_autoptr(output_folder) out = output_folder_open(&run_kind, request->out, command, error);
+    if (part.count > 0 && !shard_keep(part, request->jobs, error))
+        return false;
+    g_autoptr(output_folder) out =
+        output_folder_open(&run_kind, request->options.out, request->options.command, error);
     if (out == NULL)
-        return FALSE;
+        return false;
 
     g_autoptr(results_run) run = measure_describe(plan);
     inputs_describe(plan->jobs, run);
-    if (request->part.count > 0) {
-        g_autofree char *part = g_strdup_printf("%u/%u", request->part.index, request->part.count);
-        results_set_context(run, "shard", part);
+    if (part.count > 0) {
+        g_autofree char *part_text = g_strdup_printf("%u/%u", part.index, part.count);
+        results_set_context(run, "shard", part_text);
         results_set_context(run, "plan", plan_id);
     }
-    note_missing_arms(left_out, run);
-    return run_sections_add(request, run, error) && measure_and_report(plan, run, out, error);
+    note_missing_arms(request->left_out, run);
+    return run_sections_add(request, part, run, error) && measure_and_report(plan, run, out, error);
 }
 
 static int run(int argc, char **argv, GError **error) {
-    g_autofree char *words = shell_command((const char *const *)argv);
-    g_autofree char *command = g_strconcat("objbench ", words, NULL);
-    g_auto(run_request) request = {0};
-    if (!run_request_parse(&cmd_run, argc, argv, &request, error))
-        return EXIT_BAD_INPUT;
-    g_autoptr(installation) install = installation_open(NULL, error);
-    if (install == NULL)
-        return EXIT_BAD_INPUT;
-    g_autoptr(GPtrArray) jobs = jobs_select(install, request.workloads, request.keys,
-                                            (const char *const *)request.traces, error);
-    if (jobs == NULL)
-        return EXIT_BAD_INPUT;
-    arm_extras extras = {.allocators = (const char *const *)request.allocators};
-    g_autoptr(GPtrArray) left_out = named_texts_new();
-    g_autoptr(GPtrArray) arms = arms_prepare(install, request.arms, &extras, left_out, error);
-    if (arms == NULL)
-        return EXIT_BAD_INPUT;
-    request.plan.arms = arms;
-    request.plan.jobs = jobs;
-    return run_plan(&request, left_out, jobs, command, error) ? EXIT_FINE : EXIT_RUN_FAILED;
+    g_auto(measure_request) request = {0};
+    shard part = {0};
+    bool fine = run_request_read(&cmd_run, argc, argv, &request, &part, error) &&
+                measure_request_choose_jobs(&request, NULL, error) &&
+                measure_request_choose_arms(&request, NULL, error) &&
+                run_plan(&request, part, error);
+    return fine ? EXIT_FINE : EXIT_RUN_FAILED;
 }
 
 const cli_command cmd_run = {
@@ -98,6 +84,11 @@ const cli_command cmd_run = {
                 "  objbench run --allocator mine=./libmymalloc.so --workloads heap\n"
                 "  objbench run --keys my.keys\n"
                 "  objbench run --trace app.trace --paced\n",
+    .takes = {[OPTION_ARMS] = USUAL_HELP, [OPTION_WORKLOADS] = USUAL_HELP, [OPTION_KEYS] = USUAL_HELP,
+              [OPTION_TRACE] = USUAL_HELP, [OPTION_ALLOCATOR] = USUAL_HELP, [OPTION_QUICK] = USUAL_HELP,
+              [OPTION_ROUNDS] = USUAL_HELP, [OPTION_SCALE] = USUAL_HELP,
+              [OPTION_BUDGET] = "Add rounds, or drop late ones of large workloads, to end by then; 0 neither",
+              [OPTION_TIMEOUT] = USUAL_HELP, [OPTION_HASH_SEED] = USUAL_HELP, [OPTION_OUT] = USUAL_HELP},
     .kind = &run_kind,
     .run = run,
 };

@@ -20,16 +20,15 @@ static gboolean add_traces(const GPtrArray *jobs, results_run *run, GError **err
 }
 
 /* The survey is the same on every run, so it goes with the whole suite only, and in one shard. */
-static gboolean wants_survey(const run_request *request) {
-    return request->workloads == NULL && request->keys == NULL && request->traces == NULL &&
-           request->part.index <= 1;
+static gboolean wants_survey(const measure_request *request, shard part) {
+    return !measure_request_names_work(request) && part.index <= 1;
 }
 
-gboolean run_sections_add(const run_request *request, results_run *run, GError **error) {
-    if (wants_survey(request))
-        results_set_section(run, HASH_QUALITY_SECTION, hash_quality_survey(request->quick));
-    if (request->traces != NULL) {
-        g_autofree char *count = g_strdup_printf("%u", g_strv_length(request->traces));
+gboolean run_sections_add(const measure_request *request, shard part, results_run *run, GError **error) {
+    if (wants_survey(request, part))
+        results_set_section(run, HASH_QUALITY_SECTION, hash_quality_survey(request->options.quick));
+    if (request->options.traces != NULL) {
+        g_autofree char *count = g_strdup_printf("%u", g_strv_length(request->options.traces));
         results_set_context(run, USER_TRACES_KEY, count);
     }
     return add_traces(request->plan.jobs, run, error);

@@ -14,12 +14,6 @@ typedef struct {
     const job *work;
 } search;
 
-static void list_sizing_clear(gpointer data) {
-    list_sizing *list = data;
-    g_free(list->workload);
-    g_free(list->setting);
-}
-
 /* One counting pass under these settings, as a run with a single row. */
 static results_run *count_with(const search *self, const char *settings, GError **error) {
     g_autoptr(arm) variant = sweep_resolve_variant(self->sweep, settings, error);
@@ -132,8 +126,7 @@ static gboolean search_workload(const search *self, GArray *lists, GError **erro
 
 GArray *capacity_search(const sweep *self, const measure_plan *plan, const results_run *run,
                         GError **error) {
-    g_autoptr(GArray) lists = g_array_new(FALSE, FALSE, sizeof(list_sizing));
-    g_array_set_clear_func(lists, list_sizing_clear);
+    g_autoptr(GArray) lists = list_sizings_new();
     g_autoptr(progress) bar = progress_new();
     for (guint i = 0; i < plan->jobs->len; i++) {
         search now = {self, plan, run, plan->jobs->pdata[i]};

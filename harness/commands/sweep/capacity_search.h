@@ -3,21 +3,9 @@
  * One list's hits do not depend on another's capacity, so each pass tests all of them at once. */
 #pragma once
 
-#include "freelist_counts.h"
 #include "measure.h"
 #include "sweep.h"
-
-#define ENOUGH_HITS_PERCENT 99
-
-typedef struct {
-    char *workload;
-    /* A single list, or "freelist.tuple" for one capacity shared by all lengths. */
-    char *setting;
-    freelist_counts unlimited, at_default, at_enough;
-    guint enough;
-    /* During the search: every capacity below this one has too few hits. */
-    guint lowest;
-} list_sizing;
+#include "sweep_outcome.h"
 
 /* An array of list_sizing, by workload, for each list under the sweep's setting that it uses.
  * `run` holds the sweep's own counts. NULL if a pass failed or was interrupted. */

@@ -1,120 +1,60 @@
 /* objbench sweep: measures one setting at several values, against its default. */
-#include "cli.h"
-
-#include "report.h"
-#include "results_json.h"
-#include "sweep_report.h"
+#include "capacity_search.h"
+#include "measure_request.h"
+#include "sweep_page.h"
 
 extern const cli_command cmd_sweep;
 
-typedef struct {
-    char *arms, *workloads, *keys, *out, *rounds, *scale;
-    GStrv traces, allocators;
-    gboolean quick;
-} sweep_options;
-
-static void sweep_options_clear(sweep_options *options) {
-    char *texts[] = {options->arms, options->workloads, options->keys,
-                     options->out,  options->rounds,    options->scale};
-    for (size_t i = 0; i < G_N_ELEMENTS(texts); i++)
-        g_free(texts[i]);
-    g_strfreev(options->traces);
-    g_strfreev(options->allocators);
-}
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(sweep_options, sweep_options_clear)
-
-static gboolean read_plan(const sweep_options *options, measure_plan *plan, GError **error) {
-    *plan = measure_defaults(options->quick);
-    /* A sweep is about small gaps between few workloads, so large ones get the rounds too. */
-    plan->own_rounds = plan->shared_rounds;
-    return cli_parse_count("--rounds", options->rounds, 1, 1000, &plan->shared_rounds, error) &&
-           cli_parse_count("--rounds", options->rounds, 1, 1000, &plan->own_rounds, error) &&
-           cli_parse_number("--scale", options->scale, 0.001, 100, &plan->options.scale, error);
-}
-
-static gboolean write_outcome(const sweep_outcome *outcome, results_run *run, const char *folder,
-                              GError **error) {
-    results_set_section(run, "sweep", sweep_to_json(outcome));
-    g_autofree char *results = g_build_filename(folder, "results.json", NULL);
-    if (!results_write(run, results, error))
-        return FALSE;
-    g_autoptr(document) doc = sweep_to_document(outcome);
-    document_print(doc);
-    if (!document_write(doc, folder, error))
-        return FALSE;
-    g_autofree char *page = g_build_filename(folder, "report.html", NULL);
-    g_print("\nReport: %s\n", page);
-    return TRUE;
-}
+static const result_kind sweep_kind = {.name = "sweep", .draw = sweep_draw, .measures = true};
 
 /* Whatever was measured is written, also after a failure or Ctrl-C. */
-static gboolean measure_sweep(const sweep *self, const measure_plan *plan, const char *out,
-                              GError **error) {
+static bool measure_sweep(const sweep *self, const measure_plan *plan, output_folder *out,
+                          GError **error) {
     g_autoptr(results_run) run = measure_describe(plan);
     g_autoptr(GError) failure = NULL;
-    g_autoptr(GArray) sizings = NULL;
+    g_auto(sweep_outcome) outcome = {.setting = self->setting,
+                                     .values = g_ptr_array_ref(self->values),
+                                     .bases = g_ptr_array_new()};
+    for (guint i = 0; i < sweep_base_count(self); i++)
+        g_ptr_array_add(outcome.bases, sweep_base(self, i)->name);
     if (measure_run(plan, run, &failure) && self->is_capacity)
-        sizings = capacity_search(self, plan, run, &failure);
+        outcome.sizings = capacity_search(self, plan, run, &failure);
     if (failure != NULL && self->is_capacity)
         results_add_warning(run, "The best capacities were not found: %s.", failure->message);
-    sweep_outcome outcome = {self, run, sizings};
-    g_autofree char *folder = cli_folder_for_outcome(out, failure == NULL);
-    if (run->rows->len > 0 && !write_outcome(&outcome, run, folder, error))
-        return FALSE;
-    if (failure == NULL)
-        return TRUE;
-    g_propagate_error(error, g_steal_pointer(&failure));
-    return FALSE;
+    results_set_section(run, "sweep", sweep_outcome_to_json(&outcome));
+    return publish_results(out, run, failure, error);
 }
 
-static gboolean sweep_setting(const sweep_options *options, const char *request, GError **error) {
-    measure_plan plan;
-    if (!read_plan(options, &plan, error))
-        return FALSE;
-    g_autoptr(installation) install = installation_open(NULL, error);
+static bool sweep_setting(measure_request *request, const char *setting, GError **error) {
+    const cli_options *options = &request->options;
+    const installation *install = measure_request_install(request, error);
     if (install == NULL)
-        return FALSE;
+        return false;
     g_autoptr(sweep) self =
-        sweep_new(install, request, options->arms, (const char *const *)options->allocators, error);
-    if (self == NULL)
-        return FALSE;
-    gboolean chosen = options->workloads || options->keys || options->traces;
-    g_autoptr(GPtrArray) jobs =
-        jobs_select(install, chosen ? options->workloads : sweep_default_workloads(self),
-                    options->keys, (const char *const *)options->traces, error);
-    if (jobs == NULL)
-        return FALSE;
+        sweep_new(install, setting, options->arms, (const char *const *)options->allocators, error);
+    if (self == NULL || !measure_request_choose_jobs(request, sweep_default_workloads(self), error))
+        return false;
+    measure_plan plan = request->plan;
     plan.arms = self->arms;
-    plan.jobs = jobs;
-    g_autofree char *folder = cli_output_folder(options->out, error);
-    return folder != NULL && measure_sweep(self, &plan, folder, error);
+    /* A sweep is about small gaps between few workloads, so large ones get the rounds too. */
+    plan.own_rounds = plan.shared_rounds;
+    g_autoptr(output_folder) out =
+        output_folder_open(&sweep_kind, options->out, options->command, error);
+    return out != NULL && measure_sweep(self, &plan, out, error);
 }
 
 static int run_sweep(int argc, char **argv, GError **error) {
-    g_auto(sweep_options) options = {0};
-    const GOptionArg text = G_OPTION_ARG_FILENAME, texts = G_OPTION_ARG_FILENAME_ARRAY;
-    const GOptionEntry entries[] = {
-        {"arms", 0, 0, text, &options.arms, "Arms to vary (default: the one with the setting)",
-         "A,B"},
-        {"workloads", 0, 0, text, &options.workloads,
-         "Workloads (default: the bundled traces; heap/* too for an allocator's setting)", "GLOBS"},
-        {"trace", 0, 0, texts, &options.traces, "Replay this recording; may be repeated", "FILE"},
-        {"keys", 0, 0, text, &options.keys, "Run the keys workloads on this file", "FILE"},
-        {"allocator", 0, 0, texts, &options.allocators, "Make an arm NAME, to use in --arms",
-         "NAME=LIB.so"},
-        {"quick", 0, 0, G_OPTION_ARG_NONE, &options.quick,
-         "Fewer rounds and a twentieth of the sizes", NULL},
-        {"rounds", 0, 0, text, &options.rounds, "Timed rounds of every value", "N"},
-        {"scale", 0, 0, text, &options.scale, "Multiply the sizes of the large workloads", "X"},
-        {"out", 0, 0, text, &options.out, "Output folder (default: a new one under results/)",
-         "DIR"},
-        {0},
-    };
-    gboolean fine =
-        cli_parse(&cmd_sweep, entries, &argc, &argv, error) &&
+    g_auto(measure_request) request = {0};
+    g_autofree char *timing = NULL;
+    const GOptionEntry entries[] = {{"timing", 0, 0, G_OPTION_ARG_FILENAME, &timing,
+                                     "turns (the default), or plain: one process after another",
+                                     "METHOD"},
+                                    {0}};
+    bool fine = measure_request_read(&cmd_sweep, entries, &argc, &argv, &request, error) &&
+        timing_parse(timing, &request.plan.timing, error) &&
         (argc == 2 || fail_input(error, "sweep takes one setting, such as freelist.int=0,100,400; "
                                         "'objbench list --settings' shows them")) &&
-        sweep_setting(&options, argv[1], error);
+        sweep_setting(&request, argv[1], error);
     return fine ? EXIT_FINE : EXIT_BAD_INPUT;
 }
 
@@ -130,5 +70,15 @@ const cli_command cmd_sweep = {
                 "  objbench sweep freelist.int=0,100,1000 --arms pymalloc,glibc\n"
                 "  objbench sweep hash_cache --keys my.keys\n"
                 "  objbench sweep dirty_decay_ms --workloads 'heap/*'",
+    .takes = {[OPTION_ARMS] = "Arms to vary (default: the one with the setting)",
+              [OPTION_WORKLOADS] = "Workloads (default: those that the setting bears on)",
+              [OPTION_KEYS] = USUAL_HELP,
+              [OPTION_TRACE] = USUAL_HELP,
+              [OPTION_ALLOCATOR] = "Make an arm NAME, to use in --arms",
+              [OPTION_QUICK] = USUAL_HELP,
+              [OPTION_ROUNDS] = "Timed rounds of every value",
+              [OPTION_SCALE] = USUAL_HELP,
+              [OPTION_OUT] = USUAL_HELP},
+    .kind = &sweep_kind,
     .run = run_sweep,
 };

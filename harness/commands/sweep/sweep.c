@@ -101,7 +101,7 @@ static gboolean add_arms(sweep *self, const arm *base, GError **error) {
         /* Spelled out, all the freelists would make a name of several lines. */
         g_free(variant->name);
         variant->name =
-            g_strconcat(base->name, ":", self->setting, "=", self->values->pdata[i], NULL);
+            sweep_variant_name(base->name, self->setting, self->values->pdata[i]);
         g_ptr_array_add(self->arms, variant);
     }
     return TRUE;
@@ -127,8 +127,7 @@ sweep *sweep_new(const installation *install, const char *request, const char *b
                     .arms = g_ptr_array_new_with_free_func((GDestroyNotify)arm_free),
                     .install = install,
                     .allocators = allocators};
-    self->is_capacity = g_str_equal(self->setting, SWEEP_ALL_FREELISTS) ||
-                        g_str_has_prefix(self->setting, "freelist.");
+    self->is_capacity = sweep_is_capacity(self->setting);
     if (base_arms == NULL)
         base_arms = owner_of(self) != NULL ? owner_of(self)->backend : RESULTS_REFERENCE_ARM;
 

@@ -2,9 +2,8 @@
 #pragma once
 
 #include "arms.h"
+#include "sweep_outcome.h"
 
-/* Stands for the capacities of all freelists at once. */
-#define SWEEP_ALL_FREELISTS "freelist"
 #define SWEEP_MAX_VALUES 64
 
 typedef struct {

@@ -3,6 +3,7 @@
 
 #include "model.h"
 #include "pass.h"
+#include "progress.h"
 
 typedef enum {
     /* All arms are alive at once and take short turns. Falls back to plain where they cannot. */
@@ -55,3 +56,18 @@ void measure_describe_machine(const installation *install, results_run *run);
  * and the rest goes on; the call then ends in an error, as it does when interrupted. Either way
  * `run` keeps every finished sample. */
 bool measure_run(const measure_plan *plan, results_run *run, GError **error);
+
+/* For an executor that runs a plan's jobs in a way of its own. */
+typedef struct measure_tally {
+    results_run *run;
+    /* Where failures are printed; may be NULL. */
+    progress *bar;
+    guint failed_rows;
+    bool bad_input;
+} measure_tally;
+
+/* Gives the row the sample's checksum and size. False if the sample fails the row instead. */
+bool measure_accept(measure_tally *tally, results_row *row, const pass_sample *sample);
+/* Fails the rows whose checksum differs from the other arms'. False if any row has failed, with an
+ * error unless the run is incomplete, which has its own. */
+bool measure_conclude(measure_tally *tally, const measure_plan *plan, GError **error);
