@@ -112,7 +112,11 @@ static bool time_with(sample *self, bool (*method)(timer *)) {
     self->hooks.resume = resume_clock;
     if (!sample_open(self))
         return false;
-    bool succeeded = sample_setup(self) && method(&(timer){.sample = self});
+    /* What set-up says of the work, such as keys that it left out, belongs beside its time. */
+    sample_accept_metrics(self);
+    bool succeeded = sample_setup(self);
+    self->hooks.metric = NULL;
+    succeeded = succeeded && method(&(timer){.sample = self});
     sample_teardown(self);
     sample_close(self);
     return succeeded;

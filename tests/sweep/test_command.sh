@@ -2,6 +2,7 @@
 # `objbench sweep` as a user meets it.
 # shellcheck source=tests/support/lib.sh
 source "$SOURCE_DIR/tests/support/lib.sh"
+need_gnuplot
 
 # keys/create frees all its keys and then builds them again, so a list of capacity c gets
 # min(c, objects of its kind) hits. Here are 3,000 1-tuples, 700 pairs and 4,400 ints.
@@ -29,11 +30,11 @@ expect_no_text stdout 'freelist.tuple.2='
 expect_text out/report.html 'Freelists'
 expect_equal "$(jq -cS .sections.sweep out/results.json)" \
     "$(jq -cS . "$SOURCE_DIR/tests/sweep/sweep-v1.json")"
-if command -v gnuplot >/dev/null; then
-    for figure in time hit-rate-by-type hit-rate-by-length pinned-by-type pinned-by-length; do
-        compgen -G "out/*$figure.svg" >/dev/null || fail "no figure $figure"
-    done
-fi
+for figure in time hit-rate-by-type hit-rate-by-length pinned-by-type pinned-by-length; do
+    compgen -G "out/*$figure.svg" >/dev/null || fail "no figure $figure"
+done
+expect_status 0 objbench report out --out again
+diff out/report.md again/report.md || fail "the redrawn sweep differs"
 
 sweep freelist.set=0,8
 expect_text stdout 'No chosen workload asks this freelist'
@@ -46,18 +47,29 @@ expect_text out/report.md 'Time and memory on glibc-nofreelist'
 sweep tcache_count
 expect_json out/results.json '.sections.sweep | .base_arms == ["glibc"] and (.values | length) > 2'
 
-refused() {
-    local cause=$1
-    shift
-    expect_status 2 objbench sweep "$@" --workloads keys/create --out never
-    expect_text stderr "$cause"
-    [[ ! -e never ]] || fail "a refused sweep made its folder"
+# Every setting declares values to try, and says what else they change.
+for runner in "$BUILD_DIR"/libexec/objbench/objbench-run-*; do
+    [[ $runner != *preload ]] || continue
+    "$runner" --mode describe >facts.json
+    expect_json facts.json 'all(.settings[], .core_settings[]; .sweep | contains(","))'
+done
+sweep prefault
+expect_json out/results.json '.sections.sweep | .base_arms == ["pymalloc"] and (.values | length) >= 2'
+sweep top_pad=0,131072
+expect_text stdout 'threshold'
+sweep arena_max=1,2 --arms pymalloc
+expect_json out/results.json '[.arms[].name] == ["pymalloc", "pymalloc:arena_max=1", "pymalloc:arena_max=2"]'
+sweep env.MALLOC_ARENA_MAX=1,2 --arms glibc
+expect_json out/results.json '.arms[2].settings == "env.MALLOC_ARENA_MAX=2"'
+
+refused_sweep() {
+    refused "$1" objbench sweep "${@:2}" --workloads keys/create --out never
 }
-refused 'takes one setting'
-refused "no setting 'colour'" colour
-refused freelist.tuple.21 freelist.tuple.21
-refused "not 'many'" freelist.int=1,many
-refused 'give the values' freelist.int=
-refused 'varies one setting' freelist.int=1:hash_cache=off
-refused 'freelists off' freelist.int --arms pymalloc-nofreelist
-refused 'drop it from --arms' hash_cache --arms pymalloc,pymalloc:hash_cache=off
+refused_sweep 'takes one setting'
+refused_sweep "no setting 'colour'" colour
+refused_sweep freelist.tuple.21 freelist.tuple.21
+refused_sweep "not 'many'" freelist.int=1,many
+refused_sweep 'give the values' freelist.int=
+refused_sweep 'varies one setting' freelist.int=1:hash_cache=off
+refused_sweep 'freelists off' freelist.int --arms pymalloc-nofreelist
+refused_sweep 'drop it from --arms' hash_cache --arms pymalloc,pymalloc:hash_cache=off
