@@ -1,6 +1,7 @@
 /* What a result must carry to be understood later: the machine, the build and the plan. */
 #include "measure.h"
 
+#include "input_identity.h"
 #include "resources.h"
 
 #include <string.h>
@@ -72,6 +73,7 @@ results_run *measure_describe(const measure_plan *plan) {
     for (guint i = 0; i < plan->arms->len; i++)
         arm_store(plan->arms->pdata[i], run);
     arms_store_environment(plan->arms, run);
+    inputs_describe(plan->jobs, run);
     for (guint i = 0; i < plan->jobs->len; i++) {
         const job *work = plan->jobs->pdata[i];
         results_set_text(&results_add_workload(run, work->name)->summary, work->workload->summary);

@@ -166,8 +166,8 @@ static void entrant_clear(gpointer data) {
 }
 
 /* Returns an array of entrant, or NULL if interrupted. */
-static GArray *take_turns(measuring *m, const heat *now, const guint *contenders, guint count, double footprint_bytes,
-                          GError **error) {
+static GArray *take_turns(measuring *m, const heat *now, const guint *contenders, guint count,
+                          double footprint_bytes, GError **error) {
     const batch *work = now->contest->subject;
     g_autoptr(GArray) entrants = g_array_new(FALSE, FALSE, sizeof(entrant));
     g_array_set_clear_func(entrants, entrant_clear);
@@ -184,7 +184,8 @@ static GArray *take_turns(measuring *m, const heat *now, const guint *contenders
                          .jobs = work->jobs,
                          .job_count = work->job_count,
                          .options = &m->plan->options,
-                         .lane = now->lane, .footprint_bytes = footprint_bytes};
+                         .lane = now->lane,
+                         .footprint_bytes = footprint_bytes};
     g_mutex_unlock(&m->lock);
     bool finished = turns_run(&round, error);
     g_mutex_lock(&m->lock);
@@ -233,13 +234,15 @@ static void level_with(const entrant *anchor_before, const entrant *anchor_now, 
             pass_metric *time = &g_array_index(sample->metrics, pass_metric, k);
             double factor =
                 pass_sample_metric(before, time->name) / pass_sample_metric(now, time->name);
-            time->value *= isfinite(factor) ? factor : 1;
+            if (metric_unit_of(time->name) == UNIT_NS_PER_OP && isfinite(factor))
+                time->value *= factor;
         }
     }
 }
 
 /* When the memory holds only `alive` runners, they go in groups that all include one anchor. */
-static bool run_in_groups(measuring *m, const heat *now, guint alive, double footprint_bytes, GError **error) {
+static bool run_in_groups(measuring *m, const heat *now, guint alive, double footprint_bytes,
+                          GError **error) {
     g_autofree guint *order = g_memdup2(now->order, now->count * sizeof *order);
     for (guint i = 1; i < now->count; i++) {
         if (order[i] == m->reference) {
@@ -317,7 +320,8 @@ bool measure_run(const measure_plan *plan, results_run *run, GError **error) {
         .run = run,
         .order = {(contest *)contests->data, contests->len, plan->lanes, plan->silent ? NULL : bar},
         .reference = reference_of(plan),
-        .started_s = seconds_now(), .tally = {.run = run, .bar = plan->silent ? NULL : bar}};
+        .started_s = seconds_now(),
+        .tally = {.run = run, .bar = plan->silent ? NULL : bar}};
     if ((plan->kinds & PASS_TIME) && measure_timing(plan) != plan->timing)
         results_add_note(run, "A build in this run cannot take turns, so all arms were timed one "
                               "after another. The intervals are wider for it.");

@@ -30,12 +30,14 @@ bool measure_accept(measure_tally *tally, results_row *row, const pass_sample *s
 }
 
 /* The row whose checksum the others of its class must match: real CPython's, else the first. */
-static const results_row *oracle_row(const measure_plan *plan, const results_run *run, const job *work, const arm *self) {
+static const results_row *oracle_row(const measure_plan *plan, const results_run *run,
+                                     const job *work, const arm *self) {
     const results_row *oracle = NULL;
     for (guint a = 0; a < plan->arms->len; a++) {
         const arm *other = plan->arms->pdata[a];
         const results_row *row = results_find_row(run, work->name, other->name);
-        if (row == NULL || row->error != NULL || row->checksum == NULL || other->install != self->install ||
+        if (row == NULL || row->error != NULL || row->checksum == NULL ||
+            other->install != self->install ||
             strcmp(other->checksum_class, self->checksum_class) != 0)
             continue;
         if (other->is_cpython)

@@ -206,12 +206,9 @@ static guint take_turns(GPtrArray *players, const workload_info *workload, doubl
     }
     double typical_ns = stats_median(expected_ns, players->len);
     /* Threads need the cores together, so they can only alternate whole passes. */
-    bool sliced =
-        workload->cold || (!workload->threaded && typical_ns > LONGEST_TURN_NS);
+    bool sliced = workload->cold || (!workload->threaded && typical_ns > LONGEST_TURN_NS);
     double fitting = round(WORK_NS / typical_ns);
-    guint turns = sliced ? 1
-                         : (guint)CLAMP(fitting, LEAST_TURNS,
-                                        TURNS);
+    guint turns = sliced ? 1 : (guint)CLAMP(fitting, LEAST_TURNS, TURNS);
 
     g_autofree turn_order *plans = g_new(turn_order, players->len);
     for (guint i = 0; i < players->len; i++) {
@@ -224,8 +221,7 @@ static guint take_turns(GPtrArray *players, const workload_info *workload, doubl
     go_round(players, plans);
     double slice_s = CLAMP(footprint_bytes * SLICE_S_PER_BYTE, SHORTEST_SLICE_S, LONGEST_SLICE_S);
     if (sliced)
-        slices_run(&(sliced_work){players, players->len, expected_ns, slice_s, advance},
-                   NULL);
+        slices_run(&(sliced_work){players, players->len, expected_ns, slice_s, advance}, NULL);
     for (guint turn = 0; !sliced && turn < turns; turn++)
         go_round(players, NULL);
     return turns;

@@ -83,8 +83,8 @@ static void extra_rounds_keep_the_coverage(void **state) {
         g_autoptr(results_run) run = results_run_new();
         contest one = {.subject = &timed, .rounds = FIRST_ROUNDS, .round_s = 1};
         simulate(run, 0, FIRST_ROUNDS, noise, random);
-        batches_extend(&(schedule){.contests = &one, .count = 1}, &(measure_plan){.arms = arms}, run,
-                       12);
+        batches_extend(&(schedule){.contests = &one, .count = 1}, &(measure_plan){.arms = arms},
+                       run, 12);
         assert_in_range(one.rounds, FIRST_ROUNDS, FIRST_ROUNDS + 12);
         simulate(run, FIRST_ROUNDS, one.rounds, noise, random);
         rounds[trial % 10 >= 5] += one.rounds;

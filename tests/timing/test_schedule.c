@@ -35,8 +35,8 @@ static void runs_round_by_round(void **state) {
                           {.label = "b", .contenders = 3, .rounds = 3, .together = true}};
     assert_true(schedule_run(&(schedule){.contests = contests, .count = 2},
                              &(executor){&(mock){.log = log}, .run = note_heat}, NULL));
-    assert_true(matches("^(a0:0 a0:1|a0:1 a0:0) b0:\\d{3} (a1:0 a1:1|a1:1 a1:0) b1:\\d{3} b2:\\d{3} $",
-                        log));
+    assert_true(matches(
+        "^(a0:0 a0:1|a0:1 a0:0) b0:\\d{3} (a1:0 a1:1|a1:1 a1:0) b1:\\d{3} b2:\\d{3} $", log));
 }
 
 static void shuffles_evenly(void **state) {
@@ -107,8 +107,8 @@ static void overlaps_only_where_allowed(void **state) {
     static mock self;
     contest contests[] = {{.label = "a", .contenders = 5, .rounds = 20},
                           {.label = "b", .contenders = 5, .rounds = 20, .may_overlap = true}};
-    assert_true(schedule_run(&(schedule){contests, 2, .lanes = 2}, &(executor){&self, .run = meet},
-                             NULL));
+    assert_true(
+        schedule_run(&(schedule){contests, 2, .lanes = 2}, &(executor){&self, .run = meet}, NULL));
     assert_int_equal(self.most_running, 2);
     assert_int_equal(self.lanes_seen, 3);
     assert_false(self.overlapped_a_loner);
@@ -149,8 +149,8 @@ static void slices_end_together(void **state) {
 
 int main(void) {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(runs_round_by_round),     cmocka_unit_test(shuffles_evenly),
-        cmocka_unit_test(lets_the_executor_steer), cmocka_unit_test(stops_at_a_failure),
+        cmocka_unit_test(runs_round_by_round),         cmocka_unit_test(shuffles_evenly),
+        cmocka_unit_test(lets_the_executor_steer),     cmocka_unit_test(stops_at_a_failure),
         cmocka_unit_test(overlaps_only_where_allowed), cmocka_unit_test(knows_the_time_left),
         cmocka_unit_test(slices_end_together),
     };

@@ -7,6 +7,9 @@ bool measure_request_read(const cli_command *command, const GOptionEntry *own, i
     const cli_options *options = &self->options;
     if (!cli_read_options(command, own, argc, argv, &self->options, error))
         return false;
+    self->extras = (arm_extras){.allocators = (const char *const *)options->allocators,
+                                .pythons = (const char *const *)options->pythons,
+                                .hashes = (const char *const *)options->hashes};
     measure_plan *plan = &self->plan;
     *plan = measure_defaults(options->quick);
     if (options->rounds > 0)
@@ -34,9 +37,9 @@ bool measure_request_choose_jobs(measure_request *self, const char *workloads, G
     const cli_options *options = &self->options;
     if (measure_request_install(self, error) == NULL)
         return false;
-    self->plan.jobs = self->jobs =
-        jobs_select(self->install, measure_request_names_work(self) ? options->workloads : workloads,
-                    options->keys, (const char *const *)options->traces, error);
+    self->plan.jobs = self->jobs = jobs_select(
+        self->install, measure_request_names_work(self) ? options->workloads : workloads,
+        options->keys, (const char *const *)options->traces, error);
     return self->jobs != NULL;
 }
 
@@ -44,14 +47,16 @@ bool measure_request_choose_arms(measure_request *self, const char *arms, GError
     const cli_options *options = &self->options;
     if (measure_request_install(self, error) == NULL)
         return false;
+    self->left_out = named_texts_new();
     self->plan.arms = self->arms =
-        arms_resolve(self->install, options->arms != NULL ? options->arms : arms,
-                     (const char *const *)options->allocators, error);
+        arms_prepare(self->install, options->arms != NULL ? options->arms : arms, &self->extras,
+                     self->left_out, error);
     return self->arms != NULL;
 }
 
 void measure_request_clear(measure_request *self) {
     g_clear_pointer(&self->arms, g_ptr_array_unref);
+    g_clear_pointer(&self->left_out, g_ptr_array_unref);
     g_clear_pointer(&self->jobs, g_ptr_array_unref);
     g_clear_pointer(&self->install, installation_free);
     cli_options_clear(&self->options);

@@ -33,7 +33,8 @@ static bool read_request(int argc, char **argv, measure_request *request, GError
     if (!measure_request_read(&cmd_profile, entries, &argc, &argv, request, error))
         return false;
     if (argc > 1)
-        return fail_input(error, "profile takes no operand; did you mean --workloads '%s'?", argv[1]);
+        return fail_input(error, "profile takes no operand; did you mean --workloads '%s'?",
+                          argv[1]);
     if (!measure_request_names_work(request))
         return fail_input(error, "name what to profile with --workloads, --keys or --trace; "
                                  "'objbench list' shows the workloads");

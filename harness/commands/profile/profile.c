@@ -63,7 +63,8 @@ GArray *profiles_of(const results_run *run) {
     for (guint w = 0; w < run->workloads->len; w++) {
         job_profile profile = {.workload = results_workload_at(run, w)->name};
         for (guint a = 0; a < run->arms->len && profile.arm_count < PROFILE_MAX_ARMS; a++) {
-            results_row *row = results_find_row(run, profile.workload, results_arm_at(run, a)->name);
+            results_row *row =
+                results_find_row(run, profile.workload, results_arm_at(run, a)->name);
             if (row == NULL)
                 continue;
             arm_profile *side = &profile.arms[profile.arm_count++];

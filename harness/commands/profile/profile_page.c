@@ -234,7 +234,8 @@ static void add_difference(document *doc, const job_profile *profile) {
     }
     g_autofree char *reason =
         verdict == STATS_SAME ? g_strdup(", which is the same")
-        : verdict == STATS_UNRESOLVED ? g_strdup(", which is unresolved; more `--rounds` narrow that")
+        : verdict == STATS_UNRESOLVED
+            ? g_strdup(", which is unresolved; more `--rounds` narrow that")
             : g_strdup_printf(". The %s explains the most: %s %s per operation", part_name(most),
                               format_ns(largest).text, direction > 0 ? "more" : "less");
     document_finding(doc, "Difference", "%s takes %s the time of %s (%s)%s.",
@@ -332,8 +333,8 @@ static void add_folded(publication *into, const arm_profile *self) {
 
 bool profile_draw(const results_run *run, publication *into, GError **error) {
     g_autofree char *script = NULL;
-    g_autofree char *path =
-        g_build_filename(installation_own_prefix(), OBJBENCH_SHARE, "profile", "flame_graph.js", NULL);
+    g_autofree char *path = g_build_filename(installation_own_prefix(), OBJBENCH_SHARE, "profile",
+                                             "flame_graph.js", NULL);
     if (!g_file_get_contents(path, &script, NULL, error))
         return false;
     document *doc = into->page = document_new("Profile");

@@ -136,17 +136,19 @@ profile_tools *profile_tools_open(GError **error) {
 void profile_tools_describe(const profile_tools *tools, results_run *run) {
     results_set_context(run, "perf_sampled", tools->sees_kernel ? "user, kernel" : "user");
     if (!tools->sees_kernel)
-        results_add_note(run, "Kernel functions: perf may sample only user mode for this user. The "
-                           "kernel's time is estimated as the CPU time that no sample covers, and "
-                           "the stacks leave it out. To see it, run as root or after "
-                           "`sudo sysctl kernel.perf_event_paranoid=1`.");
-    if (!tools->has_counters)
-        results_add_note(run, "Hardware counters: this machine offers none, as is usual in a virtual "
-                           "one, so there are no cycles, instructions or misses.");
-    if (tools->no_strace != NULL)
         results_add_note(run,
-                      "System calls: counting them needs strace, and permission to use ptrace (%s).",
-                      tools->no_strace);
+                         "Kernel functions: perf may sample only user mode for this user. The "
+                         "kernel's time is estimated as the CPU time that no sample covers, and "
+                         "the stacks leave it out. To see it, run as root or after "
+                         "`sudo sysctl kernel.perf_event_paranoid=1`.");
+    if (!tools->has_counters)
+        results_add_note(run,
+                         "Hardware counters: this machine offers none, as is usual in a virtual "
+                         "one, so there are no cycles, instructions or misses.");
+    if (tools->no_strace != NULL)
+        results_add_note(
+            run, "System calls: counting them needs strace, and permission to use ptrace (%s).",
+            tools->no_strace);
 }
 
 void profile_tools_free(profile_tools *tools) {
@@ -171,7 +173,8 @@ static bool list_stacks(const profile_tools *tools, char **text, GError **error)
                                 "--show-lost-events",
                                 NULL};
     /* A user's settings could reorder the stacks, and a symbol server would be asked each time. */
-    g_auto(GStrv) environment = g_environ_setenv(g_get_environ(), "PERF_CONFIG", tools->settings, true);
+    g_auto(GStrv) environment =
+        g_environ_setenv(g_get_environ(), "PERF_CONFIG", tools->settings, true);
     environment = g_environ_unsetenv(environment, "DEBUGINFOD_URLS");
     child_request request = {.argv = argv, .environment = (const char *const *)environment};
     g_auto(child_result) result = {0};
@@ -198,8 +201,7 @@ GPtrArray *profile_tools_watch(const profile_tools *tools, profile_tool tool, co
     g_autoptr(GPtrArray) samples = pass_run(PASS_FIXED, self, &work, 1, &options, error);
     if (samples == NULL || ((const pass_sample *)samples->pdata[0])->error != NULL)
         return g_steal_pointer(&samples);
-    bool read = tool == TOOL_SAMPLER
-                        ? list_stacks(tools, findings, error)
-                        : g_file_get_contents(tools->output, findings, NULL, error);
+    bool read = tool == TOOL_SAMPLER ? list_stacks(tools, findings, error)
+                                     : g_file_get_contents(tools->output, findings, NULL, error);
     return read ? g_steal_pointer(&samples) : NULL;
 }

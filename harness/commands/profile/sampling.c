@@ -91,8 +91,8 @@ static bool run_heat(void *data, const heat *now, GError **error) {
     pass_options options = self->plan->options;
     options.seconds /= self->plan->own_rounds;
     g_autofree char *findings = NULL;
-    g_autoptr(GPtrArray) samples =
-        profile_tools_watch(self->tools, what->tool, watched, what->work, options, &findings, error);
+    g_autoptr(GPtrArray) samples = profile_tools_watch(self->tools, what->tool, watched, what->work,
+                                                       options, &findings, error);
     if (samples == NULL)
         return false;
     if (!measure_accept(&self->tally, side->row, samples->pdata[0]))

@@ -1,5 +1,4 @@
 /* objbench run: checks everything, measures, and writes the report. */
-#include "input_identity.h"
 #include "report.h"
 #include "run_sections.h"
 
@@ -54,7 +53,6 @@ static bool run_plan(measure_request *request, shard part, GError **error) {
         return false;
 
     g_autoptr(results_run) run = measure_describe(plan);
-    inputs_describe(plan->jobs, run);
     if (part.count > 0) {
         g_autofree char *part_text = g_strdup_printf("%u/%u", part.index, part.count);
         results_set_context(run, "shard", part_text);
@@ -84,11 +82,19 @@ const cli_command cmd_run = {
                 "  objbench run --allocator mine=./libmymalloc.so --workloads heap\n"
                 "  objbench run --keys my.keys\n"
                 "  objbench run --trace app.trace --paced\n",
-    .takes = {[OPTION_ARMS] = USUAL_HELP, [OPTION_WORKLOADS] = USUAL_HELP, [OPTION_KEYS] = USUAL_HELP,
-              [OPTION_TRACE] = USUAL_HELP, [OPTION_ALLOCATOR] = USUAL_HELP, [OPTION_QUICK] = USUAL_HELP,
-              [OPTION_ROUNDS] = USUAL_HELP, [OPTION_SCALE] = USUAL_HELP,
-              [OPTION_BUDGET] = "Add rounds, or drop late ones of large workloads, to end by then; 0 neither",
-              [OPTION_TIMEOUT] = USUAL_HELP, [OPTION_HASH_SEED] = USUAL_HELP, [OPTION_OUT] = USUAL_HELP},
+    .takes = {[OPTION_ARMS] = USUAL_HELP,
+              [OPTION_WORKLOADS] = USUAL_HELP,
+              [OPTION_KEYS] = USUAL_HELP,
+              [OPTION_TRACE] = USUAL_HELP,
+              [OPTION_ALLOCATOR] = USUAL_HELP,
+              [OPTION_QUICK] = USUAL_HELP,
+              [OPTION_ROUNDS] = USUAL_HELP,
+              [OPTION_SCALE] = USUAL_HELP,
+              [OPTION_BUDGET] =
+                  "Add rounds, or drop late ones of large workloads, to end by then; 0 neither",
+              [OPTION_TIMEOUT] = USUAL_HELP,
+              [OPTION_HASH_SEED] = USUAL_HELP,
+              [OPTION_OUT] = USUAL_HELP},
     .kind = &run_kind,
     .run = run,
 };

@@ -24,7 +24,8 @@ static gboolean wants_survey(const measure_request *request, shard part) {
     return !measure_request_names_work(request) && part.index <= 1;
 }
 
-gboolean run_sections_add(const measure_request *request, shard part, results_run *run, GError **error) {
+gboolean run_sections_add(const measure_request *request, shard part, results_run *run,
+                          GError **error) {
     if (wants_survey(request, part))
         results_set_section(run, HASH_QUALITY_SECTION, hash_quality_survey(request->options.quick));
     if (request->options.traces != NULL) {

@@ -3,4 +3,5 @@
 
 #include "run_request.h"
 
-gboolean run_sections_add(const measure_request *request, shard part, results_run *run, GError **error);
+gboolean run_sections_add(const measure_request *request, shard part, results_run *run,
+                          GError **error);

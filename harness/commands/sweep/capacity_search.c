@@ -27,7 +27,7 @@ static results_run *count_with(const search *self, const char *settings, GError 
     plan.arms = arms;
     plan.jobs = jobs;
     plan.kinds = PASS_COUNT;
-    plan.silent = TRUE;
+    plan.silent = true;
     g_autoptr(results_run) counted = results_run_new();
     return measure_run(&plan, counted, error) ? g_steal_pointer(&counted) : NULL;
 }
@@ -61,7 +61,7 @@ static void add_list(const search *self, GArray *lists, const char *setting,
     g_array_append_val(lists, list);
 }
 
-static gboolean is_settled(const list_sizing *list) {
+static bool is_settled(const list_sizing *list) {
     return list->lowest >= list->enough && !isnan(list->at_enough.hits);
 }
 
@@ -73,17 +73,17 @@ static guint next_guess(const list_sizing *list) {
     return (guint)(high > 4 * (low + 1) ? sqrt((low + 1) * high) : (low + high) / 2);
 }
 
-static gboolean bisect(const search *self, list_sizing *lists, guint count, GError **error) {
+static bool bisect(const search *self, list_sizing *lists, guint count, GError **error) {
     for (;;) {
         g_autoptr(GString) settings = g_string_new(NULL);
         for (guint i = 0; i < count; i++)
             if (!is_settled(&lists[i]))
                 g_string_append_printf(settings, ":%s=%u", lists[i].setting, next_guess(&lists[i]));
         if (settings->len == 0)
-            return TRUE;
+            return true;
         g_autoptr(results_run) counted = count_with(self, settings->str, error);
         if (counted == NULL)
-            return FALSE;
+            return false;
         for (list_sizing *list = lists; list < lists + count; list++) {
             if (is_settled(list))
                 continue;
@@ -99,22 +99,22 @@ static gboolean bisect(const search *self, list_sizing *lists, guint count, GErr
     }
 }
 
-static gboolean search_workload(const search *self, GArray *lists, GError **error) {
+static bool search_workload(const search *self, GArray *lists, GError **error) {
     const char *setting = self->sweep->setting;
     g_autoptr(GString) no_limit = g_string_new(NULL);
     g_autofree char *most = g_strdup_printf("%d", OC_FREELIST_MAX_CAPACITY);
     sweep_append_setting(no_limit, setting, most);
     g_autoptr(results_run) counted = count_with(self, no_limit->str, error);
     if (counted == NULL)
-        return FALSE;
+        return false;
     const results_row *unlimited = results_row_at(counted, 0);
 
-    gboolean covers_tuples =
+    bool covers_tuples =
         g_str_equal(setting, ALL_TUPLES) || g_str_equal(setting, SWEEP_ALL_FREELISTS);
     if (covers_tuples && freelist_counts_of(unlimited, ALL_TUPLES).requests > 0) {
         add_list(self, lists, ALL_TUPLES, unlimited);
         if (!bisect(self, &g_array_index(lists, list_sizing, lists->len - 1), 1, error))
-            return FALSE;
+            return false;
     }
     guint first = lists->len;
     g_autoptr(GPtrArray) in_use = freelists_in_use(unlimited, setting);

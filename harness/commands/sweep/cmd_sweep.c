@@ -30,8 +30,7 @@ static bool sweep_setting(measure_request *request, const char *setting, GError 
     const installation *install = measure_request_install(request, error);
     if (install == NULL)
         return false;
-    g_autoptr(sweep) self =
-        sweep_new(install, setting, options->arms, (const char *const *)options->allocators, error);
+    g_autoptr(sweep) self = sweep_new(install, setting, options->arms, &request->extras, error);
     if (self == NULL || !measure_request_choose_jobs(request, sweep_default_workloads(self), error))
         return false;
     measure_plan plan = request->plan;
@@ -50,7 +49,8 @@ static int run_sweep(int argc, char **argv, GError **error) {
                                      "turns (the default), or plain: one process after another",
                                      "METHOD"},
                                     {0}};
-    bool fine = measure_request_read(&cmd_sweep, entries, &argc, &argv, &request, error) &&
+    bool fine =
+        measure_request_read(&cmd_sweep, entries, &argc, &argv, &request, error) &&
         timing_parse(timing, &request.plan.timing, error) &&
         (argc == 2 || fail_input(error, "sweep takes one setting, such as freelist.int=0,100,400; "
                                         "'objbench list --settings' shows them")) &&

@@ -2,10 +2,8 @@
 
 #include "errors.h"
 #include "model.h"
-#include "sweep_defaults.h"
 #include "trace_format.h"
 
-#include <oc/config.h>
 #include <string.h>
 
 void sweep_free(sweep *self) {
@@ -38,8 +36,14 @@ static const runner_info *owner_of(const sweep *self) {
 }
 
 const char *sweep_default_workloads(const sweep *self) {
-    gboolean of_allocator = owner_of(self) != NULL || g_str_equal(self->setting, "beneath");
-    return of_allocator ? "heap/*,trace/*" : "trace/*";
+    const arm *base = sweep_base(self, 0);
+    const setting_info *facts = arm_setting(base, self->setting);
+    if (base->spec.is_interpreter)
+        return "heap/*";
+    if (facts != NULL && facts->changes_checksums)
+        return "hash/*,keys/*,trace/*";
+    bool of_objects = self->is_capacity || (facts != NULL && owner_of(self) == NULL);
+    return of_objects ? "trace/*" : "heap/*,trace/*";
 }
 
 static gint by_number(gconstpointer left, gconstpointer right) {
@@ -48,7 +52,7 @@ static gint by_number(gconstpointer left, gconstpointer right) {
     return (a > b) - (a < b);
 }
 
-static gboolean read_values(sweep *self, const char *list, GError **error) {
+static bool read_values(sweep *self, const char *list, GError **error) {
     g_auto(GStrv) values = g_strsplit(list, ",", -1);
     for (char **value = values; *value != NULL; value++) {
         if (*g_strstrip(*value) == '\0' ||
@@ -67,28 +71,44 @@ static gboolean read_values(sweep *self, const char *list, GError **error) {
            fail_input(error, "give the values to try, as in %s=V1,V2", self->setting);
 }
 
-static gboolean choose_values(sweep *self, const arm *base, GError **error) {
-    const named_text *own = named_texts_find(base->runner->settings, self->setting);
-    g_autofree char *list = sweep_default_values(self->install, base->runner->backend,
-                                                 self->setting, own != NULL ? own->text : NULL);
-    if (list != NULL)
-        return read_values(self, list, error);
-    if (own == NULL && oc_config_find(self->setting) == NULL)
+/* The backends that could lie beneath the arm. */
+static char *mallocs_of(const sweep *self) {
+    GString *list = g_string_new(NULL);
+    for (guint i = 0; i < self->install->runners->len; i++) {
+        const runner_info *runner = self->install->runners->pdata[i];
+        g_autofree char *library = arm_malloc_library(self->install, runner->backend, NULL, NULL);
+        if (library != NULL && !runner->is_interpreter)
+            g_string_append_printf(list, "%s,", runner->backend);
+    }
+    return g_string_free(list, false);
+}
+
+static bool choose_values(sweep *self, const arm *base, GError **error) {
+    if (g_str_equal(self->setting, ARM_BENEATH)) {
+        g_autofree char *mallocs = mallocs_of(self);
+        return read_values(self, mallocs, error);
+    }
+    const setting_info *facts = arm_setting(base, self->setting);
+    /* All lists together, and the tuples of one length, take the values of all tuples. */
+    if (facts == NULL && self->is_capacity)
+        facts = arm_setting(base, "freelist.tuple");
+    if (facts == NULL && !g_str_has_prefix(self->setting, ARM_VARIABLE_PREFIX))
         return fail_input(error, "%s has no setting '%s'; 'objbench list --settings' shows them",
                           base->name, self->setting);
-    return read_values(self, "", error);
+    return read_values(
+        self, facts != NULL && facts->sweep_values != NULL ? facts->sweep_values : "", error);
 }
 
 static arm *resolve_with(const sweep *self, const arm *base, const char *settings, GError **error) {
     g_autofree char *spec = g_strconcat(base->name, settings, NULL);
-    return arm_resolve(self->install, spec, self->allocators, error);
+    return arm_prepare(self->install, spec, self->extras, error);
 }
 
 arm *sweep_resolve_variant(const sweep *self, const char *settings, GError **error) {
     return resolve_with(self, sweep_base(self, 0), settings, error);
 }
 
-static gboolean add_arms(sweep *self, const arm *base, GError **error) {
+static bool add_arms(sweep *self, const arm *base, GError **error) {
     if (self->is_capacity && !base->freelists)
         return fail_input(error, "%s has its freelists off, so no capacity would change anything",
                           base->name);
@@ -97,17 +117,16 @@ static gboolean add_arms(sweep *self, const arm *base, GError **error) {
         sweep_append_setting(settings, self->setting, self->values->pdata[i]);
         arm *variant = resolve_with(self, base, settings->str, error);
         if (variant == NULL)
-            return FALSE;
+            return false;
         /* Spelled out, all the freelists would make a name of several lines. */
         g_free(variant->name);
-        variant->name =
-            sweep_variant_name(base->name, self->setting, self->values->pdata[i]);
+        variant->name = sweep_variant_name(base->name, self->setting, self->values->pdata[i]);
         g_ptr_array_add(self->arms, variant);
     }
-    return TRUE;
+    return true;
 }
 
-static gboolean names_are_unique(const GPtrArray *arms, GError **error) {
+static bool names_are_unique(const GPtrArray *arms, GError **error) {
     g_autoptr(GHashTable) seen = g_hash_table_new(g_str_hash, g_str_equal);
     for (guint i = 0; i < arms->len; i++) {
         const arm *each = arms->pdata[i];
@@ -115,23 +134,23 @@ static gboolean names_are_unique(const GPtrArray *arms, GError **error) {
             return fail_input(error, "the sweep itself makes the arm %s; drop it from --arms",
                               each->name);
     }
-    return TRUE;
+    return true;
 }
 
 sweep *sweep_new(const installation *install, const char *request, const char *base_arms,
-                 const char *const *allocators, GError **error) {
+                 const arm_extras *extras, GError **error) {
     const char *equals = strchr(request, '=');
     g_autoptr(sweep) self = g_new(sweep, 1);
     *self = (sweep){.setting = g_strstrip(g_strndup(request, strcspn(request, "="))),
                     .values = g_ptr_array_new_with_free_func(g_free),
                     .arms = g_ptr_array_new_with_free_func((GDestroyNotify)arm_free),
                     .install = install,
-                    .allocators = allocators};
+                    .extras = extras};
     self->is_capacity = sweep_is_capacity(self->setting);
     if (base_arms == NULL)
         base_arms = owner_of(self) != NULL ? owner_of(self)->backend : RESULTS_REFERENCE_ARM;
 
-    g_autoptr(GPtrArray) bases = arms_resolve(install, base_arms, allocators, error);
+    g_autoptr(GPtrArray) bases = arms_prepare(install, base_arms, extras, NULL, error);
     if (bases == NULL || !(equals != NULL ? read_values(self, equals + 1, error)
                                           : choose_values(self, bases->pdata[0], error)))
         return NULL;

@@ -10,17 +10,17 @@ typedef struct {
     char *setting;
     /* As typed, except that capacities are in ascending order. */
     GPtrArray *values;
-    gboolean is_capacity;
+    bool is_capacity;
     /* For each base arm: itself, which is the reference, then an arm for each value. */
     GPtrArray *arms;
     /* Borrowed, to resolve more arms. */
     const installation *install;
-    const char *const *allocators;
+    const arm_extras *extras;
 } sweep;
 
 /* `request` is SETTING[=V1,V2,...]. Without `base_arms` it takes the arm that has the setting. */
 sweep *sweep_new(const installation *install, const char *request, const char *base_arms,
-                 const char *const *allocators, GError **error);
+                 const arm_extras *extras, GError **error);
 void sweep_free(sweep *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(sweep, sweep_free)
 

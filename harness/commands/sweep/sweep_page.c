@@ -56,11 +56,13 @@ static plot *sweep_plot_new(const sweep_outcome *outcome, plot_options options) 
     return figure;
 }
 
-static void sweep_plot_add(plot *figure, const sweep_outcome *outcome, guint value, stats_estimate estimate) {
+static void sweep_plot_add(plot *figure, const sweep_outcome *outcome, guint value,
+                           stats_estimate estimate) {
     if (is_range(outcome))
         plot_point(figure, value, estimate.value, estimate.low, estimate.high);
     else
-        plot_value(figure, outcome->values->pdata[value], estimate.value, estimate.low, estimate.high);
+        plot_value(figure, outcome->values->pdata[value], estimate.value, estimate.low,
+                   estimate.high);
 }
 
 static void plot_time(document *doc, const sweep_outcome *outcome, guint base) {
@@ -68,9 +70,9 @@ static void plot_time(document *doc, const sweep_outcome *outcome, guint base) {
     const char *reference = base_name(outcome, base);
     g_autofree char *title = g_strdup_printf("Time on %s by %s", reference, outcome->setting);
     plot *figure = sweep_plot_new(outcome, (plot_options){.title = title,
-                                                       .y_label = "Time (× the default's)",
-                                                       .has_reference = true,
-                                                       .reference = 1});
+                                                          .y_label = "Time (× the default's)",
+                                                          .has_reference = true,
+                                                          .reference = 1});
     g_autoptr(GPtrArray) names = g_ptr_array_new();
     for (guint w = 0; w < run->workloads->len; w++)
         g_ptr_array_add(names, results_workload_at(run, w)->name);
@@ -79,11 +81,11 @@ static void plot_time(document *doc, const sweep_outcome *outcome, guint base) {
         const char *name = names->pdata[w];
         plot_series(figure, mean_only ? "geometric mean" : name, (plot_style){0});
         for (guint i = 0; i < outcome->values->len; i++)
-            sweep_plot_add(
-                figure, outcome, i,
-                mean_only ? time_ratio(outcome, base, i)
-                          : estimate_ratio(sweep_row(outcome, name, base, i),
-                                           results_find_row(run, name, reference), METRIC_TIME));
+            sweep_plot_add(figure, outcome, i,
+                           mean_only ? time_ratio(outcome, base, i)
+                                     : estimate_ratio(sweep_row(outcome, name, base, i),
+                                                      results_find_row(run, name, reference),
+                                                      METRIC_TIME));
     }
     document_plot(doc, "sweep-time", "Lower is faster. Intervals are 95%, from paired rounds.",
                   figure);
@@ -355,7 +357,8 @@ static void add_figure(document *doc, const workload_lists *self, quantity what,
 static void plot_types(document *doc, const workload_lists *self, quantity what) {
     g_autofree char *title = g_strdup_printf("%s in %s", titles[what], self->first->workload);
     plot *figure = sweep_plot_new(
-        self->outcome, (plot_options){.title = title, .y_label = labels[what], .log_y = what == PINNED});
+        self->outcome,
+        (plot_options){.title = title, .y_label = labels[what], .log_y = what == PINNED});
     bool left_out = false;
     for (const list_sizing *list = self->first; list < self->end; list++) {
         left_out |= is_type(self, list) && !is_among_busiest(self, list);

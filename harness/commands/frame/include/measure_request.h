@@ -9,6 +9,10 @@ typedef struct measure_request {
     installation *install;
     /* Of job and of arm. The plan borrows them. */
     GPtrArray *jobs, *arms;
+    /* named_text: the default arms that cannot run, and why. */
+    GPtrArray *left_out;
+    /* Borrowed from the options. */
+    arm_extras extras;
     measure_plan plan;
 } measure_request;
 
