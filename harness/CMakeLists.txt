@@ -26,8 +26,6 @@ objbench_add_layer(commands/report USES run compare)
 target_compile_definitions(objbench_measure PUBLIC OBJBENCH_LIBEXEC="${OBJBENCH_LIBEXEC}"
                                                    OBJBENCH_SHARE="${OBJBENCH_SHARE}")
 
-file(GLOB sections CONFIGURE_DEPENDS commands/run/section_*.c)
-objbench_write_registry(report_sections ${sections})
 file(GLOB commands CONFIGURE_DEPENDS commands/*/cmd_*.c)
 objbench_write_registry(commands ${commands})
 

@@ -23,12 +23,80 @@ expect_text out/summary.csv 'create/b,glibc,5,5,5,,,,,0b,'
 with_glibc "$each_time map(. / 4)"
 expect_text out/report.md '`glibc` is fastest, at 0.50×'
 
-# A gap is a tie when the rounds disagree this much.
+expect_equal "$(head -1 out/summary.csv | cut -d, -f15-18)" \
+    time_ratio,time_ratio_low,time_ratio_high,startup_rss_bytes
+expect_equal "$(grep ^heap/c,glibc out/summary.csv | awk -F, '{ printf "%.3f %.3f", $15, $17 }')" \
+    "0.500 0.500"
+
+# Only a narrow interval shows that two arms are the same.
 with_glibc "$each_time (.[0] *= 0.25 | .[-1] *= 1.5)"
-expect_text out/report.md '`pymalloc` and `glibc` tie on time'
+expect_text out/report.md 'time is unresolved between `pymalloc` and `glibc`'
+expect_text out/report.html 'unresolved">?'
+with_glibc "$each_time map(. / 2 * 1.005)"
+expect_text out/report.md '`pymalloc` and `glibc` are the same in time'
+expect_text out/report.html 'muted">≈'
+
+# report_on FILTER: reports on run.json, changed.
+report_on() {
+    edit changed.json "$1"
+    rm -rf out
+    expect_status 0 objbench report changed.json --out out
+}
+
+# Ratios of 1.07, 1.10 and 1.13 leave out 1 at 95%, but not when eight arms may each show a gap.
+gap='.workloads |= .[:1] | .rows |= .[:2] | .rows[0].metrics = {ns_per_op: [100, 100, 100]}
+    | .rows[1].metrics = {ns_per_op: [107, 110, 113]}'
+report_on "$gap"
+expect_text out/report.md '`pymalloc` is fastest'
+report_on "$gap"' | .rows += [.rows[1] + {arm: ("a", "b", "c", "d", "e", "f", "g")}] | del(.arms)'
+expect_text out/report.md 'time is unresolved between all 9 arms'
+
+# The control gives the resolution: ratios of 0.99, 1 and 1.01 have a half-width of 2.5%.
+report_on "$gap"' | .rows[0].metrics.control_ns_per_op = [99, 100, 101]'
+expect_text stdout "gaps under 2.5% are beyond this run"
+
+# Allocators are ranked where they are called.
+report_on '.rows[4].metrics.allocator_calls_per_op = [2] | .rows[5].metrics.ns_per_op |= map(. / 4)'
+expect_text stdout 'Fastest: In heap/c, glibc is fastest, at 0.50×'
+expect_text stdout 'Overall: Over 3 workloads of every kind, pymalloc is fastest. Next is glibc, at 1.26×'
+
+# An allocator cannot hide its memory in start-up: (64 + 1) / (3 + 10) MiB.
+report_on '.rows[4].metrics.startup_rss_bytes = [3145728]
+    | .rows[5].metrics += {startup_rss_bytes: [67108864], peak_rss_bytes: [1048576]}'
+expect_text stdout 'pymalloc is smallest. Next is glibc, at 5.00×'
+expect_text stdout '64.0 MiB on glibc'
+expect_text out/summary.csv ',67108864,'
+
+report_on '.rows[0].metrics.keys_left_out = [2744]'
+expect_text stdout "create/a left out 2744 keys"
+expect_status 0 objbench report changed.json --format bencher
+expect_text stderr "left out 2744 keys"
+
+# Freelists halve the time on our core, and save a third of it on real CPython.
+report_on 'def on($arm; $ns): .rows[0] + {arm: $arm, metrics: {ns_per_op: [$ns, $ns, $ns]}};
+    .rows = [on("pymalloc"; 10), on("pymalloc-nofreelist"; 20), on("cpython"; 20),
+        on("cpython-nofreelist"; 30)] | del(.arms)'
+expect_text out/report.md '| Workloads | pymalloc | cpython |'
+expect_text out/report.md '| create | **2.00×** (2.00–2.00) | **1.50×** (1.50–1.50) |'
+
+# A run of traces opens with what they predict.
+jq '.rows |= map(select(.workload | startswith("trace/")))' \
+    "$SOURCE_DIR/tests/report/released/run/results.json" >traced.json
+expect_status 0 objbench report traced.json --out traced
+expect_equal "$(grep -m1 '^## ' traced/report.md)" "## Recorded programs"
+expect_equal "$(grep -m1 -oE '^(Predicted|Fastest|Workload)' stdout)" Predicted
 
 # A failed row is named, and gives no figure.
 edit failed.json '.rows[1].error = "it crashed"'
 objbench report failed.json --out failed >/dev/null 2>&1 || true
 expect_text failed/report.html 'it crashed'
 expect_text failed/summary.csv 'create/a,glibc,,,,,'
+
+# Bars follow the paired ratio. Here it is 1, though glibc's median is twice pymalloc's.
+need_gnuplot
+report_on '.workloads |= .[:1] | .rows |= .[:2] | .rows[0].metrics = {ns_per_op: [10, 10, 80]}
+    | .rows[1].metrics = {ns_per_op: [20, 20, 20]}'
+for figure in throughput throughput-create; do
+    expect_no_text "out/$figure.svg" '>50.0<'
+    (($(grep -o '>100<' "out/$figure.svg" | wc -l) >= 2)) || fail "the bars of $figure differ"
+done

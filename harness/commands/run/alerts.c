@@ -99,8 +99,9 @@ void part_limits(document *doc, const survey *facts) {
                        "groups that resemble it, or replay it with `objbench record`.");
     document_item(doc, "An interval covers the noise between the rounds of this run. It says "
                        "nothing of another machine, compiler or allocator version.");
-    document_item(doc, "Among many 95%% intervals, about one true tie in twenty shows as a "
-                       "difference. `objbench gate` corrects for that; this report does not.");
+    document_item(
+        doc,
+        "The findings allow for the number of arms and groups that they compare. Single cells do not: of cells whose arms are truly equal, up to one in twenty shows a gap.");
     document_item(doc, "Workloads last seconds at most, so fragmentation that builds over days is "
                        "not seen. RSS also depends on the kernel's huge-page mode.");
     for (guint i = 0; i < facts->run->notes->len; i++)

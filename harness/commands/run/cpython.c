@@ -2,21 +2,30 @@
 #include "parts.h"
 
 #define CORE RESULTS_REFERENCE_ARM
-#define REAL "cpython"
+
+/* The first interpreter as it comes; NULL if the run has none. */
+static const char *real_arm(const survey *facts) {
+    for (guint a = 0; a < facts->cpython_arms->len; a++)
+        if (survey_is_plain_interpreter(facts, name_at(facts->cpython_arms, a)))
+            return name_at(facts->cpython_arms, a);
+    return NULL;
+}
 
 /* Our time over CPython's. */
 static stats_estimate time_ratio(const survey *facts, const GPtrArray *workloads) {
-    g_autoptr(GPtrArray) alike = survey_like_for_like(workloads);
-    return estimate_mean_ratio(facts->run, alike, CORE, REAL, METRIC_TIME);
+    g_autoptr(GPtrArray) alike = survey_like_for_like(facts, workloads);
+    return estimate_mean_ratio(facts->run, alike, CORE, real_arm(facts), METRIC_TIME);
 }
 
 static stats_estimate workload_ratio(const survey *facts, const char *workload,
                                      const char *metric) {
     return estimate_ratio(results_find_row(facts->run, workload, CORE),
-                          results_find_row(facts->run, workload, REAL), metric);
+                          results_find_row(facts->run, workload, real_arm(facts)), metric);
 }
 
 void finding_cpython(document *doc, const survey *facts) {
+    if (real_arm(facts) == NULL)
+        return;
     stats_estimate ratio = time_ratio(facts, facts->workloads);
     if (ratio.count == 0)
         return;
@@ -24,13 +33,14 @@ void finding_cpython(document *doc, const survey *facts) {
     g_autoptr(GString) text = g_string_new("Our core on `" CORE "` ");
     g_string_append_printf(
         text,
-        stats_is_tie(verdict)      ? "ties with real CPython, at %s its speed"
-        : verdict == STATS_UNKNOWN ? "ran %s as fast as real CPython in one round"
-        : verdict == STATS_HIGHER  ? "is slower than real CPython, at %s its speed"
-                                   : "is %s as fast as real CPython",
+        verdict == STATS_SAME         ? "is as fast as real CPython, at %s its speed"
+        : verdict == STATS_UNRESOLVED ? "is unresolved against real CPython, at %s its speed"
+        : verdict == STATS_UNKNOWN    ? "ran %s as fast as real CPython in one round"
+        : verdict == STATS_HIGHER     ? "is slower than real CPython, at %s its speed"
+                                      : "is %s as fast as real CPython",
         format_ratio_with_interval(stats_invert(ratio)).text);
-    document_finding(doc, "Real CPython", "%s, over %zu like-for-like workload%s.", text->str,
-                     ratio.count, format_plural(ratio.count));
+    document_finding(doc, "Real CPython", "%s, over %zu like-for-like workload%s on `%s`.",
+                     text->str, ratio.count, format_plural(ratio.count), real_arm(facts));
 }
 
 static void add_speed_row(document_table *table, const survey *facts, const char *title,
@@ -38,7 +48,7 @@ static void add_speed_row(document_table *table, const survey *facts, const char
     stats_estimate ratio = time_ratio(facts, workloads);
     if (ratio.count == 0)
         return;
-    g_autoptr(GPtrArray) alike = survey_like_for_like(workloads);
+    g_autoptr(GPtrArray) alike = survey_like_for_like(facts, workloads);
     const char *worst = NULL;
     stats_estimate worst_ratio = {0};
     for (guint w = 0; w < alike->len; w++) {
@@ -57,10 +67,12 @@ static void add_speed_row(document_table *table, const survey *facts, const char
 }
 
 static void add_speed(document *doc, const survey *facts) {
-    document_paragraph(doc, "The same workloads, compiled against our core (`" CORE "`) and "
-                            "against the interpreter's C API (`" REAL "`). The means cover create, "
-                            "hash, compare, set, heap and keys. They leave out `set/batch/*`, "
-                            "since CPython has no batched calls.");
+    document_paragraph(
+        doc,
+        "The same workloads, compiled against our core (`" CORE "`) and "
+        "against the interpreter's C API (`%s`). The means "
+        "cover the workloads in which both make the same calls, so not the batched ones, which CPython lacks.",
+        real_arm(facts));
     document_table *table = document_add_table(doc);
     table_column(table, "Group", ALIGN_LEFT);
     table_column(table, "Workloads", ALIGN_RIGHT);
@@ -77,9 +89,9 @@ static void add_speed(document *doc, const survey *facts) {
 static void add_metric_cells(document_table *table, const survey *facts, const char *workload,
                              const char *metric) {
     table_median_cell(table, results_find_row(facts->run, workload, CORE), metric);
-    table_median_cell(table, results_find_row(facts->run, workload, REAL), metric);
+    table_median_cell(table, results_find_row(facts->run, workload, real_arm(facts)), metric);
     double ours = survey_median(facts, workload, CORE, metric);
-    double theirs = survey_median(facts, workload, REAL, metric);
+    double theirs = survey_median(facts, workload, real_arm(facts), metric);
     if (ours == theirs)
         table_cell(table, CELL_STRONG, "none");
     else
@@ -116,6 +128,8 @@ static void add_fidelity(document *doc, const survey *facts, const GPtrArray *wo
 }
 
 void part_cpython(document *doc, const survey *facts) {
+    if (real_arm(facts) == NULL)
+        return;
     bool timed = time_ratio(facts, facts->workloads).count > 0;
     g_autoptr(GPtrArray) heap = shared_heap_workloads(facts);
     if (timed || heap->len > 0)

@@ -15,17 +15,26 @@ static void twins_clear(twins *self) {
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(twins, twins_clear)
 
-static twins find_twins(const survey *facts) {
+static twins find_twins(const survey *facts, const GPtrArray *arms) {
     twins found = {facts, g_ptr_array_new(), g_ptr_array_new()};
-    for (guint a = 0; a < facts->arms->len; a++) {
-        const char *without = survey_without_freelists(facts, name_at(facts->arms, a));
+    for (guint a = 0; a < arms->len; a++) {
+        const char *without = survey_without_freelists(facts, name_at(arms, a));
         if (without == NULL)
             continue;
-        g_ptr_array_add(found.with, facts->arms->pdata[a]);
-        g_ptr_array_add(found.both, facts->arms->pdata[a]);
+        g_ptr_array_add(found.with, arms->pdata[a]);
+        g_ptr_array_add(found.both, arms->pdata[a]);
         g_ptr_array_add(found.both, (void *)without);
     }
     return found;
+}
+
+/* Real CPython runs fewer workloads, so its twins lead only when our core has none. */
+static twins leading_twins(const survey *facts) {
+    twins core = find_twins(facts, facts->core_arms);
+    if (core.with->len > 0)
+        return core;
+    twins_clear(&core);
+    return find_twins(facts, facts->cpython_arms);
 }
 
 /* With freelists over without, for each arm that has a twin. Free with g_free. */
@@ -42,38 +51,47 @@ static stats_estimate *ratios_of(const twins *pairs, const GPtrArray *workloads,
 
 /* Appends "`a` 1.20× and `b` 1.31× as fast" for the arms with this verdict. */
 static void append_clause(GString *text, const twins *pairs, const stats_estimate *ratios,
-                          stats_verdict verdict, const char *opening, const char *closing) {
+                          const stats_verdict *verdicts, stats_verdict verdict, const char *opening,
+                          const char *closing) {
     guint count = 0, written = 0;
     for (guint i = 0; i < pairs->with->len; i++)
-        count += ratios[i].count > 0 && stats_judge_ratio(ratios[i]) == verdict;
+        count += ratios[i].count > 0 && verdicts[i] == verdict;
     for (guint i = 0; i < pairs->with->len; i++) {
-        if (ratios[i].count == 0 || stats_judge_ratio(ratios[i]) != verdict)
+        if (ratios[i].count == 0 || verdicts[i] != verdict)
             continue;
         if (written++ == 0)
             g_string_append_printf(text, " %s ", opening);
         else
             g_string_append(text, written == count ? " and " : ", ");
         g_string_append_printf(text, "`%s`", name_at(pairs->with, i));
-        g_string_append_printf(text, stats_is_tie(verdict) ? " (" TIE_MARK "%s)" : " %s",
-                               format_ratio(1 / ratios[i].value).text);
+        g_string_append_printf(
+            text, verdict == STATS_SAME || verdict == STATS_UNRESOLVED ? " (%s)" : " %s",
+            format_ratio(1 / ratios[i].value).text);
     }
     if (count > 0)
         g_string_append(text, closing);
 }
 
 void finding_freelists(document *doc, const survey *facts) {
-    g_auto(twins) pairs = find_twins(facts);
+    g_auto(twins) pairs = leading_twins(facts);
     /* Most other workloads allocate nothing, and would only water the answer down. */
     const survey_group *create = survey_find_group(facts, "create");
-    g_autofree stats_estimate *ratios =
-        ratios_of(&pairs, create != NULL ? create->workloads : facts->workloads, METRIC_TIME);
+    const GPtrArray *workloads = create != NULL ? create->workloads : facts->workloads;
+    g_autofree stats_estimate *ratios = ratios_of(&pairs, workloads, METRIC_TIME);
+    g_autofree stats_verdict *verdicts = g_new0(stats_verdict, pairs.with->len + 1);
+    for (guint i = 0; i < pairs.with->len; i++)
+        verdicts[i] =
+            survey_judge(facts, ratios[i], workloads, name_at(pairs.with, i), pairs.with->len);
     g_autoptr(GString) text = g_string_new(NULL);
-    append_clause(text, &pairs, ratios, STATS_LOWER, "Freelists make", " as fast.");
-    append_clause(text, &pairs, ratios, STATS_HIGHER, "Freelists cost time: they make",
+    append_clause(text, &pairs, ratios, verdicts, STATS_LOWER, "Freelists make", " as fast.");
+    append_clause(text, &pairs, ratios, verdicts, STATS_HIGHER, "Freelists cost time: they make",
                   " as fast.");
-    append_clause(text, &pairs, ratios, STATS_SAME, "With and without them is the same on", ".");
-    append_clause(text, &pairs, ratios, STATS_UNRESOLVED, "It is unresolved on", ".");
-    append_clause(text, &pairs, ratios, STATS_UNKNOWN, "In one round, freelists made", " as fast.");
+    append_clause(text, &pairs, ratios, verdicts, STATS_SAME,
+                  "With and without them is the same on", ".");
+    append_clause(text, &pairs, ratios, verdicts, STATS_UNRESOLVED, "Their effect is unresolved on",
+                  ".");
+    append_clause(text, &pairs, ratios, verdicts, STATS_UNKNOWN, "In one round, freelists made",
+                  " as fast.");
     if (text->len == 0)
         return;
     bool narrowed = create != NULL && facts->groups->len > 1;
@@ -147,8 +165,61 @@ static void add_plot(document *doc, const twins *pairs) {
                   figure);
 }
 
+/* Whether our core's arm draws on the same allocators as the interpreter's, with nothing tuned. */
+static bool is_counterpart(const survey *facts, const char *core, const char *real) {
+    const arm_spec *ours = &results_find_arm(facts->run, core)->spec;
+    const arm_spec *theirs = &results_find_arm(facts->run, real)->spec;
+    return ours->settings->len == 0 && g_strcmp0(ours->allocator, theirs->allocator) == 0;
+}
+
+/* Each interpreter that has a twin, after the arm of our core that it answers to. */
+static GPtrArray *counterparts(const twins *core, const twins *real) {
+    GPtrArray *arms = g_ptr_array_new();
+    for (guint c = 0; c < core->with->len; c++) {
+        guint start = arms->len;
+        for (guint r = 0; r < real->with->len; r++)
+            if (is_counterpart(core->facts, name_at(core->with, c), name_at(real->with, r)))
+                g_ptr_array_add(arms, real->with->pdata[r]);
+        if (arms->len > start)
+            g_ptr_array_insert(arms, (int)start, core->with->pdata[c]);
+    }
+    for (guint r = 0; r < real->with->len; r++)
+        if (!names_hold(arms, name_at(real->with, r)))
+            g_ptr_array_add(arms, real->with->pdata[r]);
+    return arms;
+}
+
+static void add_speeds(document_table *table, const twins *pairs, bool like_for_like) {
+    const survey *facts = pairs->facts;
+    table_column(table, "Workloads", ALIGN_LEFT);
+    for (guint i = 0; i < pairs->with->len; i++)
+        table_column(table, name_at(pairs->with, i), ALIGN_RIGHT);
+    table_group(table, "Times as fast with freelists");
+    survey_group all = {"all", facts->workloads};
+    for (guint g = facts->groups->len > 1 ? 0 : 1; g <= facts->groups->len; g++) {
+        const survey_group *group = g == 0 ? &all : survey_group_at(facts, g - 1);
+        g_autoptr(GPtrArray) alike = survey_like_for_like(facts, group->workloads);
+        if (!like_for_like || alike->len > 0)
+            add_speed_row(table, pairs, group->name, like_for_like ? alike : group->workloads);
+    }
+}
+
+static void add_carry_over(document *doc, const survey *facts) {
+    g_auto(twins) core = find_twins(facts, facts->core_arms);
+    g_auto(twins) real = find_twins(facts, facts->cpython_arms);
+    if (core.with->len == 0 || real.with->len == 0)
+        return;
+    g_autoptr(GPtrArray) arms = counterparts(&core, &real);
+    g_auto(twins) pairs = find_twins(facts, arms);
+    document_heading(doc, 2, "On our core and on real CPython");
+    document_paragraph(
+        doc,
+        "Each arm of our core is followed by the interpreters on its allocator, over the workloads in which both make the same calls. The closer they are, the better a result on our core carries over.");
+    add_speeds(document_add_table(doc), &pairs, true);
+}
+
 void part_freelists(document *doc, const survey *facts) {
-    g_auto(twins) pairs = find_twins(facts);
+    g_auto(twins) pairs = leading_twins(facts);
     if (pairs.with->len == 0)
         return;
     document_heading(doc, 1, "What freelists buy");
@@ -156,14 +227,7 @@ void part_freelists(document *doc, const survey *facts) {
                             "workload that allocates nothing cannot gain.");
     add_plot(doc, &pairs);
     document_table *table = document_add_table(doc);
-    table_column(table, "Workloads", ALIGN_LEFT);
-    for (guint i = 0; i < pairs.with->len; i++)
-        table_column(table, name_at(pairs.with, i), ALIGN_RIGHT);
-    table_group(table, "Times as fast with freelists");
-    if (facts->groups->len > 1)
-        add_speed_row(table, &pairs, "all", facts->workloads);
-    for (guint g = 0; g < facts->groups->len; g++)
-        add_speed_row(table, &pairs, survey_group_at(facts, g)->name,
-                      survey_group_at(facts, g)->workloads);
+    add_speeds(table, &pairs, false);
     add_cost_rows(table, &pairs);
+    add_carry_over(doc, facts);
 }

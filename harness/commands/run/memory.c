@@ -10,9 +10,8 @@ typedef struct {
 } moment;
 
 static const moment moments[] = {
-    {METRIC_PEAK_RSS, "Peak"},
-    {METRIC_AFTER_FREE_RSS, "After free"},
-    {METRIC_SETTLED_RSS, "Settled"},
+    {METRIC_STARTUP_RSS, "Start-up"},        {METRIC_PEAK_RSS, "Peak"},
+    {METRIC_AFTER_FREE_RSS, "After free"},   {METRIC_SETTLED_RSS, "Settled"},
     {METRIC_AFTER_PURGE_RSS, "After purge"},
 };
 
@@ -29,23 +28,27 @@ void finding_after_free(document *doc, const survey *facts) {
         return;
     g_autofree double *kept = g_new(double, arms->len);
     guint least = 0, most = 0;
+    bool counts_startup = ranking_can_count_startup(facts, arms, workloads);
     for (guint a = 0; a < arms->len; a++) {
         kept[a] = survey_total(facts, workloads, name_at(arms, a), METRIC_AFTER_FREE_RSS);
+        if (counts_startup)
+            kept[a] += survey_total(facts, workloads, name_at(arms, a), METRIC_STARTUP_RSS);
         least = kept[a] < kept[least] ? a : least;
         most = kept[a] > kept[most] ? a : most;
     }
-    g_autoptr(GPtrArray) leaders = g_ptr_array_new();
+    g_autoptr(GPtrArray) leanest = g_ptr_array_new();
     for (guint a = 0; a < arms->len; a++)
         if (is_close(kept[a], kept[least]))
-            g_ptr_array_insert(leaders, a == least ? 0 : -1, arms->pdata[a]);
+            g_ptr_array_insert(leanest, a == least ? 0 : -1, arms->pdata[a]);
     g_autoptr(GString) text = g_string_new("Once the objects are freed, ");
-    g_autofree char *names = names_joined(leaders, 4);
-    if (leaders->len == arms->len)
+    g_string_append(text, counts_startup ? "and with start-up included, " : "");
+    g_autofree char *names = names_joined(leanest, 4);
+    if (leanest->len == arms->len)
         g_string_append_printf(text, "every arm still holds about %s.",
                                format_bytes(kept[least]).text);
     else
         g_string_append_printf(text, "%s hold%s the least, %s, and `%s` the most, %s.", names,
-                               leaders->len == 1 ? "s" : "", format_bytes(kept[least]).text,
+                               leanest->len == 1 ? "s" : "", format_bytes(kept[least]).text,
                                name_at(arms, most), format_bytes(kept[most]).text);
     if (workloads->len > 1)
         g_string_append_printf(text, " These are sums over %u workloads.", workloads->len);
@@ -127,7 +130,8 @@ static void add_trade_off(document *doc, const survey *facts) {
     g_autoptr(ranking) peak = ranking_new(facts, time->arms, time->workloads, METRIC_PEAK_RSS);
     if (peak->standings->len < 2)
         return;
-    g_autofree char *x_label = g_strdup_printf("peak RSS (× %s)", peak->base);
+    g_autofree char *x_label = g_strdup_printf(
+        "peak RSS%s (× %s)", peak->counts_startup ? " with start-up" : "", peak->base);
     g_autofree char *y_label = g_strdup_printf("time (× %s)", peak->base);
     plot *figure = plot_new(PLOT_SCATTER, (plot_options){.x_label = x_label,
                                                          .y_label = y_label,
@@ -180,7 +184,7 @@ void part_memory(document *doc, const survey *facts) {
     if (shown->len > 0) {
         document_paragraph(
             doc,
-            "RSS is growth over the process just before set-up. After free is read as soon as the "
+            "Start-up is what the process holds before any workload, and the other figures are growth over the process just before set-up. After free is read as soon as the "
             "workload has freed all that it will. After purge is read once the freelists are "
             "emptied and the allocator is asked to give back all that it can. "
             "mimalloc 2.0 ignores much of that request. On pymalloc, after free can differ by a "

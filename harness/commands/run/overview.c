@@ -3,26 +3,36 @@
 
 #include <math.h>
 
-GPtrArray *overview_telling_groups(const survey *facts) {
-    static const char *const names[] = {"create", "heap", "trace"};
-    GPtrArray *groups = g_ptr_array_new();
-    for (size_t i = 0; facts->groups->len > 1 && i < G_N_ELEMENTS(names); i++) {
-        const survey_group *group = survey_find_group(facts, names[i]);
-        if (group != NULL)
-            g_ptr_array_add(groups, (void *)group);
-    }
-    return groups;
+/* The groups with the most workloads that call the allocator this often are the telling ones. */
+#define BUSY_CALLS_PER_OP 0.1
+#define MOST_TELLING_GROUPS 3
+
+static guint count_allocating(const survey *facts, const survey_group *group) {
+    guint count = 0;
+    for (guint w = 0; w < group->workloads->len; w++)
+        count += survey_median(facts, name_at(group->workloads, w), facts->reference,
+                               METRIC_CALLS_PER_OP) >= BUSY_CALLS_PER_OP;
+    return count;
 }
 
-/* Ranks the arms of one kind, our core's or real CPython's, together with the reference. */
-static ranking *rank_kind(const survey *facts, GPtrArray *kind, const GPtrArray *workloads,
-                          const char *metric) {
-    if (names_hold(kind, facts->reference))
-        return ranking_new(facts, kind, workloads, metric);
-    g_autoptr(GPtrArray) arms = g_ptr_array_copy(kind, NULL, NULL);
-    g_ptr_array_add(arms, (void *)facts->reference);
-    g_autoptr(GPtrArray) alike = survey_like_for_like(workloads);
-    return ranking_new(facts, arms, alike, metric);
+GPtrArray *overview_telling_groups(const survey *facts) {
+    GPtrArray *groups = g_ptr_array_new();
+    while (facts->groups->len > 1 && groups->len < MOST_TELLING_GROUPS) {
+        const survey_group *best = NULL;
+        guint most = 0;
+        for (guint g = 0; g < facts->groups->len; g++) {
+            const survey_group *group = survey_group_at(facts, g);
+            guint count = count_allocating(facts, group);
+            if (count > most && !g_ptr_array_find(groups, group, NULL)) {
+                best = group;
+                most = count;
+            }
+        }
+        if (best == NULL)
+            break;
+        g_ptr_array_add(groups, (void *)best);
+    }
+    return groups;
 }
 
 static void add_cell(document_table *table, const survey *facts, const ranking *ranks,
@@ -42,18 +52,26 @@ static void add_cell(document_table *table, const survey *facts, const ranking *
 static void add_rows(document_table *table, const survey *facts, const overview_layout *layout,
                      GPtrArray *kind, const char *title) {
     g_autoptr(GPtrArray) columns = g_ptr_array_new_with_free_func((GDestroyNotify)ranking_free);
-    g_ptr_array_add(columns, rank_kind(facts, kind, facts->workloads, METRIC_TIME));
+    g_ptr_array_add(columns, ranking_of_kind(facts, kind, facts->workloads, METRIC_TIME));
+    if (facts->allocating->len > 0)
+        g_ptr_array_insert(columns, 0,
+                           ranking_of_kind(facts, kind, facts->allocating, METRIC_TIME));
+    guint overall = columns->len - 1;
     for (guint g = 0; g < layout->groups->len; g++) {
         const survey_group *group = layout->groups->pdata[g];
-        g_ptr_array_add(columns, rank_kind(facts, kind, group->workloads, METRIC_TIME));
+        g_ptr_array_add(columns, ranking_of_kind(facts, kind, group->workloads, METRIC_TIME));
     }
-    g_ptr_array_add(columns, rank_kind(facts, kind, facts->workloads, METRIC_PEAK_RSS));
+    g_ptr_array_add(columns, ranking_of_kind(facts, kind, facts->workloads, METRIC_PEAK_RSS));
 
     if (kind->len > 0 && kind->len < facts->arms->len) {
-        guint timed = ((const ranking *)columns->pdata[0])->workloads->len;
-        guint large = ((const ranking *)columns->pdata[columns->len - 1])->workloads->len;
-        g_autofree char *heading = g_strdup_printf("%s: time of %u workload%s, peak RSS of %u",
-                                                   title, timed, format_plural(timed), large);
+        guint timed = ((const ranking *)columns->pdata[overall])->workloads->len;
+        const ranking *peak = columns->pdata[columns->len - 1];
+        bool growth_alone =
+            !peak->counts_startup &&
+            !isnan(survey_total(facts, peak->workloads, facts->reference, METRIC_STARTUP_RSS));
+        g_autofree char *heading = g_strdup_printf(
+            "%s: time of %u workload%s, peak RSS of %u%s", title, timed, format_plural(timed),
+            peak->workloads->len, growth_alone ? " without start-up" : "");
         table_group(table, heading);
     }
     for (guint a = 0; a < kind->len; a++) {
@@ -68,7 +86,10 @@ static void add_rows(document_table *table, const survey *facts, const overview_
 void overview_table(document *doc, const survey *facts, overview_layout layout) {
     document_table *table = document_add_table(doc);
     table_column(table, "Arm", ALIGN_LEFT);
-    table_column(table, layout.groups->len > 0 ? "Time, all" : "Time", ALIGN_RIGHT);
+    if (facts->allocating->len > 0)
+        table_column(table, "Time, allocating", ALIGN_RIGHT);
+    table_column(table, layout.groups->len + facts->allocating->len > 0 ? "Time, all" : "Time",
+                 ALIGN_RIGHT);
     for (guint g = 0; g < layout.groups->len; g++)
         table_column(table, ((const survey_group *)layout.groups->pdata[g])->name, ALIGN_RIGHT);
     table_column(table, "Peak RSS", ALIGN_RIGHT);
@@ -80,13 +101,18 @@ void overview_plot(document *doc, const survey *facts) {
     g_autoptr(GPtrArray) panels = g_ptr_array_new_with_free_func((GDestroyNotify)ranking_free);
     g_autoptr(GPtrArray) titles = g_ptr_array_new_with_free_func(g_free);
     ranking *time = ranking_new(facts, facts->contenders, facts->workloads, METRIC_TIME);
+    if (facts->allocating->len > 0) {
+        ranking *allocating = ranking_new(facts, facts->contenders, facts->allocating, METRIC_TIME);
+        g_ptr_array_add(panels, allocating);
+        g_ptr_array_add(titles, g_strdup_printf("Time, %u allocating", allocating->workloads->len));
+    }
     g_ptr_array_add(panels, time);
     g_ptr_array_add(titles, time->workloads->len == 1
                                 ? g_strdup("Time")
-                                : g_strdup_printf("Time, %u workloads", time->workloads->len));
-    /* Two of them leave room for the panel of memory on the same line. */
+                                : g_strdup_printf("Time, all %u", time->workloads->len));
+    /* Three panels leave room for that of memory on the same line. */
     g_autoptr(GPtrArray) groups = overview_telling_groups(facts);
-    for (guint g = 0; g < MIN(groups->len, 2); g++) {
+    for (guint g = 0; g < groups->len && panels->len < 3; g++) {
         const survey_group *group = groups->pdata[g];
         g_ptr_array_add(panels,
                         ranking_new(facts, facts->contenders, group->workloads, METRIC_TIME));

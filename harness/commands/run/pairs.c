@@ -21,8 +21,7 @@ static void add_sentence(document *doc, const survey *facts, const char *boxed) 
         format_ratio_with_interval(boxing_cost(facts, boxed, arm)).text);
 }
 
-static void add_time(plot *figure, const char *boxed, const results_row *row) {
-    stats_estimate time = estimate_metric(row, METRIC_TIME);
+static void add_time(plot *figure, const char *boxed, stats_estimate time) {
     plot_value(figure, boxed, time.value, time.low, time.high);
 }
 
@@ -32,19 +31,20 @@ static void add_plot(document *doc, const survey *facts, const GPtrArray *boxed)
     guint count = MIN(boxed->len, MAX_PLOTTED_WORKLOADS);
     plot_series(figure, "unboxed", (plot_style){.colour = "#999933"});
     for (guint w = 0; w < count; w++)
-        add_time(figure, name_at(boxed, w),
-                 unboxed_row(facts, name_at(boxed, w), facts->reference));
+        add_time(
+            figure, name_at(boxed, w),
+            estimate_metric(unboxed_row(facts, name_at(boxed, w), facts->reference), METRIC_TIME));
     for (guint a = 0; a < facts->arms->len; a++) {
         const char *arm = name_at(facts->arms, a);
         plot_series(figure, arm, plot_arm_style(arm));
         for (guint w = 0; w < count; w++)
-            add_time(figure, name_at(boxed, w),
-                     results_find_row(facts->run, name_at(boxed, w), arm));
+            add_time(figure, name_at(boxed, w), survey_time(facts, name_at(boxed, w), arm));
     }
-    document_plot(doc, "pairs",
-                  "Unboxed, then boxed on each arm: the median round, and the spread of rounds. "
-                  "Shorter is better.",
-                  figure);
+    document_plot(
+        doc, "pairs",
+        "Unboxed, then boxed on each arm by its paired ratio to the reference, with 95% intervals. "
+        "Shorter is better.",
+        figure);
 }
 
 void part_pairs(document *doc, const survey *facts) {

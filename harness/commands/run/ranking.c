@@ -42,27 +42,66 @@ static int compare_standings(const void *left, const void *right) {
     return (a > b) - (a < b);
 }
 
-/* Each arm is paired with the best itself: two intervals against the base can overlap while the
- * gap between their arms is certain. */
-static void find_leaders(ranking *self, const results_run *run) {
-    self->judged = true;
-    for (guint i = 0; i < self->standings->len; i++) {
-        standing *entry = &g_array_index(self->standings, standing, i);
-        stats_estimate gap = estimate_mean_ratio(run, self->workloads, entry->arm,
-                                                 ranking_at(self, 0).arm, self->metric);
-        if (metric_unit_of(self->metric) == UNIT_BYTES)
-            gap = ranking_as_exact(gap);
-        stats_verdict verdict = stats_judge_ratio(gap);
-        self->judged = self->judged && verdict != STATS_UNKNOWN;
-        /* A noisy best must not carry along an arm that the base plainly beats. */
-        entry->leads = verdict != STATS_HIGHER && stats_judge_ratio(entry->ratio) != STATS_HIGHER;
-        self->leader_count += entry->leads;
+bool ranking_can_count_startup(const survey *facts, const GPtrArray *arms,
+                               const GPtrArray *workloads) {
+    guint interpreters = 0;
+    for (guint a = 0; a < arms->len; a++) {
+        if (isnan(survey_total(facts, workloads, name_at(arms, a), METRIC_STARTUP_RSS)))
+            return false;
+        interpreters += names_hold(facts->cpython_arms, name_at(arms, a));
     }
+    return interpreters == 0 || interpreters == arms->len;
+}
+
+static double whole_peak(const ranking *self, const char *workload, const char *arm) {
+    return survey_median(self->facts, workload, arm, METRIC_STARTUP_RSS) +
+           survey_median(self->facts, workload, arm, METRIC_PEAK_RSS);
+}
+
+static stats_estimate ratio_between(const ranking *self, const char *arm, const char *other) {
+    if (!self->counts_startup)
+        return estimate_mean_ratio(self->facts->run, self->workloads, arm, other, self->metric);
+    guint count = self->workloads->len;
+    g_autofree double *ratios = g_new(double, count);
+    for (guint w = 0; w < count; w++)
+        ratios[w] = whole_peak(self, name_at(self->workloads, w), arm) /
+                    whole_peak(self, name_at(self->workloads, w), other);
+    return (stats_estimate){stats_geometric_mean(ratios, count), NAN, NAN, count};
+}
+
+static stats_verdict judge(const ranking *self, const char *arm, const char *other, guint claims) {
+    stats_estimate gap = ratio_between(self, arm, other);
+    return metric_unit_of(self->metric) == UNIT_BYTES
+               ? stats_judge_ratio(ranking_as_exact(gap))
+               : survey_judge(self->facts, gap, self->workloads, arm, claims);
+}
+
+/* Each arm is paired with the best itself: two intervals against the base can overlap while the
+ * gap between their arms is certain. That is one claim for each of the others. */
+leaders ranking_leaders(const ranking *self, guint findings) {
+    leaders found = {.arms = g_ptr_array_new(), .judged = true, .all_same = true};
+    guint claims = findings * (self->standings->len - 1);
+    for (guint i = 0; i < self->standings->len; i++) {
+        const char *arm = ranking_at(self, i).arm;
+        stats_verdict verdict = judge(self, arm, ranking_at(self, 0).arm, claims);
+        found.judged = found.judged && verdict != STATS_UNKNOWN;
+        /* A noisy best must not carry along an arm that the base plainly beats. */
+        if (verdict == STATS_HIGHER || judge(self, arm, self->base, claims) == STATS_HIGHER)
+            continue;
+        g_ptr_array_add(found.arms, (void *)arm);
+        found.all_same = found.all_same && verdict == STATS_SAME;
+    }
+    return found;
+}
+
+void leaders_clear(leaders *self) {
+    g_ptr_array_unref(self->arms);
 }
 
 ranking *ranking_new(const survey *facts, const GPtrArray *arms, const GPtrArray *workloads,
                      const char *metric) {
     ranking *self = g_new0(ranking, 1);
+    self->facts = facts;
     self->metric = metric;
     self->standings = g_array_new(false, false, sizeof(standing));
     g_autoptr(GPtrArray) large =
@@ -71,18 +110,28 @@ ranking *ranking_new(const survey *facts, const GPtrArray *arms, const GPtrArray
                    &self->workloads);
     if (self->arms->len == 0)
         return self;
+    self->counts_startup =
+        large != NULL && ranking_can_count_startup(facts, self->arms, self->workloads);
     self->base =
         names_hold(self->arms, facts->reference) ? facts->reference : name_at(self->arms, 0);
     for (guint i = 0; i < self->arms->len; i++) {
         standing entry = {.arm = name_at(self->arms, i)};
-        entry.ratio =
-            estimate_mean_ratio(facts->run, self->workloads, entry.arm, self->base, metric);
+        entry.ratio = ratio_between(self, entry.arm, self->base);
         if (entry.ratio.count > 0)
             g_array_append_val(self->standings, entry);
     }
     g_array_sort(self->standings, compare_standings);
-    find_leaders(self, facts->run);
     return self;
+}
+
+ranking *ranking_of_kind(const survey *facts, const GPtrArray *kind, const GPtrArray *workloads,
+                         const char *metric) {
+    if (names_hold(kind, facts->reference))
+        return ranking_new(facts, kind, workloads, metric);
+    g_autoptr(GPtrArray) arms = g_ptr_array_copy((GPtrArray *)kind, NULL, NULL);
+    g_ptr_array_add(arms, (void *)facts->reference);
+    g_autoptr(GPtrArray) alike = survey_like_for_like(facts, workloads);
+    return ranking_new(facts, arms, alike, metric);
 }
 
 void ranking_free(ranking *self) {

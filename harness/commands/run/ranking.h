@@ -6,22 +6,26 @@
 typedef struct {
     const char *arm;
     stats_estimate ratio; /* to the base: a geometric mean over the workloads */
-    bool leads;           /* neither the best nor the base plainly beats it */
 } standing;
 
 typedef struct {
+    const survey *facts;
     const char *metric;
     const char *base;     /* the reference if it takes part, else the first arm; NULL if none */
     GPtrArray *arms;      /* those with the metric for any of the workloads, in the run's order */
     GPtrArray *workloads; /* those for which all of these arms have it */
     GArray *standings;    /* best first; empty without workloads */
-    guint leader_count;
-    bool judged; /* false if the times have no intervals, so that the order may be noise */
+    bool counts_startup;  /* the peaks include what each process held before set-up */
 } ranking;
 
-/* Peak RSS is ranked on the large workloads alone. */
+/* Peak RSS is ranked on the large workloads alone. Start-up counts if every row has it, unless that
+ * would set an interpreter's against our core's. */
 ranking *ranking_new(const survey *facts, const GPtrArray *arms, const GPtrArray *workloads,
                      const char *metric);
+/* The arms of one kind, our core's or real CPython's, together with the reference. If that is of
+ * the other kind, only the workloads that are like for like count. */
+ranking *ranking_of_kind(const survey *facts, const GPtrArray *kind, const GPtrArray *workloads,
+                         const char *metric);
 void ranking_free(ranking *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(ranking, ranking_free)
 
@@ -32,9 +36,25 @@ static inline standing ranking_at(const ranking *self, guint place) {
 /* NAN for an arm that has no standing, or if the ranking is not against this base. */
 stats_estimate ranking_ratio(const ranking *self, const char *arm, const char *base);
 
+/* The arms that neither the best nor the base plainly beats. */
+typedef struct {
+    GPtrArray *arms; /* best first */
+    bool judged;     /* false if the times have no intervals, so that the order may be noise */
+    bool all_same;   /* each is shown to be the same as the best, and not merely unresolved */
+} leaders;
+
+/* `findings` is how many rankings are read together: all their claims hold with 95% confidence. */
+leaders ranking_leaders(const ranking *self, guint findings);
+void leaders_clear(leaders *self);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(leaders, leaders_clear)
+
 /* Narrows both lists as a ranking does. The caller gets the arrays. */
 void ranking_choose(const survey *facts, const GPtrArray *arms, const GPtrArray *workloads,
                     const char *metric, GPtrArray **chosen_arms, GPtrArray **common_workloads);
+
+/* Whether start-up RSS is known for all of these, and compares between them. */
+bool ranking_can_count_startup(const survey *facts, const GPtrArray *arms,
+                               const GPtrArray *workloads);
 
 /* RSS is read once, since it repeats to within a few pages: a lone reading is taken as exact. */
 stats_estimate ranking_as_exact(stats_estimate ratio);

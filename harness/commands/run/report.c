@@ -42,8 +42,7 @@ static void part_findings(document *doc, const survey *facts) {
     findings_overall(doc, facts);
     document_note(
         doc,
-        "Means are geometric, and brackets hold 95%% intervals. A tie is a gap that this run cannot tell from noise, or one under 2%%. Allocation is a few percent of a typical "
-        "Python program, so a 2× here is not a 2× there.");
+        "Means are geometric, and brackets hold 95%% intervals. Arms are the same, or tie, if the whole interval lies within 2%%. Where it is wider and shows no gap, the matter is unresolved. Allocation is a few percent of a typical Python program, so a 2× here is not a 2× there.");
     overview_plot(doc, facts);
     if (facts->arms->len < 2)
         return;

@@ -43,7 +43,7 @@ bool run_request_read(const cli_command *command, int argc, char **argv, measure
                       shard *part, GError **error) {
     g_autofree char *part_text = NULL, *kinds = NULL, *timing = NULL, *cores = NULL,
                     *min_time = NULL, *settle = NULL, *seed = NULL;
-    bool paced = false;
+    gboolean paced = FALSE;
     const GOptionArg text = G_OPTION_ARG_FILENAME;
     const GOptionEntry entries[] = {
         {"shard", 0, 0, text, &part_text, "Run the Ith of N parts; 'report' merges them", "I/N"},

@@ -1,7 +1,6 @@
 #include "survey.h"
 
 #include <math.h>
-#include <string.h>
 
 #define FEW_LINES 6
 
@@ -33,7 +32,7 @@ static void list_arms(survey *self, GHashTable *measured) {
         const results_arm *arm = results_arm_at(self->run, i);
         if (!g_hash_table_contains(measured, arm->name))
             continue;
-        bool is_cpython = g_strcmp0(arm->family, "cpython") == 0;
+        bool is_cpython = arm->spec.is_interpreter;
         g_ptr_array_add(self->arms, arm->name);
         g_ptr_array_add(is_cpython ? self->cpython_arms : self->core_arms, arm->name);
         if (self->reference == NULL || g_str_equal(arm->name, RESULTS_REFERENCE_ARM))
@@ -63,6 +62,9 @@ static void list_workloads(survey *self, GHashTable *measured) {
     }
 }
 
+static GPtrArray *reaching(const survey *self, const GPtrArray *workloads, const char *metric,
+                           double least);
+
 survey *survey_new(const results_run *run) {
     survey *self = g_new(survey, 1);
     *self = (survey){
@@ -84,6 +86,9 @@ survey *survey_new(const results_run *run) {
     }
     list_arms(self, arms);
     list_workloads(self, workloads);
+    self->allocating = reaching(self, self->workloads, METRIC_CALLS_PER_OP, FEWEST_CALLS_PER_OP);
+    if (self->allocating->len == self->workloads->len)
+        g_ptr_array_set_size(self->allocating, 0);
     return self;
 }
 
@@ -92,6 +97,7 @@ void survey_free(survey *self) {
     g_ptr_array_unref(self->core_arms);
     g_ptr_array_unref(self->cpython_arms);
     g_ptr_array_unref(self->workloads);
+    g_ptr_array_unref(self->allocating);
     g_ptr_array_unref(self->groups);
     g_free(self);
 }
@@ -114,6 +120,33 @@ static double typical(const survey *self, const char *workload, const char *metr
     for (guint a = 0; isnan(value) && a < self->arms->len; a++)
         value = survey_median(self, workload, name_at(self->arms, a), metric);
     return value;
+}
+
+stats_estimate survey_time(const survey *self, const char *workload, const char *arm) {
+    const results_row *row = results_find_row(self->run, workload, arm);
+    const results_row *reference = results_find_row(self->run, workload, self->reference);
+    stats_estimate ratio = estimate_ratio(row, reference, METRIC_TIME);
+    if (ratio.count == 0 || self->arms->len == 1)
+        return estimate_metric(row, METRIC_TIME);
+    double level = estimate_median(reference, METRIC_TIME);
+    return (stats_estimate){level * ratio.value, level * ratio.low, level * ratio.high,
+                            ratio.count};
+}
+
+/* Workloads may have had different numbers of rounds, so the typical one stands for them. */
+stats_verdict survey_judge(const survey *self, stats_estimate ratio, const GPtrArray *workloads,
+                           const char *arm, guint comparisons) {
+    g_autofree double *rounds = g_new(double, workloads->len + 1);
+    size_t count = 0;
+    for (guint w = 0; w < workloads->len; w++) {
+        const results_series *series = results_find_series(
+            results_find_row(self->run, name_at(workloads, w), arm), METRIC_TIME);
+        if (series != NULL)
+            rounds[count++] = series->samples->len;
+    }
+    if (count == 0 || isnan(ratio.low))
+        return STATS_UNKNOWN;
+    return stats_judge_ratio(stats_widen(ratio, (size_t)stats_median(rounds, count), comparisons));
 }
 
 double survey_total(const survey *self, const GPtrArray *workloads, const char *arm,
@@ -141,29 +174,37 @@ GPtrArray *survey_large(const survey *self, const GPtrArray *workloads) {
     return reaching(self, workloads, METRIC_PEAK_RSS, LARGE_PEAK_BYTES);
 }
 
-GPtrArray *survey_like_for_like(const GPtrArray *workloads) {
+static bool is_like_for_like(const results_workload *workload) {
     static const char *const groups[] = {"create", "hash", "compare", "set", "heap", "keys", NULL};
+    g_autofree char *group = results_group_of(workload->name);
+    return g_strv_contains(groups, group) && !g_str_has_prefix(workload->name, "set/batch/");
+}
+
+GPtrArray *survey_like_for_like(const survey *self, const GPtrArray *workloads) {
     GPtrArray *chosen = g_ptr_array_new();
-    for (guint i = 0; i < workloads->len; i++) {
-        g_autofree char *group = results_group_of(name_at(workloads, i));
-        /* CPython has no batched calls to set against ours. */
-        if (g_strv_contains(groups, group) &&
-            !g_str_has_prefix(name_at(workloads, i), "set/batch/"))
+    for (guint i = 0; i < workloads->len; i++)
+        if (is_like_for_like(results_find_workload(self->run, name_at(workloads, i))))
             g_ptr_array_add(chosen, workloads->pdata[i]);
-    }
     return chosen;
 }
 
+static const arm_spec *spec_of(const survey *self, const char *arm) {
+    return &results_find_arm(self->run, arm)->spec;
+}
+
 const char *survey_without_freelists(const survey *self, const char *arm) {
-    int base = (int)strcspn(arm, ":");
-    g_autofree char *by_name = g_strdup_printf("%.*s-nofreelist%s", base, arm, arm + base);
-    g_autofree char *by_setting = g_strconcat(arm, ":freelists=off", NULL);
-    for (guint i = 0; i < self->arms->len; i++) {
-        const char *other = name_at(self->arms, i);
-        if (g_str_equal(other, by_name) || g_str_equal(other, by_setting))
-            return other;
+    const arm_spec *with = spec_of(self, arm);
+    for (guint i = 0; arm_spec_has_freelists(with) && i < self->arms->len; i++) {
+        const arm_spec *other = spec_of(self, name_at(self->arms, i));
+        if (!arm_spec_has_freelists(other) && arm_spec_same_but(with, other, "freelists"))
+            return name_at(self->arms, i);
     }
     return NULL;
+}
+
+bool survey_is_plain_interpreter(const survey *self, const char *arm) {
+    const arm_spec *spec = spec_of(self, arm);
+    return spec->is_interpreter && spec->settings->len == 0 && spec->variables->len == 0;
 }
 
 GPtrArray *survey_arms_for_lines(const survey *self) {

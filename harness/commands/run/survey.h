@@ -10,6 +10,9 @@
  */
 #define LARGE_PEAK_BYTES MIB
 
+/* A workload that makes fewer calls an operation than this says little about an allocator. */
+#define FEWEST_CALLS_PER_OP 0.001
+
 typedef struct {
     char *name;
     GPtrArray *workloads;
@@ -26,6 +29,9 @@ typedef struct {
      * they meet only if neither has two arms. */
     GPtrArray *contenders;
     GPtrArray *workloads;
+    /* Those that call the allocator on the reference. Empty if that is all of them, or if calls
+     * were not counted. */
+    GPtrArray *allocating;
     GPtrArray *groups; /* of survey_group */
 } survey;
 
@@ -49,6 +55,12 @@ char *names_joined(const GPtrArray *names, guint most);
 const survey_group *survey_find_group(const survey *self, const char *name);
 /* NAN if it was not measured. */
 double survey_median(const survey *self, const char *workload, const char *arm, const char *metric);
+/* The reference's median time, times the arm's paired ratio to it and that ratio's interval: what
+ * a plot must show to agree with the tables. Without the reference, the arm's own median. */
+stats_estimate survey_time(const survey *self, const char *workload, const char *arm);
+/* The verdict on a mean ratio of times over these workloads, as one of `comparisons` claims. */
+stats_verdict survey_judge(const survey *self, stats_estimate ratio, const GPtrArray *workloads,
+                           const char *arm, guint comparisons);
 /* The sum of the medians; NAN unless the arm has the metric for all of the workloads. */
 double survey_total(const survey *self, const GPtrArray *workloads, const char *arm,
                     const char *metric);
@@ -57,9 +69,11 @@ GPtrArray *survey_measured(const survey *self, const GPtrArray *workloads, const
 /* Those of the workloads whose peak RSS reaches LARGE_PEAK_BYTES on the reference. */
 GPtrArray *survey_large(const survey *self, const GPtrArray *workloads);
 /* Those of the workloads in which our core and real CPython make the same calls. */
-GPtrArray *survey_like_for_like(const GPtrArray *workloads);
+GPtrArray *survey_like_for_like(const survey *self, const GPtrArray *workloads);
 
 /* The arm that differs from this one only in having no freelists, or NULL. */
 const char *survey_without_freelists(const survey *self, const char *arm);
+/* Whether the arm is an interpreter as it comes, with no setting changed. */
+bool survey_is_plain_interpreter(const survey *self, const char *arm);
 /* Every arm if they are few; otherwise, all but the twins without freelists. */
 GPtrArray *survey_arms_for_lines(const survey *self);

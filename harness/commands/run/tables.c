@@ -35,7 +35,10 @@ void table_median_cell(document_table *table, const results_row *row, const char
 static void add_ratio_row(document_table *table, const survey *facts, const char *workload) {
     const results_row *reference = results_find_row(facts->run, workload, facts->reference);
     table_row(table);
-    table_cell(table, CELL_PLAIN, "%s", workload);
+    double left_out = estimate_median(reference, METRIC_KEYS_LEFT_OUT);
+    table_cell(table, left_out > 0 ? CELL_WARNING : CELL_PLAIN, "%s", workload);
+    if (left_out > 0)
+        table_detail(table, "%s keys left out", format_count(left_out).text);
     table_median_cell(table, reference, METRIC_TIME);
     for (guint a = 0; a < facts->arms->len; a++) {
         if (name_at(facts->arms, a) == facts->reference)

@@ -73,13 +73,13 @@ static void add_plot(document *doc, const survey *facts, const GPtrArray *famili
             plot_series(figure, name_at(arms, a), plot_arm_style(name_at(arms, a)));
             for (guint s = 0; s < each->steps->len; s++) {
                 step at = step_at(each, s);
-                stats_estimate time = estimate_metric(
-                    results_find_row(facts->run, at.workload, name_at(arms, a)), METRIC_TIME);
+                stats_estimate time = survey_time(facts, at.workload, name_at(arms, a));
                 plot_point(figure, at.threads, 1e3 / time.value, 1e3 / time.high, 1e3 / time.low);
             }
         }
     }
-    document_plot(doc, "threads", "The median round, and the spread of rounds.", figure);
+    document_plot(doc, "threads",
+                  "Each arm by its paired ratio to the reference, with 95% intervals.", figure);
 }
 
 /* The time per operation on the most threads, over that on the fewest. */
@@ -99,12 +99,17 @@ static void add_table(document *doc, const survey *facts, const GPtrArray *famil
                             step_at(each, each->steps->len - 1).threads, step_at(each, 0).threads);
         table_column(table, title, ALIGN_RIGHT);
     }
-    for (guint a = 0; a < facts->core_arms->len; a++) {
+    for (guint a = 0; a < facts->arms->len; a++) {
+        bool ran = false;
+        for (guint f = 0; f < families->len; f++)
+            ran = ran || scaling_of(facts, families->pdata[f], name_at(facts->arms, a)).count > 0;
+        if (!ran)
+            continue;
         table_row(table);
-        table_cell(table, CELL_PLAIN, "%s", name_at(facts->core_arms, a));
+        table_cell(table, CELL_PLAIN, "%s", name_at(facts->arms, a));
         for (guint f = 0; f < families->len; f++)
             table_speedup_cell(table,
-                               scaling_of(facts, families->pdata[f], name_at(facts->core_arms, a)));
+                               scaling_of(facts, families->pdata[f], name_at(facts->arms, a)));
     }
 }
 
@@ -117,7 +122,7 @@ void part_threads(document *doc, const survey *facts) {
     if (families->len == 0)
         return;
     document_heading(doc, 1, "Threads");
-    document_paragraph(doc, "Each thread has a runtime of its own and does the same work, so "
+    document_paragraph(doc, "Each thread adds the same work, so "
                             "perfect scaling doubles the throughput when the threads double. This "
                             "is wall-clock time: other load on the machine lowers it.");
     add_plot(doc, facts, families);

@@ -15,33 +15,47 @@ static plot *new_throughput_plot(const char *title) {
                     (plot_options){.title = title, .x_label = THROUGHPUT_LABEL, .panels = true});
 }
 
+/* The geometric mean of the reference's medians. */
+static double reference_level(const survey *facts, const GPtrArray *workloads) {
+    g_autofree double *medians = g_new(double, workloads->len + 1);
+    for (guint w = 0; w < workloads->len; w++)
+        medians[w] = survey_median(facts, name_at(workloads, w), facts->reference, METRIC_TIME);
+    return stats_geometric_mean(medians, workloads->len);
+}
+
+/* The ratios are the very ones of the overview table. */
 static void add_plot_of_groups(document *doc, const survey *facts) {
     guint count = MIN(facts->groups->len, MAX_PLOTTED_GROUPS);
-    g_autoptr(GPtrArray) common = g_ptr_array_new_with_free_func((GDestroyNotify)g_ptr_array_unref);
+    bool core_leads = names_hold(facts->core_arms, facts->reference);
+    const GPtrArray *own = core_leads ? facts->core_arms : facts->cpython_arms;
+    const GPtrArray *other = core_leads ? facts->cpython_arms : facts->core_arms;
+    g_autoptr(GPtrArray) ranks = g_ptr_array_new_with_free_func((GDestroyNotify)ranking_free);
     for (guint g = 0; g < count; g++) {
-        g_autoptr(GPtrArray) arms = NULL;
-        GPtrArray *workloads;
-        ranking_choose(facts, facts->arms, survey_group_at(facts, g)->workloads, METRIC_TIME, &arms,
-                       &workloads);
-        g_ptr_array_add(common, workloads);
+        const GPtrArray *workloads = survey_group_at(facts, g)->workloads;
+        g_ptr_array_add(ranks, ranking_of_kind(facts, own, workloads, METRIC_TIME));
+        g_ptr_array_add(ranks, ranking_of_kind(facts, other, workloads, METRIC_TIME));
     }
     plot *figure = new_throughput_plot("Throughput by group: longer is better");
     for (guint a = 0; a < facts->arms->len; a++) {
         const char *arm = name_at(facts->arms, a);
         plot_series(figure, arm, plot_arm_style(arm));
         for (guint g = 0; g < count; g++) {
-            const GPtrArray *workloads = common->pdata[g];
-            g_autofree char *title =
-                g_strdup_printf("%s, %u workload%s", survey_group_at(facts, g)->name,
-                                workloads->len, format_plural(workloads->len));
+            ranking **pair = (ranking **)ranks->pdata + 2 * (size_t)g;
+            guint timed = pair[0]->workloads->len;
+            g_autofree char *title = g_strdup_printf(
+                "%s, %u workload%s", survey_group_at(facts, g)->name, timed, format_plural(timed));
+            double level = reference_level(facts, pair[0]->workloads);
+            stats_estimate ratio =
+                ranking_ratio(pair[!names_hold(own, arm)], arm, facts->reference);
             add_throughput(figure, title,
-                           estimate_mean_metric(facts->run, workloads, arm, METRIC_TIME));
+                           (stats_estimate){level * ratio.value, level * ratio.low,
+                                            level * ratio.high, ratio.count});
         }
     }
-    document_plot(doc, "throughput",
-                  "Geometric means over the workloads of each group that all its arms ran: the "
-                  "median round, and the spread of rounds. Each panel has its own scale.",
-                  figure);
+    g_autofree char *caption = g_strdup_printf(
+        "The geometric mean of `%s` in each group, and the other arms by their paired ratios to it, with 95%% intervals, as in the table by group. Each panel has its own scale.",
+        facts->reference);
+    document_plot(doc, "throughput", caption, figure);
 }
 
 static void add_plot_of_workloads(document *doc, const survey *facts, const survey_group *group,
@@ -50,10 +64,8 @@ static void add_plot_of_workloads(document *doc, const survey *facts, const surv
     for (guint a = 0; a < facts->arms->len; a++) {
         const char *arm = name_at(facts->arms, a);
         plot_series(figure, arm, plot_arm_style(arm));
-        for (guint w = 0; w < MIN(timed->len, MAX_PANELS); w++) {
-            const results_row *row = results_find_row(facts->run, name_at(timed, w), arm);
-            add_throughput(figure, name_at(timed, w), estimate_metric(row, METRIC_TIME));
-        }
+        for (guint w = 0; w < MIN(timed->len, MAX_PANELS); w++)
+            add_throughput(figure, name_at(timed, w), survey_time(facts, name_at(timed, w), arm));
     }
     g_autofree char *name = g_strconcat("throughput-", group->name, NULL);
     document_plot(doc, name,
@@ -94,13 +106,14 @@ void part_time(document *doc, const survey *facts) {
         document_paragraph(doc,
                            "The median time of an operation on `%s`, then each arm's time as a "
                            "multiple of it, from paired rounds, with its 95%% interval. Below 1 is "
-                           "faster. " TIE_MARK " marks a tie, and " FORMAT_ABSENT
-                           " what an arm did not run.",
+                           "faster. " RATIO_LEGEND
+                           ": too noisy to call the same or different. " FORMAT_ABSENT
+                           " is what an arm did not run.",
                            facts->reference);
     table_of_time_ratios(doc, facts, facts->groups->len > 1);
     if (facts->arms->len == 1)
         return;
-    document_begin_fold(doc, "The time of an operation on every arm");
+    document_begin_fold(doc, "The median time of an operation on every arm, unpaired");
     table_of_medians(doc, facts, timed, METRIC_TIME);
     document_end_fold(doc);
 }
