@@ -18,6 +18,34 @@ typedef struct oc_backend_setting {
     const char *help;
 } oc_backend_setting;
 
+typedef enum oc_setting_flag {
+    OC_SETTING_CHANGES_CHECKSUMS = 1 << 0,
+    OC_SETTING_CHANGES_COUNTS = 1 << 1,
+    OC_SETTING_IS_CAPACITY = 1 << 2,
+} oc_setting_flag;
+
+/* What the harness may know of the setting `name`. Any other string may be NULL. */
+typedef struct oc_setting_facts {
+    const char *name;
+    const char *default_value;
+    /* The values that a sweep tries, separated by commas. */
+    const char *sweep;
+    /* A sentence that goes with every result that has this setting. */
+    const char *caveat;
+    unsigned flags;
+} oc_setting_facts;
+
+typedef enum oc_backend_trait {
+    /* It gives memory back after a delay, or is not known not to. */
+    OC_BACKEND_PURGES_ON_A_TIMER = 1 << 0,
+    /* `purge` reaches all that the process's allocators hold. */
+    OC_BACKEND_CAN_PURGE = 1 << 1,
+    /* Small blocks come from pymalloc's arenas. */
+    OC_BACKEND_HAS_ARENAS = 1 << 2,
+    /* It passes blocks on to the process's malloc. That malloc's timer is not its own. */
+    OC_BACKEND_OVER_MALLOC = 1 << 3,
+} oc_backend_trait;
+
 /* A further arm: the backend under fixed settings, written "name=value:name=value". */
 typedef struct oc_backend_preset {
     const char *name;
@@ -63,6 +91,13 @@ typedef struct oc_backend_ops {
     bool (*usage)(const oc_allocator *allocator, oc_backend_usage *usage);
     /* The size that a live block was rounded up to. */
     size_t (*usable_size)(const oc_allocator *allocator, void *block);
+
+    /* Ends with a NULL name. */
+    const oc_setting_facts *facts;
+    /* oc_backend_trait bits, under the settings applied so far. Without it a timer is assumed. */
+    unsigned (*traits)(void);
+    /* A sentence that goes with every result of this backend. */
+    const char *caveat;
 } oc_backend_ops;
 
 extern const oc_backend_ops oc_backend;

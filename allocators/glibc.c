@@ -42,6 +42,22 @@ static const oc_backend_setting settings[SETTING_COUNT + 1] = {
     [HUGETLB] = {"hugetlb", "1 asks for transparent huge pages, 2 for reserved ones"},
 };
 
+static const char freezes[] = "setting it also stops glibc from moving its mmap and trim "
+                              "thresholds, so the arm differs from plain glibc in two ways.";
+
+static const oc_setting_facts facts[] = {
+    {"trim_threshold", .sweep = "131072,1048576,8388608,33554432", .caveat = freezes},
+    {"top_pad", .sweep = "0,131072,1048576,16777216", .caveat = freezes},
+    {"mmap_threshold", .sweep = "131072,1048576,8388608,33554432", .caveat = freezes},
+    {"mmap_max", .sweep = "0,65536", .caveat = freezes},
+    {"mxfast", "128", .sweep = "0,64,128,160"},
+    {"tcache_count", .sweep = "0,7,64,1024"},
+    {"tcache_max", "1032", .sweep = "128,256,512,1032"},
+    {"arena_max", .sweep = "1,2,4,8"},
+    {"hugetlb", "0", .sweep = "0,1"},
+    {0},
+};
+
 /* The loader accepts larger values, which malloc then ignores without a word. */
 static const int64_t greatest[SETTING_COUNT] = {
     [TRIM_THRESHOLD] = INT64_MAX, [TOP_PAD] = INT64_MAX,   [MMAP_THRESHOLD] = 32 << 20,
@@ -139,6 +155,10 @@ static bool read_usage(const oc_allocator *allocator, oc_backend_usage *usage) {
     return glibc_heap_usage(usage);
 }
 
+static unsigned traits(void) {
+    return OC_BACKEND_CAN_PURGE;
+}
+
 const oc_backend_ops oc_backend = {
     .name = "glibc",
     .version = gnu_get_libc_version,
@@ -150,4 +170,6 @@ const oc_backend_ops oc_backend = {
     .purge = system_malloc_purge,
     .usage = read_usage,
     .usable_size = system_malloc_usable_size,
+    .facts = facts,
+    .traits = traits,
 };

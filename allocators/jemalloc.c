@@ -14,6 +14,8 @@
 #define ALL_ARENAS_AS(number) "stats.arenas." TEXT_OF(number) "."
 #define ALL_ARENAS ALL_ARENAS_AS(MALLCTL_ARENAS_ALL)
 
+#define HAS_TCACHE_MAX (JEMALLOC_VERSION_MAJOR * 100 + JEMALLOC_VERSION_MINOR >= 503)
+
 enum {
     DIRTY_DECAY_MS,
     MUZZY_DECAY_MS,
@@ -33,7 +35,11 @@ enum {
 static const oc_backend_setting settings[SETTING_COUNT + 1] = {
     [DIRTY_DECAY_MS] = {"dirty_decay_ms", "how long unused pages stay resident; -1 is for ever"},
     [MUZZY_DECAY_MS] = {"muzzy_decay_ms", "how long lazily freed pages stay; -1 is for ever"},
+#if HAS_TCACHE_MAX
     [TCACHE_MAX] = {"tcache_max", "largest block in a thread's cache"},
+#else
+    [TCACHE_MAX] = {"lg_tcache_max", "log2 of the largest block in a thread's cache"},
+#endif
     [OVERSIZE_THRESHOLD] = {"oversize_threshold", "blocks this large are purged when freed"},
     [LG_EXTENT_MAX_ACTIVE_FIT] = {"lg_extent_max_active_fit",
                                   "log2 of how much larger than a request a reused extent may be"},
@@ -44,6 +50,23 @@ static const oc_backend_setting settings[SETTING_COUNT + 1] = {
     [THP] = {"thp", "transparent huge pages: default, always or never"},
     [METADATA_THP] = {"metadata_thp", "huge pages for metadata: disabled, auto or always"},
     [PERCPU_ARENA] = {"percpu_arena", "an arena per CPU: disabled, percpu or phycpu"},
+};
+
+static const oc_setting_facts facts[] = {
+    {"dirty_decay_ms", "10000", .sweep = "0,10,100,1000,10000,-1"},
+    {"muzzy_decay_ms", "0", .sweep = "0,10,100,1000,10000,-1"},
+    {"tcache_max", "32768", .sweep = "1024,4096,32768,262144"},
+    {"lg_tcache_max", "15", .sweep = "10,12,15,18"},
+    {"oversize_threshold", "8388608", .sweep = "1048576,8388608,67108864"},
+    {"lg_extent_max_active_fit", "6", .sweep = "2,6,12,64"},
+    {"narenas", .sweep = "1,2,4,8"},
+    {"background_thread", "off", .sweep = "off,on"},
+    {"tcache", "on", .sweep = "off,on"},
+    {"retain", "on", .sweep = "off,on"},
+    {"thp", "default", .sweep = "default,always,never"},
+    {"metadata_thp", "disabled", .sweep = "disabled,auto,always"},
+    {"percpu_arena", "disabled", .sweep = "disabled,percpu"},
+    {0},
 };
 
 typedef enum { SIZE, UNSIGNED, SWITCH, WORD } option_type;
@@ -183,6 +206,15 @@ static bool read_usage(const oc_allocator *allocator, oc_backend_usage *usage) {
     return true;
 }
 
+/* Dirty pages that never decay never become muzzy. */
+static unsigned traits(void) {
+    ssize_t dirty_ms = 1, muzzy_ms = 1;
+    read_control("opt.dirty_decay_ms", &dirty_ms, sizeof dirty_ms);
+    read_control("opt.muzzy_decay_ms", &muzzy_ms, sizeof muzzy_ms);
+    bool timed = dirty_ms > 0 || (dirty_ms == 0 && muzzy_ms > 0);
+    return OC_BACKEND_CAN_PURGE | (timed ? OC_BACKEND_PURGES_ON_A_TIMER : 0);
+}
+
 const oc_backend_ops oc_backend = {
     .name = "jemalloc",
     .version = version,
@@ -194,4 +226,6 @@ const oc_backend_ops oc_backend = {
     .purge = system_malloc_purge,
     .usage = read_usage,
     .usable_size = system_malloc_usable_size,
+    .facts = facts,
+    .traits = traits,
 };

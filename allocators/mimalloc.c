@@ -8,6 +8,7 @@
 #include <ctype.h>
 #include <mimalloc.h>
 #include <stdio.h>
+#include <string.h>
 
 /* 32 for 3.2.x, whichever of its three ways the header writes the version. */
 #if MI_MALLOC_VERSION >= 10000
@@ -18,6 +19,10 @@
 #define MINOR_RELEASE (MI_MALLOC_VERSION / 10)
 #endif
 
+#define HAS_ALLOW_THP (MI_MALLOC_VERSION >= 316 || (MI_MALLOC_VERSION >= 226 && MI_MALLOC_VERSION < 300))
+/* In 3.0 and 3.1 a full page leaves its heap, so a visit would miss most blocks. */
+#define HAS_USAGE (MINOR_RELEASE != 30 && MINOR_RELEASE != 31)
+
 /* 2.1.2 replaced the decommit options with the purge options. */
 #if MI_MALLOC_VERSION >= 212
 static const oc_backend_setting settings[] = {
@@ -26,11 +31,18 @@ static const oc_backend_setting settings[] = {
     {"arena_purge_mult", "how many times longer the delay is for whole arenas"},
     {"arena_eager_commit", "1 commits a new arena at once"},
     {"allow_large_os_pages", "on uses huge pages"},
+#if HAS_ALLOW_THP
+    {"allow_thp", "off does without transparent huge pages, which can double a small heap"},
+#endif
     {NULL, NULL},
 };
 static const mi_option_t options[] = {mi_option_purge_delay, mi_option_purge_decommits,
                                       mi_option_arena_purge_mult, mi_option_arena_eager_commit,
-                                      mi_option_allow_large_os_pages};
+                                      mi_option_allow_large_os_pages,
+#if HAS_ALLOW_THP
+ mi_option_allow_thp,
+#endif
+};
 #else
 static const oc_backend_setting settings[] = {
     {"decommit_delay", "milliseconds before unused pages are decommitted"},
@@ -40,13 +52,32 @@ static const oc_backend_setting settings[] = {
     {"eager_commit_delay", "segments of each thread that are committed lazily"},
     {"page_reset", "on resets a page as soon as it is free"},
     {"large_os_pages", "on uses huge pages"},
+    {"purge_delay", "both delays at once, under the name that later releases use"},
     {NULL, NULL},
 };
 static const mi_option_t options[] = {
     mi_option_decommit_delay, mi_option_segment_decommit_delay, mi_option_allow_decommit,
     mi_option_eager_commit,   mi_option_eager_commit_delay,     mi_option_page_reset,
-    mi_option_large_os_pages};
+    mi_option_large_os_pages, mi_option_decommit_delay};
 #endif
+
+/* Defaults change from one release to the next. */
+static const oc_setting_facts facts[] = {
+    {"purge_delay", .sweep = "0,10,100,1000"},
+    {"purge_decommits", .sweep = "off,on"},
+    {"arena_purge_mult", .sweep = "1,10,100"},
+    {"arena_eager_commit", .sweep = "0,1"},
+    {"allow_large_os_pages", .sweep = "off,on"},
+    {"allow_thp", .sweep = "off,on"},
+    {"decommit_delay", .sweep = "0,10,100,1000"},
+    {"segment_decommit_delay", .sweep = "0,10,100,1000"},
+    {"allow_decommit", .sweep = "off,on"},
+    {"eager_commit", .sweep = "off,on"},
+    {"eager_commit_delay", .sweep = "0,1,4,16"},
+    {"page_reset", .sweep = "off,on"},
+    {"large_os_pages", .sweep = "off,on"},
+    {0},
+};
 
 static const char *version(void) {
     static char text[40];
@@ -73,6 +104,10 @@ static bool export_setting(const char *name, const char *value, oc_backend_error
     int64_t number;
     if (backend_find_setting(settings, name, error) < 0 || !parse(name, value, &number, error))
         return false;
+    if (MI_MALLOC_VERSION < 212 && strcmp(name, "purge_delay") == 0)
+        return number < 0 ? backend_fail(error, "mimalloc %s has allow_decommit=off for never", version())
+                          : backend_export_number("MIMALLOC_DECOMMIT_DELAY", number, error) &&
+                            backend_export_number("MIMALLOC_SEGMENT_DECOMMIT_DELAY", number, error);
     char variable[64];
     snprintf(variable, sizeof variable, "MIMALLOC_%s", name);
     for (char *letter = variable; *letter != '\0'; letter++)
@@ -107,8 +142,8 @@ static bool count_page(const mi_heap_t *heap, const mi_heap_area_t *page, void *
                        size_t block_size, void *total) {
     (void)heap, (void)block, (void)block_size;
     oc_backend_usage *usage = total;
-    /* Before 2.0.6, `used` was in bytes. */
-    size_t used = MI_MALLOC_VERSION >= 206 ? page->used * page->block_size : page->used;
+    /* `used` counts blocks, but bytes in 2.0.6. */
+    size_t used = mi_version() == 206 ? page->used : page->used * page->block_size;
     usage->allocated += used;
     usage->pinned += page->committed - used;
     return true;
@@ -136,6 +171,16 @@ static bool read_usage(const oc_allocator *allocator, oc_backend_usage *usage) {
     return true;
 }
 
+static unsigned traits(void) {
+#if MI_MALLOC_VERSION >= 212
+    bool timed = mi_option_get(mi_option_purge_delay) > 0;
+#else
+    bool timed = mi_option_get(mi_option_decommit_delay) > 0 ||
+                 mi_option_get(mi_option_segment_decommit_delay) > 0;
+#endif
+    return OC_BACKEND_CAN_PURGE | (timed ? OC_BACKEND_PURGES_ON_A_TIMER : 0);
+}
+
 const oc_backend_ops oc_backend = {
     .name = "mimalloc",
     .version = version,
@@ -145,7 +190,10 @@ const oc_backend_ops oc_backend = {
     .open = open_allocator,
     .prove = prove,
     .purge = system_malloc_purge,
-    /* In 3.0 and 3.1 a full page leaves its heap, so a visit would miss most blocks. */
-    .usage = MINOR_RELEASE == 30 || MINOR_RELEASE == 31 ? NULL : read_usage,
+    .usage = HAS_USAGE ? read_usage : NULL,
     .usable_size = system_malloc_usable_size,
+    .facts = facts,
+    .caveat = HAS_USAGE ? NULL : "releases 3.0 and 3.1 cannot list their full pages, so the memory "
+                                 "breakdown has no figures from the allocator.",
+    .traits = traits,
 };

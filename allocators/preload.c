@@ -27,10 +27,15 @@ static bool prove(const oc_allocator *allocator, const char *library, oc_backend
     return backend_prove_system(allocator, library, error);
 }
 
+static unsigned traits(void) {
+    return OC_BACKEND_PURGES_ON_A_TIMER | (system_malloc_can_purge() ? OC_BACKEND_CAN_PURGE : 0);
+}
+
 const oc_backend_ops oc_backend = {
     .name = "preload",
     .version = version,
     .open = open_allocator,
     .prove = prove,
     .purge = system_malloc_purge,
+    .traits = traits,
 };

@@ -12,6 +12,18 @@
 
 static const oc_backend_preset presets[] = {{"pymalloc-tuned", PM_TUNED_SETTINGS}, {NULL, NULL}};
 
+static const oc_setting_facts facts[] = {
+    {"arena_size", "1M", .sweep = "256K,1M,4M,16M"},
+    {"arena_source", "mmap", .sweep = "mmap,region,malloc"},
+    {"prefault", "off", .sweep = "off,2%,10%,on"},
+    {"huge_pages", "off", .sweep = "off,64M,on"},
+    {"keep_arenas", "0", .sweep = "0,4,16,64,all"},
+    {"keep_ms", "forever", .sweep = "1,10,100,1000,forever"},
+    {"purge_pools_ms", "never", .sweep = "0,10,100,1000,never"},
+    {"rewind_pools", "off", .sweep = "off,on"},
+    {0},
+};
+
 /* Written only before the first open. */
 static pm_policy changed_policy;
 static const pm_policy *policy = &pm_cpython_policy;
@@ -77,6 +89,13 @@ static size_t usable_size(const oc_allocator *allocator, void *block) {
     return size != 0 ? size : system_malloc_usable_size(allocator, block);
 }
 
+static unsigned traits(void) {
+    bool timed = policy->keep_ms != PM_UNLIMITED || policy->purge_pools_ms != PM_UNLIMITED;
+    return OC_BACKEND_HAS_ARENAS | OC_BACKEND_OVER_MALLOC |
+           (timed ? OC_BACKEND_PURGES_ON_A_TIMER : 0) |
+           (system_malloc_can_purge() ? OC_BACKEND_CAN_PURGE : 0);
+}
+
 const oc_backend_ops oc_backend = {
     .name = "pymalloc",
     .version = version,
@@ -89,4 +108,6 @@ const oc_backend_ops oc_backend = {
     .purge = purge,
     .usage = read_usage,
     .usable_size = usable_size,
+    .facts = facts,
+    .traits = traits,
 };

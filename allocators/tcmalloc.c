@@ -18,6 +18,14 @@ static const oc_backend_setting settings[SETTING_COUNT + 1] = {
     [HEAP_LIMIT_MB] = {"heap_limit_mb", "MiB past which free pages go back, then malloc fails"},
 };
 
+static const oc_setting_facts facts[] = {
+    {"release_rate", "1", .sweep = "0,1,5,10"},
+    {"aggressive_decommit", "off", .sweep = "off,on"},
+    {"max_total_thread_cache_bytes", "33554432", .sweep = "1048576,8388608,33554432,268435456"},
+    {"heap_limit_mb", "0", .sweep = "0,1024,4096"},
+    {0},
+};
+
 static const struct {
     const char *variable, *property;
 } tunables[SETTING_COUNT] = {
@@ -115,6 +123,11 @@ static bool read_usage(const oc_allocator *allocator, oc_backend_usage *usage) {
     return true;
 }
 
+/* It paces its releases by the pages freed, not by the clock. */
+static unsigned traits(void) {
+    return OC_BACKEND_CAN_PURGE;
+}
+
 const oc_backend_ops oc_backend = {
     .name = "tcmalloc",
     .version = version,
@@ -126,4 +139,6 @@ const oc_backend_ops oc_backend = {
     .purge = system_malloc_purge,
     .usage = read_usage,
     .usable_size = system_malloc_usable_size,
+    .facts = facts,
+    .traits = traits,
 };

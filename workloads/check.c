@@ -26,8 +26,13 @@ static bool run_empty(wl_context *context, uint64_t *checksum) {
     return true;
 }
 
+static size_t block_bytes(const wl_context *context) {
+    size_t total = context->workload->parameter;
+    return total < BLOCK_BYTES ? total : BLOCK_BYTES;
+}
+
 static bool set_up_rss(wl_context *context) {
-    context->operations = context->workload->parameter / BLOCK_BYTES;
+    context->operations = context->workload->parameter / block_bytes(context);
     context->state = wl_scratch_new(context, context->operations, sizeof(void *));
     return context->state != NULL;
 }
@@ -37,10 +42,10 @@ static bool run_rss(wl_context *context, uint64_t *checksum) {
     unsigned char **blocks = context->state;
     size_t count = 0;
     for (; count < context->operations; count++) {
-        unsigned char *block = blocks[count] = wl_block_new(context->env, BLOCK_BYTES);
+        unsigned char *block = blocks[count] = wl_block_new(context->env, block_bytes(context));
         if (block == NULL)
             break;
-        for (size_t offset = 0; offset < BLOCK_BYTES; offset += SMALLEST_PAGE_BYTES)
+        for (size_t offset = 0; offset < block_bytes(context); offset += SMALLEST_PAGE_BYTES)
             block[offset] = (unsigned char)count;
         wl_escape(block);
         wl_mark(context, WL_PROGRESS);
@@ -87,6 +92,8 @@ const wl_workload wl_group_check[] = {
      .setup = set_up_empty, .run = run_empty},
     {"check/rss/256m", "Touches exactly 256 MiB through the arm's allocator", ALONE | WL_COLD,
      (size_t)256 << 20, .setup = set_up_rss, .run = run_rss, .teardown = tear_down_rss},
+    {"check/rss/244k", "Touches exactly 244 KiB, which the kernel's counters miss", ALONE | WL_COLD,
+     (size_t)244 << 10, .setup = set_up_rss, .run = run_rss, .teardown = tear_down_rss},
     {"check/crash", "Dies of SIGSEGV", ALONE, .setup = set_up_one_operation, .run = run_crash},
     {"check/hang", "Never finishes", ALONE, .setup = set_up_one_operation, .run = run_hang},
     {"check/error", "Reports an error", WL_HIDDEN, .setup = set_up_one_operation, .run = run_error},

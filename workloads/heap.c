@@ -6,6 +6,9 @@ enum {
     MARK_EVERY = 16384,
     LONGEST_TUPLE = 32,
     LIFETIME_TURNS = 4,
+    LIFETIME_LENGTHS = 8,
+    /* Twice what a tuple freelist holds. With no more than it holds, no call reaches the allocator. */
+    LEAST_SLOTS_A_LENGTH = 4000,
     ONE_SURVIVOR_IN = 64,
     ONE_CARRIED_OVER_IN = 8,
     CYCLE_TURNS = 4,
@@ -14,15 +17,16 @@ enum {
 static const size_t phase_lengths[] = {2, 12, 5, 24};
 enum { PHASES = sizeof phase_lengths / sizeof *phase_lengths };
 
-static bool set_up_turns(wl_context *context, size_t turns) {
+static bool set_up_turns(wl_context *context, size_t turns, size_t least_slots) {
     size_t slots = wl_scaled(context, context->workload->parameter);
+    slots = slots > least_slots ? slots : least_slots;
     return wl_fixture_new(context, slots * turns) != NULL &&
            wl_fixture_left(context, WL_SMALL_INPUTS + LONGEST_TUPLE, wl_make_int, 0, 0) &&
            wl_fixture_right(context, slots, NULL, 0, 0);
 }
 
 static bool set_up_once(wl_context *context) {
-    return set_up_turns(context, 1);
+    return set_up_turns(context, 1, LEAST_SLOTS_A_LENGTH);
 }
 
 static inline void note_progress(wl_context *context, size_t step) {
@@ -67,7 +71,7 @@ static bool run_live(wl_context *context, uint64_t *checksum) {
 }
 
 static bool set_up_lifetimes(wl_context *context) {
-    return set_up_turns(context, LIFETIME_TURNS);
+    return set_up_turns(context, LIFETIME_TURNS, (size_t)LIFETIME_LENGTHS * LEAST_SLOTS_A_LENGTH);
 }
 
 /* Each new object takes a random one's place, so lifetimes are exponential. */
@@ -79,7 +83,7 @@ static bool run_lifetimes(wl_context *context, uint64_t *checksum) {
         size_t slots = fixture->right_count;
         wl_object **slot = &fixture->right[i < slots ? i : wl_random_below(&random, slots)];
         sum = drop(context->env, slot, sum);
-        if ((*slot = new_tuple(context, i, 1 + wl_random_below(&random, 8))) == NULL)
+        if ((*slot = new_tuple(context, i, 1 + wl_random_below(&random, LIFETIME_LENGTHS))) == NULL)
             return wl_call_failed(context);
     }
     wl_mark(context, WL_PEAK);
@@ -110,7 +114,7 @@ static bool run_survivors(wl_context *context, uint64_t *checksum) {
 }
 
 static bool set_up_phases(wl_context *context) {
-    if (!set_up_turns(context, 1))
+    if (!set_up_turns(context, 1, LEAST_SLOTS_A_LENGTH))
         return false;
     size_t slots = context->operations, carried = (slots - 1) / ONE_CARRIED_OVER_IN + 1;
     context->operations += (PHASES - 1) * (slots - carried);
@@ -152,7 +156,8 @@ static wl_object *new_cycle(wl_env *env, wl_object *label) {
 }
 
 static bool set_up_cycles(wl_context *context) {
-    return set_up_turns(context, CYCLE_TURNS);
+    /* No freelist holds a list's items. */
+    return set_up_turns(context, CYCLE_TURNS, 1);
 }
 
 /* What each collection finds stays out of the checksum: in CPython the interpreter's own objects

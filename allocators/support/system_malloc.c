@@ -36,6 +36,13 @@ size_t system_malloc_usable_size(const oc_allocator *allocator, void *block) {
     return malloc_usable_size(block);
 }
 
+bool system_malloc_can_purge(void) {
+    return backend_malloc_symbol("mallctl") != NULL || backend_malloc_symbol("mi_collect") != NULL ||
+           (backend_malloc_symbol("MallocExtension_MarkThreadIdle") != NULL &&
+            backend_malloc_symbol("MallocExtension_ReleaseFreeMemory") != NULL) ||
+           backend_malloc_symbol("malloc_trim") != NULL;
+}
+
 void system_malloc_purge(const oc_allocator *allocator) {
     (void)allocator;
     int (*jemalloc_control)(const char *, void *, size_t *, void *, size_t) =

@@ -10,3 +10,5 @@ size_t system_malloc_usable_size(const oc_allocator *allocator, void *block);
 
 /* Calls the provider's purge, if it has one of jemalloc's, mimalloc's, tcmalloc's or glibc's. */
 void system_malloc_purge(const oc_allocator *allocator);
+/* Whether it has one. glibc's malloc_trim does nothing for another library's heap. */
+bool system_malloc_can_purge(void);

@@ -320,6 +320,8 @@ results_arm *arm_store(const arm *self, results_run *run) {
     results_set_text(&entry->checksum_class, self->checksum_class);
     entry->freelists = self->freelists;
     arm_spec_copy(&entry->spec, &self->spec);
+    if (self->runner->caveat != NULL)
+        results_add_note(run, "`%s`: %s", self->runner->backend, self->runner->caveat);
     for (guint i = 0; i < self->spec.settings->len; i++) {
         const setting_info *facts = arm_setting(self, named_text_at(self->spec.settings, i)->name);
         if (facts != NULL && facts->caveat != NULL)

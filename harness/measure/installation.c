@@ -43,6 +43,7 @@ static void runner_free(gpointer data) {
     g_strfreev(runner->argv);
     g_free(runner->missing);
     g_free(runner->version);
+    g_free(runner->caveat);
     g_free(runner->malloc_library);
     g_ptr_array_unref(runner->settings);
     g_ptr_array_unref(runner->core_settings);
@@ -91,6 +92,7 @@ static void read_settings(json_object *description, const char *key, GPtrArray *
 static void read_description(runner_info *runner, json_object *description) {
     runner->version = g_strdup(runner_json_text(description, "version"));
     runner->malloc_library = g_strdup(runner_json_text(description, "malloc_library"));
+    runner->caveat = g_strdup(json_member_text(description, "caveat"));
     runner->declares_traits = arm_traits_from_json(description, &runner->traits);
     read_settings(description, "settings", runner->settings);
     read_settings(description, "core_settings", runner->core_settings);

@@ -5,6 +5,7 @@
 
 #include <dlfcn.h>
 #include <stdio.h>
+#include <string.h>
 
 static const struct {
     wl_flag flag;
@@ -17,6 +18,7 @@ static const struct {
     {WL_READS_TRACE, "reads_trace"},
     {WL_HIDDEN, "hidden"},
     {WL_EXPLAINS_MEMORY, "explains_memory"},
+    {WL_NO_HEADLINE | WL_THREADED | WL_HIDDEN | WL_READS_TRACE, "no_headline"},
 };
 
 /* Leaves the object open. */
@@ -31,21 +33,81 @@ static void print_entry(bool first, const char *name, const char *text) {
     putchar('}');
 }
 
+/* The settings of the objects, in our core or in an interpreter. The last stands for the rest. */
+static const oc_setting_facts core_facts[] = {
+    {"freelists", "on", "on,off", .flags = OC_SETTING_CHANGES_COUNTS},
+    {"tuple_hash", "xxhash", "xxhash,legacy",
+     .flags = OC_SETTING_CHANGES_CHECKSUMS | OC_SETTING_CHANGES_COUNTS},
+    {"str_hash", "siphash13", "siphash13,siphash24,fnv",
+     .flags = OC_SETTING_CHANGES_CHECKSUMS | OC_SETTING_CHANGES_COUNTS},
+    {"hash_seed", NULL, "0,1,2,3",
+     .flags = OC_SETTING_CHANGES_CHECKSUMS | OC_SETTING_CHANGES_COUNTS},
+    {"hash_cache", "on", "on,off",
+     "a tuple keeps the 8 bytes of its cached hash when this is off, so RSS does not show what "
+     "they cost. With size classes of 16 bytes, that is 16 bytes for every other length.",
+     OC_SETTING_CHANGES_COUNTS},
+    {.sweep = "0,1,4,16,100,400,2000,10000,100000",
+     .flags = OC_SETTING_IS_CAPACITY | OC_SETTING_CHANGES_COUNTS},
+};
+
+static void print_flag(const char *name, unsigned is_set) {
+    if (is_set)
+        printf(",\"%s\":true", name);
+}
+
+/* `facts` ends with the entry for the settings that it does not name. */
+static void print_setting(bool first, oc_backend_setting setting, const oc_setting_facts *facts) {
+    begin_entry(first, setting.name, setting.help);
+    if (facts != NULL) {
+        while (facts->name != NULL && strcmp(facts->name, setting.name) != 0)
+            facts++;
+        const char *texts[][2] = {
+            {"default", facts->default_value}, {"sweep", facts->sweep}, {"caveat", facts->caveat}};
+        for (size_t i = 0; i < sizeof texts / sizeof *texts; i++)
+            if (texts[i][1] != NULL)
+                json_print_field(texts[i][0], texts[i][1]);
+        print_flag("changes_checksums", facts->flags & OC_SETTING_CHANGES_CHECKSUMS);
+        print_flag("changes_counts", facts->flags & OC_SETTING_CHANGES_COUNTS);
+        print_flag("is_capacity", facts->flags & OC_SETTING_IS_CAPACITY);
+    }
+    putchar('}');
+}
+
+/* Leaves the object open. */
+static void begin_description(const oc_backend_ops *backend) {
+    fputs("{\"backend\":", stdout);
+    json_print_string(backend->name);
+    if (backend->traits == NULL)
+        return;
+    unsigned traits = backend->traits();
+    printf(",\"traits\":{\"purges_on_a_timer\":%s",
+           traits & OC_BACKEND_PURGES_ON_A_TIMER ? "true" : "false");
+    print_flag("can_purge", traits & OC_BACKEND_CAN_PURGE);
+    print_flag("has_arenas", traits & OC_BACKEND_HAS_ARENAS);
+    print_flag("over_malloc", traits & OC_BACKEND_OVER_MALLOC);
+    putchar('}');
+}
+
+void describe_traits(void) {
+    begin_description(host_backend());
+    puts("}");
+}
+
 static void print_workloads(void) {
     const wl_workload *workload;
     for (size_t i = 0; (workload = wl_workload_at(i)) != NULL; i++) {
         begin_entry(i == 0, workload->name, workload->summary != NULL ? workload->summary : "");
         for (size_t f = 0; f < sizeof flag_names / sizeof *flag_names; f++)
-            if (workload->flags & flag_names[f].flag)
-                printf(",\"%s\":true", flag_names[f].name);
+            print_flag(flag_names[f].name, workload->flags & flag_names[f].flag);
         putchar('}');
     }
 }
 
 void describe_runner(void) {
     const oc_backend_ops *backend = host_backend();
-    fputs("{\"backend\":", stdout);
-    json_print_string(backend->name);
+    begin_description(backend);
+    if (backend->caveat != NULL)
+        json_print_field("caveat", backend->caveat);
     json_print_field("version", backend->version());
     Dl_info owner;
     if (dladdr(dlsym(RTLD_DEFAULT, "malloc"), &owner) != 0)
@@ -53,11 +115,11 @@ void describe_runner(void) {
 
     fputs(",\"settings\":[", stdout);
     for (const oc_backend_setting *s = backend->settings; s != NULL && s->name != NULL; s++)
-        print_entry(s == backend->settings, s->name, s->help);
+        print_setting(s == backend->settings, *s, backend->facts);
     fputs("],\"core_settings\":[", stdout);
     oc_backend_setting core;
     for (size_t i = 0; (core = host_core_setting(i)).name != NULL; i++)
-        print_entry(i == 0, core.name, core.help);
+        print_setting(i == 0, core, core_facts);
     fputs("],\"presets\":[", stdout);
     for (const oc_backend_preset *p = backend->presets; p != NULL && p->name != NULL; p++)
         print_entry(p == backend->presets, p->name, p->settings);

@@ -2,3 +2,5 @@
 #pragma once
 
 void describe_runner(void);
+/* Prints the backend's traits under the settings applied, as JSON. */
+void describe_traits(void);

@@ -178,5 +178,6 @@ bool host_purge(wl_env *env) {
     oc_freelists_clear(wl_runtime(env));
     if (oc_backend.purge != NULL)
         oc_backend.purge(host_backend_allocator(env));
-    return oc_backend.purge != NULL;
+    return oc_backend.purge != NULL &&
+           (oc_backend.traits == NULL || (oc_backend.traits() & OC_BACKEND_CAN_PURGE));
 }

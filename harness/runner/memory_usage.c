@@ -6,23 +6,35 @@
 #include <string.h>
 #include <unistd.h>
 
-static bool read_kib(const char *status, const char *label, double *bytes) {
-    const char *line = strstr(status, label);
+static bool read_kib(const char *path, const char *label, double *bytes) {
+    int file = open(path, O_RDONLY | O_CLOEXEC);
+    if (file < 0)
+        return false;
+    char text[16384];
+    ssize_t length = read(file, text, sizeof text - 1);
+    close(file);
+    text[length > 0 ? length : 0] = '\0';
+    const char *line = strstr(text, label);
     if (line != NULL)
         *bytes = 1024.0 * (double)strtoull(line + strlen(label), NULL, 10);
     return line != NULL;
 }
 
+bool memory_usage_estimate(memory_usage *usage) {
+    return read_kib("/proc/self/status", "\nVmRSS:", &usage->rss_bytes) &&
+           read_kib("/proc/self/status", "\nVmHWM:", &usage->peak_rss_bytes);
+}
+
+/* Some sandboxes have no smaps_rollup. */
 bool memory_usage_read(memory_usage *usage) {
-    int file = open("/proc/self/status", O_RDONLY | O_CLOEXEC);
-    if (file < 0)
-        return false;
-    char status[16384];
-    ssize_t length = read(file, status, sizeof status - 1);
-    close(file);
-    status[length > 0 ? length : 0] = '\0';
-    return read_kib(status, "\nVmRSS:", &usage->rss_bytes) &&
-           read_kib(status, "\nVmHWM:", &usage->peak_rss_bytes);
+    return (read_kib("/proc/self/smaps_rollup", "\nRss:", &usage->rss_bytes) &&
+            read_kib("/proc/self/status", "\nVmHWM:", &usage->peak_rss_bytes)) ||
+           memory_usage_estimate(usage);
+}
+
+double memory_usage_slack_bytes(void) {
+    long cpus = sysconf(_SC_NPROCESSORS_ONLN);
+    return (double)(cpus * (cpus > 16 ? 2 * cpus : 32)) * getpagesize();
 }
 
 __attribute__((no_sanitize("address", "thread", "undefined"))) static int

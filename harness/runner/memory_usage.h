@@ -8,8 +8,12 @@ typedef struct memory_usage {
     double rss_bytes, peak_rss_bytes;
 } memory_usage;
 
-/* Allocates nothing. */
+/* Neither allocates. The first walks the page tables, so its RSS is exact. The second's RSS, and
+ * the peak of both, are the kernel's counters. */
 bool memory_usage_read(memory_usage *usage);
+bool memory_usage_estimate(memory_usage *usage);
+/* How far those counters may be off, since each CPU holds back a batch of pages. */
+double memory_usage_slack_bytes(void);
 
 /* Makes all loaded code and some stack resident, so that later growth is the heap's alone, and
  * restarts the kernel's record of the peak. */

@@ -9,10 +9,12 @@
 
 typedef struct watch {
     memory_usage start;
-    double start_ms, paused_at_ms, peak_bytes;
+    double start_ms, paused_at_ms;
+    /* Growth: the latest and the highest that we read, and the highest that the kernel saw. */
+    double latest_bytes, peak_bytes, kernel_peak_bytes, slack_bytes;
     /* One timeline point stands for `stride` readings, of which the last has seen `merged`. */
     size_t stride, merged;
-    bool marked, freed, unreadable;
+    bool marked, marked_peak, freed, unreadable;
 } watch;
 
 static timeline_point higher(timeline_point a, timeline_point b) {
@@ -39,19 +41,27 @@ static void add_point(sample *self, timeline_point point, bool mergeable) {
     w->merged = mergeable;
 }
 
-static double read_growth(watch *w) {
+static double read_growth(watch *w, bool exactly) {
     memory_usage now = w->start;
-    w->unreadable |= !memory_usage_read(&now);
+    w->unreadable |= !(exactly ? memory_usage_read(&now) : memory_usage_estimate(&now));
+    w->latest_bytes = now.rss_bytes - w->start.rss_bytes;
+    if (w->latest_bytes > w->peak_bytes)
+        w->peak_bytes = w->latest_bytes;
     /* The kernel's peak also sees between our readings, unless it dates from before the start. */
-    double peak = now.peak_rss_bytes > w->start.peak_rss_bytes ? now.peak_rss_bytes : now.rss_bytes;
-    if (peak - w->start.rss_bytes > w->peak_bytes)
-        w->peak_bytes = peak - w->start.rss_bytes;
-    return now.rss_bytes - w->start.rss_bytes;
+    if (now.peak_rss_bytes > w->start.peak_rss_bytes)
+        w->kernel_peak_bytes = now.peak_rss_bytes - w->start.rss_bytes;
+    return w->latest_bytes;
 }
 
-static double observe(sample *self, bool mergeable) {
+/* An exact reading at the workload's peak beats a kernel's figure that is within its error. */
+static double peak_of(const watch *w) {
+    double excess = w->kernel_peak_bytes - w->peak_bytes;
+    return excess > (w->marked_peak ? w->slack_bytes : 0) ? w->kernel_peak_bytes : w->peak_bytes;
+}
+
+static double observe(sample *self, bool mergeable, bool exactly) {
     watch *w = self->context.runner;
-    double growth = read_growth(w);
+    double growth = read_growth(w, exactly);
     add_point(self, (timeline_point){clock_ms() - w->start_ms, growth}, mergeable);
     return growth;
 }
@@ -71,14 +81,14 @@ static void use_lightly(wl_env *env, double duration_ms) {
 static void observe_freed(sample *self) {
     watch *w = self->context.runner;
     w->freed = true;
-    sample_set(self, observe(self, false), "after_free_rss_bytes");
-    sample_set(self, w->peak_bytes, "peak_rss_bytes");
+    sample_set(self, observe(self, false, true), "after_free_rss_bytes");
+    sample_set(self, peak_of(w), "peak_rss_bytes");
     if (self->options->settle_ms > 0) {
         use_lightly(self->context.env, (double)self->options->settle_ms);
-        sample_set(self, read_growth(w), "settled_rss_bytes");
+        sample_set(self, read_growth(w, true), "settled_rss_bytes");
     }
     if (host_purge(self->context.env))
-        sample_set(self, read_growth(w), "after_purge_rss_bytes");
+        sample_set(self, read_growth(w, true), "after_purge_rss_bytes");
 }
 
 static void on_mark(wl_context *context, wl_moment moment) {
@@ -86,10 +96,13 @@ static void on_mark(wl_context *context, wl_moment moment) {
     if (w->freed)
         return;
     w->marked = true;
+    w->marked_peak |= moment == WL_PEAK;
+    /* A walk takes longer as the heap grows, and the counters' error matters less. */
+    bool exactly = moment != WL_PROGRESS || w->latest_bytes < 64 * w->slack_bytes;
     if (moment == WL_FREED)
         observe_freed(sample_of(context));
     else
-        observe(sample_of(context), true);
+        observe(sample_of(context), true, exactly);
 }
 
 static void on_pause(wl_context *context) {
@@ -104,8 +117,23 @@ static void on_resume(wl_context *context) {
         w->start_ms += clock_ms() - w->paused_at_ms;
 }
 
+/* The RSS of this process before its first workload and any input: growth cannot show what an
+ * allocator takes as it starts. Zero if it cannot be read. */
+static double startup_bytes(void) {
+    static memory_usage startup;
+    wl_env *env = startup.rss_bytes == 0 ? host_open(false) : NULL;
+    if (env != NULL) {
+        host_purge(env);
+        (void)memory_usage_read(&startup);
+        host_close(env);
+    }
+    return startup.rss_bytes;
+}
+
 bool pass_memory(sample *self) {
-    watch w = {.stride = 1};
+    watch w = {.stride = 1, .slack_bytes = memory_usage_slack_bytes()};
+    if (startup_bytes() > 0)
+        sample_set(self, startup_bytes(), "startup_rss_bytes");
     if (!sample_open(self))
         return false;
     self->context.runner = &w;
@@ -122,7 +150,7 @@ bool pass_memory(sample *self) {
 
     bool succeeded = sample_setup(self) && sample_run(self, 1);
     if (succeeded && !w.freed)
-        observe(self, false);
+        observe(self, false, true);
     sample_teardown(self);
     if (succeeded && !w.freed)
         observe_freed(self);

@@ -92,8 +92,10 @@ static int dispatch(const runner_options *options, const runner_mode *modes) {
         return refuse(STATUS_BAD_INPUT, error.text);
     if (!host_prove(options, &error))
         return refuse(STATUS_FAILED, error.text);
-    if (strcmp(options->mode, "check") == 0)
+    if (strcmp(options->mode, "check") == 0) {
+        describe_traits();
         return STATUS_FINE;
+    }
     for (const runner_mode *mode = modes; mode->name != NULL; mode++)
         if (strcmp(options->mode, mode->name) == 0)
             return measure_all(options, mode);

@@ -1,6 +1,8 @@
 add_library(no_malloc MODULE no_malloc.c)
 add_executable(big_launcher big_launcher.c)
 
+add_library(fat_malloc MODULE fat_malloc.c)
+objbench_add_script_test(harness_arms arms.sh $<TARGET_FILE:fat_malloc>)
 objbench_add_script_test(harness_isolation isolation.sh $<TARGET_FILE:no_malloc>)
 objbench_add_script_test(harness_memory memory.sh $<TARGET_FILE:big_launcher>)
 foreach(name failures install interrupt packages rounds surroundings usage)

@@ -108,21 +108,12 @@ static bool repeats(const results_row *old, const results_row *new, const gate_m
     return metric->kind != KIND_TIME;
 }
 
-/* An allocator that is not known to be free of timers is taken to have one. */
-static bool may_purge_on_a_timer(const results_arm *arm) {
-    const char *const untimed[] = {"pymalloc", "glibc", "cpython", NULL};
-    return arm->family == NULL || !g_strv_contains(untimed, arm->family) ||
-           (arm->settings != NULL &&
-            g_regex_match_simple("keep_ms=|beneath=|=mimalloc", arm->settings, 0, 0));
-}
-
 /* Whether an arena has 63 pools or 64 depends on its address, and that can decide if it empties. */
 static bool may_keep_an_arena_by_chance(const results_arm *arm, const results_row *row,
                                         double change_bytes) {
     enum { ARENA_AND_SLACK_BYTES = 5 << 18 };
-    return arm->family != NULL &&
-           g_strv_contains((const char *[]){"pymalloc", "cpython", NULL}, arm->family) &&
-           (fabs(change_bytes) <= ARENA_AND_SLACK_BYTES ||
+    return (arm->spec.traits & ARM_HAS_ARENAS) &&
+(fabs(change_bytes) <= ARENA_AND_SLACK_BYTES ||
             g_str_has_prefix(row->workload, "trace/"));
 }
 
@@ -132,7 +123,7 @@ bool evidence_rss_wanders(const results_run *run, const results_row *row, const 
     /* Threads reach their peaks together or in turn, as the scheduler pleases. */
     return g_str_has_prefix(row->workload, "threads/") ||
            (strcmp(metric->key, METRIC_AFTER_FREE_RSS) == 0 &&
-            (may_purge_on_a_timer(arm) || may_keep_an_arena_by_chance(arm, row, change_bytes)));
+            ((arm->spec.traits & ARM_PURGES_ON_A_TIMER) || may_keep_an_arena_by_chance(arm, row, change_bytes)));
 }
 
 evidence evidence_gather(const results_row *old, const results_row *new, const gate_metric *metric,

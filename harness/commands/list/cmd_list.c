@@ -6,56 +6,58 @@
 #include <stdio.h>
 #include <string.h>
 
-static gboolean print_arms(const installation *install, const char *const *allocators,
+static bool print_arms(const installation *install, const arm_extras *extras,
                            GError **error) {
-    g_autoptr(GPtrArray) catalogue = arms_catalogue(install, allocators, error);
+    g_autoptr(GPtrArray) catalogue = arms_offered(install, extras, error);
     if (catalogue == NULL)
-        return FALSE;
+        return false;
     puts("Arms:");
     for (guint i = 0; i < catalogue->len; i++) {
         const named_text *entry = catalogue->pdata[i];
         g_autoptr(GError) problem = NULL;
         g_autoptr(arm) found =
-            entry->text == NULL ? arm_resolve(install, entry->name, allocators, &problem) : NULL;
+            entry->text == NULL ? arm_prepare(install, entry->name, extras, &problem) : NULL;
         if (found != NULL)
             printf("  %-30s %s\n", entry->name, found->version);
         else
             printf("  %-30s missing: %s\n", entry->name,
                    entry->text != NULL ? entry->text : problem->message);
     }
-    return TRUE;
+    return true;
 }
 
-static gboolean print_workloads(const installation *install, GError **error) {
+static bool print_workloads(const installation *install, GError **error) {
     g_autoptr(GPtrArray) jobs = jobs_select(install, NULL, NULL, NULL, error);
     if (jobs == NULL)
-        return FALSE;
+        return false;
     puts("\nWorkloads:");
     for (guint i = 0; i < jobs->len; i++) {
         const job *work = jobs->pdata[i];
         printf("  %-30s %s\n", work->name, work->workload->summary);
     }
-    return TRUE;
+    return true;
 }
 
 static void print_settings_of(const char *owner, const GPtrArray *settings) {
     if (settings->len > 0)
         printf("\n%s:\n", owner);
     for (guint i = 0; i < settings->len; i++) {
-        const named_text *setting = settings->pdata[i];
-        printf("  %-30s %s\n", setting->name, setting->text);
+        const setting_info *setting = settings->pdata[i];
+        printf("  %-30s %s\n", setting->label.name, setting->label.text);
+        if (setting->caveat != NULL)
+            printf("  %-30s (%s)\n", "", setting->caveat);
     }
 }
 
 static void print_settings(const installation *install) {
     puts("Write settings after an arm's name: pymalloc:freelist.int=400:hash_cache=off");
+    puts("Any arm takes env.NAME=VALUE. One with `beneath` also takes the settings of that malloc.");
     print_settings_of("Every arm of our core",
                       installation_runner(install, "glibc")->core_settings);
     for (guint i = 0; i < install->runners->len; i++) {
         const runner_info *runner = install->runners->pdata[i];
         print_settings_of(runner->backend, runner->settings);
-        if (strcmp(runner->backend, "pymalloc") == 0 &&
-            named_texts_find(runner->settings, "beneath") == NULL)
+        if (runner->traits & ARM_OVER_MALLOC)
             printf("  %-30s %s\n", "beneath",
                    "the malloc for large blocks: glibc (default), "
                    "another backend, or an --allocator");
@@ -79,13 +81,14 @@ static int run(int argc, char **argv, GError **error) {
     if (!cli_parse(&cmd_list, entries, &argc, &argv, error))
         return EXIT_BAD_INPUT;
     if (argc > 1)
-        return fail_input(error, "list takes no operand such as '%s'", argv[1]);
+    {(void)fail_input(error, "list takes no operand such as '%s'", argv[1]);
+return EXIT_BAD_INPUT;}
     g_autoptr(installation) install = installation_open(NULL, error);
     if (install == NULL)
         return EXIT_BAD_INPUT;
     if (settings)
         print_settings(install);
-    else if (!print_arms(install, (const char *const *)allocators, error) ||
+    else if (!print_arms(install, &(arm_extras){.allocators = (const char *const *)allocators}, error) ||
              !print_workloads(install, error))
         return EXIT_BAD_INPUT;
     return EXIT_FINE;

@@ -29,6 +29,8 @@ typedef struct runner_info {
     char *version;
     /* The shared object that provides its malloc. */
     char *malloc_library;
+    /* A sentence for every result of it, or NULL. */
+    char *caveat;
     bool is_interpreter;
     /* Its arm_trait bits under default settings, if it declares them. */
     bool declares_traits;

@@ -8,6 +8,7 @@
 #include <gnu/lib-names.h>
 #include <link.h>
 #include <malloc.h>
+#include <sys/stat.h>
 
 #if CPYTHON_HAS_PYMALLOC
 #define OWN_ALLOCATOR "pymalloc"
@@ -125,16 +126,21 @@ static const char *malloc_library(void) {
     return "an unknown library";
 }
 
+static bool is_same_file(const char *a, const char *b) {
+    struct stat first, second;
+    return stat(a, &first) == 0 && stat(b, &second) == 0 && first.st_dev == second.st_dev &&
+           first.st_ino == second.st_ino;
+}
+
 bool host_prove(const runner_options *options, oc_backend_error *error) {
-    (void)options;
     const char *serving = cpython_allocator_name(), *library = malloc_library();
     const char *wanted = as_the_build_runs_it(wanted_allocator);
     if (serving == NULL || strcmp(serving, wanted) != 0)
         snprintf(error->text, sizeof error->text, "the interpreter runs on %s, not on %s",
                  serving != NULL ? serving : "a custom allocator", wanted);
-    else if (strcmp(basename(library), LIBC_SO) != 0)
+    else if (options->library != NULL ? !is_same_file(library, options->library) : strcmp(basename(library), LIBC_SO) != 0)
         snprintf(error->text, sizeof error->text,
-                 "the interpreter's malloc comes from %s, not glibc", library);
+                 "the interpreter's malloc comes from %s, not %s", library, options->library != NULL ? options->library : "glibc");
     else if (freelists_off && cpython_freelists_in_use())
         snprintf(error->text, sizeof error->text, "the interpreter still uses its freelists");
     else if (CPYTHON_FREE_THREADED && cpython_gil_is_enabled())
@@ -181,10 +187,10 @@ void host_release(wl_env *env, void *block) {
     PyObject_Free(block);
 }
 
-/* The mimalloc inside CPython exports no way to purge it. */
+/* The mimalloc inside CPython exports no way to purge it, and malloc_trim is glibc's alone. */
 bool host_purge(wl_env *env) {
     (void)env;
     PyGC_Collect();
     malloc_trim(0);
-    return strcmp(wanted_allocator, "mimalloc") != 0;
+    return strcmp(wanted_allocator, "mimalloc") != 0 && strcmp(basename(malloc_library()), LIBC_SO) == 0;
 }
