@@ -19,7 +19,8 @@
 #define MINOR_RELEASE (MI_MALLOC_VERSION / 10)
 #endif
 
-#define HAS_ALLOW_THP (MI_MALLOC_VERSION >= 316 || (MI_MALLOC_VERSION >= 226 && MI_MALLOC_VERSION < 300))
+#define HAS_ALLOW_THP                                                                              \
+    (MI_MALLOC_VERSION >= 316 || (MI_MALLOC_VERSION >= 226 && MI_MALLOC_VERSION < 300))
 /* In 3.0 and 3.1 a full page leaves its heap, so a visit would miss most blocks. */
 #define HAS_USAGE (MINOR_RELEASE != 30 && MINOR_RELEASE != 31)
 
@@ -36,11 +37,11 @@ static const oc_backend_setting settings[] = {
 #endif
     {NULL, NULL},
 };
-static const mi_option_t options[] = {mi_option_purge_delay, mi_option_purge_decommits,
-                                      mi_option_arena_purge_mult, mi_option_arena_eager_commit,
-                                      mi_option_allow_large_os_pages,
+static const mi_option_t options[] = {
+    mi_option_purge_delay,        mi_option_purge_decommits,      mi_option_arena_purge_mult,
+    mi_option_arena_eager_commit, mi_option_allow_large_os_pages,
 #if HAS_ALLOW_THP
- mi_option_allow_thp,
+    mi_option_allow_thp,
 #endif
 };
 #else
@@ -105,9 +106,10 @@ static bool export_setting(const char *name, const char *value, oc_backend_error
     if (backend_find_setting(settings, name, error) < 0 || !parse(name, value, &number, error))
         return false;
     if (MI_MALLOC_VERSION < 212 && strcmp(name, "purge_delay") == 0)
-        return number < 0 ? backend_fail(error, "mimalloc %s has allow_decommit=off for never", version())
-                          : backend_export_number("MIMALLOC_DECOMMIT_DELAY", number, error) &&
-                            backend_export_number("MIMALLOC_SEGMENT_DECOMMIT_DELAY", number, error);
+        return number < 0
+                   ? backend_fail(error, "mimalloc %s has allow_decommit=off for never", version())
+                   : backend_export_number("MIMALLOC_DECOMMIT_DELAY", number, error) &&
+                         backend_export_number("MIMALLOC_SEGMENT_DECOMMIT_DELAY", number, error);
     char variable[64];
     snprintf(variable, sizeof variable, "MIMALLOC_%s", name);
     for (char *letter = variable; *letter != '\0'; letter++)
@@ -193,7 +195,8 @@ const oc_backend_ops oc_backend = {
     .usage = HAS_USAGE ? read_usage : NULL,
     .usable_size = system_malloc_usable_size,
     .facts = facts,
-    .caveat = HAS_USAGE ? NULL : "releases 3.0 and 3.1 cannot list their full pages, so the memory "
-                                 "breakdown has no figures from the allocator.",
+    .caveat = HAS_USAGE ? NULL
+                        : "releases 3.0 and 3.1 cannot list their full pages, so the memory "
+                          "breakdown has no figures from the allocator.",
     .traits = traits,
 };

@@ -7,7 +7,8 @@ enum {
     LONGEST_TUPLE = 32,
     LIFETIME_TURNS = 4,
     LIFETIME_LENGTHS = 8,
-    /* Twice what a tuple freelist holds. With no more than it holds, no call reaches the allocator. */
+    /* Twice what a tuple freelist holds. With no more than it holds, no call reaches the allocator.
+     */
     LEAST_SLOTS_A_LENGTH = 4000,
     ONE_SURVIVOR_IN = 64,
     ONE_CARRIED_OVER_IN = 8,

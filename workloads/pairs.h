@@ -7,7 +7,7 @@
 enum { WL_DIVMOD_STEPS = 1000000, WL_DIVISOR = 7, WL_WALK_STEPS = 8000000 };
 
 /* A pass is so long that warming up would change nothing. */
-enum { WL_PAIRS_FLAGS = WL_OWN_PROCESS | WL_COLD };
+enum { WL_PAIRS_FLAGS = WL_OWN_PROCESS | WL_COLD | WL_NO_HEADLINE };
 
 static inline bool wl_pairs_set_up(wl_context *context) {
     context->operations = wl_scaled(context, context->workload->parameter);

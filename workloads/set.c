@@ -229,10 +229,13 @@ static bool run_algebra(wl_context *context, uint64_t *checksum) {
     return true;
 }
 
-#define SET(name, summary, length, set_up, pass)                                                   \
+#define SET(...) FLAGGED_SET(0, __VA_ARGS__)
+/* CPython has no batched calls. */
+#define BATCH(name, ...) FLAGGED_SET(WL_NO_HEADLINE, "batch/" name, __VA_ARGS__)
+#define FLAGGED_SET(flags, name, summary, length, set_up, pass)                                    \
     {                                                                                              \
-        "set/" name, summary, (length) < SCALED_FROM ? 0 : WL_OWN_PROCESS, length, NULL, set_up,   \
-            pass, wl_fixture_free                                                                  \
+        "set/" name, summary, (flags) | ((length) < SCALED_FROM ? 0 : WL_OWN_PROCESS), length,     \
+            NULL, set_up, pass, wl_fixture_free                                                    \
     }
 
 const wl_workload wl_group_set[] = {
@@ -258,11 +261,9 @@ const wl_workload wl_group_set[] = {
         set_up_algebra, run_algebra),
     SET("algebra/int/1e5", "The same with 100,000", 100000, set_up_algebra, run_algebra),
     SET("algebra/tuple/1e3", "The same with 1000 tuples", 1000, set_up_algebra, run_algebra),
-    SET("batch/add/int/1e6", "set/add/int/1e6 in one batched call", 1000000, set_up_add,
-        run_batch_add),
-    SET("batch/hit/int/1e3", "set/hit/int/1e3 in batches of 256", 1000, set_up_hits,
-        run_batch_lookup),
-    SET("batch/hit/int/1e6", "set/hit/int/1e6 in batches of 256", 1000000, set_up_hits,
-        run_batch_lookup),
+    BATCH("add/int/1e6", "set/add/int/1e6 in one batched call", 1000000, set_up_add, run_batch_add),
+    BATCH("hit/int/1e3", "set/hit/int/1e3 in batches of 256", 1000, set_up_hits, run_batch_lookup),
+    BATCH("hit/int/1e6", "set/hit/int/1e6 in batches of 256", 1000000, set_up_hits,
+          run_batch_lookup),
     {0},
 };

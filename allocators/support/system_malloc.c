@@ -37,7 +37,8 @@ size_t system_malloc_usable_size(const oc_allocator *allocator, void *block) {
 }
 
 bool system_malloc_can_purge(void) {
-    return backend_malloc_symbol("mallctl") != NULL || backend_malloc_symbol("mi_collect") != NULL ||
+    return backend_malloc_symbol("mallctl") != NULL ||
+           backend_malloc_symbol("mi_collect") != NULL ||
            (backend_malloc_symbol("MallocExtension_MarkThreadIdle") != NULL &&
             backend_malloc_symbol("MallocExtension_ReleaseFreeMemory") != NULL) ||
            backend_malloc_symbol("malloc_trim") != NULL;

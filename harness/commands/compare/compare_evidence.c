@@ -112,9 +112,8 @@ static bool repeats(const results_row *old, const results_row *new, const gate_m
 static bool may_keep_an_arena_by_chance(const results_arm *arm, const results_row *row,
                                         double change_bytes) {
     enum { ARENA_AND_SLACK_BYTES = 5 << 18 };
-    return (arm->spec.traits & ARM_HAS_ARENAS) &&
-(fabs(change_bytes) <= ARENA_AND_SLACK_BYTES ||
-            g_str_has_prefix(row->workload, "trace/"));
+    return (arm->spec.traits & ARM_HAS_ARENAS) && (fabs(change_bytes) <= ARENA_AND_SLACK_BYTES ||
+                                                   g_str_has_prefix(row->workload, "trace/"));
 }
 
 bool evidence_rss_wanders(const results_run *run, const results_row *row, const gate_metric *metric,
@@ -123,7 +122,8 @@ bool evidence_rss_wanders(const results_run *run, const results_row *row, const 
     /* Threads reach their peaks together or in turn, as the scheduler pleases. */
     return g_str_has_prefix(row->workload, "threads/") ||
            (strcmp(metric->key, METRIC_AFTER_FREE_RSS) == 0 &&
-            ((arm->spec.traits & ARM_PURGES_ON_A_TIMER) || may_keep_an_arena_by_chance(arm, row, change_bytes)));
+            ((arm->spec.traits & ARM_PURGES_ON_A_TIMER) ||
+             may_keep_an_arena_by_chance(arm, row, change_bytes)));
 }
 
 evidence evidence_gather(const results_row *old, const results_row *new, const gate_metric *metric,

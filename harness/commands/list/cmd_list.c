@@ -6,8 +6,7 @@
 #include <stdio.h>
 #include <string.h>
 
-static bool print_arms(const installation *install, const arm_extras *extras,
-                           GError **error) {
+static bool print_arms(const installation *install, const arm_extras *extras, GError **error) {
     g_autoptr(GPtrArray) catalogue = arms_offered(install, extras, error);
     if (catalogue == NULL)
         return false;
@@ -51,7 +50,8 @@ static void print_settings_of(const char *owner, const GPtrArray *settings) {
 
 static void print_settings(const installation *install) {
     puts("Write settings after an arm's name: pymalloc:freelist.int=400:hash_cache=off");
-    puts("Any arm takes env.NAME=VALUE. One with `beneath` also takes the settings of that malloc.");
+    puts(
+        "Any arm takes env.NAME=VALUE. One with `beneath` also takes the settings of that malloc.");
     print_settings_of("Every arm of our core",
                       installation_runner(install, "glibc")->core_settings);
     for (guint i = 0; i < install->runners->len; i++) {
@@ -80,15 +80,17 @@ static int run(int argc, char **argv, GError **error) {
         {0}};
     if (!cli_parse(&cmd_list, entries, &argc, &argv, error))
         return EXIT_BAD_INPUT;
-    if (argc > 1)
-    {(void)fail_input(error, "list takes no operand such as '%s'", argv[1]);
-return EXIT_BAD_INPUT;}
+    if (argc > 1) {
+        (void)fail_input(error, "list takes no operand such as '%s'", argv[1]);
+        return EXIT_BAD_INPUT;
+    }
     g_autoptr(installation) install = installation_open(NULL, error);
     if (install == NULL)
         return EXIT_BAD_INPUT;
     if (settings)
         print_settings(install);
-    else if (!print_arms(install, &(arm_extras){.allocators = (const char *const *)allocators}, error) ||
+    else if (!print_arms(install, &(arm_extras){.allocators = (const char *const *)allocators},
+                         error) ||
              !print_workloads(install, error))
         return EXIT_BAD_INPUT;
     return EXIT_FINE;

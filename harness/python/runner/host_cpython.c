@@ -138,9 +138,10 @@ bool host_prove(const runner_options *options, oc_backend_error *error) {
     if (serving == NULL || strcmp(serving, wanted) != 0)
         snprintf(error->text, sizeof error->text, "the interpreter runs on %s, not on %s",
                  serving != NULL ? serving : "a custom allocator", wanted);
-    else if (options->library != NULL ? !is_same_file(library, options->library) : strcmp(basename(library), LIBC_SO) != 0)
-        snprintf(error->text, sizeof error->text,
-                 "the interpreter's malloc comes from %s, not %s", library, options->library != NULL ? options->library : "glibc");
+    else if (options->library != NULL ? !is_same_file(library, options->library)
+                                      : strcmp(basename(library), LIBC_SO) != 0)
+        snprintf(error->text, sizeof error->text, "the interpreter's malloc comes from %s, not %s",
+                 library, options->library != NULL ? options->library : "glibc");
     else if (freelists_off && cpython_freelists_in_use())
         snprintf(error->text, sizeof error->text, "the interpreter still uses its freelists");
     else if (CPYTHON_FREE_THREADED && cpython_gil_is_enabled())
@@ -192,5 +193,6 @@ bool host_purge(wl_env *env) {
     (void)env;
     PyGC_Collect();
     malloc_trim(0);
-    return strcmp(wanted_allocator, "mimalloc") != 0 && strcmp(basename(malloc_library()), LIBC_SO) == 0;
+    return strcmp(wanted_allocator, "mimalloc") != 0 &&
+           strcmp(basename(malloc_library()), LIBC_SO) == 0;
 }
