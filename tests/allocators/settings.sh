@@ -42,9 +42,9 @@ if [[ $built == *" jemalloc "* ]]; then
 fi
 
 if [[ $built == *" mimalloc "* ]]; then
-    if "${probe}_mimalloc" list | grep -qx purge_delay; then
+    expect_left returns mimalloc purge_delay 0
+    if "${probe}_mimalloc" list | grep -qx purge_decommits; then
         expect_left keeps mimalloc purge_delay -1
-        expect_left returns mimalloc purge_delay 0
     else
         expect_left keeps mimalloc allow_decommit off
         expect_left returns mimalloc decommit_delay 0 segment_decommit_delay 0

@@ -102,10 +102,9 @@ static void a_failed_control_fails_only_when_strict(void **state) {
 
 static void set_family(fixture *f, const char *family, const char *settings) {
     results_run *runs[] = {f->old, f->new};
-    for (size_t i = 0; i < G_N_ELEMENTS(runs); i++) {
-        results_set_text(&results_add_arm(runs[i], "arm")->family, family);
-        results_set_text(&results_add_arm(runs[i], "arm")->settings, settings);
-    }
+    g_autofree char *name = g_strjoin(":", family, settings, NULL);
+    for (size_t i = 0; i < G_N_ELEMENTS(runs); i++)
+        arm_spec_infer(&results_add_arm(runs[i], "arm")->spec, name, family, NULL);
 }
 
 static void one_reading_of_rss_that_timing_can_move_raises_no_alarm(void **state) {
@@ -116,6 +115,10 @@ static void one_reading_of_rss_that_timing_can_move_raises_no_alarm(void **state
     assert_int_equal(judge(f), EXIT_FINE);
     assert_int_equal(f->verdicts->tally[VERDICT_INCONCLUSIVE], 2);
     set_family(f, "pymalloc", "keep_arenas=all:keep_ms=250");
+    assert_int_equal(judge(f), EXIT_FINE);
+    set_family(f, "pymalloc", "beneath=jemalloc");
+    assert_int_equal(judge(f), EXIT_FINE);
+    set_family(f, "pymalloc", "purge_pools_ms=10");
     assert_int_equal(judge(f), EXIT_FINE);
     set_family(f, "pymalloc", "freelists=off");
     judge(f);
