@@ -178,29 +178,3 @@ stats_estimate estimate_mean_ratio(const results_run *run, const GPtrArray *work
     double margin = all_repeated ? margin_over_rounds(shares) / (double)count : NAN;
     return (stats_estimate){exp(mean), exp(mean - margin), exp(mean + margin), count};
 }
-
-stats_estimate estimate_mean_metric(const results_run *run, const GPtrArray *workloads,
-                                    const char *arm, const char *metric) {
-    g_autoptr(GArray) samples = g_array_new(false, false, sizeof(results_sample));
-    for (guint i = 0; i < workloads->len; i++) {
-        const results_series *series =
-            usable_series(results_find_row(run, g_ptr_array_index(workloads, i), arm), metric);
-        if (series == NULL)
-            return no_estimate;
-        g_array_append_vals(samples, series->samples->data, series->samples->len);
-    }
-    g_array_sort(samples, compare_rounds);
-    g_autofree double *values = values_of(samples);
-    g_autofree double *means = g_new0(double, samples->len + 1);
-    size_t rounds = 0;
-    for (guint start = 0, end = 1; end <= samples->len; end++) {
-        if (end < samples->len && g_array_index(samples, results_sample, end).round ==
-                                      g_array_index(samples, results_sample, start).round)
-            continue;
-        double mean = stats_geometric_mean(values + start, end - start);
-        if (end - start == workloads->len && !isnan(mean))
-            means[rounds++] = mean;
-        start = end;
-    }
-    return stats_median_estimate(means, rounds);
-}

@@ -20,9 +20,12 @@ cell_style ratio_style(stats_estimate ratio) {
     }
 }
 
+/* Next to a digit, an italic question mark reads as a 7. */
 const char *ratio_mark(stats_estimate ratio) {
     stats_verdict verdict = stats_judge_ratio(ratio);
-    return verdict == STATS_SAME ? TIE_MARK : verdict == STATS_UNRESOLVED ? UNRESOLVED_MARK : "";
+    return verdict == STATS_SAME         ? TIE_MARK
+           : verdict == STATS_UNRESOLVED ? UNRESOLVED_MARK " "
+                                         : "";
 }
 
 static void add_cell(document_table *table, stats_estimate ratio, cell_style style) {

@@ -30,6 +30,13 @@ expect_status 0 objbench report run.json --out drawing
 expect_equal "$(<drawing/overview.svg)" mine
 expect_text stdout drawing/run-1/report.html
 
+# Results that were copied into a folder do not make the files beside them objbench's.
+mkdir copied && cp run.json copied/results.json && echo mine >copied/report.md
+unchanged_by copied "objbench did not write it" objbench report copied
+rm copied/report.md && cp drawing/run-1/{overview.svg,summary.csv} copied
+expect_status 0 objbench report copied --out copied
+expect_text stdout copied/report.html
+
 # New results take the old ones' figures with them, with or without the folder's record.
 for forget in true "rm again/.objbench-files"; do
     rm -rf again

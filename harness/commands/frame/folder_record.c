@@ -10,6 +10,9 @@
 #define RECORD_FILE ".objbench-files"
 /* Every page that objbench has ever written holds this, in its style sheet. */
 #define PAGE_MARK ".very-good {"
+/* How our summary, our JSON and our figures begin. */
+#define OUR_OPENINGS                                                                               \
+    "\\A(workload,arm,ns_per_op,|\\{\\s*\"format\": *\"objbench-|<\\?xml[^>]*>\\s*<svg font-family=\"Helvetica, Arial, sans-serif\")"
 #define RECORD_FORMAT "objbench-files"
 
 bool folder_holds(const char *folder, const char *name) {
@@ -55,9 +58,9 @@ static void infer(folder_record *self, const char *folder) {
     self->is_copy = run == NULL || results_context(run, "shards") != NULL;
     if (run != NULL)
         g_hash_table_add(self->files, g_path_get_basename(file));
-    /* Beside a page of someone else's, the results speak for no other file. */
-    self->is_inferred = *page == '\0' || strstr(page, PAGE_MARK) != NULL;
-    if (self->is_inferred)
+    self->is_inferred = true;
+    self->has_our_page = strstr(page, PAGE_MARK) != NULL;
+    if (self->has_our_page)
         add_linked_figures(folder, self->files);
 }
 
@@ -79,6 +82,15 @@ folder_record *folder_record_read(const char *folder) {
     self->kind = g_strdup(json_member_text(root, "kind"));
     self->is_copy = json_object_get_boolean(json_member(root, "copy", json_type_boolean));
     return self;
+}
+
+/* Without a record, a file is ours if it lies beside our page, or reads as ours do. */
+bool folder_record_is_users(const folder_record *self, const char *folder, const char *name) {
+    if (g_hash_table_contains(self->files, name) || !folder_holds(folder, name) ||
+        self->has_our_page)
+        return false;
+    g_autofree char *text = text_of(folder, name);
+    return !self->is_inferred || !g_regex_match_simple(OUR_OPENINGS, text, G_REGEX_RAW, 0);
 }
 
 static json_object *names_to_json(GHashTable *names) {

@@ -74,11 +74,6 @@ static bool make_writable(const char *folder, GError **error) {
                       g_strerror(errno));
 }
 
-static bool is_users(const folder_record *record, const char *folder, const char *name) {
-    return !record->is_inferred && !g_hash_table_contains(record->files, name) &&
-           folder_holds(folder, name);
-}
-
 static bool refuse_users_file(const char *folder, const char *name, GError **error) {
     return fail_input(
         error,
@@ -97,7 +92,7 @@ static bool check_folder(const char *folder, const char *kind, storing mode, GEr
             g_str_equal(record->kind, HISTORY_KIND) ? "a " : "results of objbench ", record->kind);
     static const char *const always_written[] = {"report.html", "report.md", RESULTS_FILE};
     for (size_t i = 0; i < G_N_ELEMENTS(always_written) - (mode == KEEP_STORED); i++)
-        if (is_users(record, folder, always_written[i]))
+        if (folder_record_is_users(record, folder, always_written[i]))
             return refuse_users_file(folder, always_written[i], error);
     return true;
 }
@@ -205,7 +200,7 @@ static char *choose_folder(const char *out, const char *kind, GHashTable *files,
     GHashTableIter each;
     g_hash_table_iter_init(&each, files);
     for (void *name; aside == NULL && g_hash_table_iter_next(&each, &name, NULL);) {
-        if (!is_users(record, out, name))
+        if (!folder_record_is_users(record, out, name))
             continue;
         g_printerr(
             "objbench: warning: objbench did not write %s/%s, so the report goes to a folder beside it\n",

@@ -1,4 +1,4 @@
-/* A run in the formats of other tools, as docs/exports.md describes them. */
+/* A run in the formats of other tools, as docs/file-formats.md describes them. */
 #pragma once
 
 #include "export_selection.h"

@@ -62,9 +62,14 @@ static void append_verdict(GString *text, const ranking *ranks, wording words) {
         g_autofree char *all =
             count == 2 ? names_joined(ranks->arms, 2) : g_strdup_printf("all %u arms", count);
         if (front.all_same)
-            g_string_append_printf(text, "%s are the same in %s.", all, words.noun);
+            g_string_append_printf(text, "%s are the same in %s", all, words.noun);
         else
-            g_string_append_printf(text, "%s is unresolved between %s.", words.noun, all);
+            g_string_append_printf(text, "%s is unresolved between %s", words.noun, all);
+        if (!front.all_same && !g_str_equal(best.arm, ranks->base)) {
+            g_string_append_printf(text, "; `%s` measured lowest", best.arm);
+            append_ratio(text, ranks, best, words);
+        }
+        g_string_append_c(text, '.');
         return;
     }
     if (front.arms->len > 1) {

@@ -28,11 +28,6 @@ stats_estimate estimate_ratio(const results_row *row, const results_row *referen
 stats_estimate estimate_mean_ratio(const results_run *run, const GPtrArray *workloads,
                                    const char *arm, const char *reference, const char *metric);
 
-/* The geometric mean of an arm's metric over workloads, taken in each round that all of them have:
- * the median of those means, and its interval. */
-stats_estimate estimate_mean_metric(const results_run *run, const GPtrArray *workloads,
-                                    const char *arm, const char *metric);
-
 /* The time of a row's identical twin over its own, if it had one. The truth is 1. */
 stats_estimate estimate_control(const results_row *reference);
 

@@ -1,9 +1,9 @@
 /* Colours, markers and dashes. The colours are from the palettes of Okabe and Ito and of Paul Tol,
  * both made for colour-blind readers; markers and dashes say the same again without colour. */
+#include "arm_spec.h"
 #include "figure.h"
 
 #include <math.h>
-#include <string.h>
 
 static const char *const palette[] = {
     "#0072b2", "#e69f00", "#009e73", "#d55e00", "#cc79a7", "#56b4e9",
@@ -27,14 +27,11 @@ const char *plot_palette(unsigned index) {
 }
 
 plot_style plot_arm_style(const char *arm) {
-    static const char suffix[] = "-nofreelist";
-    g_autofree char *name = g_strndup(arm, strcspn(arm, ":"));
-    const char *settings = arm + strlen(name);
-    plot_style style = {.hollow = strstr(settings, "freelists=off") != NULL};
-    if (g_str_has_suffix(name, suffix)) {
-        name[strlen(name) - strlen(suffix)] = '\0';
-        style.hollow = true;
-    }
+    g_auto(arm_spec) spec = {0};
+    /* Another tool's results may name an arm anything, and still get a base. */
+    (void)arm_spec_parse(&spec, arm, NULL);
+    const char *name = spec.base;
+    plot_style style = {.hollow = !arm_spec_has_freelists(&spec)};
     size_t spare_count = G_N_ELEMENTS(palette) - FIRST_SPARE_COLOUR;
     style.colour = palette[FIRST_SPARE_COLOUR + g_str_hash(name) % spare_count];
     for (size_t i = 0; i < G_N_ELEMENTS(known_arms); i++) {
@@ -43,7 +40,7 @@ plot_style plot_arm_style(const char *arm) {
             style.variant = known_arms[i].variant;
         }
     }
-    if (*settings != '\0' && !g_str_equal(settings, ":freelists=off"))
+    if (spec.settings->len + spec.variables->len > (style.hollow ? 1 : 0))
         style.variant++;
     return style;
 }
