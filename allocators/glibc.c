@@ -72,9 +72,9 @@ typedef struct tunable {
 } tunable;
 
 static bool parse(const char *name, const char *value, tunable *parsed, oc_backend_error *error) {
-    int index = backend_find_setting(settings, name, error);
-    if (index < 0 || !backend_parse_number(name, value, index == ARENA_MAX ? 1 : 0, greatest[index],
-                                           &parsed->value, error))
+    int index = oc_backend_find_setting(settings, name, error);
+    if (index < 0 || !oc_backend_parse_number(name, value, index == ARENA_MAX ? 1 : 0,
+                                              greatest[index], &parsed->value, error))
         return false;
     snprintf(parsed->item, sizeof parsed->item, "glibc.malloc.%s=%" PRId64, name, parsed->value);
     return true;
@@ -83,7 +83,7 @@ static bool parse(const char *name, const char *value, tunable *parsed, oc_backe
 static bool export_setting(const char *name, const char *value, oc_backend_error *error) {
     tunable wanted;
     return parse(name, value, &wanted, error) &&
-           backend_export_item("GLIBC_TUNABLES", ':', wanted.item, error);
+           oc_backend_export_item("GLIBC_TUNABLES", ':', wanted.item, error);
 }
 
 /* glibc has no call that reads a tunable, but its loader lists what it makes of an environment. */
@@ -132,27 +132,27 @@ static bool apply_setting(const char *name, const char *value, oc_backend_error 
     /* The listing alone cannot tell a tunable set to 0 from one left alone. */
     const char *tunables = getenv("GLIBC_TUNABLES");
     if (tunables == NULL || strstr(tunables, wanted.item) == NULL)
-        return backend_fail(error, "%s does not read back: GLIBC_TUNABLES lacks it", name);
+        return oc_backend_fail(error, "%s does not read back: GLIBC_TUNABLES lacks it", name);
     if (!read_tunable(name, &found))
-        return backend_fail(error, "%s does not read back: glibc %s lists no such tunable", name,
-                            gnu_get_libc_version());
-    return backend_check_read_back(name, wanted.value, found, error);
+        return oc_backend_fail(error, "%s does not read back: glibc %s lists no such tunable", name,
+                               gnu_get_libc_version());
+    return oc_backend_check_read_back(name, wanted.value, found, error);
 }
 
 static bool open_allocator(oc_allocator *allocator) {
-    *allocator = system_malloc_table("glibc");
+    *allocator = oc_system_malloc_table("glibc");
     return true;
 }
 
 static bool prove(const oc_allocator *allocator, const char *library, oc_backend_error *error) {
     if (library != NULL)
-        return backend_fail(error, "the glibc backend cannot run over %s", library);
-    return backend_prove_system(allocator, NULL, error);
+        return oc_backend_fail(error, "the glibc backend cannot run over %s", library);
+    return oc_backend_prove_system(allocator, NULL, error);
 }
 
 static bool read_usage(const oc_allocator *allocator, oc_backend_usage *usage) {
     (void)allocator;
-    return glibc_heap_usage(usage);
+    return oc_glibc_heap_usage(usage);
 }
 
 static unsigned traits(void) {
@@ -167,9 +167,9 @@ const oc_backend_ops oc_backend = {
     .apply_setting = apply_setting,
     .open = open_allocator,
     .prove = prove,
-    .purge = system_malloc_purge,
+    .purge = oc_system_malloc_purge,
     .usage = read_usage,
-    .usable_size = system_malloc_usable_size,
+    .usable_size = oc_system_malloc_usable_size,
     .facts = facts,
     .traits = traits,
 };

@@ -87,22 +87,23 @@ static bool read_control(const char *name, void *value, size_t size) {
 }
 
 static bool parse(const char *name, const char *value, option *parsed, oc_backend_error *error) {
-    int index = backend_find_setting(settings, name, error);
+    int index = oc_backend_find_setting(settings, name, error);
     if (index < 0)
         return false;
     parsed->type = types[index];
     if (parsed->type == SWITCH) {
         bool on;
-        if (!backend_parse_switch(name, value, &on, error))
+        if (!oc_backend_parse_switch(name, value, &on, error))
             return false;
         snprintf(parsed->text, sizeof parsed->text, "%s", on ? "true" : "false");
     } else if (parsed->type == WORD) {
         if (*value == '\0' || value[strspn(value, "abcdefghijklmnopqrstuvwxyz")] != '\0')
-            return backend_fail(error, "%s cannot be '%s' (%s)", name, value, settings[index].help);
+            return oc_backend_fail(error, "%s cannot be '%s' (%s)", name, value,
+                                   settings[index].help);
         snprintf(parsed->text, sizeof parsed->text, "%s", value);
     } else {
         int64_t number, least = index == DIRTY_DECAY_MS || index == MUZZY_DECAY_MS ? -1 : 0;
-        if (!backend_parse_number(name, value, least, INT64_MAX, &number, error))
+        if (!oc_backend_parse_number(name, value, least, INT64_MAX, &number, error))
             return false;
         snprintf(parsed->text, sizeof parsed->text, "%" PRId64, number);
     }
@@ -149,7 +150,7 @@ static bool export_setting(const char *name, const char *value, oc_backend_error
         return false;
     char item[80];
     snprintf(item, sizeof item, "%s:%s", name, wanted.text);
-    return backend_export_item("MALLOC_CONF", ',', item, error);
+    return oc_backend_export_item("MALLOC_CONF", ',', item, error);
 }
 
 static bool apply_setting(const char *name, const char *value, oc_backend_error *error) {
@@ -158,14 +159,14 @@ static bool apply_setting(const char *name, const char *value, oc_backend_error 
         return false;
     option found = {.type = wanted.type};
     if (!read_option(name, &found))
-        return backend_fail(error, "jemalloc %s has no option %s", version(), name);
+        return oc_backend_fail(error, "jemalloc %s has no option %s", version(), name);
     return strcmp(wanted.text, found.text) == 0 ||
-           backend_fail(error, "%s was set to %s but reads back as %s", name, wanted.text,
-                        found.text);
+           oc_backend_fail(error, "%s was set to %s but reads back as %s", name, wanted.text,
+                           found.text);
 }
 
 static bool open_allocator(oc_allocator *allocator) {
-    *allocator = system_malloc_table("jemalloc");
+    *allocator = oc_system_malloc_table("jemalloc");
     return true;
 }
 
@@ -177,8 +178,8 @@ static size_t bytes_ever_allocated(void) {
 
 static bool prove(const oc_allocator *allocator, const char *library, oc_backend_error *error) {
     const backend_witness witness = {.bytes_in_use = bytes_ever_allocated};
-    return backend_prove_linked("jemalloc", "mallctl", library, error) &&
-           backend_prove_blocks(allocator, &witness, error);
+    return oc_backend_prove_linked("jemalloc", "mallctl", library, error) &&
+           oc_backend_prove_blocks(allocator, &witness, error);
 }
 
 static bool read_size(const char *name, size_t *value) {
@@ -223,9 +224,9 @@ const oc_backend_ops oc_backend = {
     .apply_setting = apply_setting,
     .open = open_allocator,
     .prove = prove,
-    .purge = system_malloc_purge,
+    .purge = oc_system_malloc_purge,
     .usage = read_usage,
-    .usable_size = system_malloc_usable_size,
+    .usable_size = oc_system_malloc_usable_size,
     .facts = facts,
     .traits = traits,
 };

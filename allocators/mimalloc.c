@@ -95,37 +95,38 @@ static const char *version(void) {
 /* Every option is a number to mimalloc, a switch included. */
 static bool parse(const char *name, const char *value, int64_t *number, oc_backend_error *error) {
     bool on;
-    if (!backend_parse_switch(name, value, &on, error))
-        return backend_parse_number(name, value, -1, INT32_MAX, number, error);
+    if (!oc_backend_parse_switch(name, value, &on, error))
+        return oc_backend_parse_number(name, value, -1, INT32_MAX, number, error);
     *number = on;
     return true;
 }
 
 static bool export_setting(const char *name, const char *value, oc_backend_error *error) {
     int64_t number;
-    if (backend_find_setting(settings, name, error) < 0 || !parse(name, value, &number, error))
+    if (oc_backend_find_setting(settings, name, error) < 0 || !parse(name, value, &number, error))
         return false;
     if (MI_MALLOC_VERSION < 212 && strcmp(name, "purge_delay") == 0)
         return number < 0
-                   ? backend_fail(error, "mimalloc %s has allow_decommit=off for never", version())
-                   : backend_export_number("MIMALLOC_DECOMMIT_DELAY", number, error) &&
-                         backend_export_number("MIMALLOC_SEGMENT_DECOMMIT_DELAY", number, error);
+                   ? oc_backend_fail(error, "mimalloc %s has allow_decommit=off for never",
+                                     version())
+                   : oc_backend_export_number("MIMALLOC_DECOMMIT_DELAY", number, error) &&
+                         oc_backend_export_number("MIMALLOC_SEGMENT_DECOMMIT_DELAY", number, error);
     char variable[64];
     snprintf(variable, sizeof variable, "MIMALLOC_%s", name);
     for (char *letter = variable; *letter != '\0'; letter++)
         *letter = (char)toupper((unsigned char)*letter);
-    return backend_export_number(variable, number, error);
+    return oc_backend_export_number(variable, number, error);
 }
 
 static bool apply_setting(const char *name, const char *value, oc_backend_error *error) {
     int64_t number;
-    int index = backend_find_setting(settings, name, error);
+    int index = oc_backend_find_setting(settings, name, error);
     return index >= 0 && parse(name, value, &number, error) &&
-           backend_check_read_back(name, number, mi_option_get(options[index]), error);
+           oc_backend_check_read_back(name, number, mi_option_get(options[index]), error);
 }
 
 static bool open_allocator(oc_allocator *allocator) {
-    *allocator = system_malloc_table("mimalloc");
+    *allocator = oc_system_malloc_table("mimalloc");
     return true;
 }
 
@@ -136,8 +137,8 @@ static bool owns(const oc_allocator *allocator, void *block) {
 
 static bool prove(const oc_allocator *allocator, const char *library, oc_backend_error *error) {
     const backend_witness witness = {.owns = owns};
-    return backend_prove_linked("mimalloc", "mi_version", library, error) &&
-           backend_prove_blocks(allocator, &witness, error);
+    return oc_backend_prove_linked("mimalloc", "mi_version", library, error) &&
+           oc_backend_prove_blocks(allocator, &witness, error);
 }
 
 static bool count_page(const mi_heap_t *heap, const mi_heap_area_t *page, void *block,
@@ -191,9 +192,9 @@ const oc_backend_ops oc_backend = {
     .apply_setting = apply_setting,
     .open = open_allocator,
     .prove = prove,
-    .purge = system_malloc_purge,
+    .purge = oc_system_malloc_purge,
     .usage = HAS_USAGE ? read_usage : NULL,
-    .usable_size = system_malloc_usable_size,
+    .usable_size = oc_system_malloc_usable_size,
     .facts = facts,
     .caveat = HAS_USAGE ? NULL
                         : "releases 3.0 and 3.1 cannot list their full pages, so the memory "

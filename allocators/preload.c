@@ -11,24 +11,24 @@
 /* A library's real file name is the one place where most of them carry a version. */
 static const char *version(void) {
     static char path[PATH_MAX];
-    if (realpath(backend_malloc_file(), path) == NULL)
-        return backend_malloc_file();
+    if (realpath(oc_backend_malloc_file(), path) == NULL)
+        return oc_backend_malloc_file();
     return strrchr(path, '/') + 1;
 }
 
 static bool open_allocator(oc_allocator *allocator) {
-    *allocator = system_malloc_table("preload");
+    *allocator = oc_system_malloc_table("preload");
     return true;
 }
 
 static bool prove(const oc_allocator *allocator, const char *library, oc_backend_error *error) {
     if (library == NULL)
-        return backend_fail(error, "no library was named; use --allocator NAME=LIB.so");
-    return backend_prove_system(allocator, library, error);
+        return oc_backend_fail(error, "no library was named; use --allocator NAME=LIB.so");
+    return oc_backend_prove_system(allocator, library, error);
 }
 
 static unsigned traits(void) {
-    return OC_BACKEND_PURGES_ON_A_TIMER | (system_malloc_can_purge() ? OC_BACKEND_CAN_PURGE : 0);
+    return OC_BACKEND_PURGES_ON_A_TIMER | (oc_system_malloc_can_purge() ? OC_BACKEND_CAN_PURGE : 0);
 }
 
 const oc_backend_ops oc_backend = {
@@ -36,6 +36,6 @@ const oc_backend_ops oc_backend = {
     .version = version,
     .open = open_allocator,
     .prove = prove,
-    .purge = system_malloc_purge,
+    .purge = oc_system_malloc_purge,
     .traits = traits,
 };

@@ -26,54 +26,54 @@ static const oc_setting_facts facts[] = {
 
 /* Written only before the first open. */
 static pm_policy changed_policy;
-static const pm_policy *policy = &pm_cpython_policy;
+static const pm_policy *policy = &oc_pm_cpython_policy;
 
 static const char *version(void) {
     static char text[160];
-    if (backend_malloc_is_glibc())
+    if (oc_backend_malloc_is_glibc())
         snprintf(text, sizeof text, "3.14 over glibc %s", gnu_get_libc_version());
     else
-        snprintf(text, sizeof text, "3.14 over %s", basename(backend_malloc_file()));
+        snprintf(text, sizeof text, "3.14 over %s", basename(oc_backend_malloc_file()));
     return text;
 }
 
 static bool apply_setting(const char *name, const char *value, oc_backend_error *error) {
     changed_policy = *policy;
     policy = &changed_policy;
-    return pm_policy_set(&changed_policy, name, value, error);
+    return oc_pm_policy_set(&changed_policy, name, value, error);
 }
 
 static bool open_allocator(oc_allocator *allocator) {
-    pm_heap *heap = pm_heap_open(policy, &pm_linux);
+    pm_heap *heap = oc_pm_heap_open(policy, &oc_pm_linux);
     if (heap != NULL)
-        *allocator = pm_heap_allocator(heap);
+        *allocator = oc_pm_heap_allocator(heap);
     return heap != NULL;
 }
 
 static void close_allocator(oc_allocator *allocator) {
-    pm_heap_close(allocator->ctx);
+    oc_pm_heap_close(allocator->ctx);
 }
 
 static bool owns(const oc_allocator *allocator, void *block) {
-    return pm_heap_block_size(allocator->ctx, block) != 0;
+    return oc_pm_heap_block_size(allocator->ctx, block) != 0;
 }
 
 static bool prove(const oc_allocator *allocator, const char *library, oc_backend_error *error) {
     const backend_witness pooled = {.owns = owns, .greatest_size = PM_LARGEST_BLOCK};
-    return backend_prove_system(allocator, library, error) &&
-           backend_prove_blocks(allocator, &pooled, error);
+    return oc_backend_prove_system(allocator, library, error) &&
+           oc_backend_prove_blocks(allocator, &pooled, error);
 }
 
 static void purge(const oc_allocator *allocator) {
-    pm_heap_purge(allocator->ctx);
-    system_malloc_purge(allocator);
+    oc_pm_heap_purge(allocator->ctx);
+    oc_system_malloc_purge(allocator);
 }
 
 static bool read_usage(const oc_allocator *allocator, oc_backend_usage *usage) {
     const pm_heap *heap = allocator->ctx;
-    if (!glibc_heap_usage(usage))
+    if (!oc_glibc_heap_usage(usage))
         return false;
-    oc_backend_usage pools = pm_heap_usage(heap);
+    oc_backend_usage pools = oc_pm_heap_usage(heap);
     if (policy->arena_source == PM_FROM_MALLOC)
         usage->allocated -= heap->source.held_bytes;
     usage->allocated += pools.allocated;
@@ -85,21 +85,21 @@ static bool read_usage(const oc_allocator *allocator, oc_backend_usage *usage) {
 }
 
 static size_t usable_size(const oc_allocator *allocator, void *block) {
-    size_t size = pm_heap_block_size(allocator->ctx, block);
-    return size != 0 ? size : system_malloc_usable_size(allocator, block);
+    size_t size = oc_pm_heap_block_size(allocator->ctx, block);
+    return size != 0 ? size : oc_system_malloc_usable_size(allocator, block);
 }
 
 static unsigned traits(void) {
     bool timed = policy->keep_ms != PM_UNLIMITED || policy->purge_pools_ms != PM_UNLIMITED;
     return OC_BACKEND_HAS_ARENAS | OC_BACKEND_OVER_MALLOC |
            (timed ? OC_BACKEND_PURGES_ON_A_TIMER : 0) |
-           (system_malloc_can_purge() ? OC_BACKEND_CAN_PURGE : 0);
+           (oc_system_malloc_can_purge() ? OC_BACKEND_CAN_PURGE : 0);
 }
 
 const oc_backend_ops oc_backend = {
     .name = "pymalloc",
     .version = version,
-    .settings = pm_policy_settings,
+    .settings = oc_pm_policy_settings,
     .presets = presets,
     .apply_setting = apply_setting,
     .open = open_allocator,

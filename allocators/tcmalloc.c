@@ -44,29 +44,29 @@ static const char *version(void) {
 
 /* Returns the setting's index, or -1. */
 static int parse(const char *name, const char *value, int64_t *number, oc_backend_error *error) {
-    int index = backend_find_setting(settings, name, error);
+    int index = oc_backend_find_setting(settings, name, error);
     if (index == AGGRESSIVE_DECOMMIT) {
         bool on = false;
-        bool parsed = backend_parse_switch(name, value, &on, error);
+        bool parsed = oc_backend_parse_switch(name, value, &on, error);
         *number = on;
         return parsed ? index : -1;
     }
-    return index >= 0 && backend_parse_number(name, value, 0, INT64_MAX, number, error) ? index
-                                                                                        : -1;
+    return index >= 0 && oc_backend_parse_number(name, value, 0, INT64_MAX, number, error) ? index
+                                                                                           : -1;
 }
 
 static bool export_setting(const char *name, const char *value, oc_backend_error *error) {
     int64_t number;
     int index = parse(name, value, &number, error);
-    return index >= 0 && backend_export_number(tunables[index].variable, number, error);
+    return index >= 0 && oc_backend_export_number(tunables[index].variable, number, error);
 }
 
 /* Older releases have no C call for the rate, but export the flag that holds it. */
 static bool read_release_rate(size_t *rate) {
-    double (*getter)(void) = backend_malloc_symbol("MallocExtension_GetMemoryReleaseRate");
-    const double *flag =
-        backend_malloc_symbol("_ZN62FLAG__namespace_do_not_use_directly_use_DECLARE_double_instead"
-                              "27FLAGS_tcmalloc_release_rateE");
+    double (*getter)(void) = oc_backend_malloc_symbol("MallocExtension_GetMemoryReleaseRate");
+    const double *flag = oc_backend_malloc_symbol(
+        "_ZN62FLAG__namespace_do_not_use_directly_use_DECLARE_double_instead"
+        "27FLAGS_tcmalloc_release_rateE");
     if (getter == NULL && flag == NULL)
         return false;
     *rate = (size_t)(getter != NULL ? getter() : *flag);
@@ -85,12 +85,12 @@ static bool apply_setting(const char *name, const char *value, oc_backend_error 
         return false;
     if (!(index == RELEASE_RATE ? read_release_rate(&found)
                                 : read_property(tunables[index].property, &found)))
-        return backend_fail(error, "tcmalloc %s cannot read %s back", version(), name);
-    return backend_check_read_back(name, number, (int64_t)found, error);
+        return oc_backend_fail(error, "tcmalloc %s cannot read %s back", version(), name);
+    return oc_backend_check_read_back(name, number, (int64_t)found, error);
 }
 
 static bool open_allocator(oc_allocator *allocator) {
-    *allocator = system_malloc_table("tcmalloc");
+    *allocator = oc_system_malloc_table("tcmalloc");
     return true;
 }
 
@@ -101,8 +101,8 @@ static bool owns(const oc_allocator *allocator, void *block) {
 
 static bool prove(const oc_allocator *allocator, const char *library, oc_backend_error *error) {
     const backend_witness witness = {.owns = owns};
-    return backend_prove_linked("tcmalloc", "tc_version", library, error) &&
-           backend_prove_blocks(allocator, &witness, error);
+    return oc_backend_prove_linked("tcmalloc", "tc_version", library, error) &&
+           oc_backend_prove_blocks(allocator, &witness, error);
 }
 
 static bool read_usage(const oc_allocator *allocator, oc_backend_usage *usage) {
@@ -136,9 +136,9 @@ const oc_backend_ops oc_backend = {
     .apply_setting = apply_setting,
     .open = open_allocator,
     .prove = prove,
-    .purge = system_malloc_purge,
+    .purge = oc_system_malloc_purge,
     .usage = read_usage,
-    .usable_size = system_malloc_usable_size,
+    .usable_size = oc_system_malloc_usable_size,
     .facts = facts,
     .traits = traits,
 };

@@ -14,16 +14,16 @@ typedef struct pm_map_table {
     size_t size;
 } pm_map_table;
 
-pm_address_map pm_map_new(const pm_os *os) {
+pm_address_map oc_pm_map_new(const pm_os *os) {
     return (pm_address_map){.recent_prefix = UINTPTR_MAX, .os = os};
 }
 
-void pm_map_close(pm_address_map *map) {
+void oc_pm_map_close(pm_address_map *map) {
     for (pm_map_table *table = map->tables, *next; table != NULL; table = next) {
         next = table->next;
         map->os->unmap_table(map->os->ctx, table, table->size);
     }
-    *map = pm_map_new(map->os);
+    *map = oc_pm_map_new(map->os);
 }
 
 static size_t root_index(uintptr_t address) {
@@ -74,7 +74,7 @@ static void flip_pools(const pm_address_map *map, uintptr_t address, size_t pool
     }
 }
 
-bool pm_map_add(pm_address_map *map, const void *first_pool, size_t pool_count) {
+bool oc_pm_map_add(pm_address_map *map, const void *first_pool, size_t pool_count) {
     uintptr_t first = (uintptr_t)first_pool;
     if (!ensure_leaf(map, first) || !ensure_leaf(map, first + (pool_count << PM_POOL_SHIFT) - 1))
         return false;
@@ -84,18 +84,18 @@ bool pm_map_add(pm_address_map *map, const void *first_pool, size_t pool_count) 
     return true;
 }
 
-void pm_map_remove(pm_address_map *map, const void *first_pool, size_t pool_count) {
+void oc_pm_map_remove(pm_address_map *map, const void *first_pool, size_t pool_count) {
     flip_pools(map, (uintptr_t)first_pool, pool_count);
 }
 
-bool pm_map_contains(const pm_address_map *map, const void *address) {
+bool oc_pm_map_contains(const pm_address_map *map, const void *address) {
     const uint64_t *leaf = find_leaf(map, (uintptr_t)address);
     return leaf != NULL && pm_leaf_contains(leaf, address);
 }
 
-size_t pm_map_resident_bytes(const pm_address_map *map) {
+size_t oc_pm_map_resident_bytes(const pm_address_map *map) {
     size_t bytes = 0;
     for (const pm_map_table *table = map->tables; table != NULL; table = table->next)
-        bytes += pages_resident_bytes(table, table->size);
+        bytes += oc_pages_resident_bytes(table, table->size);
     return bytes;
 }

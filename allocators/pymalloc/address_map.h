@@ -23,22 +23,22 @@ typedef struct pm_address_map {
     const pm_os *os;
 } pm_address_map;
 
-pm_address_map pm_map_new(const pm_os *os);
-void pm_map_close(pm_address_map *map);
+pm_address_map oc_pm_map_new(const pm_os *os);
+void oc_pm_map_close(pm_address_map *map);
 
 /* False, with nothing marked, when there is no memory for a node. */
-bool pm_map_add(pm_address_map *map, const void *first_pool, size_t pool_count);
-void pm_map_remove(pm_address_map *map, const void *first_pool, size_t pool_count);
+bool oc_pm_map_add(pm_address_map *map, const void *first_pool, size_t pool_count);
+void oc_pm_map_remove(pm_address_map *map, const void *first_pool, size_t pool_count);
 
-bool pm_map_contains(const pm_address_map *map, const void *address);
-size_t pm_map_resident_bytes(const pm_address_map *map);
+bool oc_pm_map_contains(const pm_address_map *map, const void *address);
+size_t oc_pm_map_resident_bytes(const pm_address_map *map);
 
 static inline bool pm_leaf_contains(const uint64_t *leaf, const void *address) {
     size_t pool = ((uintptr_t)address >> PM_POOL_SHIFT) % PM_LEAF_POOLS;
     return leaf[pool / 64] >> (pool % 64) & 1;
 }
 
-/* True settles the matter. After false, ask pm_map_contains. */
+/* True settles the matter. After false, ask oc_pm_map_contains. */
 static inline bool pm_map_surely_contains(const pm_address_map *map, const void *address) {
     return (uintptr_t)address >> PM_LEAF_SHIFT == map->recent_prefix &&
            pm_leaf_contains(map->recent_leaf, address);

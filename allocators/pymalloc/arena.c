@@ -36,11 +36,11 @@ static bool lay_out_arena(pm_heap *heap, pm_arena *arena, char *memory) {
         pm_pool_set_add(&arena->blank, i);
     if (heap->source.latest_is_warm)
         arena->warm = arena->blank;
-    if (!pm_map_add(&heap->map, arena->first_pool, count))
+    if (!oc_pm_map_add(&heap->map, arena->first_pool, count))
         return false;
     if (pm_watch_arena(arena))
         return true;
-    pm_map_remove(&heap->map, arena->first_pool, count);
+    oc_pm_map_remove(&heap->map, arena->first_pool, count);
     return false;
 }
 
@@ -48,21 +48,21 @@ static pm_arena *new_arena(pm_heap *heap) {
     pm_arena *arena = new_record(heap);
     if (arena == NULL)
         return NULL;
-    char *memory = pm_source_take(&heap->source);
+    char *memory = oc_pm_source_take(&heap->source);
     if (memory != NULL && lay_out_arena(heap, arena, memory)) {
         heap->arena_count++;
         return arena;
     }
     if (memory != NULL)
-        pm_source_give_back(&heap->source, memory);
+        oc_pm_source_give_back(&heap->source, memory);
     spare_record(heap, arena);
     return NULL;
 }
 
-void pm_retire_arena(pm_heap *heap, pm_arena *arena) {
+void oc_pm_retire_arena(pm_heap *heap, pm_arena *arena) {
     pm_unwatch_arena(arena);
-    pm_map_remove(&heap->map, arena->first_pool, arena->pool_count);
-    pm_source_give_back(&heap->source, arena->memory);
+    oc_pm_map_remove(&heap->map, arena->first_pool, arena->pool_count);
+    oc_pm_source_give_back(&heap->source, arena->memory);
     spare_record(heap, arena);
     heap->arena_count--;
 }
@@ -124,7 +124,7 @@ static pm_pool *take_blank_pool(const pm_arena_source *source, pm_arena *arena) 
     return pool;
 }
 
-pm_pool *pm_take_pool(pm_heap *heap) {
+pm_pool *oc_pm_take_pool(pm_heap *heap) {
     pm_arena *arena = heap->usable;
     if (arena != NULL)
         unlink_usable(heap, arena);
@@ -142,7 +142,7 @@ pm_pool *pm_take_pool(pm_heap *heap) {
     return pool;
 }
 
-void pm_give_back_pool(pm_heap *heap, pm_pool *pool) {
+void oc_pm_give_back_pool(pm_heap *heap, pm_pool *pool) {
     const pm_arena_source *source = &heap->source;
     pm_arena *arena = pool->arena;
     pool->emptied_ms = pool_clock_ms(source);
@@ -157,12 +157,12 @@ void pm_give_back_pool(pm_heap *heap, pm_pool *pool) {
         unlink_usable(heap, arena);
         /* Sparing the last keeps a loop that fills and empties one arena from mapping each time. */
         if (arena->free_pools + 1 == arena->pool_count && !is_last) {
-            pm_retire_arena(heap, arena);
+            oc_pm_retire_arena(heap, arena);
             return;
         }
     }
     arena->free_pools++;
     link_usable(heap, arena, last_fuller);
     if (source->policy.purge_pools_ms == 0)
-        pm_purge_pools(heap, arena, UINT64_MAX);
+        oc_pm_purge_pools(heap, arena, UINT64_MAX);
 }

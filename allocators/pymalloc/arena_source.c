@@ -13,7 +13,7 @@ struct pm_kept_arena {
     uint64_t since_ms;
 };
 
-pm_arena_source pm_source_new(const pm_policy *policy, const pm_os *os) {
+pm_arena_source oc_pm_source_new(const pm_policy *policy, const pm_os *os) {
     return (pm_arena_source){.policy = *policy, .os = os};
 }
 
@@ -92,14 +92,14 @@ static void *stop_keeping(pm_arena_source *source, pm_kept_arena *kept) {
     return kept;
 }
 
-void *pm_source_take(pm_arena_source *source) {
+void *oc_pm_source_take(pm_arena_source *source) {
     source->latest_is_warm = source->newest != NULL;
     void *arena = source->newest != NULL ? stop_keeping(source, source->newest) : obtain(source);
-    pm_source_expire(source);
+    oc_pm_source_expire(source);
     return arena;
 }
 
-void pm_source_give_back(pm_arena_source *source, void *arena) {
+void oc_pm_source_give_back(pm_arena_source *source, void *arena) {
     if (source->kept_count >= source->policy.keep_arenas) {
         dispose(source, arena);
     } else {
@@ -110,10 +110,10 @@ void pm_source_give_back(pm_arena_source *source, void *arena) {
         source->newest = kept;
         source->kept_count++;
     }
-    pm_source_expire(source);
+    oc_pm_source_expire(source);
 }
 
-void pm_source_expire(pm_arena_source *source) {
+void oc_pm_source_expire(pm_arena_source *source) {
     if (source->oldest == NULL || source->policy.keep_ms == PM_UNLIMITED)
         return;
     uint64_t now_ms = source->os->now_ms(source->os->ctx);
@@ -124,17 +124,18 @@ void pm_source_expire(pm_arena_source *source) {
         drop_region(source);
 }
 
-void pm_source_purge(pm_arena_source *source) {
+void oc_pm_source_purge(pm_arena_source *source) {
     while (source->oldest != NULL)
         dispose(source, stop_keeping(source, source->oldest));
     drop_region(source);
 }
 
-size_t pm_source_idle_bytes(const pm_arena_source *source) {
+size_t oc_pm_source_idle_bytes(const pm_arena_source *source) {
     size_t bytes = 0;
     if (source->region != NULL)
-        bytes = pages_resident_bytes(source->region, (size_t)(source->region_end - source->region));
+        bytes =
+            oc_pages_resident_bytes(source->region, (size_t)(source->region_end - source->region));
     for (const pm_kept_arena *kept = source->newest; kept != NULL; kept = kept->older)
-        bytes += pages_resident_bytes(kept, source->policy.arena_size);
+        bytes += oc_pages_resident_bytes(kept, source->policy.arena_size);
     return bytes;
 }

@@ -23,17 +23,17 @@ typedef struct pm_arena_source {
     bool region_is_huge;
 } pm_arena_source;
 
-pm_arena_source pm_source_new(const pm_policy *policy, const pm_os *os);
+pm_arena_source oc_pm_source_new(const pm_policy *policy, const pm_os *os);
 
 /* policy.arena_size bytes with any contents, or NULL. */
-void *pm_source_take(pm_arena_source *source);
-void pm_source_give_back(pm_arena_source *source, void *arena);
+void *oc_pm_source_take(pm_arena_source *source);
+void oc_pm_source_give_back(pm_arena_source *source, void *arena);
 
 /* Returns to the system the arenas that have been kept for keep_ms. */
-void pm_source_expire(pm_arena_source *source);
+void oc_pm_source_expire(pm_arena_source *source);
 
 /* Returns to the system everything but the arenas in use. */
-void pm_source_purge(pm_arena_source *source);
+void oc_pm_source_purge(pm_arena_source *source);
 
-/* Resident bytes that pm_source_purge would return. */
-size_t pm_source_idle_bytes(const pm_arena_source *source);
+/* Resident bytes that oc_pm_source_purge would return. */
+size_t oc_pm_source_idle_bytes(const pm_arena_source *source);

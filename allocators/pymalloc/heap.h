@@ -108,14 +108,14 @@ static inline void pm_pool_set_remove(pm_pool_set *set, size_t index) {
 }
 
 /* An empty pool, with `arena` and `block_size` set. NULL when no arena can be had. */
-pm_pool *pm_take_pool(pm_heap *heap);
-void pm_give_back_pool(pm_heap *heap, pm_pool *pool);
+pm_pool *oc_pm_take_pool(pm_heap *heap);
+void oc_pm_give_back_pool(pm_heap *heap, pm_pool *pool);
 
 /* Hands an arena to the source, whatever it holds. It must be off the usable list or closing. */
-void pm_retire_arena(pm_heap *heap, pm_arena *arena);
+void oc_pm_retire_arena(pm_heap *heap, pm_arena *arena);
 
 /* Gives back the pages of the arena's pools that have lain free since that time or before. */
-void pm_purge_pools(pm_heap *heap, pm_arena *arena, uint64_t emptied_by_ms);
+void oc_pm_purge_pools(pm_heap *heap, pm_arena *arena, uint64_t emptied_by_ms);
 
 /* Lets the policy's time limits act. */
-void pm_tick(pm_heap *heap);
+void oc_pm_tick(pm_heap *heap);

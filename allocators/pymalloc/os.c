@@ -26,7 +26,7 @@ static void advise(void *ctx, void *start, size_t size, pm_advice advice) {
     static const int codes[] = {[PM_DISCARD] = MADV_DONTNEED,
                                 [PM_PREFAULT] = MADV_POPULATE_WRITE,
                                 [PM_USE_HUGE_PAGES] = MADV_HUGEPAGE};
-    size_t page = pages_size();
+    size_t page = oc_pages_size();
     uintptr_t first = ((uintptr_t)start + page - 1) / page * page;
     uintptr_t end = ((uintptr_t)start + size) / page * page;
     if (first < end)
@@ -41,12 +41,12 @@ static uint64_t now_ms(void *ctx) {
     return (uint64_t)now.tv_sec * 1000 + (uint64_t)now.tv_nsec / 1000000;
 }
 
-const pm_os pm_linux = {.map = map,
-                        .unmap = unmap,
-                        .advise = advise,
-                        .map_table = map,
-                        .unmap_table = unmap,
-                        .now_ms = now_ms};
+const pm_os oc_pm_linux = {.map = map,
+                           .unmap = unmap,
+                           .advise = advise,
+                           .map_table = map,
+                           .unmap_table = unmap,
+                           .now_ms = now_ms};
 
 static bool has_huge_pages(void) {
     char modes[64] = "";
@@ -58,7 +58,7 @@ static bool has_huge_pages(void) {
     return enabled && prctl(PR_GET_THP_DISABLE, 0, 0, 0, 0) != 1;
 }
 
-const char *pm_linux_obstacle(pm_advice advice) {
+const char *oc_pm_linux_obstacle(pm_advice advice) {
     if (advice == PM_USE_HUGE_PAGES && !has_huge_pages())
         return "transparent huge pages are off; see /sys/kernel/mm/transparent_hugepage/enabled";
     /* An empty range is refused only when the advice is unknown. */

@@ -26,7 +26,7 @@ typedef struct pm_os {
     uint64_t (*now_ms)(void *ctx);
 } pm_os;
 
-extern const pm_os pm_linux;
+extern const pm_os oc_pm_linux;
 
 /* NULL when this kernel follows the advice; otherwise why it does not. */
-const char *pm_linux_obstacle(pm_advice advice);
+const char *oc_pm_linux_obstacle(pm_advice advice);

@@ -37,7 +37,7 @@ static inline void **pm_token_of(const void *block) {
 
 /* As roots, the pools keep alive the large blocks that their objects point to. */
 static inline bool pm_watch_arena(pm_arena *arena) {
-    arena->tokens = pm_linux.map_table(NULL, pm_token_bytes(arena));
+    arena->tokens = oc_pm_linux.map_table(NULL, pm_token_bytes(arena));
     if (arena->tokens == NULL)
         return false;
     __lsan_register_root_region(arena->tokens, pm_token_bytes(arena));
@@ -50,7 +50,7 @@ static inline void pm_unwatch_arena(pm_arena *arena) {
     pm_unpoison(arena->first_pool, pm_pool_bytes(arena));
     __lsan_unregister_root_region(arena->first_pool, pm_pool_bytes(arena));
     __lsan_unregister_root_region(arena->tokens, pm_token_bytes(arena));
-    pm_linux.unmap_table(NULL, arena->tokens, pm_token_bytes(arena));
+    oc_pm_linux.unmap_table(NULL, arena->tokens, pm_token_bytes(arena));
 }
 
 static inline void pm_watch_block(void *block, size_t size) {

@@ -6,7 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-const pm_policy pm_cpython_policy = {
+const pm_policy oc_pm_cpython_policy = {
     .arena_size = PM_CPYTHON_ARENA_SIZE,
     .arena_source = PM_FROM_MMAP,
     .huge_pages_after = PM_UNLIMITED,
@@ -26,7 +26,7 @@ enum {
     SETTING_COUNT
 };
 
-const oc_backend_setting pm_policy_settings[SETTING_COUNT + 1] = {
+const oc_backend_setting oc_pm_policy_settings[SETTING_COUNT + 1] = {
     [ARENA_SIZE] = {"arena_size", "bytes in an arena: 64K to 16M in steps of 64K (1M)"},
     [ARENA_SOURCE] = {"arena_source", "where arenas come from: mmap, region or malloc (mmap)"},
     [PREFAULT] = {"prefault",
@@ -44,23 +44,23 @@ static bool parse_limit(const char *name, const char *value, const char *unlimit
     int64_t number;
     if (strcmp(value, unlimited) == 0)
         *limit = PM_UNLIMITED;
-    else if (backend_parse_number(name, value, 0, INT64_C(1) << 48, &number, error))
+    else if (oc_backend_parse_number(name, value, 0, INT64_C(1) << 48, &number, error))
         *limit = (uint64_t)number;
     else
-        return backend_fail(error, "%s takes a whole number from 0 up, or %s, not '%s'", name,
-                            unlimited, value);
+        return oc_backend_fail(error, "%s takes a whole number from 0 up, or %s, not '%s'", name,
+                               unlimited, value);
     return true;
 }
 
 static bool parse_arena_size(const char *name, const char *value, size_t *size,
                              oc_backend_error *error) {
     int64_t number;
-    if (!backend_parse_number(name, value, PM_ARENA_SIZE_STEP, PM_LARGEST_ARENA_SIZE, &number,
-                              error))
+    if (!oc_backend_parse_number(name, value, PM_ARENA_SIZE_STEP, PM_LARGEST_ARENA_SIZE, &number,
+                                 error))
         return false;
     *size = (size_t)number;
     return number % PM_ARENA_SIZE_STEP == 0 ||
-           backend_fail(error, "%s must be a multiple of 64K, not %s", name, value);
+           oc_backend_fail(error, "%s must be a multiple of 64K, not %s", name, value);
 }
 
 static bool parse_source(const char *name, const char *value, pm_source_kind *source,
@@ -73,15 +73,16 @@ static bool parse_source(const char *name, const char *value, pm_source_kind *so
             return true;
         }
     }
-    return backend_fail(error, "%s takes mmap, region or malloc, not '%s'", name, value);
+    return oc_backend_fail(error, "%s takes mmap, region or malloc, not '%s'", name, value);
 }
 
 static bool parse_huge_pages(const char *name, const char *value, uint64_t *after,
                              oc_backend_error *error) {
     bool on;
-    if (!backend_parse_switch(name, value, &on, error))
+    if (!oc_backend_parse_switch(name, value, &on, error))
         return parse_limit(name, value, "off", after, error) ||
-               backend_fail(error, "%s takes on, off or a size such as 64M, not '%s'", name, value);
+               oc_backend_fail(error, "%s takes on, off or a size such as 64M, not '%s'", name,
+                               value);
     *after = on ? 0 : PM_UNLIMITED;
     return true;
 }
@@ -89,24 +90,24 @@ static bool parse_huge_pages(const char *name, const char *value, uint64_t *afte
 static bool parse_prefault(const char *name, const char *value, uint64_t *percent,
                            oc_backend_error *error) {
     bool on;
-    if (backend_parse_switch(name, value, &on, error)) {
+    if (oc_backend_parse_switch(name, value, &on, error)) {
         *percent = on ? PM_UNLIMITED : 0;
         return true;
     }
     size_t digits = strspn(value, "0123456789");
     *percent = strtoull(value, NULL, 10);
     return (digits > 0 && strcmp(value + digits, "%") == 0 && *percent <= 100) ||
-           backend_fail(error, "%s takes on, off or a share from 0%% to 100%%, not '%s'", name,
-                        value);
+           oc_backend_fail(error, "%s takes on, off or a share from 0%% to 100%%, not '%s'", name,
+                           value);
 }
 
 static bool check_kernel(const char *name, pm_advice advice, oc_backend_error *error) {
-    const char *obstacle = pm_linux_obstacle(advice);
-    return obstacle == NULL || backend_fail(error, "%s cannot take effect: %s", name, obstacle);
+    const char *obstacle = oc_pm_linux_obstacle(advice);
+    return obstacle == NULL || oc_backend_fail(error, "%s cannot take effect: %s", name, obstacle);
 }
 
 static bool parse(pm_policy *policy, const char *name, const char *value, oc_backend_error *error) {
-    switch (backend_find_setting(pm_policy_settings, name, error)) {
+    switch (oc_backend_find_setting(oc_pm_policy_settings, name, error)) {
     case ARENA_SIZE:
         return parse_arena_size(name, value, &policy->arena_size, error);
     case ARENA_SOURCE:
@@ -125,36 +126,37 @@ static bool parse(pm_policy *policy, const char *name, const char *value, oc_bac
     case PURGE_POOLS_MS:
         return parse_limit(name, value, "never", &policy->purge_pools_ms, error);
     case REWIND_POOLS:
-        return backend_parse_switch(name, value, &policy->rewind_pools, error);
+        return oc_backend_parse_switch(name, value, &policy->rewind_pools, error);
     default:
         return false;
     }
 }
 
-bool pm_policy_set(pm_policy *policy, const char *name, const char *value,
-                   oc_backend_error *error) {
+bool oc_pm_policy_set(pm_policy *policy, const char *name, const char *value,
+                      oc_backend_error *error) {
     pm_policy changed = *policy;
     if (!parse(&changed, name, value, error))
         return false;
     if (changed.arena_source == PM_FROM_MALLOC && changed.huge_pages_after != PM_UNLIMITED)
-        return backend_fail(error, "huge_pages needs aligned arenas, which malloc does not give");
+        return oc_backend_fail(error,
+                               "huge_pages needs aligned arenas, which malloc does not give");
     *policy = changed;
     return true;
 }
 
-bool pm_policy_set_all(pm_policy *policy, const char *settings, oc_backend_error *error) {
+bool oc_pm_policy_set_all(pm_policy *policy, const char *settings, oc_backend_error *error) {
     pm_policy changed = *policy;
     char text[512];
     if (strlen(settings) >= sizeof text)
-        return backend_fail(error, "the settings are longer than %zu bytes", sizeof text - 1);
+        return oc_backend_fail(error, "the settings are longer than %zu bytes", sizeof text - 1);
     memcpy(text, settings, strlen(settings) + 1);
     char *rest;
     for (char *item = strtok_r(text, ":", &rest); item != NULL; item = strtok_r(NULL, ":", &rest)) {
         char *equals = strchr(item, '=');
         if (equals == NULL)
-            return backend_fail(error, "expected name=value, not '%s'", item);
+            return oc_backend_fail(error, "expected name=value, not '%s'", item);
         *equals = '\0';
-        if (!pm_policy_set(&changed, item, equals + 1, error))
+        if (!oc_pm_policy_set(&changed, item, equals + 1, error))
             return false;
     }
     *policy = changed;

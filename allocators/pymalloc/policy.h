@@ -41,11 +41,12 @@ typedef struct pm_policy {
     bool rewind_pools;
 } pm_policy;
 
-extern const pm_policy pm_cpython_policy;
-extern const oc_backend_setting pm_policy_settings[];
+extern const pm_policy oc_pm_cpython_policy;
+extern const oc_backend_setting oc_pm_policy_settings[];
 
 /* Changes nothing when the name or the value is wrong, or the kernel cannot do what is asked. */
-bool pm_policy_set(pm_policy *policy, const char *name, const char *value, oc_backend_error *error);
+bool oc_pm_policy_set(pm_policy *policy, const char *name, const char *value,
+                      oc_backend_error *error);
 
 /* Applies "name=value:name=value", all or nothing. */
-bool pm_policy_set_all(pm_policy *policy, const char *settings, oc_backend_error *error);
+bool oc_pm_policy_set_all(pm_policy *policy, const char *settings, oc_backend_error *error);

@@ -57,7 +57,7 @@ static inline void *pop_block(pm_pool **list, size_t size) {
 
 /* As in CPython, malloc gets the request when no arena can be had. */
 static SLOW_PATH void *alloc_from_new_pool(pm_heap *heap, size_t size) {
-    pm_pool *pool = pm_take_pool(heap);
+    pm_pool *pool = oc_pm_take_pool(heap);
     if (pool == NULL)
         return malloc(size);
     uint32_t block_size = (uint32_t)(size + PM_ALIGNMENT - 1) / PM_ALIGNMENT * PM_ALIGNMENT;
@@ -97,7 +97,7 @@ static SLOW_PATH void retire_pool(pm_heap *heap, pm_pool *pool) {
         if (pool->next != NULL)
             pool->next->previous = pool->previous;
     }
-    pm_give_back_pool(heap, pool);
+    oc_pm_give_back_pool(heap, pool);
 }
 
 static inline void push_block(pm_heap *heap, pm_block *block) {
@@ -119,7 +119,7 @@ static inline void push_block(pm_heap *heap, pm_block *block) {
 }
 
 static SLOW_PATH void release_after_search(pm_heap *heap, void *block) {
-    if (pm_map_contains(&heap->map, block))
+    if (oc_pm_map_contains(&heap->map, block))
         push_block(heap, block);
     else
         free(block);
@@ -135,7 +135,7 @@ static inline void release(void *ctx, void *block) {
 
 static SLOW_PATH void tick_and_release(pm_heap *heap, void *block) {
     heap->releases_until_tick = RELEASES_PER_TICK - 1;
-    pm_tick(heap);
+    oc_pm_tick(heap);
     release(heap, block);
 }
 
@@ -148,15 +148,16 @@ static void release_and_count(void *ctx, void *block) {
         tick_and_release(heap, block);
 }
 
-size_t pm_heap_block_size(const pm_heap *heap, const void *block) {
-    bool pooled = pm_map_surely_contains(&heap->map, block) || pm_map_contains(&heap->map, block);
+size_t oc_pm_heap_block_size(const pm_heap *heap, const void *block) {
+    bool pooled =
+        pm_map_surely_contains(&heap->map, block) || oc_pm_map_contains(&heap->map, block);
     return pooled ? pm_pool_of(block)->block_size : 0;
 }
 
 static void *resize(void *ctx, void *block, size_t size) {
     if (block == NULL)
         return alloc(ctx, size);
-    size_t block_size = pm_heap_block_size(ctx, block);
+    size_t block_size = oc_pm_heap_block_size(ctx, block);
     if (block_size == 0)
         return realloc(block, size != 0 ? size : 1);
     if (size <= block_size && 4 * size > 3 * block_size) {
@@ -173,7 +174,7 @@ static void *resize(void *ctx, void *block, size_t size) {
     return moved;
 }
 
-oc_allocator pm_heap_allocator(pm_heap *heap) {
+oc_allocator oc_pm_heap_allocator(pm_heap *heap) {
     const pm_policy *policy = &heap->source.policy;
     bool has_deadlines = policy->keep_ms != PM_UNLIMITED || policy->purge_pools_ms != PM_UNLIMITED;
     return (oc_allocator){.name = "pymalloc",

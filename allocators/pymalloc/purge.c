@@ -19,7 +19,7 @@ static void discard_pools(const pm_os *os, const pm_arena *arena, const pm_pool_
     }
 }
 
-void pm_purge_pools(pm_heap *heap, pm_arena *arena, uint64_t emptied_by_ms) {
+void oc_pm_purge_pools(pm_heap *heap, pm_arena *arena, uint64_t emptied_by_ms) {
     /* The stack is in order of age, so the pools to purge are its tail. */
     pm_pool **tail = &arena->empty;
     while (*tail != NULL && (*tail)->emptied_ms > emptied_by_ms)
@@ -42,16 +42,16 @@ void pm_purge_pools(pm_heap *heap, pm_arena *arena, uint64_t emptied_by_ms) {
 }
 
 /* Any blank pool can be resident, since malloc and the kernel too reuse and merge pages. */
-void pm_heap_purge(pm_heap *heap) {
+void oc_pm_heap_purge(pm_heap *heap) {
     for (pm_arena *arena = heap->usable; arena != NULL; arena = arena->next) {
         discard_pools(heap->source.os, arena, &arena->blank);
-        pm_purge_pools(heap, arena, UINT64_MAX);
+        oc_pm_purge_pools(heap, arena, UINT64_MAX);
     }
-    pm_source_purge(&heap->source);
+    oc_pm_source_purge(&heap->source);
 }
 
-void pm_tick(pm_heap *heap) {
-    pm_source_expire(&heap->source);
+void oc_pm_tick(pm_heap *heap) {
+    oc_pm_source_expire(&heap->source);
     uint64_t limit_ms = heap->source.policy.purge_pools_ms;
     if (limit_ms == PM_UNLIMITED || limit_ms == 0)
         return;
@@ -60,5 +60,5 @@ void pm_tick(pm_heap *heap) {
         return;
     heap->next_sweep_ms = now_ms + limit_ms / 4 + 1;
     for (pm_arena *arena = heap->usable; arena != NULL; arena = arena->next)
-        pm_purge_pools(heap, arena, now_ms - limit_ms);
+        oc_pm_purge_pools(heap, arena, now_ms - limit_ms);
 }

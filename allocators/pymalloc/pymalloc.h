@@ -11,22 +11,22 @@ enum { PM_LARGEST_BLOCK = 512 };
 typedef struct pm_heap pm_heap;
 
 /* NULL when out of memory. `os` must outlive the heap. */
-pm_heap *pm_heap_open(const pm_policy *policy, const pm_os *os);
+pm_heap *oc_pm_heap_open(const pm_policy *policy, const pm_os *os);
 
 /* Frees the pools with whatever they hold. Blocks that went to malloc stay the caller's. */
-void pm_heap_close(pm_heap *heap);
+void oc_pm_heap_close(pm_heap *heap);
 
 /* The table's ctx is the heap. */
-oc_allocator pm_heap_allocator(pm_heap *heap);
+oc_allocator oc_pm_heap_allocator(pm_heap *heap);
 
 /* The size of a block's class, or 0 if it is not in one of this heap's pools. */
-size_t pm_heap_block_size(const pm_heap *heap, const void *block);
+size_t oc_pm_heap_block_size(const pm_heap *heap, const void *block);
 
 /* Gives back the pages of every empty pool and arena. CPython has no such call. */
-void pm_heap_purge(pm_heap *heap);
+void oc_pm_heap_purge(pm_heap *heap);
 
 /* Covers the pools, arenas and tables, but not the blocks that went to malloc. */
-oc_backend_usage pm_heap_usage(const pm_heap *heap);
+oc_backend_usage oc_pm_heap_usage(const pm_heap *heap);
 
 /* Arenas in use, counting the empty one that CPython's rule spares. */
-size_t pm_heap_arena_count(const pm_heap *heap);
+size_t oc_pm_heap_arena_count(const pm_heap *heap);

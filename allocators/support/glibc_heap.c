@@ -17,24 +17,24 @@ typedef struct chunk {
 
 enum { PREVIOUS_IN_USE = 1, FLAG_BITS = 7, FREE_CHUNK_HEAD = 6 * sizeof(size_t) };
 
-size_t glibc_bytes_in_use(void) {
+size_t oc_glibc_bytes_in_use(void) {
     struct mallinfo2 totals = mallinfo2();
     return totals.uordblks + totals.hblkhd;
 }
 
 static void count_free_chunk(uintptr_t start, size_t size, oc_backend_usage *usage) {
-    size_t page = pages_size();
+    size_t page = oc_pages_size();
     uintptr_t first = (start + FREE_CHUNK_HEAD + page - 1) / page * page;
     uintptr_t end = (start + size) / page * page;
     size_t whole_pages = end > first ? end - first : 0;
     usage->pinned += size - whole_pages;
-    usage->awaiting_purge += pages_resident_bytes((const void *)first, whole_pages);
+    usage->awaiting_purge += oc_pages_resident_bytes((const void *)first, whole_pages);
 }
 
 static bool walk_main_heap(const struct mallinfo2 *totals, oc_backend_usage *usage) {
     const uintptr_t end = (uintptr_t)sbrk(0);
     uintptr_t at = end - totals->arena;
-    if (totals->arena > end || pages_resident_bytes((const void *)at, totals->arena) == SIZE_MAX)
+    if (totals->arena > end || oc_pages_resident_bytes((const void *)at, totals->arena) == SIZE_MAX)
         return false;
     at = (at + sizeof(chunk) - 1) / sizeof(chunk) * sizeof(chunk);
 
@@ -56,8 +56,8 @@ static bool walk_main_heap(const struct mallinfo2 *totals, oc_backend_usage *usa
     return free_bytes == totals->fordblks;
 }
 
-bool glibc_heap_usage(oc_backend_usage *usage) {
-    if (!backend_malloc_is_glibc())
+bool oc_glibc_heap_usage(oc_backend_usage *usage) {
+    if (!oc_backend_malloc_is_glibc())
         return false;
     /* Chunks in fast bins look taken. Any mallopt merges them, and this one does nothing else. */
     mallopt(M_KEEP, 0);

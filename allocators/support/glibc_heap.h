@@ -3,7 +3,7 @@
 
 #include "backend.h"
 
-size_t glibc_bytes_in_use(void);
+size_t oc_glibc_bytes_in_use(void);
 
 /* False when malloc is not glibc's. Merges neighbouring free chunks, as any large malloc does. */
-bool glibc_heap_usage(oc_backend_usage *usage);
+bool oc_glibc_heap_usage(oc_backend_usage *usage);

@@ -4,7 +4,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-size_t pages_size(void) {
+size_t oc_pages_size(void) {
     return (size_t)sysconf(_SC_PAGESIZE);
 }
 
@@ -12,8 +12,8 @@ static uintptr_t lesser(uintptr_t a, uintptr_t b) {
     return a < b ? a : b;
 }
 
-size_t pages_resident_bytes(const void *start, size_t size) {
-    const size_t page = pages_size();
+size_t oc_pages_resident_bytes(const void *start, size_t size) {
+    const size_t page = oc_pages_size();
     const uintptr_t end = (uintptr_t)start + size;
     size_t resident = 0;
     for (uintptr_t at = (uintptr_t)start; at < end;) {

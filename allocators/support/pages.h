@@ -3,7 +3,7 @@
 
 #include <stddef.h>
 
-size_t pages_size(void);
+size_t oc_pages_size(void);
 
 /* How many of these bytes lie on resident pages. SIZE_MAX when some of them are not mapped. */
-size_t pages_resident_bytes(const void *start, size_t size);
+size_t oc_pages_resident_bytes(const void *start, size_t size);

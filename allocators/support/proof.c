@@ -46,15 +46,15 @@ static const char *stray_companion(void) {
     return object_at((const void *)realloc) != owner ? "realloc" : NULL;
 }
 
-bool backend_malloc_is_glibc(void) {
+bool oc_backend_malloc_is_glibc(void) {
     return malloc_owner() == glibc();
 }
 
-const char *backend_malloc_file(void) {
+const char *oc_backend_malloc_file(void) {
     return file_of(malloc_owner());
 }
 
-void *backend_malloc_symbol(const char *symbol) {
+void *oc_backend_malloc_symbol(const char *symbol) {
     void *address = dlsym(RTLD_DEFAULT, symbol);
     return object_at(address) == malloc_owner() ? address : NULL;
 }
@@ -74,17 +74,17 @@ static bool prove_block(const oc_allocator *allocator, const backend_witness *wi
     size_t before = witness->bytes_in_use != NULL ? witness->bytes_in_use() : 0;
     void *block = obtain(allocator, way, size);
     if (block == NULL)
-        return backend_fail(error, "%s refused a block of %zu bytes", allocator->name, size);
+        return oc_backend_fail(error, "%s refused a block of %zu bytes", allocator->name, size);
     memset(block, 0xA5, size);
     bool served = witness->owns != NULL ? witness->owns(allocator, block)
                                         : witness->bytes_in_use() >= before + size;
     allocator->release(allocator->ctx, block);
-    return served ||
-           backend_fail(error, "a block of %zu bytes did not come from %s", size, allocator->name);
+    return served || oc_backend_fail(error, "a block of %zu bytes did not come from %s", size,
+                                     allocator->name);
 }
 
-bool backend_prove_blocks(const oc_allocator *allocator, const backend_witness *witness,
-                          oc_backend_error *error) {
+bool oc_backend_prove_blocks(const oc_allocator *allocator, const backend_witness *witness,
+                             oc_backend_error *error) {
     /* Freeing a block of 128 KiB or more would raise glibc's thresholds for the whole run. */
     static const size_t sizes[] = {24, 72, 512, 4000, 20000};
     for (size_t i = 0; i < sizeof sizes / sizeof *sizes; i++) {
@@ -101,29 +101,29 @@ bool backend_prove_blocks(const oc_allocator *allocator, const backend_witness *
 static bool prove_library_owns_malloc(const char *library, oc_backend_error *error) {
     void *handle = dlopen(library, RTLD_LAZY | RTLD_NOLOAD);
     if (handle == NULL)
-        return backend_fail(
+        return oc_backend_fail(
             error, "%s was not loaded: it must be a shared library for this machine", library);
     shared_object *object = NULL;
     dlinfo(handle, RTLD_DI_LINKMAP, &object);
     dlclose(handle);
     if (object == glibc())
-        return backend_fail(error, "%s is the C library itself; use the glibc arm", library);
+        return oc_backend_fail(error, "%s is the C library itself; use the glibc arm", library);
     return object == malloc_owner() ||
-           backend_fail(error, "%s does not replace malloc, which comes from %s", library,
-                        backend_malloc_file());
+           oc_backend_fail(error, "%s does not replace malloc, which comes from %s", library,
+                           oc_backend_malloc_file());
 }
 
-bool backend_prove_linked(const char *name, const char *symbol, const char *library,
-                          oc_backend_error *error) {
+bool oc_backend_prove_linked(const char *name, const char *symbol, const char *library,
+                             oc_backend_error *error) {
     if (library != NULL && !prove_library_owns_malloc(library, error))
         return false;
     if (malloc_owner() != object_defining(symbol))
-        return backend_fail(error,
-                            "malloc comes from %s, not %s: check LD_PRELOAD and the link order",
-                            backend_malloc_file(), name);
+        return oc_backend_fail(error,
+                               "malloc comes from %s, not %s: check LD_PRELOAD and the link order",
+                               oc_backend_malloc_file(), name);
     const char *stray = stray_companion();
     return stray == NULL ||
-           backend_fail(error, "%s does not come from %s: check LD_PRELOAD", stray, name);
+           oc_backend_fail(error, "%s does not come from %s: check LD_PRELOAD", stray, name);
 }
 
 static bool is_aligned(const oc_allocator *allocator, void *block) {
@@ -134,29 +134,29 @@ static bool is_aligned(const oc_allocator *allocator, void *block) {
 /* Only malloc itself is tried, since mixing the calls of a partial replacement would crash. */
 static bool malloc_forwards_to_glibc(void) {
     enum { SIZE = 20000 };
-    size_t before = glibc_bytes_in_use();
+    size_t before = oc_glibc_bytes_in_use();
     void *volatile block = malloc(SIZE);
-    bool forwards = glibc_bytes_in_use() >= before + SIZE;
+    bool forwards = oc_glibc_bytes_in_use() >= before + SIZE;
     if (forwards)
         free(block);
     return forwards;
 }
 
-bool backend_prove_system(const oc_allocator *allocator, const char *library,
-                          oc_backend_error *error) {
+bool oc_backend_prove_system(const oc_allocator *allocator, const char *library,
+                             oc_backend_error *error) {
     const backend_witness usable = {.owns = is_aligned};
-    const backend_witness counted = {.bytes_in_use = glibc_bytes_in_use, .least_size = 4000};
+    const backend_witness counted = {.bytes_in_use = oc_glibc_bytes_in_use, .least_size = 4000};
     if (library == NULL && BACKEND_SANITIZER_OWNS_MALLOC)
-        return backend_prove_blocks(allocator, &usable, error);
+        return oc_backend_prove_blocks(allocator, &usable, error);
     if (library == NULL)
-        return backend_prove_linked("glibc", "gnu_get_libc_version", NULL, error) &&
-               backend_prove_blocks(allocator, &counted, error);
+        return oc_backend_prove_linked("glibc", "gnu_get_libc_version", NULL, error) &&
+               oc_backend_prove_blocks(allocator, &counted, error);
 
     if (!prove_library_owns_malloc(library, error))
         return false;
     /* A wrapper around glibc may leave calls alone. An allocator with its own heap may not. */
     const char *stray = stray_companion();
     if (stray != NULL && !malloc_forwards_to_glibc())
-        return backend_fail(error, "%s replaces malloc but not %s", library, stray);
-    return backend_prove_blocks(allocator, &usable, error);
+        return oc_backend_fail(error, "%s replaces malloc but not %s", library, stray);
+    return oc_backend_prove_blocks(allocator, &usable, error);
 }

@@ -15,23 +15,23 @@ typedef struct backend_witness {
 } backend_witness;
 
 /* Takes blocks from alloc, zalloc and resize, and has the witness vouch for each. */
-bool backend_prove_blocks(const oc_allocator *allocator, const backend_witness *witness,
-                          oc_backend_error *error);
+bool oc_backend_prove_blocks(const oc_allocator *allocator, const backend_witness *witness,
+                             oc_backend_error *error);
 
 /* malloc, calloc, realloc and free must all come from the shared object that defines `symbol`,
  * which must be `library` if that is not NULL. `name` is what the error calls the allocator. */
-bool backend_prove_linked(const char *name, const char *symbol, const char *library,
-                          oc_backend_error *error);
+bool oc_backend_prove_linked(const char *name, const char *symbol, const char *library,
+                             oc_backend_error *error);
 
 /* With a NULL library, glibc must serve the allocator's large blocks. Otherwise that library must
  * be loaded and own malloc. */
-bool backend_prove_system(const oc_allocator *allocator, const char *library,
-                          oc_backend_error *error);
+bool oc_backend_prove_system(const oc_allocator *allocator, const char *library,
+                             oc_backend_error *error);
 
-bool backend_malloc_is_glibc(void);
+bool oc_backend_malloc_is_glibc(void);
 
 /* The file that malloc comes from. */
-const char *backend_malloc_file(void);
+const char *oc_backend_malloc_file(void);
 
 /* A function of the shared object that malloc comes from, or NULL if it has none of that name. */
-void *backend_malloc_symbol(const char *symbol);
+void *oc_backend_malloc_symbol(const char *symbol);

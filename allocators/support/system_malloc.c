@@ -26,31 +26,31 @@ static void release(void *ctx, void *block) {
     free(block);
 }
 
-oc_allocator system_malloc_table(const char *name) {
+oc_allocator oc_system_malloc_table(const char *name) {
     return (oc_allocator){
         .name = name, .alloc = alloc, .zalloc = zalloc, .resize = resize, .release = release};
 }
 
-size_t system_malloc_usable_size(const oc_allocator *allocator, void *block) {
+size_t oc_system_malloc_usable_size(const oc_allocator *allocator, void *block) {
     (void)allocator;
     return malloc_usable_size(block);
 }
 
-bool system_malloc_can_purge(void) {
-    return backend_malloc_symbol("mallctl") != NULL ||
-           backend_malloc_symbol("mi_collect") != NULL ||
-           (backend_malloc_symbol("MallocExtension_MarkThreadIdle") != NULL &&
-            backend_malloc_symbol("MallocExtension_ReleaseFreeMemory") != NULL) ||
-           backend_malloc_symbol("malloc_trim") != NULL;
+bool oc_system_malloc_can_purge(void) {
+    return oc_backend_malloc_symbol("mallctl") != NULL ||
+           oc_backend_malloc_symbol("mi_collect") != NULL ||
+           (oc_backend_malloc_symbol("MallocExtension_MarkThreadIdle") != NULL &&
+            oc_backend_malloc_symbol("MallocExtension_ReleaseFreeMemory") != NULL) ||
+           oc_backend_malloc_symbol("malloc_trim") != NULL;
 }
 
-void system_malloc_purge(const oc_allocator *allocator) {
+void oc_system_malloc_purge(const oc_allocator *allocator) {
     (void)allocator;
     int (*jemalloc_control)(const char *, void *, size_t *, void *, size_t) =
-        backend_malloc_symbol("mallctl");
-    void (*mimalloc_collect)(bool) = backend_malloc_symbol("mi_collect");
-    void (*tcmalloc_idle)(void) = backend_malloc_symbol("MallocExtension_MarkThreadIdle");
-    void (*tcmalloc_release)(void) = backend_malloc_symbol("MallocExtension_ReleaseFreeMemory");
+        oc_backend_malloc_symbol("mallctl");
+    void (*mimalloc_collect)(bool) = oc_backend_malloc_symbol("mi_collect");
+    void (*tcmalloc_idle)(void) = oc_backend_malloc_symbol("MallocExtension_MarkThreadIdle");
+    void (*tcmalloc_release)(void) = oc_backend_malloc_symbol("MallocExtension_ReleaseFreeMemory");
 
     if (jemalloc_control != NULL) {
         jemalloc_control("thread.tcache.flush", NULL, NULL, NULL, 0);

@@ -4,11 +4,11 @@
 #include "backend.h"
 
 /* A table over malloc, calloc, realloc and free. */
-oc_allocator system_malloc_table(const char *name);
+oc_allocator oc_system_malloc_table(const char *name);
 
-size_t system_malloc_usable_size(const oc_allocator *allocator, void *block);
+size_t oc_system_malloc_usable_size(const oc_allocator *allocator, void *block);
 
 /* Calls the provider's purge, if it has one of jemalloc's, mimalloc's, tcmalloc's or glibc's. */
-void system_malloc_purge(const oc_allocator *allocator);
+void oc_system_malloc_purge(const oc_allocator *allocator);
 /* Whether it has one. glibc's malloc_trim does nothing for another library's heap. */
-bool system_malloc_can_purge(void);
+bool oc_system_malloc_can_purge(void);

@@ -34,9 +34,9 @@ static void *take(void *ctx, size_t size) {
     void *arena = NULL;
     lock();
     if (is_arena)
-        arena = pm_source_take(&source);
+        arena = oc_pm_source_take(&source);
     else
-        pm_source_expire(&source);
+        oc_pm_source_expire(&source);
     arenas_served += arena != NULL;
     unlock();
     return is_arena ? arena : original.alloc(original.ctx, size);
@@ -52,7 +52,7 @@ static void give_back(void *ctx, void *memory, size_t size) {
         return;
     }
     lock();
-    pm_source_give_back(&source, memory);
+    oc_pm_source_give_back(&source, memory);
     unlock();
 }
 
@@ -67,23 +67,24 @@ size_t objbench_arenas_served(void) {
 /* Arena size and the handling of pools are compiled into the interpreter. */
 static bool read_policy(const char *text, pm_policy *policy, oc_backend_error *error) {
     static const char tuned[] = "tuned";
-    *policy = pm_cpython_policy;
+    *policy = oc_pm_cpython_policy;
     if (strcspn(text, ":") == strlen(tuned) && strncmp(text, tuned, strlen(tuned)) == 0) {
-        if (!pm_policy_set_all(policy, PM_TUNED_SETTINGS, error))
+        if (!oc_pm_policy_set_all(policy, PM_TUNED_SETTINGS, error))
             return false;
-        policy->arena_size = pm_cpython_policy.arena_size;
-        policy->purge_pools_ms = pm_cpython_policy.purge_pools_ms;
-        policy->rewind_pools = pm_cpython_policy.rewind_pools;
+        policy->arena_size = oc_pm_cpython_policy.arena_size;
+        policy->purge_pools_ms = oc_pm_cpython_policy.purge_pools_ms;
+        policy->rewind_pools = oc_pm_cpython_policy.rewind_pools;
         text += strlen(tuned);
     }
-    if (!pm_policy_set_all(policy, text, error))
+    if (!oc_pm_policy_set_all(policy, text, error))
         return false;
-    if (policy->arena_size != pm_cpython_policy.arena_size)
-        return backend_fail(error, "arena_size cannot be changed without rebuilding CPython");
-    if (policy->purge_pools_ms != pm_cpython_policy.purge_pools_ms)
-        return backend_fail(error, "purge_pools_ms cannot be changed without rebuilding CPython");
-    if (policy->rewind_pools != pm_cpython_policy.rewind_pools)
-        return backend_fail(error, "rewind_pools cannot be changed without rebuilding CPython");
+    if (policy->arena_size != oc_pm_cpython_policy.arena_size)
+        return oc_backend_fail(error, "arena_size cannot be changed without rebuilding CPython");
+    if (policy->purge_pools_ms != oc_pm_cpython_policy.purge_pools_ms)
+        return oc_backend_fail(error,
+                               "purge_pools_ms cannot be changed without rebuilding CPython");
+    if (policy->rewind_pools != oc_pm_cpython_policy.rewind_pools)
+        return oc_backend_fail(error, "rewind_pools cannot be changed without rebuilding CPython");
     return true;
 }
 
@@ -104,7 +105,7 @@ __attribute__((constructor)) static void install(void) {
         fprintf(stderr, "objbench: OBJBENCH_ARENAS: %s\n", error.text);
         _exit(BAD_USAGE);
     }
-    source = pm_source_new(&policy, &pm_linux);
+    source = oc_pm_source_new(&policy, &oc_pm_linux);
     pthread_atfork(lock, unlock, unlock);
     get(&original);
     set(&(PyObjectArenaAllocator){.alloc = take, .free = give_back});

@@ -95,7 +95,7 @@ static double known(size_t bytes) {
 }
 
 static double untouched_bytes(const char *start, size_t size) {
-    return (double)size - known(pages_resident_bytes(start, size));
+    return (double)size - known(oc_pages_resident_bytes(start, size));
 }
 
 /* A large block takes up only the pages that were written to. */

@@ -88,8 +88,8 @@ void ledger_remove(ledger *self, void *block) {
 
 /* The kernel counts a page that is only partly ours in full. */
 static size_t resident_pages_of(const void *start, size_t size) {
-    size_t page = pages_size();
-    return pages_resident_bytes(start, (size + page - 1) / page * page);
+    size_t page = oc_pages_size();
+    return oc_pages_resident_bytes(start, (size + page - 1) / page * page);
 }
 
 size_t ledger_resident_bytes(const ledger *self) {

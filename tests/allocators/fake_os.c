@@ -12,17 +12,17 @@ static void *map_table(void *ctx, size_t size) {
     if (++os->requests == os->failing_request)
         return NULL;
     os->mapped_bytes += size;
-    return pm_linux.map(NULL, size);
+    return oc_pm_linux.map(NULL, size);
 }
 
 static void unmap_table(void *ctx, void *start, size_t size) {
     ((fake_os *)ctx)->mapped_bytes -= size;
-    pm_linux.unmap(NULL, start, size);
+    oc_pm_linux.unmap(NULL, start, size);
 }
 
 static void *map(void *ctx, size_t size) {
     fake_os *os = ctx;
-    size_t skew = os->skew_pages * pages_size(), margin = 4 * pages_size() + skew;
+    size_t skew = os->skew_pages * oc_pages_size(), margin = 4 * oc_pages_size() + skew;
     char *mapped = map_table(os, size + margin);
     if (mapped == NULL)
         return NULL;
@@ -43,7 +43,7 @@ static void advise(void *ctx, void *start, size_t size, pm_advice advice) {
     fake_os *os = ctx;
     os->advice_calls[advice]++;
     os->advised_bytes[advice] += size;
-    pm_linux.advise(NULL, start, size, advice);
+    oc_pm_linux.advise(NULL, start, size, advice);
 }
 
 static uint64_t now_ms(void *ctx) {
@@ -61,18 +61,18 @@ void fake_os_init(fake_os *os) {
 }
 
 void test_heap_open(test_heap *self, const char *settings) {
-    pm_policy policy = pm_cpython_policy;
+    pm_policy policy = oc_pm_cpython_policy;
     oc_backend_error error;
-    if (!pm_policy_set_all(&policy, settings, &error))
+    if (!oc_pm_policy_set_all(&policy, settings, &error))
         fail_msg("%s", error.text);
     fake_os_init(&self->os);
-    self->heap = pm_heap_open(&policy, &self->os.calls);
+    self->heap = oc_pm_heap_open(&policy, &self->os.calls);
     assert_non_null(self->heap);
-    self->allocator = pm_heap_allocator(self->heap);
+    self->allocator = oc_pm_heap_allocator(self->heap);
 }
 
 void test_heap_close(test_heap *self) {
-    pm_heap_close(self->heap);
+    oc_pm_heap_close(self->heap);
     assert_int_equal(self->os.mapped_bytes, 0);
 }
 

@@ -12,8 +12,8 @@ static __attribute__((noinline)) void hold_large_block(void **holder) {
 
 int main(int argc, char **argv) {
     const char *fault = argc > 1 ? argv[1] : "";
-    pm_heap *heap = pm_heap_open(&pm_cpython_policy, &pm_linux);
-    pools = pm_heap_allocator(heap);
+    pm_heap *heap = oc_pm_heap_open(&oc_pm_cpython_policy, &oc_pm_linux);
+    pools = oc_pm_heap_allocator(heap);
     void *neighbour = pools.alloc(heap, 40);
     volatile char *block = pools.alloc(heap, 40);
     block[39] = 1;
@@ -33,6 +33,6 @@ int main(int argc, char **argv) {
     if (strcmp(fault, "double-free") == 0)
         pools.release(heap, (void *)block);
     pools.release(heap, neighbour);
-    pm_heap_close(heap);
+    oc_pm_heap_close(heap);
     return 0;
 }

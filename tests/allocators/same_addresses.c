@@ -32,7 +32,7 @@ static void return_arena(void *ctx, void *arena, size_t size) {
 }
 
 static arena_shelf new_shelf(void) {
-    char *mapped = pm_linux.map(NULL, SLOT_COUNT * SLOT_SIZE + POOL_SIZE);
+    char *mapped = oc_pm_linux.map(NULL, SLOT_COUNT * SLOT_SIZE + POOL_SIZE);
     return (arena_shelf){.base = mapped + -(uintptr_t)mapped % POOL_SIZE};
 }
 
@@ -102,17 +102,17 @@ static bool agree(size_t calls, uint64_t seed) {
 
 /* The interpreter's heap is spoilt afterwards, so this ends the process. */
 void compare_and_exit(int calls, int seed, const char *settings) {
-    pm_policy policy = pm_cpython_policy;
+    pm_policy policy = oc_pm_cpython_policy;
     oc_backend_error error;
-    if (!pm_policy_set_all(&policy, settings, &error))
+    if (!oc_pm_policy_set_all(&policy, settings, &error))
         _exit(2);
     real.shelf = new_shelf();
     ours.shelf = new_shelf();
-    pm_os os = pm_linux;
+    pm_os os = oc_pm_linux;
     os.ctx = &ours.shelf;
     os.map = take_arena;
     os.unmap = return_arena;
-    ours.allocator = pm_heap_allocator(pm_heap_open(&policy, &os));
+    ours.allocator = oc_pm_heap_allocator(oc_pm_heap_open(&policy, &os));
 
     PyMemAllocatorEx table;
     PyMem_GetAllocator(PYMEM_DOMAIN_OBJ, &table);

@@ -41,13 +41,13 @@ static void kept_arenas_are_reused_up_to_their_limit(void **state) {
     test_heap_open(&t, "keep_arenas=3");
     fill_and_empty(6);
     assert_int_equal(t.os.unmaps, 2);
-    assert_true(pm_heap_usage(t.heap).awaiting_purge >= 4 * MIB);
+    assert_true(oc_pm_heap_usage(t.heap).awaiting_purge >= 4 * MIB);
     use_lightly_at(1000000);
     fill_and_empty(4);
     assert_int_equal(t.os.maps, 6);
-    pm_heap_purge(t.heap);
+    oc_pm_heap_purge(t.heap);
     assert_int_equal(t.os.unmaps, 5);
-    assert_int_equal(pm_heap_usage(t.heap).awaiting_purge, 0);
+    assert_int_equal(oc_pm_heap_usage(t.heap).awaiting_purge, 0);
     test_heap_close(&t);
 }
 
@@ -102,17 +102,17 @@ static void sources_differ_in_how_they_map(void **state) {
     test_heap_open(&t, "arena_source=malloc");
     fill_and_empty(3);
     assert_int_equal(t.os.maps, 0);
-    assert_int_equal(pm_heap_arena_count(t.heap), 1);
+    assert_int_equal(oc_pm_heap_arena_count(t.heap), 1);
     test_heap_close(&t);
 }
 
 static void prefault_covers_new_arenas_only(void **state) {
     (void)state;
-    if (pm_linux_obstacle(PM_PREFAULT) != NULL)
+    if (oc_pm_linux_obstacle(PM_PREFAULT) != NULL)
         skip();
     test_heap_open(&t, "prefault=on:keep_arenas=all");
     test_release(&t, test_alloc(&t, 16));
-    assert_int_equal(pm_heap_usage(t.heap).awaiting_purge, MIB);
+    assert_int_equal(oc_pm_heap_usage(t.heap).awaiting_purge, MIB);
     fill_and_empty(3);
     fill_and_empty(3);
     assert_int_equal(t.os.advised_bytes[PM_PREFAULT], 3 * MIB);
@@ -121,7 +121,7 @@ static void prefault_covers_new_arenas_only(void **state) {
 
 static void huge_pages_start_at_their_threshold(void **state) {
     (void)state;
-    if (pm_linux_obstacle(PM_USE_HUGE_PAGES) != NULL)
+    if (oc_pm_linux_obstacle(PM_USE_HUGE_PAGES) != NULL)
         skip();
     test_heap_open(&t, "huge_pages=4M");
     void **blocks = test_alloc_many(&t, 4 * BLOCKS_PER_ARENA, 512);
@@ -153,7 +153,7 @@ static void churn_under(const char *settings) {
         }
     }
     test_release_all(&t, (void **)blocks, SLOTS);
-    assert_int_equal(pm_heap_usage(t.heap).allocated, 0);
+    assert_int_equal(oc_pm_heap_usage(t.heap).allocated, 0);
     test_heap_close(&t);
 }
 
@@ -179,9 +179,9 @@ static void a_bad_setting_names_its_fault_and_changes_nothing(void **state) {
         {"keep=1", "unknown setting 'keep'"},
     };
     for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {
-        pm_policy policy = pm_cpython_policy;
+        pm_policy policy = oc_pm_cpython_policy;
         oc_backend_error error;
-        assert_false(pm_policy_set_all(&policy, cases[i][0], &error));
+        assert_false(oc_pm_policy_set_all(&policy, cases[i][0], &error));
         assert_non_null(strstr(error.text, cases[i][1]));
         assert_int_equal(policy.keep_arenas, 0);
         assert_int_equal(policy.arena_size, MIB);

@@ -29,7 +29,7 @@ static void classes_step_by_16_up_to_512(void **state) {
                                       {72, 80}, {497, 512}, {512, 512}, {513, 0}};
     for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {
         void *block = test_alloc(&t, cases[i][0]);
-        assert_int_equal(pm_heap_block_size(t.heap, block), cases[i][1]);
+        assert_int_equal(oc_pm_heap_block_size(t.heap, block), cases[i][1]);
         test_release(&t, block);
     }
 }
@@ -48,7 +48,7 @@ static void a_pool_holds_16336_bytes_of_blocks(void **state) {
 
 static void an_unaligned_arena_has_63_pools(void **state) {
     (void)state;
-    if (pages_size() >= PM_POOL_SIZE)
+    if (oc_pages_size() >= PM_POOL_SIZE)
         skip();
     t.os.skew_pages = 1;
     void **blocks = test_alloc_many(&t, 63 * BLOCKS_PER_POOL, 512);
@@ -72,7 +72,7 @@ static void resize_stays_put_down_to_three_quarters(void **state) {
         test_release(&t, resized);
     }
     void *shrunk = t.allocator.resize(t.heap, test_alloc(&t, 600), 8);
-    assert_int_equal(pm_heap_block_size(t.heap, shrunk), 0);
+    assert_int_equal(oc_pm_heap_block_size(t.heap, shrunk), 0);
     test_release(&t, shrunk);
 }
 
@@ -85,7 +85,7 @@ static void filling_and_emptying_one_arena_maps_it_once(void **state) {
         assert_int_equal(t.os.maps - t.os.unmaps, full_arenas + 1);
         assert_int_equal(t.os.unmaps, full_arenas == 2);
         test_release_all(&t, base, full_arenas * BLOCKS_PER_ARENA);
-        assert_int_equal(pm_heap_arena_count(t.heap), 1);
+        assert_int_equal(oc_pm_heap_arena_count(t.heap), 1);
     }
 }
 
@@ -109,9 +109,9 @@ static void usable_arenas_stay_sorted_and_indexed(void **state) {
         pm_pool **slot = &pools[random_below(&seed, POOLS)];
         bool growing = step / 5000 % 2 == 0;
         if (*slot == NULL && (growing || random_below(&seed, 50) == 0)) {
-            *slot = pm_take_pool(t.heap);
+            *slot = oc_pm_take_pool(t.heap);
         } else if (*slot != NULL && (!growing || random_below(&seed, 10) == 0)) {
-            pm_give_back_pool(t.heap, *slot);
+            oc_pm_give_back_pool(t.heap, *slot);
             *slot = NULL;
         }
         check_usable_list(t.heap);
@@ -127,9 +127,9 @@ static void any_failed_mapping_falls_back_on_malloc(void **state) {
         own.os.failing_request = own.os.requests + failing;
         void *first = test_alloc(&own, 40);
         bool failed = own.os.requests >= own.os.failing_request;
-        assert_int_equal(pm_heap_block_size(own.heap, first), failed ? 0 : 48);
+        assert_int_equal(oc_pm_heap_block_size(own.heap, first), failed ? 0 : 48);
         void *second = test_alloc(&own, 40);
-        assert_int_equal(pm_heap_block_size(own.heap, second), 48);
+        assert_int_equal(oc_pm_heap_block_size(own.heap, second), 48);
         test_release(&own, first);
         test_release(&own, second);
         test_heap_close(&own);
@@ -139,7 +139,7 @@ static void any_failed_mapping_falls_back_on_malloc(void **state) {
     fake_os os;
     fake_os_init(&os);
     os.failing_request = 1;
-    assert_null(pm_heap_open(&pm_cpython_policy, &os.calls));
+    assert_null(oc_pm_heap_open(&oc_pm_cpython_policy, &os.calls));
 }
 
 static void heaps_share_nothing(void **state) {
@@ -147,8 +147,8 @@ static void heaps_share_nothing(void **state) {
     test_heap other;
     test_heap_open(&other, "");
     void *ours = test_alloc(&t, 40), *theirs = test_alloc(&other, 40);
-    assert_int_equal(pm_heap_block_size(t.heap, theirs), 0);
-    assert_int_equal(pm_heap_block_size(other.heap, ours), 0);
+    assert_int_equal(oc_pm_heap_block_size(t.heap, theirs), 0);
+    assert_int_equal(oc_pm_heap_block_size(other.heap, ours), 0);
     test_release(&t, ours);
     test_release(&other, theirs);
     test_heap_close(&other);
@@ -157,27 +157,27 @@ static void heaps_share_nothing(void **state) {
 static void the_address_map_spans_its_boundaries(void **state) {
     (void)state;
     static const int boundary_bits[] = {20, 34, 49};
-    pm_address_map map = pm_map_new(&t.os.calls);
+    pm_address_map map = oc_pm_map_new(&t.os.calls);
     for (size_t i = 0; i < 3; i++) {
         uintptr_t first = ((uintptr_t)1 << boundary_bits[i]) - 3 * PM_POOL_SIZE;
         uintptr_t end = first + 200 * PM_POOL_SIZE;
-        assert_true(pm_map_add(&map, (void *)first, 200));
+        assert_true(oc_pm_map_add(&map, (void *)first, 200));
         for (uintptr_t at = first - PM_POOL_SIZE; at <= end; at += PM_POOL_SIZE) {
             bool inside = at >= first && at < end;
-            assert_int_equal(pm_map_contains(&map, (void *)at), inside);
-            assert_int_equal(pm_map_contains(&map, (void *)(at + PM_POOL_SIZE - 1)), inside);
+            assert_int_equal(oc_pm_map_contains(&map, (void *)at), inside);
+            assert_int_equal(oc_pm_map_contains(&map, (void *)(at + PM_POOL_SIZE - 1)), inside);
             assert_true(inside || !pm_map_surely_contains(&map, (void *)at));
         }
-        pm_map_remove(&map, (void *)first, 200);
-        assert_false(pm_map_contains(&map, (void *)first));
-        assert_false(pm_map_contains(&map, (void *)(end - 1)));
+        oc_pm_map_remove(&map, (void *)first, 200);
+        assert_false(oc_pm_map_contains(&map, (void *)first));
+        assert_false(oc_pm_map_contains(&map, (void *)(end - 1)));
     }
-    pm_map_close(&map);
+    oc_pm_map_close(&map);
 }
 
 static void usage_counts_blocks_gaps_and_empty_pools(void **state) {
     (void)state;
-    if (pages_size() > PM_POOL_SIZE)
+    if (oc_pages_size() > PM_POOL_SIZE)
         skip();
     void **blocks = test_alloc_many(&t, BLOCKS_PER_ARENA, 500);
     for (size_t i = 0; i < BLOCKS_PER_ARENA; i++) {
@@ -187,14 +187,14 @@ static void usage_counts_blocks_gaps_and_empty_pools(void **state) {
             blocks[i] = NULL;
         }
     }
-    oc_backend_usage usage = pm_heap_usage(t.heap);
+    oc_backend_usage usage = oc_pm_heap_usage(t.heap);
     assert_int_equal(usage.allocated, 10 * 512);
     assert_int_equal(usage.pinned, 10 * (16384 - 48 - 512));
     assert_int_equal(usage.awaiting_purge, 54 * 16384);
 
-    pm_heap_purge(t.heap);
-    assert_int_equal(pm_heap_usage(t.heap).awaiting_purge, 0);
-    assert_int_equal(pm_heap_usage(t.heap).pinned, usage.pinned);
+    oc_pm_heap_purge(t.heap);
+    assert_int_equal(oc_pm_heap_usage(t.heap).awaiting_purge, 0);
+    assert_int_equal(oc_pm_heap_usage(t.heap).pinned, usage.pinned);
     test_release_all(&t, blocks, BLOCKS_PER_ARENA);
 }
 
