@@ -45,7 +45,14 @@ target_include_directories(objbench-attach PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 
 file(GLOB recorder_sources CONFIGURE_DEPENDS recorder/*.c)
 objbench_add_python_plugin(objbench-recorder ${recorder_sources})
-target_link_libraries(objbench-recorder PRIVATE objbench_trace_kinds Threads::Threads)
+target_link_libraries(objbench-recorder PRIVATE objbench_trace_kinds Threads::Threads ${CMAKE_DL_LIBS})
+
+add_library(objbench-interpose MODULE recorder/interpose/interpose.c)
+objbench_inside_python(objbench-interpose)
+target_compile_options(objbench-interpose PRIVATE -fno-builtin)
+target_link_libraries(objbench-interpose PRIVATE ${CMAKE_DL_LIBS})
+objbench_install_part(objbench-interpose)
+add_dependencies(objbench-recorder objbench-interpose)
 
 file(GLOB probe_sources CONFIGURE_DEPENDS probe/*.c)
 objbench_add_python_plugin(objbench-live ${probe_sources})

@@ -18,12 +18,12 @@
 #include <unistd.h>
 
 /* Other preloads stay: they may be the allocator that the user runs with. */
-static void leave_preload_list(void) {
+static void leave_preload_list(const char *library) {
     const char *list = getenv("LD_PRELOAD");
-    const char *name = list == NULL ? NULL : strstr(list, ATTACH_LIBRARY);
+    const char *name = list == NULL ? NULL : strstr(list, library);
     if (name == NULL)
         return;
-    const char *start = name, *rest = name + strlen(ATTACH_LIBRARY);
+    const char *start = name, *rest = name + strlen(library);
     while (start > list && start[-1] != ':' && start[-1] != ' ')
         start--;
     char *others;
@@ -148,7 +148,8 @@ __attribute__((constructor)) static void attach(void) {
         _exit(ATTACH_REFUSED_STATUS);
     if (!follows) {
         unsetenv(ATTACH_PLUGIN_VARIABLE);
-        leave_preload_list();
+        leave_preload_list(ATTACH_LIBRARY);
+        leave_preload_list(INTERPOSE_LIBRARY);
     }
     load();
 }

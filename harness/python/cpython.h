@@ -40,6 +40,9 @@
  * type has a list of its own making, which every full collection switches on again. */
 #define CPYTHON_HAS_UNIFORM_FREELISTS (PY_VERSION_HEX >= 0x030e0000)
 
+/* The release whose freelists and block sizes objcore and traces model. */
+#define CPYTHON_IS_MODELLED (PY_MINOR_VERSION == 14 && !CPYTHON_FREE_THREADED)
+
 #pragma GCC diagnostic push
 #pragma GCC diagnostic ignored "-Wunused-parameter"
 #pragma GCC diagnostic ignored "-Wsign-compare"
@@ -49,6 +52,7 @@
 #include <pycore_pymem.h>
 #include <pycore_runtime.h>
 #if PY_VERSION_HEX >= 0x030e0000
+#include <opcode_ids.h>
 #include <pycore_audit.h>
 #include <pycore_interpframe_structs.h>
 #else
@@ -126,6 +130,90 @@ static inline Py_ssize_t cpython_collections(const PyInterpreterState *interpret
 #endif
 }
 
+static inline bool cpython_is_finalizing(void) {
+    return *(const void *const *)&_PyRuntime._finalizing != NULL;
+}
+
+#if CPYTHON_HAS_REF_TRACER
+static inline PyRefTracer cpython_ref_tracer(void) {
+    return _PyRuntime.ref_tracer.tracer_func;
+}
+#endif
+
+/* NULL until start-up has found it. */
+static inline const wchar_t *cpython_stdlib_folder(const PyInterpreterState *interpreter) {
+    return interpreter->config.stdlib_dir;
+}
+
+/* Frames. A thread may read its own without the GIL. */
+
+typedef struct _PyInterpreterFrame cpython_frame;
+
+/* The innermost, or NULL. Each has a `previous`. */
+static inline const cpython_frame *cpython_current_frame(const PyThreadState *thread) {
+#if PY_VERSION_HEX >= 0x030d0000
+    return thread->current_frame;
+#else
+    return thread->cframe->current_frame;
+#endif
+}
+
+/* NULL for the frames that mark a call from C. */
+static inline PyCodeObject *cpython_frame_code(const cpython_frame *frame) {
+#if PY_VERSION_HEX >= 0x030e0000
+    /* The low bits of a stack reference are its tag. */
+    return frame->owner >= FRAME_OWNED_BY_INTERPRETER
+               ? NULL
+               : (PyCodeObject *)(frame->f_executable.bits & ~(uintptr_t)3);
+#elif PY_VERSION_HEX >= 0x030d0000
+    return frame->owner == FRAME_OWNED_BY_CSTACK ? NULL : (PyCodeObject *)frame->f_executable;
+#else
+    return frame->owner == FRAME_OWNED_BY_CSTACK ? NULL : frame->f_code;
+#endif
+}
+
+/* Instructions are two bytes each, and Py_SIZE(code) of them start here. */
+static inline const char *cpython_code_instructions(const PyCodeObject *code) {
+    return code->co_code_adaptive;
+}
+
+static inline const char *cpython_frame_instruction(const cpython_frame *frame) {
+#if PY_VERSION_HEX >= 0x030d0000
+    return (const char *)frame->instr_ptr;
+#else
+    return (const char *)frame->prev_instr;
+#endif
+}
+
+/* False while it is being set up, and for the interpreter's own helper code. Tracebacks skip those.
+ */
+static inline bool cpython_frame_has_begun(const cpython_frame *frame, const PyCodeObject *code) {
+    return cpython_frame_instruction(frame) >=
+               cpython_code_instructions(code) + (ptrdiff_t)2 * code->_co_firsttraceable ||
+           frame->owner == FRAME_OWNED_BY_GENERATOR;
+}
+
+/* The set that the running instruction adds `key` to or looks it up in, where that uses none of the
+ * set's slots. NULL for any other instruction, and in releases that are not modelled. */
+static inline PyObject *cpython_set_of_instruction(const PyObject *key, bool *adds) {
+    *adds = false;
+#if CPYTHON_IS_MODELLED
+    const cpython_frame *frame = cpython_current_frame(PyThreadState_Get());
+    if (frame == NULL || cpython_frame_code(frame) == NULL)
+        return NULL;
+    _Py_CODEUNIT instruction = *frame->instr_ptr;
+    *adds = instruction.op.code == SET_ADD;
+    if (!*adds && instruction.op.code != CONTAINS_OP_SET)
+        return NULL;
+    uintptr_t operand = frame->stackpointer[*adds ? -1 : -2].bits & ~(uintptr_t)3;
+    uintptr_t set = frame->stackpointer[*adds ? -1 - instruction.op.arg : -1].bits & ~(uintptr_t)3;
+    return operand == (uintptr_t)key ? (PyObject *)set : NULL;
+#else
+    (void)key;
+    return NULL;
+#endif
+}
+
 /* Objects */
 
 /* The block that holds an object: the collector's header and the managed dict come before it. */
@@ -157,6 +245,15 @@ static inline PyObject *cpython_int_from_digits(bool negative, const uint32_t *d
     if (count <= 1)
         return PyLong_FromLong(count == 0 ? 0 : negative ? -(long)*digits : (long)*digits);
     return (PyObject *)_PyLong_FromDigits(negative, (Py_ssize_t)count, (digit *)digits);
+#endif
+}
+
+static inline bool cpython_tuple_has_hash(PyObject *tuple) {
+#if CPYTHON_HAS_TUPLE_HASH_CACHE
+    return ((PyTupleObject *)tuple)->ob_hash != -1;
+#else
+    (void)tuple;
+    return false;
 #endif
 }
 

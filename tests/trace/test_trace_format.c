@@ -60,7 +60,7 @@ static GArray *write_random(guint count, uint64_t max_bytes, trace_written *writ
     GArray *events = g_array_new(FALSE, FALSE, sizeof(trace_event));
     for (bool writing = true; writing && events->len < count;) {
         int choice = g_rand_int_range(random, 0, 10);
-        trace_event event = {.kind = TRACE_ALLOC, .domain = choice % TRACE_DOMAINS};
+        trace_event event = {.kind = TRACE_ALLOC, .domain = choice % TRACE_NATIVE};
         event.bytes = (uint64_t)g_rand_int(random) << 8 >> g_rand_int_range(random, 0, 40);
         if (choice >= 5 && live->len > 0) {
             guint index = choice == 5 ? live->len - 1 : g_rand_int(random) % live->len;

@@ -1,5 +1,5 @@
 objbench_add_workload(trace.c CORE_ONLY LIBRARIES objbench_trace_format
-  SOURCES replay_batch.c replay_heap.c replay_settings.c replay_values.c)
+  SOURCES replay_batch.c replay_heap.c replay_settings.c replay_threads.c replay_values.c)
 
 file(GLOB recordings CONFIGURE_DEPENDS recordings/*.trace)
 objbench_install_data(traces ${recordings})

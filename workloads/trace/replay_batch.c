@@ -4,6 +4,8 @@
 void replay_batch_rewind(replay_batch *batch) {
     trace_reader_rewind(batch->reader);
     batch->operations = batch->clock_us = batch->hashes = batch->comparisons = 0;
+    batch->next_thread = 0;
+    batch->has_event = false;
 }
 
 static inline void add(replay_batch *batch, replay_step_kind kind, trace_list list, uint32_t slot,
@@ -16,10 +18,46 @@ static inline uint64_t at_least_one(uint64_t bytes) {
     return bytes == 0 ? 1 : bytes;
 }
 
+static inline bool awaits_touches(const replay_batch *batch, uint64_t bytes) {
+    return bytes >= TRACE_LARGE_BLOCK_BYTES &&
+           trace_reader_outline(batch->reader)->header.has_touches;
+}
+
+static void add_native(replay_batch *batch, const trace_event *event) {
+    bool resizes = event->kind == TRACE_RESIZE;
+    unsigned call = resizes                      ? 0
+                    : event->alignment_bits != 0 ? NATIVE_ALIGNED + event->alignment_bits
+                    : event->zeroed              ? NATIVE_CALLOC
+                                                 : NATIVE_MALLOC;
+    uint64_t bytes = event->bytes < 2 ? 2 : event->bytes;
+    add(batch, resizes ? STEP_NATIVE_RESIZE : STEP_NATIVE_ALLOC, call, event->slot, bytes);
+    add(batch, STEP_TOUCH, 0, event->slot,
+        awaits_touches(batch, bytes) ? bytes
+        : resizes                    ? event->old_bytes
+                                     : 0);
+}
+
+static void add_resize(replay_batch *batch, const trace_event *event) {
+    if (event->domain == TRACE_NATIVE) {
+        add_native(batch, event);
+        return;
+    }
+    batch->born_in[event->slot] = 0;
+    add(batch, STEP_RESIZE, 0, event->slot, at_least_one(event->bytes));
+    add(batch, STEP_RESIZE, 0, event->slot,
+        awaits_touches(batch, event->bytes) ? event->bytes : at_least_one(event->old_bytes));
+}
+
 static inline void add_alloc(replay_batch *batch, const trace_event *event) {
+    if (event->domain == TRACE_NATIVE) {
+        add_native(batch, event);
+        return;
+    }
     replay_step_kind kind = event->zeroed                       ? STEP_ALLOC_ZEROED
                             : event->bytes <= REPLAY_PAGE_BYTES ? STEP_ALLOC
                                                                 : STEP_ALLOC_PAGES;
+    if (awaits_touches(batch, event->bytes))
+        kind = event->zeroed ? STEP_ALLOC_LARGE_ZEROED : STEP_ALLOC_LARGE;
     batch->born_in[event->slot] = 0;
     add(batch, kind, 0, event->slot, at_least_one(event->bytes));
 }
@@ -65,58 +103,90 @@ static replay_batch_status add_check(replay_batch *batch, const trace_event *eve
     return BATCH_READY;
 }
 
+/* For the kinds that are no operation. */
+static void add_description(replay_batch *batch, const trace_event *event,
+                            uint64_t peak_operation) {
+    switch (event->kind) {
+    case TRACE_TOUCH:
+        add(batch, STEP_TOUCH, 0, event->slot, event->bytes);
+        add(batch, STEP_TOUCH, 0, event->slot, event->old_bytes);
+        /* The block that makes the peak is filled after it is made. */
+        if (batch->operations == peak_operation)
+            batch->end = BATCH_AT_PEAK;
+        break;
+    case TRACE_CLOCK:
+        batch->clock_us += event->elapsed_us;
+        batch->end = batch->paced ? BATCH_AT_CLOCK : BATCH_FULL;
+        break;
+    case TRACE_THREAD_END:
+        batch->end = BATCH_AT_THREAD_END;
+        batch->next_thread = 0;
+        break;
+    case TRACE_FORKED:
+        batch->end = BATCH_AT_FORK;
+        break;
+    case TRACE_END:
+        batch->end = BATCH_AT_END;
+        break;
+    default:
+        break;
+    }
+}
+
+static inline bool needs_its_thread(const trace_event *event) {
+    return event->kind <= TRACE_COLLECT || event->kind == TRACE_THREAD_END;
+}
+
 replay_batch_status replay_batch_fill(replay_batch *batch, const oc_config *config,
                                       trace_error *error) {
     const uint64_t peak_operation = trace_reader_outline(batch->reader)->peak_operation;
     replay_check *check = batch->checks;
+    trace_event *event = &batch->event;
     replay_values_reset(&batch->values, config);
     batch->count = 0;
     batch->end = BATCH_FULL;
     while (batch->count < REPLAY_BATCH_STEPS && batch->end == BATCH_FULL &&
            !replay_values_are_full(&batch->values)) {
-        trace_event event;
-        if (!trace_read(batch->reader, &event, error))
+        if (!batch->has_event && !trace_read(batch->reader, event, error))
             return BATCH_DAMAGED;
-        switch (event.kind) {
+        batch->has_event = event->thread != batch->next_thread && needs_its_thread(event);
+        if (batch->has_event) {
+            batch->next_thread = event->thread;
+            batch->end = BATCH_AT_SWITCH;
+            break;
+        }
+        switch (event->kind) {
         case TRACE_ALLOC:
-            add_alloc(batch, &event);
+            add_alloc(batch, event);
             break;
         case TRACE_TAKE:
-            add_take(batch, &event);
+            add_take(batch, event);
             break;
         case TRACE_RESIZE:
-            batch->born_in[event.slot] = 0;
-            add(batch, STEP_RESIZE, 0, event.slot, at_least_one(event.bytes));
-            add(batch, STEP_RESIZE, 0, event.slot, at_least_one(event.old_bytes));
+            add_resize(batch, event);
             break;
         case TRACE_FREE:
-            add(batch, STEP_FREE, 0, event.slot, 0);
+            add(batch, event->domain == TRACE_NATIVE ? STEP_NATIVE_FREE : STEP_FREE, 0, event->slot,
+                0);
             break;
         case TRACE_GIVE:
-            add_give(batch, &event);
+            add_give(batch, event);
             break;
         case TRACE_HASH:
         case TRACE_SET_ADD:
         case TRACE_SET_LOOKUP:
         case TRACE_COMPARE: {
-            replay_batch_status status = add_check(batch, &event, &check, error);
+            replay_batch_status status = add_check(batch, event, &check, error);
             if (status != BATCH_READY)
                 return status;
             break;
         }
         case TRACE_COLLECT:
-            if (event.generation == TRACE_GENERATIONS - 1)
+            if (event->generation == TRACE_GENERATIONS - 1)
                 add(batch, STEP_CLEAR_LISTS, 0, 0, 0);
             break;
-        case TRACE_CLOCK:
-            batch->clock_us += event.elapsed_us;
-            batch->end = batch->paced ? BATCH_AT_CLOCK : BATCH_FULL;
-            continue;
-        case TRACE_END:
-            batch->end = BATCH_AT_END;
-            continue;
-        case TRACE_TYPE_NAME:
-        case TRACE_STATUS:
+        default:
+            add_description(batch, event, peak_operation);
             continue;
         }
         if (++batch->operations == peak_operation)

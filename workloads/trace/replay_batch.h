@@ -13,6 +13,12 @@ typedef enum {
     BATCH_AT_PEAK,
     /* After these steps the program's clock read `clock_us`. Only when paced. */
     BATCH_AT_CLOCK,
+    /* Another thread comes next. */
+    BATCH_AT_SWITCH,
+    /* After these steps their thread ended. */
+    BATCH_AT_THREAD_END,
+    /* After these steps the process was forked, and the trace goes on in the child. */
+    BATCH_AT_FORK,
     BATCH_AT_END,
 } replay_batch_end;
 
@@ -26,6 +32,12 @@ typedef struct replay_batch {
 
     /* Since the start of the trace. */
     uint64_t operations, clock_us, hashes, comparisons;
+
+    /* Whose events the next batch holds. */
+    uint32_t next_thread;
+    /* That thread's first event, if it has been read. */
+    bool has_event;
+    trace_event event;
 
     replay_batch_end end;
     size_t count;

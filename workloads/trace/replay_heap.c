@@ -1,6 +1,7 @@
 /* Objects stay untracked: the trace says when each dies, so no collector need find them. */
 #include "replay_heap.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 _Static_assert(sizeof(oc_gc_head) + sizeof(oc_tuple) == TRACE_TUPLE_BASE_BYTES &&
@@ -130,10 +131,49 @@ static void clear_lists(replay_heap *heap) {
     }
 }
 
+/* A native block is at least 2 bytes and so has an even address, as has every other. */
+static inline uint8_t *start_of(uint8_t *slot_value) {
+    return slot_value - ((uintptr_t)slot_value & 1);
+}
+
+static void note_native(const replay_heap *heap, void *block, size_t bytes) {
+    if (heap->note_native != NULL)
+        heap->note_native(block, bytes);
+}
+
+static void free_native(const replay_heap *heap, uint8_t *slot_value) {
+    note_native(heap, start_of(slot_value), 0);
+    free(start_of(slot_value));
+}
+
+/* Gives the slot's new value, or NULL. */
+static uint8_t *run_native(const replay_heap *heap, const replay_step *step) {
+    void *block = NULL;
+    if (step->kind == STEP_NATIVE_RESIZE) {
+        note_native(heap, start_of(heap->blocks[step->slot]), 0);
+        block = realloc(start_of(heap->blocks[step->slot]), step->bytes);
+    } else if (step->list < NATIVE_ALIGNED) {
+        block = step->list == NATIVE_CALLOC ? calloc(1, step->bytes) : malloc(step->bytes);
+    } else {
+        size_t alignment = (size_t)1 << (step->list - NATIVE_ALIGNED);
+        if (posix_memalign(&block, alignment < sizeof block ? sizeof block : alignment,
+                           step->bytes) != 0)
+            block = NULL;
+    }
+    if (block == NULL)
+        return NULL;
+    note_native(heap, block, step->bytes);
+    if (step[1].bytes < step->bytes)
+        touch_pages(block, step[1].bytes, step->bytes);
+    return (uint8_t *)block + 1;
+}
+
 void replay_heap_clear(replay_heap *heap, size_t slots) {
     const oc_allocator *allocator = &heap->rt->allocator;
     for (size_t slot = 0; slot < slots; slot++) {
-        if (heap->blocks[slot] != NULL)
+        if (heap->blocks[slot] != start_of(heap->blocks[slot]))
+            free_native(heap, heap->blocks[slot]);
+        else if (heap->blocks[slot] != NULL)
             allocator->release(allocator->ctx, heap->blocks[slot]);
         heap->blocks[slot] = NULL;
     }
@@ -183,6 +223,26 @@ replay_heap_run(replay_heap *heap, const replay_step *steps, size_t count,
             break;
         case STEP_FREE:
             allocator->release(allocator->ctx, vacate(&blocks[slot], &checksum));
+            continue;
+        case STEP_ALLOC_LARGE:
+            if ((block = allocator->alloc(allocator->ctx, bytes)) != NULL)
+                block[0] = 1;
+            break;
+        case STEP_ALLOC_LARGE_ZEROED:
+            if ((block = allocator->zalloc(allocator->ctx, bytes)) != NULL)
+                block[0] = 1;
+            break;
+        case STEP_TOUCH:
+            step++;
+            touch_pages(start_of(blocks[slot]), step->bytes, bytes);
+            continue;
+        case STEP_NATIVE_ALLOC:
+        case STEP_NATIVE_RESIZE:
+            block = run_native(heap, step++);
+            break;
+        case STEP_NATIVE_FREE:
+            free_native(heap, blocks[slot]);
+            blocks[slot] = NULL;
             continue;
         case STEP_NEW_TUPLE: {
             oc_object *tuple = oc_tuple_alloc(rt, step->list + 1u);

@@ -13,6 +13,16 @@ typedef enum {
     /* The step after this holds the old size, and is not run itself. */
     STEP_RESIZE,
     STEP_FREE,
+    /* For large blocks, which are touched by later steps alone. */
+    STEP_ALLOC_LARGE,
+    STEP_ALLOC_LARGE_ZEROED,
+    /* The step after this holds where to start, and is not run itself. */
+    STEP_TOUCH,
+    /* Straight to the process's malloc. `list` is a replay_native_call, plus any
+     * alignment's power of two. The step after the first two holds where to start touching. */
+    STEP_NATIVE_ALLOC,
+    STEP_NATIVE_RESIZE,
+    STEP_NATIVE_FREE,
     STEP_NEW_TUPLE,
     STEP_NEW_INT,
     STEP_NEW_FLOAT,
@@ -27,6 +37,8 @@ typedef enum {
     /* Takes the next of the batch's checks. */
     STEP_CHECK,
 } replay_step_kind;
+
+typedef enum { NATIVE_MALLOC, NATIVE_CALLOC, NATIVE_ALIGNED } replay_native_call;
 
 enum {
     REPLAY_PAGE_BYTES = 4096,
@@ -51,11 +63,13 @@ typedef struct replay_list {
 
 typedef struct replay_heap {
     oc_runtime *rt;
-    /* By slot. NULL where vacant. */
+    /* By slot. NULL where vacant, and 1 past its start for a native block. */
     uint8_t **blocks;
     replay_list lists[TRACE_LISTS];
     /* Of the byte that marks each block, read back as it dies. */
     uint64_t checksum;
+    /* Optional. Told of each native block after it is made, and with 0 bytes before it goes. */
+    void (*note_native)(void *block, size_t bytes);
 } replay_heap;
 
 typedef enum { STEPS_DONE, STEPS_OUT_OF_MEMORY, STEPS_MISMATCH } replay_steps_status;

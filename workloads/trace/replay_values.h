@@ -19,7 +19,7 @@ typedef struct replay_values {
     uint64_t hash_key[2];
     /* With the arm's hash settings. */
     oc_runtime *rt;
-    /* With CPython's, when the arm's tuple hash is another. Otherwise NULL. */
+    /* With CPython's, when the arm's tuple or str hash is another. Otherwise NULL. */
     oc_runtime *reference;
 } replay_values;
 
@@ -40,7 +40,8 @@ bool replay_values_are_full(const replay_values *values);
 replay_check_status replay_values_prepare(replay_values *values, const trace_event *event,
                                           replay_check *check);
 
-/* Whether objcore gives CPython's answer. Another tuple hash cannot, so that only has to succeed.
+/* Whether objcore gives CPython's answer. Another hash function cannot, so that only has to
+ * succeed.
  */
 static inline bool replay_check_holds(const replay_values *values, const replay_check *check) {
     if (check->right == NULL) {

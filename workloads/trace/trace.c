@@ -4,11 +4,14 @@
 
 #include "replay_batch.h"
 #include "replay_settings.h"
+#include "replay_threads.h"
 #include "support/failure.h"
 #include "trace_memory.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <stdio.h>
+#include <string.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -17,7 +20,14 @@ enum { OPERATIONS_PER_MARK = 50000 };
 typedef struct replay {
     replay_batch batch;
     replay_heap heap;
+    replay_threads threads;
     size_t slots;
+    /* Of this pass. */
+    struct timespec start;
+    uint64_t marked;
+    bool failed;
+    /* While it rebuilds the heap that a forked process inherited, whose peak is not the child's. */
+    bool before_fork;
     /* Whether a pass has left blocks behind. */
     bool used;
 } replay;
@@ -44,9 +54,12 @@ static bool open_trace(wl_context *context, replay *self) {
     if ((self->batch.reader = trace_reader_open(context->input, true, &error)) == NULL)
         return wl_reject_input(context, "%s: %s", context->input, error.text);
     const trace_outline *outline = trace_reader_outline(self->batch.reader);
-    if (outline->peak_bytes > (uint64_t)sysconf(_SC_PHYS_PAGES) * (uint64_t)sysconf(_SC_PAGESIZE))
+    uint64_t most_bytes = outline->peak_bytes > outline->inherited_peak_bytes
+                              ? outline->peak_bytes
+                              : outline->inherited_peak_bytes;
+    if (most_bytes > (uint64_t)sysconf(_SC_PHYS_PAGES) * (uint64_t)sysconf(_SC_PAGESIZE))
         return wl_reject_input(context, "%s: the program held %llu MiB, more than this machine has",
-                               context->input, (unsigned long long)(outline->peak_bytes >> 20));
+                               context->input, (unsigned long long)(most_bytes >> 20));
     self->slots = outline->slots;
     self->heap.blocks = trace_map(tables_bytes(self), true);
     if (self->heap.blocks == NULL || !replay_values_open(&self->batch.values, &outline->header))
@@ -168,6 +181,50 @@ static bool run_batch(wl_context *context, replay *self) {
     return status == STEPS_DONE || wl_fail(context, "out of memory");
 }
 
+static void forget_peak_rss(void) {
+    int file = open("/proc/self/clear_refs", O_WRONLY | O_CLOEXEC);
+    if (file >= 0) {
+        (void)!write(file, "5", 1);
+        close(file);
+    }
+}
+
+static replay_shift_end run_shift(void *argument, uint32_t *next) {
+    wl_context *context = argument;
+    replay *self = context->state;
+    replay_batch *batch = &self->batch;
+    while (run_batch(context, self)) {
+        if (!self->before_fork && batch->operations - self->marked >= OPERATIONS_PER_MARK) {
+            self->marked = batch->operations;
+            wl_mark(context, WL_PROGRESS);
+        }
+        switch (batch->end) {
+        case BATCH_FULL:
+            break;
+        case BATCH_AT_PEAK:
+            wl_mark(context, WL_PEAK);
+            break;
+        case BATCH_AT_CLOCK:
+            sleep_until(self->start, batch->clock_us);
+            break;
+        case BATCH_AT_FORK:
+            self->before_fork =
+                batch->operations < trace_reader_outline(batch->reader)->inherited_operations;
+            forget_peak_rss();
+            break;
+        case BATCH_AT_SWITCH:
+            *next = batch->next_thread;
+            return SHIFT_HANDS_OVER;
+        case BATCH_AT_THREAD_END:
+            return SHIFT_ENDS_THREAD;
+        case BATCH_AT_END:
+            return SHIFT_ENDS_REPLAY;
+        }
+    }
+    self->failed = true;
+    return SHIFT_ENDS_REPLAY;
+}
+
 static bool run_paused(wl_context *context, replay *self) {
     replay_batch *batch = &self->batch;
     if (self->used)
@@ -177,24 +234,19 @@ static bool run_paused(wl_context *context, replay *self) {
     for (replay_list *list = self->heap.lists; list < self->heap.lists + TRACE_LISTS; list++)
         list->hits = list->misses = list->longest = 0;
     replay_batch_rewind(batch);
-    struct timespec start;
-    clock_gettime(CLOCK_MONOTONIC, &start);
-    uint64_t marked = 0;
-    do {
-        if (!run_batch(context, self))
-            return false;
-        if (batch->end == BATCH_AT_PEAK)
-            wl_mark(context, WL_PEAK);
-        if (batch->end == BATCH_AT_CLOCK)
-            sleep_until(start, batch->clock_us);
-        if (batch->operations - marked >= OPERATIONS_PER_MARK) {
-            marked = batch->operations;
-            wl_mark(context, WL_PROGRESS);
-        }
-    } while (batch->end != BATCH_AT_END);
-    report_counts(context, self);
-    wl_mark(context, WL_FREED);
-    return true;
+    clock_gettime(CLOCK_MONOTONIC, &self->start);
+    self->marked = 0;
+    self->failed = false;
+    self->before_fork = trace_reader_outline(batch->reader)->inherited_operations > 0;
+    int failure = replay_threads_run(&self->threads, run_shift, context);
+    if (failure != 0)
+        self->failed = !wl_fail(context, "cannot start the trace's threads: %s", strerror(failure));
+    if (!self->failed) {
+        report_counts(context, self);
+        wl_mark(context, WL_FREED);
+    }
+    replay_threads_end(&self->threads);
+    return !self->failed;
 }
 
 static bool run(wl_context *context, uint64_t *checksum) {

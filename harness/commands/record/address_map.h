@@ -18,6 +18,7 @@ typedef struct address_map {
 } address_map;
 
 void address_map_init(address_map *map);
+void address_map_copy(address_map *copy, const address_map *map);
 void address_map_clear(address_map *map);
 uint32_t *address_map_find_region(address_map *map, uint64_t key);
 

@@ -39,6 +39,7 @@ static void add_known_types(census_pass *pass) {
     pass->of_domain[TRACE_RAW] = find_type(pass, "(raw buffers)");
     pass->of_domain[TRACE_MEM] = find_type(pass, "(arrays and tables)");
     pass->of_domain[TRACE_OBJECT] = find_type(pass, "(other object memory)");
+    pass->of_domain[TRACE_NATIVE] = find_type(pass, "(malloc in C libraries)");
     for (int list = 0; list < TRACE_LISTS; list++) {
         const char *name = trace_lists[list].type_name;
         pass->of_list[list] = name != NULL ? find_type(pass, name) : pass->of_domain[TRACE_MEM];
@@ -69,7 +70,11 @@ static inline void count_block(census_pass *pass, uint32_t type, uint64_t bytes,
     tally(&counts->all, bytes, change);
     tally(&counts->sizes[MIN(size_class, CENSUS_SIZE_CLASSES - 1)], bytes, change);
     tally(&((census_type *)counts->types->pdata[type])->tally, bytes, change);
-    if (type != pass->tuple_type || bytes < trace_lists[TRACE_LIST_TUPLE_1].block_bytes)
+    if (type == pass->of_domain[TRACE_NATIVE])
+        tally(&counts->native, bytes, change);
+    /* Other releases have tuples of other sizes. */
+    if (type != pass->tuple_type || !counts->outline.header.has_freelists ||
+        bytes < trace_lists[TRACE_LIST_TUPLE_1].block_bytes)
         return;
     uint64_t length = (bytes - TRACE_TUPLE_BASE_BYTES) / 8;
     tally(&counts->tuples[MIN(length, CENSUS_TUPLE_CLASSES) - 1], bytes, change);
@@ -107,8 +112,20 @@ static void count_hashed_value(census *counts, trace_cursor *cursor, bool hashed
         count_hashed_value(counts, cursor, hashed && is_tuple && !value.cached);
 }
 
+static void count_status(census *counts, const trace_status *status) {
+    if (counts->events[TRACE_STATUS] == 0)
+        counts->first_status = *status;
+    counts->last_status = *status;
+    uint64_t rss_bytes = status->anonymous_bytes + status->file_bytes;
+    if (rss_bytes >= counts->highest_rss_bytes) {
+        counts->highest_rss_bytes = rss_bytes;
+        counts->mmap_bytes_at_peak = status->mmap_bytes;
+    }
+}
+
 static bool count_event(census_pass *pass, const trace_event *event) {
     census *counts = pass->counts;
+    counts->threads = MAX(counts->threads, event->thread + 1);
     switch (event->kind) {
     case TRACE_ALLOC:
     case TRACE_TAKE:
@@ -130,7 +147,21 @@ static bool count_event(census_pass *pass, const trace_event *event) {
         count_hashed_value(counts, &(trace_cursor){event->data, event->data + event->data_bytes, 0},
                            true);
         break;
+    case TRACE_REUSE:
+        count_death(pass, event);
+        count_block(pass, pass->of_id[event->type], event->bytes, BORN);
+        pass->blocks[event->slot] =
+            (block_record){counts->all.made.count, pass->of_id[event->type]};
+        break;
+    case TRACE_FORKED:
+        counts->highest_rss_bytes = 0;
+        break;
     case TRACE_COMPARE:
+    case TRACE_TOUCH:
+    case TRACE_TEXT:
+    case TRACE_SITE:
+    case TRACE_LOOKUPS:
+    case TRACE_THREAD_END:
         break;
     case TRACE_COLLECT:
         counts->collections[event->generation]++;
@@ -142,9 +173,7 @@ static bool count_event(census_pass *pass, const trace_event *event) {
         counts->duration_us += event->elapsed_us;
         break;
     case TRACE_STATUS:
-        if (counts->events[TRACE_STATUS] == 0)
-            counts->first_status = event->status;
-        counts->last_status = event->status;
+        count_status(counts, &event->status);
         break;
     case TRACE_END:
         counts->ending = event->ending;
@@ -161,6 +190,7 @@ static void mark_peak(census_tally *tallies, size_t count) {
 
 static void mark_all_peaks(census *counts) {
     mark_peak(&counts->all, 1);
+    mark_peak(&counts->native, 1);
     mark_peak(&counts->padded_tuples, 1);
     mark_peak(counts->sizes, CENSUS_SIZE_CLASSES);
     mark_peak(counts->tuples, CENSUS_TUPLE_CLASSES);

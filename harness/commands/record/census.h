@@ -34,12 +34,18 @@ typedef struct census {
     uint64_t collections[TRACE_GENERATIONS];
     uint64_t duration_us;
     trace_status first_status, last_status;
+    /* The program's own anonymous mappings, at the highest RSS that a status shows since any fork.
+     */
+    uint64_t highest_rss_bytes, mmap_bytes_at_peak;
+    /* The most that were alive at once. */
+    uint32_t threads;
 
     /* census_type, in no order. */
     GPtrArray *types;
     census_tally all, sizes[CENSUS_SIZE_CLASSES], tuples[CENSUS_TUPLE_CLASSES];
     /* The tuples that the hash cache's 8 bytes push into a larger class of 16. */
     census_tally padded_tuples;
+    census_tally native;
     uint64_t lifetimes[CENSUS_LIFETIME_CLASSES];
 
     uint64_t opaque_hashes;

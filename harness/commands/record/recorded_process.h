@@ -4,12 +4,13 @@
 
 #include <glib.h>
 #include <semaphore.h>
+#include <stdbool.h>
 
 /* Posts `news` whenever the program may have ended. */
-gboolean recorded_process_start(char **argv, char **environment, sem_t *news, GError **error);
+bool recorded_process_start(char **argv, char **environment, sem_t *news, GError **error);
 
 /* Never blocks. True once the program has ended, with its wait status. */
-gboolean recorded_process_ended(int *wait_status);
+bool recorded_process_ended(int *wait_status);
 
 /* Returns the program's exit status, or dies by the signal that killed it. */
 int recorded_process_mimic(int wait_status);

@@ -1,203 +1,387 @@
-/* objbench's end of the ring: it drains the recorder's segments into the file. */
+/* objbench's end of the rings: it drains each recorder's segments into that process's file. */
 #include "recording.h"
 
+#include "attach.h"
 #include "attach_environment.h"
+#include "environment.h"
 #include "errors.h"
 #include "recorded_process.h"
-#include "trace_frame.h"
+#include "trace_file.h"
 #include "translator.h"
 
 #include <errno.h>
 #include <fcntl.h>
-#include <stdio.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
-typedef struct recording {
-    const recording_request *request;
-    recording_result *result;
-    int file;
-    /* The file's name until a Python starts. NULL after that, or if it is a device or a pipe. */
-    char *provisional_path;
-    int ring_file;
+enum {
+    /* Nothing announces the end of a process that is not our child. */
+    POLL_MS = 20,
+    /* Helpers such as a fork server leave just after the command. */
+    GRACE_MS = 2000,
+    /* A fork that calls exec within so many events was only the way to start a program. */
+    LAUNCH_OPERATIONS = 20000,
+};
+
+typedef struct recording recording;
+
+/* One ring, from when it has a trace or is refused one, until its process is gone. */
+typedef struct stream {
+    recording *owner;
     recording_ring *ring;
+    bool in_use;
     uint64_t drained;
-    /* Both are set from when a Python starts until the trace is finished. */
+    recorded_trace *trace;
+    trace_file file;
+    /* Both are set until the trace is finished. */
     trace_writer *writer;
     translator *translator;
-    bool began;
-} recording;
+} stream;
 
-/* Guards against a slip such as -o app.py. A damaged or outdated trace is still a trace. */
-static bool may_replace(const char *path) {
-    uint8_t start[TRACE_HEADER_BYTES];
-    int file = open(path, O_RDONLY | O_CLOEXEC);
-    if (file < 0)
-        return false;
-    ssize_t count = read(file, start, sizeof start);
-    close(file);
-    return count == 0 || (count > 0 && trace_has_magic(start, (size_t)count));
+struct recording {
+    const recording_request *request;
+    recording_result *result;
+    /* Opened before the program starts, and handed to the first stream. */
+    trace_file first_file;
+    int shared_file;
+    recording_hub *hub;
+    unsigned ring_count, traces_begun, pythons_begun;
+    /* Finished, but not kept before the command's exit status is known. */
+    trace_file doubtful_file;
+    stream streams[HUB_MAX_RINGS];
+};
+
+static void free_trace(gpointer item) {
+    recorded_trace *trace = item;
+    g_free(trace->path);
+    g_free(trace->command);
+    g_clear_error(&trace->failure);
+    g_free(trace);
 }
 
-static gboolean open_output(recording *self, GError **error) {
-    const char *path = self->request->path;
-    struct stat status;
-    bool exists = stat(path, &status) == 0;
-    if (exists && !S_ISREG(status.st_mode)) {
-        self->file = open(path, O_WRONLY | O_CLOEXEC);
-    } else if (exists && !may_replace(path)) {
-        return fail_input(error, "'%s' exists and is not a trace; remove it, or give another -o",
-                          path);
-    } else {
-        self->provisional_path = g_strconcat(path, ".XXXXXX", NULL);
-        self->file = g_mkstemp_full(self->provisional_path, O_WRONLY | O_CLOEXEC, 0600);
-    }
-    return self->file >= 0 || fail_input(error, "cannot write '%s': %s", path, g_strerror(errno));
+void recording_result_clear(recording_result *result) {
+    g_clear_pointer(&result->traces, g_ptr_array_unref);
+    g_clear_pointer(&result->first_program, g_free);
 }
 
 /* A memory file counts against the file size limit, though it is on no disk. */
-static bool size_ring_file(int file) {
+static bool size_shared_file(int file, size_t bytes) {
     struct rlimit limit;
     getrlimit(RLIMIT_FSIZE, &limit);
-    if (limit.rlim_max < sizeof(recording_ring)) {
+    if (limit.rlim_max < bytes) {
         errno = EFBIG;
         return false;
     }
     setrlimit(RLIMIT_FSIZE, &(struct rlimit){limit.rlim_max, limit.rlim_max});
-    bool sized = ftruncate(file, sizeof(recording_ring)) == 0;
+    bool sized = ftruncate(file, (off_t)bytes) == 0;
     setrlimit(RLIMIT_FSIZE, &limit);
     return sized;
 }
 
-static gboolean open_ring(recording *self, GError **error) {
-    self->ring_file = memfd_create("objbench-ring", MFD_CLOEXEC);
-    recording_ring *ring = MAP_FAILED;
-    if (self->ring_file >= 0 && size_ring_file(self->ring_file))
-        ring = mmap(NULL, sizeof *ring, PROT_READ | PROT_WRITE, MAP_SHARED, self->ring_file, 0);
-    if (ring == MAP_FAILED)
+static bool open_hub(recording *self, GError **error) {
+    size_t bytes = hub_ring_offset(self->ring_count);
+    self->shared_file = memfd_create("objbench-rings", MFD_CLOEXEC);
+    recording_hub *hub = MAP_FAILED;
+    if (self->shared_file >= 0 && size_shared_file(self->shared_file, bytes))
+        hub = mmap(NULL, bytes, PROT_READ | PROT_WRITE, MAP_SHARED, self->shared_file, 0);
+    if (hub == MAP_FAILED)
         return fail_run(error, "cannot share memory with the program: %s", g_strerror(errno));
-    ring->reader = getpid();
-    ring->header.has_values = self->request->has_values;
-    ring->omit_paths = self->request->omit_paths;
-    ring->ending = TRACE_ENDED_ABRUPTLY;
-    sem_init(&ring->news, true, 0);
-    sem_init(&ring->vacant, true, RING_SEGMENTS - 1);
-    self->ring = ring;
-    return TRUE;
+    hub->reader = getpid();
+    hub->has_values = self->request->has_values;
+    hub->omit_paths = self->request->omit_paths;
+    hub->follow = self->request->follow;
+    sem_init(&hub->news, true, 0);
+    self->hub = hub;
+    for (unsigned i = 0; i < self->ring_count; i++)
+        self->streams[i] =
+            (stream){.owner = self, .ring = (void *)((char *)hub + hub_ring_offset(i))};
+    return true;
 }
 
-static gboolean start_program(recording *self, GError **error) {
+static bool start_program(recording *self, GError **error) {
+    const recording_request *request = self->request;
     g_auto(GStrv) environment = g_get_environ();
-    g_autofree char *ring_path = g_strdup_printf("/proc/%d/fd/%d", (int)getpid(), self->ring_file);
-    environment = g_environ_setenv(environment, RING_VARIABLE, ring_path, TRUE);
-    return attach_environment(&environment, self->request->libexec, RECORDER_PLUGIN, error) &&
-           recorded_process_start(self->request->argv, environment, &self->ring->news, error);
+    g_autofree char *path = g_strdup_printf("/proc/%d/fd/%d", (int)getpid(), self->shared_file);
+    environment = g_environ_setenv(environment, RING_VARIABLE, path, TRUE);
+    environment = request->follow ? g_environ_setenv(environment, ATTACH_FOLLOW_VARIABLE, "1", TRUE)
+                                  : g_environ_unsetenv(environment, ATTACH_FOLLOW_VARIABLE);
+    g_autofree char *interposer = g_build_filename(request->libexec, INTERPOSE_LIBRARY, NULL);
+    if (access(interposer, R_OK) != 0)
+        return fail_input(error, "%s is missing; install objbench again", interposer);
+    environment = environment_preload(environment, interposer);
+    return attach_environment(&environment, request->libexec, RECORDER_PLUGIN, error) &&
+           recorded_process_start(request->argv, environment, &self->hub->news, error);
 }
 
-static void close_ring(recording *self) {
-    self->ring->closed = true;
-    sem_post(&self->ring->vacant);
+/* app.trace is followed by app.1.trace, app.2.trace and so on. */
+static char *numbered_path(const char *path, unsigned number) {
+    if (number == 0)
+        return g_strdup(path);
+    size_t stem = strlen(path) - (g_str_has_suffix(path, ".trace") ? strlen(".trace") : 0);
+    return g_strdup_printf("%.*s.%u%s", (int)stem, path, number, path + stem);
 }
 
-/* The file takes its name now, so that whatever becomes of us, its whole chunks are there. */
-static void begin_trace(recording *self) {
-    self->began = true;
-    if (self->provisional_path == NULL ||
-        rename(self->provisional_path, self->request->path) == 0) {
-        g_clear_pointer(&self->provisional_path, g_free);
-        self->writer = trace_writer_new(self->file, &self->ring->header, &self->request->writer);
+/* `parent` is NULL unless the process is being forked. */
+static void begin_trace(stream *self, stream *parent) {
+    recording *owner = self->owner;
+    unsigned number = owner->traces_begun++;
+    owner->pythons_begun += parent == NULL;
+    self->in_use = true;
+    self->drained = 0;
+    recorded_trace *trace = self->trace = g_new0(recorded_trace, 1);
+    trace->path = numbered_path(owner->request->path, number);
+    trace->forked = parent != NULL;
+    g_ptr_array_add(owner->result->traces, trace);
+    if (number == 0) {
+        self->file = owner->first_file;
+        owner->first_file.staged = NULL;
+    } else if (!trace_file_open(&self->file, trace->path, &trace->failure)) {
+        return;
     }
-    if (self->writer != NULL) {
-        self->translator = translator_new(self->writer);
+    trace_file_begin(&self->file);
+    int fd = self->file.staged->fd;
+    self->writer = parent != NULL
+                       ? trace_writer_fork(parent->writer, fd)
+                       : trace_writer_new(fd, &self->ring->header, &owner->request->writer);
+    if (self->writer == NULL) {
+        (void)fail_run(&trace->failure, "cannot write '%s': %s", trace->path,
+                       parent != NULL ? "its parent's trace has stopped" : g_strerror(ENOMEM));
+        trace_file_discard(&self->file);
+        return;
+    }
+    self->translator = parent != NULL ? translator_fork(parent->translator, self->writer)
+                                      : translator_new(self->writer, owner->request->omit_paths);
+}
+
+static void on_fork(void *context, unsigned ring) {
+    stream *parent = context;
+    begin_trace(&parent->owner->streams[ring], parent);
+}
+
+static void settle_file(stream *self) {
+    recording *owner = self->owner;
+    recorded_trace *trace = self->trace;
+    const trace_written *written = &trace->written;
+    bool is_first = trace == owner->result->traces->pdata[0];
+    if (written->failure != 0 && (self->file.replaces || written->operations == 0)) {
+        (void)fail_run(&trace->failure, "%s: cannot write '%s': %s",
+                       self->file.replaces ? "the earlier trace is kept" : "nothing was recorded",
+                       trace->path, g_strerror(written->failure));
+        trace_file_discard(&self->file);
+    } else if (written->operations == 0 && written->ending == TRACE_ENDED_AT_SIZE_LIMIT) {
+        (void)fail_run(&trace->failure, "no room for '%s': its parent's history fills --max-size",
+                       trace->path);
+        trace_file_discard(&self->file);
+    } else if (trace->forked &&
+               (written->operations == 0 || (written->ending == TRACE_ENDED_BY_EXEC &&
+                                             written->operations < LAUNCH_OPERATIONS))) {
+        trace_file_discard(&self->file);
+        g_ptr_array_remove(owner->result->traces, g_steal_pointer(&self->trace));
+    } else if (is_first && !self->ring->program_began &&
+               written->ending != TRACE_ENDED_AT_SIZE_LIMIT) {
+        owner->doubtful_file = self->file;
     } else {
-        self->result->written = (trace_written){.ending = TRACE_ENDED_WITH_FILE, .failure = errno};
-        close_ring(self);
+        (void)trace_file_keep(&self->file, &trace->failure);
     }
 }
 
-static void finish_trace(recording *self, trace_ending ending) {
-    close_ring(self);
-    trace_status last = translator_finish(g_steal_pointer(&self->translator));
-    self->result->recorded_cpu_s = (double)last.cpu_us / 1e6;
-    self->result->written = trace_writer_finish(g_steal_pointer(&self->writer), ending);
+static void finish_trace(stream *self, trace_ending ending) {
+    recorded_trace *trace = self->trace;
+    trace->pid = self->ring->pid;
+    trace->command = g_strndup(self->ring->command, sizeof self->ring->command);
+    translator_finish(g_steal_pointer(&self->translator));
+    trace->written = trace_writer_finish(g_steal_pointer(&self->writer), ending);
+    settle_file(self);
 }
 
-static bool translate_segment(recording *self) {
+static void close_ring(stream *self) {
+    if (!atomic_exchange(&self->ring->closed, true))
+        sem_post(&self->ring->vacant);
+}
+
+static bool translate_segment(stream *self) {
     ring_segment *segment = &self->ring->segments[self->drained++ % RING_SEGMENTS];
-    bool writing = translator_feed(self->translator, segment->records, segment->count);
+    bool writing =
+        translator_feed(self->translator, segment->records, segment->count, on_fork, self);
     segment->count = 0;
     return writing;
 }
 
 /* A service may run on for days, so the user hears at once that its file is done. */
-static void stop_early(recording *self) {
+static void stop_early(stream *self) {
+    g_autofree char *path = g_strdup(self->trace->path);
     finish_trace(self, TRACE_ENDED_AT_SIZE_LIMIT);
-    int failure = self->result->written.failure;
-    fprintf(stderr, "objbench: recording has stopped (%s); the program goes on\n",
-            failure != 0 ? g_strerror(failure) : "--max-size reached");
+    int failure = self->trace != NULL ? self->trace->written.failure : 0;
+    g_printerr("objbench: recording to %s has stopped (%s); the program goes on\n", path,
+               failure != 0 ? g_strerror(failure) : "--max-size reached");
 }
 
-static void drain(recording *self) {
-    if (!self->began && self->ring->started)
-        begin_trace(self);
-    while (self->writer != NULL && self->drained < self->ring->published) {
+/* Takes only what is there now, so that one busy process cannot keep the others waiting. */
+static void drain(stream *self) {
+    for (uint64_t published = self->ring->published;
+         self->writer != NULL && self->drained < published;) {
         if (translate_segment(self))
             sem_post(&self->ring->vacant);
         else
             stop_early(self);
     }
+    if (self->writer == NULL)
+        close_ring(self);
+}
+
+static bool process_is_gone(recording_ring *ring) {
+    int state = pthread_mutex_trylock(&ring->alive);
+    if (state == 0 || state == EOWNERDEAD)
+        pthread_mutex_unlock(&ring->alive);
+    return state != EBUSY;
+}
+
+static void end_stream(stream *self, trace_ending ending) {
+    drain(self);
+    if (self->writer != NULL) {
+        translate_segment(self);
+        finish_trace(self, ending);
+    }
+    close_ring(self);
+    self->in_use = false;
+}
+
+static void vacate_ring(recording *self, unsigned number) {
+    bool reusable = self->request->follow &&
+                    fallocate(self->shared_file, FALLOC_FL_PUNCH_HOLE | FALLOC_FL_KEEP_SIZE,
+                              (off_t)hub_ring_offset(number), sizeof(recording_ring)) == 0;
+    self->hub->states[number] = reusable ? RING_VACANT : RING_TAKEN;
+}
+
+/* Returns whether any process that has a ring still runs. */
+static bool tend_rings(recording *self) {
+    bool started[HUB_MAX_RINGS], running = false;
+    for (unsigned i = 0; i < self->ring_count; i++)
+        started[i] = self->hub->states[i] == RING_STARTED;
+    /* A fork's trace begins when its parent's ring is drained, and it may have forked by then. */
+    for (unsigned begun = UINT_MAX; begun != self->traces_begun;) {
+        begun = self->traces_begun;
+        for (unsigned i = 0; i < self->ring_count; i++) {
+            stream *each = &self->streams[i];
+            if (started[i] && !each->in_use && !each->ring->forked)
+                begin_trace(each, NULL);
+            if (started[i] && each->in_use)
+                drain(each);
+        }
+    }
+    for (unsigned i = 0; i < self->ring_count; i++) {
+        stream *each = &self->streams[i];
+        if (!started[i])
+            continue;
+        /* Its parent's trace stopped before the fork. */
+        self->hub->missed_forks += !each->in_use;
+        each->in_use = true;
+        if (process_is_gone(each->ring)) {
+            end_stream(each, each->ring->ending);
+            vacate_ring(self, i);
+        } else {
+            running = true;
+        }
+    }
+    return running;
+}
+
+static void await_news(recording *self) {
+    struct timespec deadline;
+    clock_gettime(CLOCK_REALTIME, &deadline);
+    long ns = deadline.tv_nsec + POLL_MS * 1000000L;
+    deadline = (struct timespec){deadline.tv_sec + ns / 1000000000, ns % 1000000000};
+    sem_timedwait(&self->hub->news, &deadline);
+}
+
+/* A child may have been forked and not yet have started. */
+static bool is_any_starting(const recording *self) {
+    for (unsigned i = 0; self->request->follow && i < self->ring_count; i++)
+        if (self->hub->states[i] != RING_VACANT && self->streams[i].in_use)
+            return true;
+    return false;
 }
 
 static void follow_program(recording *self) {
-    for (bool ended = false; !ended;) {
-        sem_wait(&self->ring->news);
-        ended = recorded_process_ended(&self->result->wait_status);
-        drain(self);
+    while (!recorded_process_ended(&self->result->wait_status)) {
+        await_news(self);
+        tend_rings(self);
     }
-    struct rusage used;
-    getrusage(RUSAGE_CHILDREN, &used);
-    self->result->command_cpu_s = (double)(used.ru_utime.tv_sec + used.ru_stime.tv_sec) +
-                                  (double)(used.ru_utime.tv_usec + used.ru_stime.tv_usec) / 1e6;
-    if (self->writer == NULL)
+    gint64 deadline_us = g_get_monotonic_time() + (gint64)GRACE_MS * 1000;
+    while ((tend_rings(self) || is_any_starting(self)) && g_get_monotonic_time() < deadline_us)
+        await_news(self);
+    /* Ending one stream may begin that of a fork. */
+    for (unsigned begun = UINT_MAX; begun != self->traces_begun;) {
+        begun = self->traces_begun;
+        for (unsigned i = 0; i < self->ring_count; i++) {
+            stream *each = &self->streams[i];
+            trace_ending seen = each->in_use ? each->ring->ending : TRACE_ENDED_NORMALLY;
+            if (each->in_use)
+                end_stream(each, seen == TRACE_ENDED_NORMALLY ? seen : TRACE_ENDED_WITH_COMMAND);
+        }
+    }
+}
+
+/* A mistyped script still starts Python, and the trace of that is worth nothing. */
+static void settle_doubtful_file(recording *self) {
+    recording_result *result = self->result;
+    if (self->doubtful_file.staged == NULL)
         return;
-    translate_segment(self);
-    trace_ending ending = self->ring->ending;
-    if (ending == TRACE_ENDED_ABRUPTLY && WIFSIGNALED(self->result->wait_status))
-        ending = TRACE_ENDED_BY_SIGNAL;
-    finish_trace(self, ending);
-}
-
-static gboolean record(recording *self, GError **error) {
-    if (!open_ring(self, error) || !start_program(self, error))
-        return FALSE;
-    follow_program(self);
-    const trace_written *written = &self->result->written;
-    if (!self->began)
-        return fail_input(error,
-                          "nothing was recorded: '%s' did not start the CPython 3.14 that objbench "
-                          "was built for, or is linked statically",
-                          self->request->argv[0]);
-    if (written->operations == 0 && written->failure != 0)
-        return fail_run(error, "nothing was recorded: cannot write '%s': %s", self->request->path,
-                        g_strerror(written->failure));
-    return TRUE;
-}
-
-gboolean recording_run(const recording_request *request, recording_result *result, GError **error) {
-    recording self = {.request = request, .result = result, .ring_file = -1};
-    gboolean recorded = open_output(&self, error) && record(&self, error);
-    if (self.ring != NULL)
-        munmap(self.ring, sizeof *self.ring);
-    if (self.ring_file >= 0)
-        close(self.ring_file);
-    if (self.file >= 0) {
-        close(self.file);
-        if (self.provisional_path != NULL)
-            unlink(self.provisional_path);
+    result->never_began = result->wait_status != 0;
+    if (result->never_began) {
+        trace_file_discard(&self->doubtful_file);
+        g_ptr_array_remove_index(result->traces, 0);
+    } else {
+        (void)trace_file_keep(&self->doubtful_file,
+                              &((recorded_trace *)result->traces->pdata[0])->failure);
     }
-    g_free(self.provisional_path);
+}
+
+static void count_missed(const recording *self) {
+    recording_result *result = self->result;
+    const recording_hub *hub = self->hub;
+    result->missed_forks = hub->missed_forks;
+    result->missed_pythons = hub->missed_pythons;
+    result->missed_programs = MAX(hub->programs - (int)(self->pythons_begun - 1), 0);
+    result->first_program = g_strndup(hub->first_program, sizeof hub->first_program);
+    result->started_fork_server = hub->started_fork_server;
+}
+
+static bool record(recording *self, GError **error) {
+    const recording_request *request = self->request;
+    if (!trace_file_open(&self->first_file, request->path, error))
+        return false;
+    if (request->follow && self->first_file.staged->temporary == NULL)
+        return fail_input(error, "--follow writes a file for each process, so -o cannot be '%s'",
+                          request->path);
+    if (!open_hub(self, error) || !start_program(self, error))
+        return false;
+    follow_program(self);
+    if (self->traces_begun == 0)
+        return fail_input(
+            error,
+            "nothing was recorded: '%s' did not start a CPython 3.12 to 3.15 with the "
+            "GIL, or is linked statically",
+            request->argv[0]);
+    settle_doubtful_file(self);
+    count_missed(self);
+    return true;
+}
+
+bool recording_run(const recording_request *request, recording_result *result, GError **error) {
+    *result = (recording_result){.traces = g_ptr_array_new_with_free_func(free_trace)};
+    recording self = {.request = request,
+                      .result = result,
+                      .shared_file = -1,
+                      .ring_count = request->follow ? HUB_MAX_RINGS : 1};
+    bool recorded = record(&self, error);
+    if (self.hub != NULL)
+        munmap(self.hub, hub_ring_offset(self.ring_count));
+    if (self.shared_file >= 0)
+        close(self.shared_file);
+    trace_file_discard(&self.first_file);
     return recorded;
 }

@@ -1,4 +1,4 @@
-/* Records one program into one trace file. */
+/* Records a program into a trace file, and each process that is followed into another. */
 #pragma once
 
 #include "trace_writer.h"
@@ -12,16 +12,36 @@ typedef struct recording_request {
     const char *libexec;
     bool has_values;
     bool omit_paths;
+    bool follow;
     trace_writer_options writer;
 } recording_request;
 
+typedef struct recorded_trace {
+    char *path;
+    /* The start of the process's command line. */
+    char *command;
+    int pid;
+    bool forked;
+    trace_written written;
+    /* Why the file was not kept, or NULL. */
+    GError *failure;
+} recorded_trace;
+
 typedef struct recording_result {
     int wait_status;
-    trace_written written;
-    /* The CPU time of the recorded interpreter, and of the whole command. */
-    double recorded_cpu_s, command_cpu_s;
+    /* recorded_trace, in the order that they began. */
+    GPtrArray *traces;
+    /* Python failed before the program's first line, so the first trace was dropped. */
+    bool never_began;
+
+    /* What is in no trace: forks, Pythons that found no ring, and other programs. */
+    int missed_forks, missed_pythons, missed_programs;
+    char *first_program;
+    bool started_fork_server;
 } recording_result;
 
-/* Returns when the program has ended. Fails if there is no trace at all, and then leaves any file
- * that was at the path as it was. */
-gboolean recording_run(const recording_request *request, recording_result *result, GError **error);
+/* Returns when the program has ended. Fails if no Python started. A recording that fails leaves
+ * any trace that was at its path as it was. Clear the result either way. */
+bool recording_run(const recording_request *request, recording_result *result, GError **error);
+void recording_result_clear(recording_result *result);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(recording_result, recording_result_clear)

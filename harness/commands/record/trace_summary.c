@@ -94,7 +94,9 @@ static void put_events(json_object *summary, const census *counts) {
     const uint64_t *n = counts->events;
     json_object *events = put_child(summary, "events", json_object_new_object());
     put_count(events, "all", counts->outline.operations);
-    put_count(events, "allocations", n[TRACE_ALLOC] + n[TRACE_TAKE]);
+    put_count(events, "allocations", n[TRACE_ALLOC] + n[TRACE_TAKE] + n[TRACE_REUSE]);
+    put_count(events, "native_allocations", counts->native.made.count);
+    put_count(events, "inherited", counts->outline.inherited_operations);
     put_count(events, "resizes", n[TRACE_RESIZE]);
     put_count(events, "frees", n[TRACE_FREE] + n[TRACE_GIVE]);
     put_count(events, "hashes", n[TRACE_HASH] + n[TRACE_SET_ADD] + n[TRACE_SET_LOOKUP]);
@@ -111,6 +113,9 @@ static void put_memory(json_object *summary, const census *counts) {
     json_object *memory = put_child(summary, "memory", json_object_new_object());
     put_count(memory, "peak_live_bytes", counts->all.at_peak.bytes);
     put_count(memory, "end_live_bytes", counts->all.live.bytes);
+    bool sees_native = counts->outline.header.version > 1;
+    if (sees_native)
+        put_count(memory, "peak_native_bytes", counts->native.at_peak.bytes);
     if (counts->events[TRACE_STATUS] == 0)
         return;
     put_count(summary, "allocator_calls", last->allocator_calls);
@@ -121,6 +126,10 @@ static void put_memory(json_object *summary, const census *counts) {
     put_count(memory, "recorded_peak_bytes", last->peak_rss_bytes);
     put_count(memory, "recorded_end_bytes", last->anonymous_bytes + last->file_bytes);
     put_count(memory, "outside_bytes", counts->first_status.anonymous_bytes + last->file_bytes);
+    if (!sees_native)
+        return;
+    put_count(memory, "peak_mmap_bytes", counts->mmap_bytes_at_peak);
+    put_count(memory, "end_mmap_bytes", last->mmap_bytes);
 }
 
 static void put_hash_cache(json_object *summary, const census *counts) {
@@ -151,6 +160,10 @@ json_object *trace_summarise(const char *path, GError **error) {
     const char *warning = trace_ending_warning(counts.ending);
     put_child(summary, "python", json_object_new_string(python));
     put_child(summary, "has_values", json_object_new_boolean(counts.outline.header.has_values));
+    put_child(summary, "has_freelists",
+              json_object_new_boolean(counts.outline.header.has_freelists));
+    put_count(summary, "format_version", counts.outline.header.version);
+    put_count(summary, "threads", counts.threads);
     if (warning != NULL)
         put_child(summary, "warning", json_object_new_string(warning));
     put_count(summary, "file_bytes", counts.outline.file_bytes);

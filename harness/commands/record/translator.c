@@ -4,6 +4,17 @@
 #include "translator.h"
 
 #include "address_map.h"
+#include "site_table.h"
+
+enum {
+    LOOKUP_TALLIES = 1024,
+    /* Every tally is written after so many lookups and collisions, which keeps each below 2^32. */
+    LOOKUPS_PER_FLUSH = 1 << 20,
+};
+
+typedef struct lookup_tally {
+    uint32_t site, type, lookups, collisions;
+} lookup_tally;
 
 struct translator {
     trace_writer *writer;
@@ -13,15 +24,23 @@ struct translator {
     /* The trace's type for each entry of the recorder's table, and for each name. */
     uint32_t entry_types[RING_TYPE_ENTRIES];
     GHashTable *named_types;
+    site_table *sites;
+    /* The entry of the line that calls the library lines. */
+    unsigned caller;
+    bool threads_alive[TRACE_MAX_THREADS];
+    /* A cache by site and type. */
+    lookup_tally tallies[LOOKUP_TALLIES];
+    uint32_t tallied;
     trace_status status;
     /* Reused, since clearing it for every event would cost more than writing one. */
     trace_event event;
 };
 
-translator *translator_new(trace_writer *writer) {
+translator *translator_new(trace_writer *writer, bool hide_paths) {
     translator *self = g_new0(translator, 1);
     self->writer = writer;
     self->writing = true;
+    self->sites = site_table_new(writer, hide_paths);
     address_map_init(&self->slots);
     self->named_types = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     g_hash_table_insert(self->named_types, g_strdup("tuple"), GUINT_TO_POINTER(TRACE_TYPE_TUPLE));
@@ -33,6 +52,35 @@ static void put(translator *self, trace_event_kind kind) {
     self->writing = trace_write(self->writer, &self->event);
 }
 
+static void end_thread(translator *self, uint32_t thread) {
+    self->threads_alive[thread] = false;
+    self->event.thread = thread;
+    put(self, TRACE_THREAD_END);
+}
+
+translator *translator_fork(const translator *parent, trace_writer *writer) {
+    translator *self = g_memdup2(parent, sizeof *parent);
+    self->writer = writer;
+    self->sites = site_table_copy(parent->sites, writer);
+    address_map_copy(&self->slots, &parent->slots);
+    self->named_types = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    GHashTableIter each;
+    gpointer name, type;
+    g_hash_table_iter_init(&each, parent->named_types);
+    while (g_hash_table_iter_next(&each, &name, &type))
+        g_hash_table_insert(self->named_types, g_strdup(name), type);
+    /* Only the thread that forks lives on. */
+    for (uint32_t thread = 1; thread < TRACE_MAX_THREADS; thread++)
+        if (self->threads_alive[thread] && thread != parent->event.thread)
+            end_thread(self, thread);
+    self->event.thread = parent->event.thread;
+    return self;
+}
+
+static inline uint32_t site_of(translator *self, const ring_record *record) {
+    return site_table_find(self->sites, record->line, self->caller, self->event.thread);
+}
+
 /* `list` is TRACE_LISTS for none. */
 static void end_block(translator *self, uint32_t *entry, trace_list list) {
     if (*entry == 0)
@@ -40,7 +88,7 @@ static void end_block(translator *self, uint32_t *entry, trace_list list) {
     uint32_t slot = self->event.slot = *entry - 1;
     self->event.list = list;
     *entry = 0;
-    bool offered = list != TRACE_LISTS &&
+    bool offered = list != TRACE_LISTS && !trace_writer_block_is_native(self->writer, slot) &&
                    trace_list_accepts(list, trace_writer_block_bytes(self->writer, slot));
     put(self, offered ? TRACE_GIVE : TRACE_FREE);
 }
@@ -48,8 +96,11 @@ static void end_block(translator *self, uint32_t *entry, trace_list list) {
 static void allocate(translator *self, const ring_record *record, uint64_t address) {
     uint32_t *entry = address_map_entry(&self->slots, address);
     end_block(self, entry, TRACE_LISTS);
-    self->event.domain = record->detail % RING_ZEROED;
-    self->event.zeroed = record->detail >= RING_ZEROED;
+    bool aligned = record->kind == RECORD_ALIGNED;
+    self->event.site = site_of(self, record);
+    self->event.domain = aligned ? TRACE_NATIVE : record->detail % RING_ZEROED;
+    self->event.zeroed = !aligned && record->detail >= RING_ZEROED;
+    self->event.alignment_bits = aligned ? record->detail : 0;
     self->event.type = self->entry_types[record->type];
     self->event.bytes = record->bytes;
     put(self, TRACE_ALLOC);
@@ -60,6 +111,7 @@ static void take(translator *self, const ring_record *record) {
     uint32_t *entry = address_map_entry(&self->slots, record->address);
     /* Still live if its death was not announced, as for an object that was nested too deep. */
     end_block(self, entry, record->kind == RECORD_POP ? record->detail : TRACE_LISTS);
+    self->event.site = site_of(self, record);
     self->event.list = record->detail;
     put(self, TRACE_TAKE);
     *entry = self->event.slot + 1;
@@ -88,9 +140,65 @@ static void resize(translator *self, const ring_record *record, uint64_t new_add
     end_block(self, entry, TRACE_LISTS);
     *entry = moved;
     self->event.slot = moved - 1;
-    self->event.domain = record->detail;
+    self->event.site = site_of(self, record);
+    /* The raw domain is malloc, and some code counts on that. */
+    self->event.domain = trace_writer_block_is_native(self->writer, moved - 1) ? TRACE_NATIVE
+                         : record->detail == TRACE_NATIVE                      ? TRACE_RAW
+                                                                               : record->detail;
     self->event.bytes = record->bytes;
     put(self, TRACE_RESIZE);
+}
+
+static bool find_block(translator *self, const ring_record *record) {
+    self->event.slot = *address_map_entry(&self->slots, record->address) - 1;
+    return self->event.slot != TRACE_NO_SLOT;
+}
+
+static void touch(translator *self, const ring_record *record) {
+    if (!find_block(self, record))
+        return;
+    self->event.old_bytes = record[1].bytes;
+    self->event.bytes =
+        MIN((uint64_t)record->bytes, trace_writer_block_bytes(self->writer, self->event.slot));
+    if (self->event.old_bytes < self->event.bytes)
+        put(self, TRACE_TOUCH);
+}
+
+static void reuse(translator *self, const ring_record *record) {
+    if (!find_block(self, record))
+        return;
+    self->event.site = site_of(self, record);
+    self->event.type = self->entry_types[record->type];
+    put(self, TRACE_REUSE);
+}
+
+static void put_tally(translator *self, lookup_tally *tally) {
+    if (tally->lookups == 0 && tally->collisions == 0)
+        return;
+    self->event.site = tally->site;
+    self->event.type = tally->type;
+    self->event.lookups = tally->lookups;
+    self->event.unequal_comparisons = tally->collisions;
+    put(self, TRACE_LOOKUPS);
+    tally->lookups = tally->collisions = 0;
+}
+
+static void put_tallies(translator *self) {
+    for (int i = 0; i < LOOKUP_TALLIES; i++)
+        put_tally(self, &self->tallies[i]);
+    self->tallied = 0;
+}
+
+static void count_lookup(translator *self, const ring_record *record) {
+    uint32_t site = site_of(self, record), type = self->entry_types[record->type];
+    lookup_tally *tally = &self->tallies[(site * 31 + type) % LOOKUP_TALLIES];
+    if (tally->site != site || tally->type != type) {
+        put_tally(self, tally);
+        *tally = (lookup_tally){.site = site, .type = type};
+    }
+    ++*(record->kind == RECORD_LOOKUP ? &tally->lookups : &tally->collisions);
+    if (++self->tallied == LOOKUPS_PER_FLUSH)
+        put_tallies(self);
 }
 
 /* Classes of one name are one type, so that a program that makes them without end stays small. */
@@ -129,8 +237,41 @@ static void translate(translator *self, const ring_record *record) {
     case RECORD_NOTHING:
         return;
     case RECORD_MALLOC:
-        self->status.allocator_calls++;
+        self->status.allocator_calls += record->detail % RING_ZEROED != TRACE_NATIVE;
         allocate(self, record, record->address);
+        return;
+    case RECORD_ALIGNED:
+        allocate(self, record, record->address);
+        return;
+    case RECORD_REUSE:
+        reuse(self, record);
+        return;
+    case RECORD_NATIVE_FREE:
+        release(self, record);
+        return;
+    case RECORD_TOUCH:
+        touch(self, record);
+        return;
+    case RECORD_CALLER:
+        self->caller = record->line;
+        return;
+    case RECORD_LOOKUP:
+    case RECORD_COLLISION:
+        count_lookup(self, record);
+        return;
+    case RECORD_THREAD:
+        event->thread = (uint32_t)record->bytes;
+        self->threads_alive[event->thread] = true;
+        return;
+    case RECORD_THREAD_END:
+        end_thread(self, event->thread);
+        event->thread = 0;
+        return;
+    case RECORD_FORK:
+        put_tallies(self);
+        return;
+    case RECORD_LINE:
+        site_table_define(self->sites, record, event->thread);
         return;
     case RECORD_MISS:
     case RECORD_POP:
@@ -145,7 +286,7 @@ static void translate(translator *self, const ring_record *record) {
         release(self, record);
         return;
     case RECORD_REALLOC:
-        self->status.allocator_calls++;
+        self->status.allocator_calls += record->detail != TRACE_NATIVE;
         resize(self, record, record[1].address);
         return;
     case RECORD_COLLECT:
@@ -177,21 +318,24 @@ static void translate(translator *self, const ring_record *record) {
     }
 }
 
-bool translator_feed(translator *self, const ring_record *records, size_t count) {
+bool translator_feed(translator *self, const ring_record *records, size_t count,
+                     translator_on_fork *on_fork, void *context) {
     for (size_t i = 0; i < count && self->writing; i++) {
         const ring_record *record = &records[i];
         translate(self, record);
+        if (record->kind == RECORD_FORK)
+            on_fork(context, (unsigned)record->bytes);
         if (record->kind >= RECORD_TYPE)
             i += ring_payload_records(record->bytes);
     }
     return self->writing;
 }
 
-trace_status translator_finish(translator *self) {
+void translator_finish(translator *self) {
+    put_tallies(self);
     put_status(self);
-    trace_status last = self->status;
+    site_table_free(self->sites);
     address_map_clear(&self->slots);
     g_hash_table_unref(self->named_types);
     g_free(self);
-    return last;
 }

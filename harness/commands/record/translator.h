@@ -6,12 +6,17 @@
 
 typedef struct translator translator;
 
+/* Called at the point where the process forks a child that writes to `ring`. */
+typedef void translator_on_fork(void *context, unsigned ring);
+
 /* Borrows the writer. */
-translator *translator_new(trace_writer *writer);
+translator *translator_new(trace_writer *writer, bool hide_paths);
+/* From within translator_on_fork: goes on for the child, whose writer trace_writer_fork made. */
+translator *translator_fork(const translator *parent, trace_writer *writer);
 
 /* False once the writer takes no more. */
-bool translator_feed(translator *self, const ring_record *records, size_t count);
+bool translator_feed(translator *self, const ring_record *records, size_t count,
+                     translator_on_fork *on_fork, void *context);
 
 /* Writes the final status and frees the translator. */
-/* Frees it, and gives what the process last said of itself. */
-trace_status translator_finish(translator *self);
+void translator_finish(translator *self);

@@ -6,6 +6,8 @@
 #pragma once
 
 #define ATTACH_LIBRARY "objbench-attach.so"
+/* The recorder's further library, which comes and goes with the first; see recorder/interpose.h. */
+#define INTERPOSE_LIBRARY "objbench-interpose.so"
 #define ATTACH_PLUGIN_VARIABLE "OBJBENCH_PLUGIN"
 /* When this is set, both stay for the subprocesses, and a Python that we cannot serve runs on. */
 #define ATTACH_FOLLOW_VARIABLE "OBJBENCH_FOLLOW"

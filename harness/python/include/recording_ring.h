@@ -1,23 +1,32 @@
-/* The memory that the recorded process shares with objbench record. The recorder only appends raw
- * records to it. Naming blocks, compressing and writing happen in objbench, which leaves the
- * program's heap and descriptors alone and loses nothing when the program is killed. */
+/* The memory that recorded processes share with objbench record: a hub, then a ring for each
+ * process. The recorder only appends raw records to its ring. Naming blocks, compressing and
+ * writing happen in objbench, which leaves the program's heap and descriptors alone and loses
+ * nothing when the program is killed. */
 #pragma once
 
 #include "trace_format.h"
 
+#include <pthread.h>
 #include <semaphore.h>
 #include <stdatomic.h>
 #include <sys/types.h>
 
 #define RECORDER_PLUGIN "objbench-recorder.so"
-/* Holds a path that opens the ring. */
+/* Holds a path that opens the shared memory. */
 #define RING_VARIABLE "OBJBENCH_RING"
 
 enum {
+    /* Processes that can be followed at once. */
+    HUB_MAX_RINGS = 256,
+    /* A multiple of every page size. */
+    HUB_ALIGNMENT = 1 << 16,
+    HUB_NAME_BYTES = 160,
     RING_SEGMENTS = 16,
     RING_SEGMENT_RECORDS = 16384,
-    /* The recorder's table of types. Entry 0 stands for no type. */
+    /* The recorder's tables of types and of lines. Entry 0 stands for none. */
     RING_TYPE_ENTRIES = 4096,
+    /* Lines in libraries have the upper half, so that one never evicts its caller. */
+    RING_LINE_ENTRIES = 65536,
     /* Added to a domain. */
     RING_ZEROED = 4,
 };
@@ -27,23 +36,43 @@ typedef enum {
     RECORD_NOTHING,
     /* A call to the allocator. detail: the domain. */
     RECORD_MALLOC,
+    /* A native block. detail: its alignment, as a power of two. */
+    RECORD_ALIGNED,
     /* A call to the allocator, because the list in `detail` was empty. */
     RECORD_MISS,
     /* A block came off the list in `detail`. */
     RECORD_POP,
+    /* A block came off a freelist that traces do not model. */
+    RECORD_REUSE,
     /* A block is offered to the list in `detail`. A RECORD_FREE follows if that is full. */
     RECORD_PUSH,
     /* A call to the allocator. detail: a bit for each of ring_plain_lists that was full. */
     RECORD_FREE,
+    RECORD_NATIVE_FREE,
     /* A call to the allocator. detail: the domain. The next record has the new address. */
     RECORD_REALLOC,
+    /* A large block is resident up to `bytes`, from the next record's `bytes`. */
+    RECORD_TOUCH,
     /* detail: the generation. */
     RECORD_COLLECT,
     /* bytes: microseconds. */
     RECORD_CLOCK,
+    /* `line` is the caller of the library lines that follow. */
+    RECORD_CALLER,
+    /* A key of `type` was hashed; or was compared with an unequal one in the lookup that followed.
+     */
+    RECORD_LOOKUP,
+    RECORD_COLLISION,
+    /* bytes: the thread of the records that follow. */
+    RECORD_THREAD,
+    RECORD_THREAD_END,
+    /* bytes: the ring of the child that is about to be forked. */
+    RECORD_FORK,
     /* From here on, `bytes` bytes follow the record, padded to whole records. First, a name for the
      * entry in `type`. */
     RECORD_TYPE,
+    /* For the entry in `line`: its file and function, each with a NUL. address: its number. */
+    RECORD_LINE,
     /* A trace_status. */
     RECORD_STATUS,
     /* The hash, then a value. detail: the trace_event_kind. address: the set's block, if any. */
@@ -58,9 +87,10 @@ static const trace_list ring_plain_lists[RING_PLAIN_LISTS] = {TRACE_LIST_DICT_KE
                                                               TRACE_LIST_STR_WRITER};
 
 typedef struct ring_record {
-    uint64_t address;
-    uint64_t kind : 4;
-    uint64_t detail : 8;
+    uint64_t address : 48;
+    uint64_t line : 16;
+    uint64_t kind : 5;
+    uint64_t detail : 7;
     uint64_t type : 12;
     uint64_t bytes : 40;
 } ring_record;
@@ -69,32 +99,59 @@ static inline size_t ring_payload_records(size_t bytes) {
     return (bytes + sizeof(ring_record) - 1) / sizeof(ring_record);
 }
 
+static inline bool ring_line_is_in_library(unsigned entry) {
+    return entry >= RING_LINE_ENTRIES / 2;
+}
+
 typedef struct ring_segment {
     /* Whole records so far. objbench zeroes it when it hands the segment back. */
     _Alignas(64) _Atomic uint32_t count;
     _Alignas(64) ring_record records[RING_SEGMENT_RECORDS];
 } ring_segment;
 
+/* All zero until a process takes it. */
 typedef struct recording_ring {
-    /* Set by objbench before the program starts, as is header.has_values. */
-    pid_t reader;
-    bool omit_paths;
+    /* Robust, and never unlocked by the process, so that it shows its death or exec. */
+    _Alignas(HUB_ALIGNMENT) pthread_mutex_t alive;
+    pid_t pid;
+    /* Its trace starts at its parent's RECORD_FORK, and `header` is unused. */
+    bool forked;
+    char command[HUB_NAME_BYTES];
+    trace_header header;
+    /* Whether the script, module or command began to run, and not just the interpreter. */
+    atomic_bool program_began;
+    /* A trace_ending. It stays TRACE_ENDED_BY_SIGNAL unless the recorder sees the end. */
+    atomic_int ending;
     /* Set by objbench when it wants no more. */
     atomic_bool closed;
 
-    /* Taken by the first Python to load the recorder. */
-    atomic_bool claimed;
-    /* Set once `header` is complete. */
-    atomic_bool started;
-    trace_header header;
-    /* A trace_ending. It stays TRACE_ENDED_ABRUPTLY unless the recorder stops by itself. */
-    atomic_int ending;
-
     /* Segments handed to objbench so far. The recorder is writing the next. */
     _Atomic uint64_t published;
-    /* Wakes objbench. */
-    sem_t news;
     /* Counts the segments that the recorder may move on to. */
     sem_t vacant;
     ring_segment segments[RING_SEGMENTS];
+    /* The instruction behind each line entry. It is here to stay out of the program's own RSS. */
+    const void *instructions[RING_LINE_ENTRIES];
 } recording_ring;
+
+typedef enum { RING_VACANT, RING_TAKEN, RING_STARTED } ring_state;
+
+typedef struct recording_hub {
+    /* Set by objbench before the program starts. Without `follow` there is one ring. */
+    _Alignas(HUB_ALIGNMENT) pid_t reader;
+    bool has_values, omit_paths, follow;
+    /* Wakes objbench. */
+    sem_t news;
+    _Atomic uint8_t states[HUB_MAX_RINGS];
+
+    /* Forks and Pythons that got no ring. */
+    atomic_int missed_forks, missed_pythons;
+    /* That recorded processes started, and the name of the first. */
+    atomic_int programs;
+    char first_program[HUB_NAME_BYTES];
+    atomic_bool started_fork_server;
+} recording_hub;
+
+static inline size_t hub_ring_offset(unsigned ring) {
+    return sizeof(recording_hub) + ring * sizeof(recording_ring);
+}

@@ -1,8 +1,12 @@
 /* Labels blocks with their objects, and tells from the real freelists how each object was made. An
  * object with no new block came off a list. One with a new block was a miss if its list was empty,
  * and otherwise took a path that never asks the list, as list(x) does. When an object is announced,
- * only its address and type are valid. */
+ * only its address and type are valid. Other releases than the one that traces model
+ * get the labels alone, and one without an object tracer gets nothing. */
+#include "lines.h"
 #include "silent_changes.h"
+
+#if CPYTHON_HAS_REF_TRACER
 
 enum { NO_LIST = TRACE_LISTS, TYPE_PROBES = 4 };
 
@@ -10,8 +14,6 @@ enum { NO_LIST = TRACE_LISTS, TYPE_PROBES = 4 };
 static PyTypeObject *entry_types[RING_TYPE_ENTRIES];
 static uint8_t entry_lists[RING_TYPE_ENTRIES];
 
-/* NULL for the lists that CPython lacks. */
-static const struct _Py_freelist *real_lists[TRACE_LISTS];
 static const void *resized_block;
 
 static unsigned first_entry(const void *type) {
@@ -40,6 +42,7 @@ static unsigned add_type(PyTypeObject *type, unsigned first) {
     ring_record *record = emitter.next;
     memcpy(emit_payload(RECORD_TYPE, NULL, 0, length), type->tp_name, length);
     record->type = entry;
+    lookup_hooks_watch(type);
     return entry;
 }
 
@@ -51,6 +54,10 @@ static inline unsigned find_type(PyTypeObject *type) {
     return add_type(type, first);
 }
 
+unsigned object_hooks_type_entry(PyTypeObject *type) {
+    return find_type(type);
+}
+
 /* A new class may have the address of one that died. */
 static void forget_type(const PyObject *type) {
     unsigned first = first_entry(type);
@@ -58,6 +65,20 @@ static void forget_type(const PyObject *type) {
         if (entry_types[entry] == (const PyTypeObject *)type)
             entry_types[entry] = NULL;
 }
+
+/* A block's record must follow the one that names its type. Another thread's may lie between. */
+static inline ring_record *make_last(ring_record *record) {
+    if (record + 1 == emitter.next)
+        return record;
+    record->line = lines_current();
+    *emitter.next = *record;
+    record->kind = RECORD_NOTHING;
+    return emitter.next++;
+}
+
+#if CPYTHON_IS_MODELLED
+/* NULL for the lists that CPython lacks. */
+static const struct _Py_freelist *real_lists[TRACE_LISTS];
 
 static unsigned tuple_list(size_t length) {
     return length - 1 <= TRACE_LIST_TUPLE_20 ? TRACE_LIST_TUPLE_1 + (unsigned)length - 1 : NO_LIST;
@@ -86,31 +107,14 @@ static inline void label_new_block(ring_record *record, unsigned entry) {
     }
 }
 
-/* A block's record must follow the one that names its type. */
-static inline ring_record *make_last(ring_record *record) {
-    if (record + 1 == emitter.next)
-        return record;
-    *emitter.next = *record;
-    record->kind = RECORD_NOTHING;
-    return emitter.next++;
-}
-
-static inline void record_creation(PyObject *object, unsigned entry) {
-    const void *block = block_of(object);
-    ring_record *fresh = emitter.fresh_block;
+static inline void record_reuse(PyObject *object, unsigned entry) {
     unsigned list = entry_lists[entry];
-    if (fresh != NULL && fresh->address == (uintptr_t)block) {
-        label_new_block(make_last(fresh), entry);
-        emitter.fresh_block = NULL;
-    } else if (block != resized_block && list != NO_LIST && real_lists[list] != NULL) {
-        if (list == TRACE_LIST_TUPLE_1)
-            list = tuple_list((size_t)Py_SIZE(object));
-        if (list != NO_LIST)
-            emit(RECORD_POP, block, list, 0);
-    }
-    resized_block = NULL;
-    if (PyType_Check(object))
-        forget_type(object);
+    if (list == NO_LIST || real_lists[list] == NULL)
+        return;
+    if (list == TRACE_LIST_TUPLE_1)
+        list = tuple_list((size_t)Py_SIZE(object));
+    if (list != NO_LIST)
+        emit_at(lines_current(), RECORD_POP, cpython_block_of(object), list, 0, 0);
 }
 
 static inline void record_destruction(PyObject *object, unsigned entry) {
@@ -118,36 +122,15 @@ static inline void record_destruction(PyObject *object, unsigned entry) {
     if (list == TRACE_LIST_TUPLE_1) {
         list = tuple_list((size_t)Py_SIZE(object));
     } else if (list == TRACE_LIST_INT) {
-        size_t digits = ((PyLongObject *)object)->long_value.lv_tag >> _PyLong_NON_SIZE_BITS;
+        size_t digits = cpython_int_digit_count(object);
         list = digits <= 1 ? TRACE_LIST_INT : digits == 2 ? TRACE_LIST_INT2 : NO_LIST;
     }
-    emitter.last_push = list == NO_LIST ? NULL : emit(RECORD_PUSH, block_of(object), list, 0);
+    emitter.last_push =
+        list == NO_LIST ? NULL : emit(RECORD_PUSH, cpython_block_of(object), list, 0);
 }
 
-int object_hooks_trace(PyObject *object, PyRefTracerEvent event, void *data) {
-    (void)data;
-    if (!emitter_lock())
-        return 0;
-    silent_changes_poll(NULL);
-    unsigned entry = find_type(Py_TYPE(object));
-    if (event == PyRefTracer_CREATE)
-        record_creation(object, entry);
-    else
-        record_destruction(object, entry);
-    emitter_unlock();
-    return 0;
-}
-
-/* _PyTuple_Resize announces a death and a birth around its realloc, and neither meets a list. */
-void object_hooks_note_resize(const void *old_block, const void *new_block) {
-    if (emitter.last_push != NULL && emitter.last_push->address == (uintptr_t)old_block &&
-        emitter.last_push + 3 == emitter.next)
-        emitter.last_push->kind = RECORD_NOTHING;
-    resized_block = new_block;
-}
-
-void object_hooks_install(void) {
-    const struct _Py_freelists *real = &PyInterpreterState_Main()->object_state.freelists;
+static void find_real_lists(void) {
+    const struct _Py_freelists *real = cpython_freelists();
     for (int i = 0; i < PyTuple_MAXSAVESIZE; i++)
         real_lists[TRACE_LIST_TUPLE_1 + i] = &real->tuples[i];
     real_lists[TRACE_LIST_INT] = &real->ints;
@@ -166,5 +149,69 @@ void object_hooks_install(void) {
     real_lists[TRACE_LIST_BUILTIN_FUNCTION] = &real->pycfunctionobject;
     real_lists[TRACE_LIST_BUILTIN_METHOD] = &real->pycmethodobject;
     real_lists[TRACE_LIST_METHOD] = &real->pymethodobjects;
+}
+#else
+static inline void label_new_block(ring_record *record, unsigned entry) {
+    record->type = entry;
+}
+
+static inline void record_reuse(PyObject *object, unsigned entry) {
+    emit_at(lines_current(), RECORD_REUSE, cpython_block_of(object), 0, entry, 0);
+}
+
+static inline void record_destruction(PyObject *object, unsigned entry) {
+    (void)object;
+    (void)entry;
+}
+
+static void find_real_lists(void) {}
+#endif
+
+static inline void record_creation(PyObject *object, unsigned entry) {
+    const void *block = cpython_block_of(object);
+    ring_record *fresh = emitter.fresh_block;
+    if (fresh != NULL && fresh->address == (uintptr_t)block) {
+        label_new_block(make_last(fresh), entry);
+        emitter.fresh_block = NULL;
+    } else if (block != resized_block) {
+        record_reuse(object, entry);
+    }
+    resized_block = NULL;
+    if (PyType_Check(object))
+        forget_type(object);
+}
+
+int object_hooks_trace(PyObject *object, PyRefTracerEvent event, void *data) {
+    (void)data;
+    if (object == NULL || !emitter_lock())
+        return 0;
+    silent_changes_poll(NULL);
+    unsigned entry = find_type(Py_TYPE(object));
+    if (event == PyRefTracer_CREATE)
+        record_creation(object, entry);
+    else
+        record_destruction(object, entry);
+    emitter_unlock();
+    return 0;
+}
+
+/* _PyTuple_Resize announces a death and a birth around its realloc, and neither meets a list. */
+void object_hooks_note_resize(const void *old_block, const void *new_block) {
+    if (emitter.last_push != NULL && emitter.last_push->address == (uintptr_t)old_block &&
+        emitter.last_push + 1 == emitter.next)
+        emitter.last_push->kind = RECORD_NOTHING;
+    resized_block = new_block;
+}
+
+void object_hooks_install(void) {
+    find_real_lists();
     PyRefTracer_SetTracer(object_hooks_trace, NULL);
 }
+#else
+void object_hooks_note_resize(const void *old_block, const void *new_block) {
+    (void)old_block;
+    (void)new_block;
+}
+
+void object_hooks_install(void) {}
+#endif

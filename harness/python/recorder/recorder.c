@@ -2,21 +2,34 @@
 #include "silent_changes.h"
 
 #include "attach.h"
+#include "lines.h"
 
-#include <pycore_pyhash.h>
+#include <dlfcn.h>
+#include <unistd.h>
 
 static void start(void) {
+    static interpose_observer observer;
     trace_header *header = &emitter.ring->header;
-    header->python_version = PY_VERSION_HEX;
+    *header = (trace_header){.python_version = PY_VERSION_HEX,
+                             .has_values = emitter.hub->has_values,
+                             .hides_paths = emitter.hub->omit_paths,
+                             .has_freelists = CPYTHON_IS_MODELLED,
+                             .has_types = CPYTHON_HAS_REF_TRACER,
+                             .has_lookups = CPYTHON_HAS_REF_TRACER,
+                             .has_touches = true};
     if (header->has_values) {
-        header->hash_key[0] = _Py_HashSecret.siphash.k0;
-        header->hash_key[1] = _Py_HashSecret.siphash.k1;
+        cpython_hash_key(header->hash_key);
         value_hooks_install();
     }
     silent_changes_start();
+    lines_start();
     object_hooks_install();
-    block_hooks_install();
+    block_hooks_install(&observer);
+    process_hooks_install(&observer);
     emitter_start();
+    const interpose_observer **installed = dlsym(RTLD_DEFAULT, INTERPOSE_OBSERVER_SYMBOL);
+    if (installed != NULL)
+        *installed = &observer;
 }
 
 static void finish(void) {
@@ -28,9 +41,22 @@ static void finish(void) {
     emitter_release();
 }
 
+/* The hooks count on the GIL and on a release build's blocks. */
+static void refuse_build(void) {
+    fprintf(stderr,
+            "objbench: cannot record a %s build of Python %s; run the program with a release build "
+            "of CPython 3.12 to 3.15 with the GIL\n",
+            CPYTHON_FREE_THREADED ? "free-threaded" : "debug", PY_VERSION);
+    if (getenv(ATTACH_FOLLOW_VARIABLE) == NULL)
+        _exit(ATTACH_REFUSED_STATUS);
+}
+
 void objbench_plugin_load(void) {
     const char *path = getenv(RING_VARIABLE);
-    if (path != NULL && emitter_open(path))
+    if (CPYTHON_FREE_THREADED || CPYTHON_DEBUG)
+        refuse_build();
+    else if (path != NULL && emitter_open(path))
         interpreter_watch(start, finish);
-    unsetenv(RING_VARIABLE);
+    if (getenv(ATTACH_FOLLOW_VARIABLE) == NULL)
+        unsetenv(RING_VARIABLE);
 }

@@ -3,6 +3,7 @@
 
 silent_state silent;
 
+#if CPYTHON_IS_MODELLED
 /* The blocks on each plain list when we last looked, oldest first. */
 static void *held[RING_PLAIN_LISTS][Py_dictkeys_MAXFREELIST];
 static Py_ssize_t held_count[RING_PLAIN_LISTS];
@@ -29,9 +30,10 @@ static void emit_list_changes(int index, const void *freed) {
     }
     silent.heads[index] = list->freelist;
 }
+#endif
 
 void silent_changes_emit(const void *freed) {
-    if (_PyRuntime.ref_tracer.tracer_func != object_hooks_trace) {
+    if (object_hooks_are_lost()) {
         emitter_stop(TRACE_ENDED_WITHOUT_TRACER);
         return;
     }
@@ -40,23 +42,26 @@ void silent_changes_emit(const void *freed) {
     if (thread == NULL || thread->interp != silent.interpreter)
         return;
     for (int i = 0; i < TRACE_GENERATIONS; i++) {
-        Py_ssize_t collections = silent.interpreter->gc.generation_stats[i].collections;
+        Py_ssize_t collections = cpython_collections(silent.interpreter, i);
         if (collections != silent.collections[i])
             emit(RECORD_COLLECT, NULL, (unsigned)i, 0);
         silent.collections[i] = collections;
     }
+#if CPYTHON_IS_MODELLED
     for (int i = 0; i < RING_PLAIN_LISTS; i++)
         if (silent.lists[i]->freelist != silent.heads[i])
             emit_list_changes(i, freed);
+#else
+    (void)freed;
+#endif
 }
 
 void silent_changes_start(void) {
-    PyInterpreterState *interpreter = PyInterpreterState_Main();
-    silent = (silent_state){
-        .interpreter = interpreter,
-        .lists = {&interpreter->object_state.freelists.dictkeys,
-                  &interpreter->object_state.freelists.unicode_writers},
-    };
+    silent.interpreter = PyInterpreterState_Main();
+#if CPYTHON_IS_MODELLED
+    silent.lists[0] = &cpython_freelists()->dictkeys;
+    silent.lists[1] = &cpython_freelists()->unicode_writers;
+#endif
     for (int i = 0; i < TRACE_GENERATIONS; i++)
-        silent.collections[i] = interpreter->gc.generation_stats[i].collections;
+        silent.collections[i] = cpython_collections(silent.interpreter, i);
 }

@@ -7,9 +7,11 @@
 typedef struct silent_state {
     PyInterpreterState *interpreter;
     Py_ssize_t collections[TRACE_GENERATIONS];
+#if CPYTHON_IS_MODELLED
     /* For each of ring_plain_lists: the real list, and its head when we last looked. */
     struct _Py_freelist *lists[RING_PLAIN_LISTS];
     void *heads[RING_PLAIN_LISTS];
+#endif
 } silent_state;
 
 #pragma GCC visibility push(hidden)
@@ -27,12 +29,16 @@ static inline void silent_changes_poll(const void *freed) {
             emitter.fresh_int->detail = TRACE_LIST_INT2;
         emitter.fresh_int = NULL;
     }
-    const struct gc_generation_stats *stats = silent.interpreter->gc.generation_stats;
-    bool changed = _PyRuntime.ref_tracer.tracer_func != object_hooks_trace;
+    /* Only a program that embeds Python is still recorded by then. */
+    if (cpython_is_finalizing())
+        return;
+    bool changed = object_hooks_are_lost();
     for (int i = 0; i < TRACE_GENERATIONS; i++)
-        changed |= stats[i].collections != silent.collections[i];
+        changed |= cpython_collections(silent.interpreter, i) != silent.collections[i];
+#if CPYTHON_IS_MODELLED
     for (int i = 0; i < RING_PLAIN_LISTS; i++)
         changed |= silent.lists[i]->freelist != silent.heads[i];
+#endif
     if (changed)
         silent_changes_emit(freed);
 }

@@ -33,7 +33,7 @@ static bool put_text(value_buffer *buffer, const void *data, size_t count) {
 
 static bool put_int(value_buffer *buffer, PyLongObject *number) {
     const digit *digits = number->long_value.ob_digit;
-    size_t count = number->long_value.lv_tag >> _PyLong_NON_SIZE_BITS;
+    size_t count = cpython_int_digit_count((PyObject *)number);
     bool negative = (number->long_value.lv_tag & _PyLong_SIGN_MASK) == 2;
     if (count > 2)
         return put_head(buffer, TRACE_VALUE_BIG_INT, false, 2 * count + negative) &&
@@ -54,7 +54,8 @@ static bool put_str(value_buffer *buffer, PyObject *text) {
 static bool put_value(value_buffer *buffer, PyObject *object, int depth);
 
 static bool put_tuple(value_buffer *buffer, PyTupleObject *tuple, int depth) {
-    if (!put_head(buffer, TRACE_VALUE_TUPLE, tuple->ob_hash != -1, (uint64_t)Py_SIZE(tuple)))
+    if (!put_head(buffer, TRACE_VALUE_TUPLE, cpython_tuple_has_hash((PyObject *)tuple),
+                  (uint64_t)Py_SIZE(tuple)))
         return false;
     for (Py_ssize_t i = 0; i < Py_SIZE(tuple); i++)
         if (tuple->ob_item[i] == NULL || !put_value(buffer, tuple->ob_item[i], depth + 1))
@@ -103,6 +104,6 @@ bool value_encode(value_buffer *buffer, PyObject *object) {
 uint8_t value_opaque_tag(PyObject *object) {
     if (!PyTuple_CheckExact(object))
         return TRACE_VALUE_OPAQUE;
-    bool cached = ((PyTupleObject *)object)->ob_hash != -1;
+    bool cached = cpython_tuple_has_hash(object);
     return TRACE_VALUE_OPAQUE_TUPLE + (cached ? TRACE_VALUE_CACHED : 0);
 }

@@ -3,9 +3,6 @@
 #include "hooks.h"
 #include "value_encoder.h"
 
-#include <opcode_ids.h>
-#include <pycore_interpframe_structs.h>
-
 enum { TUPLE, INT, FLOAT, STR, BYTES, FROZENSET, HOOKED_TYPES };
 
 static hashfunc real_hash[HOOKED_TYPES];
@@ -28,13 +25,13 @@ static bool should_record(void) {
 
 static void start_buffer(value_buffer *buffer) {
     buffer->count = 0;
-    buffer->omit_paths = emitter.ring->omit_paths;
+    buffer->omit_paths = emitter.hub->omit_paths;
 }
 
 static void emit_hash(hash_use use, int64_t hash, const uint8_t *value, size_t count) {
     if (!emitter_lock())
         return;
-    const void *block = use.set == NULL ? NULL : block_of(use.set);
+    const void *block = use.set == NULL ? NULL : cpython_block_of(use.set);
     uint8_t *payload = emit_payload(RECORD_HASH, block, use.kind, sizeof hash + count);
     memcpy(payload, &hash, sizeof hash);
     memcpy(payload + sizeof hash, value, count);
@@ -59,22 +56,11 @@ __attribute__((noinline)) static bool record_hash(hash_use use, PyObject *object
     return true;
 }
 
-static PyObject *stack_object(const _PyInterpreterFrame *frame, int depth) {
-    /* The low bits of a stack reference are its tag. */
-    return (PyObject *)(frame->stackpointer[-depth].bits & ~(uintptr_t)3);
-}
-
 /* Two opcodes reach a set through no slot, so the hash of their key is our only sight of them. */
 static hash_use use_of(PyObject *key) {
-    const _PyInterpreterFrame *frame = PyThreadState_Get()->current_frame;
-    if (frame != NULL && frame->owner < FRAME_OWNED_BY_INTERPRETER) {
-        _Py_CODEUNIT instruction = *frame->instr_ptr;
-        if (instruction.op.code == CONTAINS_OP_SET && stack_object(frame, 2) == key)
-            return (hash_use){TRACE_SET_LOOKUP, stack_object(frame, 1)};
-        if (instruction.op.code == SET_ADD && stack_object(frame, 1) == key)
-            return (hash_use){TRACE_SET_ADD, stack_object(frame, 1 + instruction.op.arg)};
-    }
-    return (hash_use){TRACE_HASH, NULL};
+    bool adds;
+    PyObject *set = cpython_set_of_instruction(key, &adds);
+    return (hash_use){set == NULL ? TRACE_HASH : adds ? TRACE_SET_ADD : TRACE_SET_LOOKUP, set};
 }
 
 static inline Py_hash_t hook_hash(int type, PyObject *object) {
@@ -131,7 +117,11 @@ DEFINE_HOOKS(frozenset, FROZENSET)
 static void record_set_operation(trace_event_kind kind, PyObject *set, PyObject *key) {
     Py_hash_t hash;
     if (should_record()) {
+        /* This hash is ours, and no lookup. */
+        bool was_inside = inside_lookup;
+        inside_lookup = true;
         record_hash((hash_use){kind, set}, key, PyObject_Hash, &hash);
+        inside_lookup = was_inside;
         recorded_key = key;
     }
 }

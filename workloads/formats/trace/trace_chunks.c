@@ -51,7 +51,11 @@ static bool read_outline(trace_chunks *chunks, trace_error *error) {
             return fail_chunk(error, outline->chunks, offset, "miscounts its blocks");
         if (outline->file_bytes - offset - TRACE_CHUNK_HEADER_BYTES < chunk.packed_bytes)
             break;
-        if (chunk.peak_bytes > outline->peak_bytes) {
+        if (outline->chunks < outline->header.inherited_chunks) {
+            outline->inherited_operations += chunk.operations;
+            if (chunk.peak_bytes > outline->inherited_peak_bytes)
+                outline->inherited_peak_bytes = chunk.peak_bytes;
+        } else if (chunk.peak_bytes > outline->peak_bytes) {
             outline->peak_bytes = chunk.peak_bytes;
             outline->peak_operation = outline->operations + chunk.peak_operation;
         }
@@ -61,7 +65,7 @@ static bool read_outline(trace_chunks *chunks, trace_error *error) {
         offset += TRACE_CHUNK_HEADER_BYTES + chunk.packed_bytes;
     }
     outline->ragged = offset != outline->file_bytes;
-    return outline->operations > 0 ||
+    return outline->operations > outline->inherited_operations ||
            trace_fail(error, "the trace is truncated before its first complete chunk of events");
 }
 

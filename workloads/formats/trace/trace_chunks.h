@@ -11,9 +11,11 @@ typedef struct trace_outline {
     uint32_t chunks;
     uint32_t slots;
     uint64_t operations;
-    /* After so many operations, the live bytes first reach their most. */
+    /* After so many operations, the live bytes first reach their most since any fork. */
     uint64_t peak_operation;
     uint64_t peak_bytes;
+    /* Of the history that a forked process inherited. */
+    uint64_t inherited_operations, inherited_peak_bytes;
     /* Whether part of a chunk follows the complete ones. */
     bool ragged;
 } trace_outline;

@@ -24,6 +24,18 @@ enum {
     TRACE_OP_CLOCK = 0x21,
     TRACE_OP_STATUS = 0x22,
     TRACE_OP_END = 0x23,
+    /* From here to the lists, version 2 alone. */
+    TRACE_OP_ALIGNED = 0x24,
+    TRACE_OP_TOUCH = 0x25,
+    TRACE_OP_REUSE = 0x26,
+    TRACE_OP_TEXT = 0x27,
+    TRACE_OP_SITE = 0x28,
+    TRACE_OP_LOOKUPS = 0x29,
+    TRACE_OP_THREAD_END = 0x2a,
+    TRACE_OP_FORKED = 0x2b,
+    /* These two are no events. They say where the events after them happen. */
+    TRACE_OP_AT_SITE = 0x2c,
+    TRACE_OP_ON_THREAD = 0x2d,
     /* Each plus the list. */
     TRACE_OP_TAKE = 0x40,
     TRACE_OP_GIVE = 0x80,

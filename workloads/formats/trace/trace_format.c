@@ -58,6 +58,10 @@ const char *trace_ending_warning(trace_ending ending) {
     case TRACE_ENDED_WITHOUT_TRACER:
         return "the trace is cut short: tracemalloc or another tool took the interpreter's one "
                "object tracer";
+    case TRACE_ENDED_BY_EXEC:
+        return "the trace is cut short: the program called exec, and what it became is not in it";
+    case TRACE_ENDED_WITH_COMMAND:
+        return "the trace is cut short: the process was still running when the command ended";
     case TRACE_ENDED_WITH_FILE:
         return "the trace is cut short: the file is truncated, as after a kill or a full disk, so "
                "only its complete chunks count";

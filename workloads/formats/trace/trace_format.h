@@ -7,9 +7,19 @@
 #include <stdint.h>
 
 enum {
-    TRACE_VERSION = 1,
+    /* What is written. Every earlier version is read. */
+    TRACE_VERSION = 2,
     TRACE_MAX_TYPES = 65536,
+    /* For the name of a type, and of a file or function. */
     TRACE_MAX_NAME_BYTES = 63,
+    TRACE_MAX_TEXT_BYTES = 1023,
+    TRACE_MAX_TEXTS = 1 << 22,
+    TRACE_MAX_SITES = 1 << 22,
+    /* Alive at once. */
+    TRACE_MAX_THREADS = 4096,
+    TRACE_MAX_ALIGNMENT_BITS = 30,
+    /* With `has_touches`, a block of this size or more is as resident as TOUCH events say. */
+    TRACE_LARGE_BLOCK_BYTES = 1 << 18,
     /* For all the values of one event. */
     TRACE_MAX_VALUE_BYTES = 4096,
     TRACE_MAX_VALUE_DEPTH = 32,
@@ -21,14 +31,26 @@ enum {
 #define TRACE_NO_SLOT UINT32_MAX
 
 typedef struct trace_header {
+    /* Set by the reader. The writer always writes TRACE_VERSION. */
+    uint32_t version;
     bool has_values;
+    /* File names are stand-ins, such as "<file 3>". */
+    bool hides_paths;
+    /* Without it there is no TAKE or GIVE: the blocks are those that passed the real freelists. */
+    bool has_freelists;
+    /* Whether objects' blocks have their types, and whether lookups were counted. */
+    bool has_types, has_lookups;
+    bool has_touches;
+    /* In a forked process's trace, so many chunks are its parent's, up to the fork. */
+    uint32_t inherited_chunks;
     /* As sys.hexversion. */
     uint32_t python_version;
     /* The SipHash key of the program's str and bytes hashes. Zero without values. */
     uint64_t hash_key[2];
 } trace_header;
 
-typedef enum { TRACE_RAW, TRACE_MEM, TRACE_OBJECT, TRACE_DOMAINS } trace_domain;
+/* CPython's three, and what C code took straight from malloc or one of its relatives. */
+typedef enum { TRACE_RAW, TRACE_MEM, TRACE_OBJECT, TRACE_NATIVE, TRACE_DOMAINS } trace_domain;
 
 /* Tuples of length n use list n - 1. CPython 3.14 lacks the int2 and set lists, but a trace marks
  * where it would use them. */
@@ -81,6 +103,20 @@ static inline bool trace_list_accepts(trace_list list, uint64_t bytes) {
 /* Types that every trace knows. A trace names its others as it meets them. */
 enum { TRACE_TYPE_NONE, TRACE_TYPE_TUPLE, TRACE_FIRST_NAMED_TYPE };
 
+/* Sites and texts count up from 1. Site 0 is no Python line: start-up, or a thread of C's own. */
+enum { TRACE_NO_SITE = 0 };
+
+/* A line of Python, as reached from one line of the program's own. */
+typedef struct trace_site {
+    /* Texts. */
+    uint32_t file, function;
+    uint32_t line;
+    /* In the standard library, an installed package, or generated code. */
+    bool in_library;
+    /* For a line in a library: the nearest calling line that is in none, or TRACE_NO_SITE. */
+    uint32_t caller;
+} trace_site;
+
 typedef enum {
     /* A block straight from the allocator. */
     TRACE_ALLOC,
@@ -101,16 +137,32 @@ typedef enum {
     TRACE_TYPE_NAME,
     TRACE_CLOCK,
     TRACE_STATUS,
+    /* The resident part of a large block has grown from `old_bytes` to `bytes`. */
+    TRACE_TOUCH,
+    /* Without `has_freelists`: a live block holds a new object, of `type` and made at `site`. */
+    TRACE_REUSE,
+    /* The name of a file or a function. */
+    TRACE_TEXT,
+    TRACE_SITE,
+    /* Set and dict lookups at `site` with keys of `type`, since the last such event for the two. */
+    TRACE_LOOKUPS,
+    /* `thread` has ended, and its number may be used again. Never thread 0. */
+    TRACE_THREAD_END,
+    /* What came before is the history of the heap that this process inherited. */
+    TRACE_FORKED,
     TRACE_END,
 } trace_event_kind;
 
 typedef enum {
     TRACE_ENDED_NORMALLY,
-    /* os._exit, exec, or an exit from C. */
+    /* os._exit or an exit from C; in version 1, exec too. */
     TRACE_ENDED_ABRUPTLY,
     TRACE_ENDED_BY_SIGNAL,
     TRACE_ENDED_AT_SIZE_LIMIT,
     TRACE_ENDED_WITHOUT_TRACER,
+    TRACE_ENDED_BY_EXEC,
+    /* A followed process that outlived the command. */
+    TRACE_ENDED_WITH_COMMAND,
     /* Never stored: the file stops before its end event. */
     TRACE_ENDED_WITH_FILE,
 } trace_ending;
@@ -120,30 +172,39 @@ typedef struct trace_status {
     uint64_t anonymous_bytes;
     uint64_t file_bytes;
     uint64_t peak_rss_bytes;
-    /* Since the recording began. */
+    /* To CPython's three domains, since the recording began. */
     uint64_t allocator_calls;
     /* User plus kernel, since the process began. The recorder's hooks are part of it. */
     uint64_t cpu_us;
+    /* The part of `anonymous_bytes` that the program mapped for itself, past every allocator. */
+    uint64_t mmap_bytes;
 } trace_status;
 
 /* Each kind uses only the fields that name it. */
 typedef struct trace_event {
     trace_event_kind kind;
-    /* ALLOC to GIVE: the block. SET_ADD, SET_LOOKUP: the set, or TRACE_NO_SLOT. */
+    /* Every kind. The first thread is 0. */
+    uint32_t thread;
+    /* ALLOC, TAKE, RESIZE, REUSE, LOOKUPS: where it happened. SITE: the one that it defines. */
+    uint32_t site;
+    /* ALLOC to GIVE, TOUCH, REUSE: the block. SET_ADD, SET_LOOKUP: the set, or TRACE_NO_SLOT. */
     uint32_t slot;
-    /* ALLOC to GIVE: the block's size, after the event for RESIZE. */
+    /* ALLOC to GIVE: the block's size, after the event for RESIZE. TOUCH: at most that. */
     uint64_t bytes;
-    /* RESIZE. */
+    /* RESIZE, TOUCH. */
     uint64_t old_bytes;
-    /* ALLOC, TYPE_NAME. */
+    /* ALLOC, REUSE, LOOKUPS, TYPE_NAME. */
     uint32_t type;
-    /* ALLOC, RESIZE. */
+    /* ALLOC, RESIZE. FREE: TRACE_NATIVE if the block is, or else TRACE_RAW. */
     trace_domain domain;
     /* ALLOC. */
     bool zeroed;
+    /* ALLOC: 0, or for an aligned call, which is native, the alignment as a power of two. */
+    uint8_t alignment_bits;
     /* TAKE, GIVE. */
     trace_list list;
-    /* HASH, SET_ADD, SET_LOOKUP: one value. COMPARE: two. TYPE_NAME: text, not terminated. */
+    /* HASH, SET_ADD, SET_LOOKUP: one value. COMPARE: two. TYPE_NAME, TEXT: any bytes, usually
+     * UTF-8, not terminated. */
     const uint8_t *data;
     size_t data_bytes;
     /* HASH, SET_ADD, SET_LOOKUP: CPython's hash; 0 for an opaque value. */
@@ -155,6 +216,13 @@ typedef struct trace_event {
     unsigned generation;
     /* CLOCK: since the previous one. */
     uint64_t elapsed_us;
+    /* TEXT: the one that it defines. */
+    uint32_t text;
+    /* SITE. Its texts and its caller are defined already. */
+    trace_site place;
+    /* LOOKUPS: how many, and their comparisons with keys that had the same hash but were unequal.
+     */
+    uint64_t lookups, unequal_comparisons;
     trace_status status;
     trace_ending ending;
 } trace_event;

@@ -7,7 +7,15 @@
 #include <string.h>
 
 static const uint8_t magic[8] = {'O', 'B', 'J', 'T', 'R', 'A', 'C', 'E'};
-enum { FLAG_VALUES = 1, CRC_OFFSET = 36 };
+enum { CRC_OFFSET = 36 };
+enum {
+    FLAG_VALUES = 1,
+    FLAG_HIDES_PATHS = 2,
+    FLAG_FREELISTS = 4,
+    FLAG_TYPES = 8,
+    FLAG_LOOKUPS = 16,
+    FLAG_TOUCHES = 32,
+};
 
 /* Row n advances a byte that has n more after it, so that eight bytes go in one step. */
 static uint32_t crc_table[8][256];
@@ -50,7 +58,10 @@ static bool is_sealed(const uint8_t *bytes) {
 void trace_header_pack(const trace_header *header, uint8_t *bytes) {
     memcpy(bytes, magic, sizeof magic);
     trace_store(bytes + 8, TRACE_VERSION, 4);
-    trace_store(bytes + 12, header->has_values ? FLAG_VALUES : 0, 4);
+    bytes[12] = header->has_values * FLAG_VALUES | header->hides_paths * FLAG_HIDES_PATHS |
+                header->has_freelists * FLAG_FREELISTS | header->has_types * FLAG_TYPES |
+                header->has_lookups * FLAG_LOOKUPS | header->has_touches * FLAG_TOUCHES;
+    trace_store(bytes + 13, header->inherited_chunks, 3);
     trace_store(bytes + 16, header->hash_key[0], 8);
     trace_store(bytes + 24, header->hash_key[1], 8);
     trace_store(bytes + 32, header->python_version, 4);
@@ -70,16 +81,25 @@ bool trace_header_unpack(const uint8_t *bytes, size_t count, trace_header *heade
     if (count < TRACE_HEADER_BYTES)
         return trace_fail(error, "the trace is truncated inside its header");
     unsigned version = (unsigned)trace_load(bytes + 8, 4);
-    if (version != TRACE_VERSION)
+    if (version < 1 || version > TRACE_VERSION)
         return trace_fail(error,
                           "the trace is damaged or has format version %u, and this objbench reads "
-                          "version %d; record it again",
+                          "versions 1 to %d; record it again",
                           version, TRACE_VERSION);
     uint64_t flags = trace_load(bytes + 12, 4);
-    if (!is_sealed(bytes) || flags > FLAG_VALUES)
+    if (!is_sealed(bytes) || (version == 1 ? flags > FLAG_VALUES : bytes[12] >= 2 * FLAG_TOUCHES))
         return trace_fail(error, "the trace is damaged: its header fails its checksum");
+    if (version == 1)
+        flags |= FLAG_FREELISTS | FLAG_TYPES;
     *header = (trace_header){
-        .has_values = flags == FLAG_VALUES,
+        .version = version,
+        .has_values = flags & FLAG_VALUES,
+        .hides_paths = flags & FLAG_HIDES_PATHS,
+        .has_freelists = flags & FLAG_FREELISTS,
+        .has_types = flags & FLAG_TYPES,
+        .has_lookups = flags & FLAG_LOOKUPS,
+        .has_touches = flags & FLAG_TOUCHES,
+        .inherited_chunks = (uint32_t)(flags >> 8),
         .hash_key = {trace_load(bytes + 16, 8), trace_load(bytes + 24, 8)},
         .python_version = (uint32_t)trace_load(bytes + 32, 4),
     };

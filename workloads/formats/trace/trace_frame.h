@@ -7,6 +7,7 @@ enum {
     TRACE_HEADER_BYTES = 40,
     TRACE_CHUNK_HEADER_BYTES = 40,
     TRACE_MAX_CHUNK_BYTES = 1 << 20,
+    TRACE_MAX_INHERITED_CHUNKS = (1 << 24) - 1,
     /* Above what zstd can make of a full chunk. */
     TRACE_MAX_PACKED_BYTES = TRACE_MAX_CHUNK_BYTES + (1 << 13),
 };

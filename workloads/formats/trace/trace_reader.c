@@ -12,7 +12,9 @@ struct trace_reader {
     trace_cursor cursor;
     /* Of this chunk. */
     uint32_t operations;
-    uint32_t types;
+    /* How many numbers are taken, 0 included. */
+    uint32_t types, texts, sites;
+    uint32_t site, thread;
     trace_slots slots;
 };
 
@@ -61,6 +63,8 @@ void trace_reader_rewind(trace_reader *reader) {
     reader->cursor = (trace_cursor){0};
     reader->operations = 0;
     reader->types = TRACE_FIRST_NAMED_TYPE;
+    reader->texts = reader->sites = 1;
+    reader->site = reader->thread = 0;
 }
 
 const trace_outline *trace_reader_outline(const trace_reader *reader) {
@@ -72,11 +76,22 @@ bool trace_reader_fail(const trace_reader *reader, const char *fault, trace_erro
                       fault);
 }
 
-static inline bool occupy(trace_reader *reader, trace_event *event) {
+static inline bool is_version_1(const trace_reader *reader) {
+    return reader->chunks.outline.header.version == 1;
+}
+
+/* A number that must be below `limit`. */
+static inline uint32_t get_below(trace_reader *reader, uint64_t limit) {
+    uint64_t number = trace_get_varint(&reader->cursor);
+    reader->cursor.overrun |= number >= limit;
+    return (uint32_t)number;
+}
+
+static inline bool occupy(trace_reader *reader, trace_event *event, bool native) {
     trace_slots *slots = &reader->slots;
     if (slots->vacant == TRACE_NO_SLOT && slots->used == reader->chunks.outline.slots)
         return false;
-    event->slot = trace_slots_occupy(slots, event->bytes);
+    event->slot = trace_slots_occupy(slots, event->bytes, native);
     return true;
 }
 
@@ -88,25 +103,35 @@ static inline bool resolve(trace_reader *reader, trace_event *event) {
 static inline bool vacate(trace_reader *reader, trace_event *event) {
     if (!resolve(reader, event))
         return false;
+    event->domain = reader->slots.table[event->slot].native ? TRACE_NATIVE : TRACE_RAW;
     event->bytes = trace_slots_vacate(&reader->slots, event->slot);
     return true;
 }
 
 static inline bool get_alloc(trace_reader *reader, unsigned variant, trace_event *event) {
-    uint64_t type = trace_get_varint(&reader->cursor);
     event->kind = TRACE_ALLOC;
     event->domain = variant % 4;
     event->zeroed = variant >= 4;
-    event->type = (uint32_t)type;
+    event->alignment_bits = 0;
+    event->type = get_below(reader, reader->types);
     event->bytes = trace_get_varint(&reader->cursor);
-    return event->domain < TRACE_DOMAINS && type < reader->types &&
-           event->bytes <= TRACE_MAX_BLOCK_BYTES && occupy(reader, event);
+    bool native = event->domain == TRACE_NATIVE;
+    return !(native && is_version_1(reader)) && event->bytes <= TRACE_MAX_BLOCK_BYTES &&
+           occupy(reader, event, native);
+}
+
+static bool get_aligned(trace_reader *reader, trace_event *event) {
+    uint32_t bits = get_below(reader, TRACE_MAX_ALIGNMENT_BITS + 1);
+    bool valid = get_alloc(reader, TRACE_NATIVE, event);
+    event->alignment_bits = (uint8_t)bits;
+    return valid && bits > 0;
 }
 
 static bool get_resize(trace_reader *reader, trace_domain domain, trace_event *event) {
     event->kind = TRACE_RESIZE;
     event->domain = domain;
-    if (domain >= TRACE_DOMAINS || !resolve(reader, event))
+    if (!resolve(reader, event) ||
+        reader->slots.table[event->slot].native != (domain == TRACE_NATIVE))
         return false;
     event->bytes = trace_get_varint(&reader->cursor);
     if (event->bytes > TRACE_MAX_BLOCK_BYTES)
@@ -145,9 +170,66 @@ static bool get_end(trace_reader *reader, trace_event *event) {
     uint64_t ending = trace_get_varint(&reader->cursor);
     event->kind = TRACE_END;
     event->ending = (trace_ending)ending;
-    return ending < TRACE_ENDED_WITH_FILE && reader->cursor.at == reader->cursor.end &&
-           chunks->chunk.operations == 0 && chunks->loaded == chunks->outline.chunks &&
-           !chunks->outline.ragged;
+    return ending < (is_version_1(reader) ? TRACE_ENDED_BY_EXEC : TRACE_ENDED_WITH_FILE) &&
+           reader->cursor.at == reader->cursor.end && chunks->chunk.operations == 0 &&
+           chunks->loaded == chunks->outline.chunks && !chunks->outline.ragged;
+}
+
+static bool get_site(trace_reader *reader, trace_event *event) {
+    trace_site *place = &event->place;
+    event->kind = TRACE_SITE;
+    place->file = get_below(reader, reader->texts);
+    place->function = get_below(reader, reader->texts);
+    place->line = get_below(reader, UINT32_MAX);
+    uint32_t library = get_below(reader, reader->sites + 1);
+    place->in_library = library > 0;
+    place->caller = library > 0 ? library - 1 : TRACE_NO_SITE;
+    event->site = reader->sites++;
+    return place->file != 0 && place->function != 0 && event->site < TRACE_MAX_SITES;
+}
+
+static bool get_version_2_event(trace_reader *reader, unsigned op, trace_event *event) {
+    const trace_header *header = &reader->chunks.outline.header;
+    switch (op) {
+    case TRACE_OP_ALIGNED:
+        return get_aligned(reader, event);
+    case TRACE_OP_TOUCH:
+        event->kind = TRACE_TOUCH;
+        if (!header->has_touches || !resolve(reader, event))
+            return false;
+        event->old_bytes = trace_get_varint(&reader->cursor);
+        event->bytes = trace_get_varint(&reader->cursor);
+        return event->old_bytes < event->bytes &&
+               event->bytes <= reader->slots.table[event->slot].bytes_or_next;
+    case TRACE_OP_REUSE:
+        event->kind = TRACE_REUSE;
+        event->type = get_below(reader, reader->types);
+        if (!resolve(reader, event))
+            return false;
+        event->bytes = reader->slots.table[event->slot].bytes_or_next;
+        return true;
+    case TRACE_OP_TEXT:
+        event->kind = TRACE_TEXT;
+        event->text = reader->texts++;
+        return event->text < TRACE_MAX_TEXTS && get_data(reader, TRACE_MAX_TEXT_BYTES, event);
+    case TRACE_OP_SITE:
+        return get_site(reader, event);
+    case TRACE_OP_LOOKUPS:
+        event->kind = TRACE_LOOKUPS;
+        event->type = get_below(reader, reader->types);
+        event->lookups = get_below(reader, UINT32_MAX);
+        event->unequal_comparisons = get_below(reader, UINT32_MAX);
+        return true;
+    case TRACE_OP_THREAD_END:
+        event->kind = TRACE_THREAD_END;
+        reader->thread = 0;
+        return event->thread != 0;
+    case TRACE_OP_FORKED:
+        event->kind = TRACE_FORKED;
+        return reader->chunks.chunk.sequence <= header->inherited_chunks;
+    default:
+        return false;
+    }
 }
 
 static bool get_rare_event(trace_reader *reader, unsigned op, trace_event *event) {
@@ -168,10 +250,13 @@ static bool get_rare_event(trace_reader *reader, unsigned op, trace_event *event
         event->status.peak_rss_bytes = trace_get_varint(cursor);
         event->status.allocator_calls = trace_get_varint(cursor);
         event->status.cpu_us = trace_get_varint(cursor);
+        event->status.mmap_bytes = is_version_1(reader) ? 0 : trace_get_varint(cursor);
         return true;
     case TRACE_OP_END:
         return get_end(reader, event);
     default:
+        if (op > TRACE_OP_END)
+            return !is_version_1(reader) && get_version_2_event(reader, op, event);
         event->kind = TRACE_COLLECT;
         event->generation = op - TRACE_OP_COLLECT;
         return event->generation < TRACE_GENERATIONS;
@@ -180,11 +265,20 @@ static bool get_rare_event(trace_reader *reader, unsigned op, trace_event *event
 
 static inline bool get_event(trace_reader *reader, trace_event *event) {
     unsigned op = *reader->cursor.at++;
+    while ((op == TRACE_OP_AT_SITE || op == TRACE_OP_ON_THREAD) && !is_version_1(reader)) {
+        if (op == TRACE_OP_AT_SITE)
+            reader->site = get_below(reader, reader->sites);
+        else
+            reader->thread = get_below(reader, TRACE_MAX_THREADS);
+        op = trace_get_byte(&reader->cursor);
+    }
+    event->site = reader->site;
+    event->thread = reader->thread;
     if (op >= TRACE_OP_GIVE) {
         event->kind = TRACE_GIVE;
         event->list = op - TRACE_OP_GIVE;
         return event->list < TRACE_LISTS && vacate(reader, event) &&
-               trace_list_accepts(event->list, event->bytes);
+               event->domain != TRACE_NATIVE && trace_list_accepts(event->list, event->bytes);
     }
     if (op >= TRACE_OP_TAKE) {
         event->kind = TRACE_TAKE;
@@ -192,7 +286,7 @@ static inline bool get_event(trace_reader *reader, trace_event *event) {
         if (event->list >= TRACE_LISTS)
             return false;
         event->bytes = trace_lists[event->list].block_bytes;
-        return occupy(reader, event);
+        return occupy(reader, event, false);
     }
     if (op < TRACE_OP_RESIZE)
         return get_alloc(reader, op - TRACE_OP_ALLOC, event);

@@ -1,6 +1,7 @@
 /* Streams a trace's events. Memory follows the most blocks alive at once, and is outside malloc.
- * Whatever the file holds, an event names only live slots, known types and lists whose blocks are
- * no larger than its own. Values are checked apart, by trace_values_are_valid. */
+ * Whatever the file holds, an event names only live slots, known types, texts and sites, and lists
+ * whose blocks are no larger than its own, and a native block stays one. A version 1 trace has site
+ * 0 and thread 0 throughout. Values are checked apart, by trace_values_are_valid. */
 #pragma once
 
 #include "trace_chunks.h"

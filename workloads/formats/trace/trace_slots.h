@@ -9,7 +9,9 @@ typedef struct trace_slot {
     /* A live block's size, or the next vacant slot. */
     uint64_t bytes_or_next : 40;
     /* Its place in `recent`, until a newer block takes that. */
-    uint64_t birth : 23;
+    uint64_t birth : 22;
+    /* It is malloc's, and so never meets CPython's allocators or freelists. */
+    uint64_t native : 1;
     uint64_t live : 1;
 } trace_slot;
 
@@ -33,7 +35,7 @@ static inline void trace_slots_reset(trace_slots *slots) {
         slots->recent[i] = TRACE_NO_SLOT;
 }
 
-static inline uint32_t trace_slots_occupy(trace_slots *slots, uint64_t bytes) {
+static inline uint32_t trace_slots_occupy(trace_slots *slots, uint64_t bytes, bool native) {
     uint32_t slot = slots->vacant;
     if (slot == TRACE_NO_SLOT)
         slot = slots->used++;
@@ -41,7 +43,8 @@ static inline uint32_t trace_slots_occupy(trace_slots *slots, uint64_t bytes) {
         slots->vacant = (uint32_t)slots->table[slot].bytes_or_next;
     uint32_t birth = ++slots->births % TRACE_RECENT_BLOCKS;
     slots->recent[birth] = slot;
-    slots->table[slot] = (trace_slot){.bytes_or_next = bytes, .birth = birth, .live = 1};
+    slots->table[slot] =
+        (trace_slot){.bytes_or_next = bytes, .birth = birth, .native = native, .live = 1};
     slots->live_bytes += bytes;
     return slot;
 }

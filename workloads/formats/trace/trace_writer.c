@@ -20,11 +20,15 @@ _Static_assert(ZSTD_COMPRESSBOUND(TRACE_MAX_CHUNK_BYTES) <= TRACE_MAX_PACKED_BYT
 
 struct trace_writer {
     int fd;
+    trace_header header;
     trace_writer_options options;
     trace_written written;
     bool stopped;
     ZSTD_CCtx *compressor;
-    uint32_t types;
+    /* How many numbers are taken, 0 included. */
+    uint32_t types, texts, sites;
+    /* As the reader will have them. */
+    uint32_t site, thread;
     size_t slot_capacity;
     trace_slots slots;
     trace_chunk chunk;
@@ -87,7 +91,9 @@ trace_writer *trace_writer_new(int fd, const trace_header *header,
         return NULL;
     }
     writer->fd = fd;
+    writer->header = *header;
     writer->options = *options;
+    writer->texts = writer->sites = 1;
     writer->types = TRACE_FIRST_NAMED_TYPE;
     /* The chunk that crosses the limit is lost, so under a small limit chunks are small. */
     uint64_t quarter = options->max_bytes / 4;
@@ -96,6 +102,45 @@ trace_writer *trace_writer_new(int fd, const trace_header *header,
     trace_slots_reset(&writer->slots);
     trace_header_pack(header, writer->output);
     write_output(writer, TRACE_HEADER_BYTES);
+    return writer;
+}
+
+static void copy_chunks(trace_writer *writer, const trace_writer *parent) {
+    while (!writer->stopped && writer->written.bytes < parent->written.bytes) {
+        ssize_t count =
+            pread(parent->fd, writer->output, sizeof writer->output, (off_t)writer->written.bytes);
+        if (count > 0)
+            write_output(writer, (size_t)count);
+        else
+            stop(writer, TRACE_ENDED_WITH_FILE, count == 0 ? EIO : errno);
+    }
+}
+
+trace_writer *trace_writer_fork(trace_writer *parent, int fd) {
+    if (parent->stopped || !flush_chunk(parent, END_CHUNK_BYTES) ||
+        parent->chunk.sequence > TRACE_MAX_INHERITED_CHUNKS)
+        return NULL;
+    trace_header header = parent->header;
+    header.inherited_chunks = parent->chunk.sequence;
+    trace_slot *table = malloc(((size_t)parent->slots.used + 1) * sizeof *table);
+    trace_writer *writer = table == NULL ? NULL : trace_writer_new(fd, &header, &parent->options);
+    if (writer == NULL) {
+        free(table);
+        return NULL;
+    }
+    copy_chunks(writer, parent);
+    if (parent->slots.used > 0)
+        memcpy(table, parent->slots.table, parent->slots.used * sizeof *table);
+    writer->slots = parent->slots;
+    writer->slots.table = table;
+    writer->slot_capacity = (size_t)parent->slots.used + 1;
+    writer->chunk = parent->chunk;
+    writer->types = parent->types;
+    writer->texts = parent->texts;
+    writer->sites = parent->sites;
+    writer->site = parent->site;
+    writer->thread = parent->thread;
+    trace_write(writer, &(trace_event){.kind = TRACE_FORKED, .thread = writer->thread});
     return writer;
 }
 
@@ -117,16 +162,36 @@ static uint8_t *put_data(uint8_t *at, const trace_event *event) {
     return at + event->data_bytes;
 }
 
+static uint8_t *put_whereabouts(trace_writer *writer, uint8_t *at, const trace_event *event) {
+    if (event->thread != writer->thread) {
+        *at++ = TRACE_OP_ON_THREAD;
+        at = trace_put_varint(at, writer->thread = event->thread);
+    }
+    bool has_site =
+        event->kind <= TRACE_RESIZE || event->kind == TRACE_REUSE || event->kind == TRACE_LOOKUPS;
+    if (has_site && event->site != writer->site) {
+        *at++ = TRACE_OP_AT_SITE;
+        at = trace_put_varint(at, writer->site = event->site);
+    }
+    return at;
+}
+
 static uint8_t *put_event(trace_writer *writer, uint8_t *at, trace_event *event) {
     trace_slots *slots = &writer->slots;
+    at = put_whereabouts(writer, at, event);
     switch (event->kind) {
     case TRACE_ALLOC:
-        *at++ = TRACE_OP_ALLOC + event->domain + (event->zeroed ? 4 : 0);
-        event->slot = trace_slots_occupy(slots, event->bytes);
+        if (event->alignment_bits != 0) {
+            *at++ = TRACE_OP_ALIGNED;
+            *at++ = event->alignment_bits;
+        } else {
+            *at++ = TRACE_OP_ALLOC + event->domain + (event->zeroed ? 4 : 0);
+        }
+        event->slot = trace_slots_occupy(slots, event->bytes, event->domain == TRACE_NATIVE);
         return trace_put_varint(trace_put_varint(at, event->type), event->bytes);
     case TRACE_TAKE:
         *at++ = TRACE_OP_TAKE + event->list;
-        event->slot = trace_slots_occupy(slots, trace_lists[event->list].block_bytes);
+        event->slot = trace_slots_occupy(slots, trace_lists[event->list].block_bytes, false);
         return at;
     case TRACE_RESIZE:
         *at++ = TRACE_OP_RESIZE + event->domain;
@@ -166,7 +231,39 @@ static uint8_t *put_event(trace_writer *writer, uint8_t *at, trace_event *event)
         at = trace_put_varint(at, event->status.file_bytes);
         at = trace_put_varint(at, event->status.peak_rss_bytes);
         at = trace_put_varint(at, event->status.allocator_calls);
-        return trace_put_varint(at, event->status.cpu_us);
+        at = trace_put_varint(at, event->status.cpu_us);
+        return trace_put_varint(at, event->status.mmap_bytes);
+    case TRACE_TOUCH:
+        *at++ = TRACE_OP_TOUCH;
+        at = trace_put_varint(at, trace_slots_refer(slots, event->slot));
+        return trace_put_varint(trace_put_varint(at, event->old_bytes), event->bytes);
+    case TRACE_REUSE:
+        *at++ = TRACE_OP_REUSE;
+        at = trace_put_varint(at, event->type);
+        return trace_put_varint(at, trace_slots_refer(slots, event->slot));
+    case TRACE_TEXT:
+        *at++ = TRACE_OP_TEXT;
+        event->text = writer->texts++;
+        return put_data(at, event);
+    case TRACE_SITE:
+        *at++ = TRACE_OP_SITE;
+        event->site = writer->sites++;
+        at = trace_put_varint(at, event->place.file);
+        at = trace_put_varint(at, event->place.function);
+        at = trace_put_varint(at, event->place.line);
+        return trace_put_varint(at, event->place.in_library ? event->place.caller + 1 : 0);
+    case TRACE_LOOKUPS:
+        *at++ = TRACE_OP_LOOKUPS;
+        at = trace_put_varint(at, event->type);
+        at = trace_put_varint(at, event->lookups);
+        return trace_put_varint(at, event->unequal_comparisons);
+    case TRACE_THREAD_END:
+        *at++ = TRACE_OP_THREAD_END;
+        writer->thread = 0;
+        return at;
+    case TRACE_FORKED:
+        *at++ = TRACE_OP_FORKED;
+        return at;
     case TRACE_END:
         *at++ = TRACE_OP_END;
         return trace_put_varint(at, event->ending);
@@ -199,6 +296,10 @@ bool trace_write(trace_writer *writer, trace_event *event) {
 
 uint64_t trace_writer_block_bytes(const trace_writer *writer, uint32_t slot) {
     return writer->slots.table[slot].bytes_or_next;
+}
+
+bool trace_writer_block_is_native(const trace_writer *writer, uint32_t slot) {
+    return writer->slots.table[slot].native;
 }
 
 trace_written trace_writer_finish(trace_writer *writer, trace_ending ending) {
