@@ -3,13 +3,14 @@ include(Layers)
 # What runs in the measured processes. It never links GLib, which allocates on its own.
 add_subdirectory(runner)
 add_subdirectory(python)
+add_subdirectory(keeper)
 
 # The layers of objbench itself, lowest first. docs/architecture.md says what each one owns.
 objbench_add_layer(base LIBRARIES PkgConfig::GLIB PkgConfig::JSONC PkgConfig::ZLIB objbench_workload_support)
 objbench_add_layer(stats LIBRARIES PkgConfig::GLIB m)
 objbench_add_layer(model USES base stats)
 objbench_add_layer(measure USES model LIBRARIES objbench_keys_parser objbench_trace_format
-                                                objbench_turn_protocol)
+                                                objbench_turn_protocol objbench_keeper_protocol)
 objbench_add_layer(render USES model)
 objbench_add_layer(commands/frame USES measure render)
 objbench_add_layer(commands/list USES frame)
@@ -37,6 +38,7 @@ target_include_directories(objbench PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 target_compile_definitions(objbench PRIVATE OBJBENCH_VERSION="${PROJECT_VERSION}")
 set_target_properties(objbench PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin
                                           INSTALL_RPATH_USE_LINK_PATH ON)
+add_dependencies(objbench objbench-keeper)
 install(TARGETS objbench DESTINATION bin)
 
 # It lies as deep in the prefix as objbench does, and so finds the prefix in the same way.

@@ -17,6 +17,8 @@
 
 /* Names a file that holds a turn_clock, which that part takes off the process's clocks. */
 #define TURN_CLOCK_VARIABLE "OBJBENCH_TURN_CLOCK"
+/* If set, only calls from allocators see that clock: a user's program may wait for a deadline. */
+#define TURN_CLOCK_ALLOCATORS_VARIABLE "OBJBENCH_CLOCK_FOR_ALLOCATORS"
 
 typedef struct turn_clock {
     _Atomic int64_t waited_ns;
