@@ -37,7 +37,7 @@ typedef struct player {
     const turns_round *round;
     /* NULL between processes. */
     child *process;
-    int channel, clock_fd, preload_fd;
+    int channel, clock_fd;
     turn_clock *clock;
     /* How many of the entrant's jobs it has begun. */
     guint begun;
@@ -65,18 +65,15 @@ static const job *const *jobs_of(const player *self) {
 static GStrv environment_of(player *self, const pass_options *options) {
     GStrv environment = runner_environment(PASS_TIME, self->entry->arm, options);
     g_autofree char *part = clock_part(self->entry->arm);
-    g_autofree char *ours = environment_preload_text(part, &self->preload_fd);
-    g_autofree char *preload =
-        g_strjoin(":", ours, g_environ_getenv(environment, "LD_PRELOAD"), NULL);
     g_autofree char *clock = g_strdup_printf("/proc/%d/fd/%d", getpid(), self->clock_fd);
-    environment = g_environ_setenv(environment, "LD_PRELOAD", preload, TRUE);
+    environment = environment_preload(environment, part);
     return g_environ_setenv(environment, TURN_CLOCK_VARIABLE, clock, TRUE);
 }
 
 static void release(player *self) {
     if (self->clock != MAP_FAILED)
         munmap(self->clock, sizeof *self->clock);
-    const int descriptors[] = {self->channel, self->clock_fd, self->preload_fd};
+    const int descriptors[] = {self->channel, self->clock_fd};
     for (size_t i = 0; i < G_N_ELEMENTS(descriptors); i++)
         if (descriptors[i] >= 0)
             close(descriptors[i]);
@@ -90,7 +87,6 @@ static void start(player *self) {
     options.min_time_ms /= TURNS;
     g_autoptr(GError) error = NULL;
     int ends[2] = {-1, -1};
-    self->preload_fd = -1;
     self->clock_fd = memfd_create("objbench-clock", MFD_CLOEXEC);
     self->clock =
         mmap(NULL, sizeof *self->clock, PROT_READ | PROT_WRITE, MAP_SHARED, self->clock_fd, 0);

@@ -61,7 +61,7 @@ find_stopped() {
 }
 for signal in INT KILL SEGV; do
     : >pids
-    copy/bin/objbench run --arms glibc,glibc-nofreelist --workloads pairs/walk --measure time \
+    copy/bin/objbench run --arms glibc,glibc-nofreelist --workloads pairs/divmod --measure time \
         --rounds 100 --out "ended-$signal" >/dev/null 2>stderr &
     until find_stopped; do
         [[ $(state_of $!) == [RSD] ]] || fail "no runner was ever stopped: $(cat stderr)"

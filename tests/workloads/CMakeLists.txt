@@ -1,3 +1,3 @@
-foreach(name agreement known_answers optimiser)
+foreach(name agreement known_answers optimiser traffic)
   objbench_add_script_test(workloads_${name} ${name}.sh)
 endforeach()

@@ -308,6 +308,10 @@ static inline void *wl_block_new(wl_env *env, size_t size) {
     return PyObject_Malloc(size);
 }
 
+static inline void *wl_block_resize(wl_env *env, void *block, size_t size) {
+    return PyObject_Realloc(block, size);
+}
+
 static inline void wl_block_free(wl_env *env, void *block) {
     PyObject_Free(block);
 }

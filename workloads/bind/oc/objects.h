@@ -337,6 +337,11 @@ static inline void *wl_block_new(wl_env *env, size_t size) {
     return allocator->alloc(allocator->ctx, size);
 }
 
+static inline void *wl_block_resize(wl_env *env, void *block, size_t size) {
+    const oc_allocator *allocator = &wl_runtime(env)->allocator;
+    return allocator->resize(allocator->ctx, block, size);
+}
+
 static inline void wl_block_free(wl_env *env, void *block) {
     const oc_allocator *allocator = &wl_runtime(env)->allocator;
     allocator->release(allocator->ctx, block);
