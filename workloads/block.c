@@ -122,12 +122,13 @@ static bool run_growth(wl_context *context, uint64_t *checksum) {
 /* They time the allocator and no object, so they say nothing of our core against CPython's. */
 #define BLOCK(name, summary, parameter, set_up, pass)                                              \
     {                                                                                              \
-        "block/" name, summary, WL_OWN_PROCESS | WL_NO_HEADLINE, parameter, .setup = (set_up),     \
-            .run = (pass), .teardown = tear_down                                                   \
+        "block/" name, summary, WL_OWN_PROCESS | WL_NO_HEADLINE, parameter,                        \
+            .setup = (set_up), .run = (pass), .teardown = tear_down                                \
     }
 
 const wl_workload wl_group_block[] = {
-    BLOCK("mixed", "128 blocks of 1 KiB to 1 MiB, replaced at random", 128, set_up_mixed, run_mixed),
+    BLOCK("mixed", "128 blocks of 1 KiB to 1 MiB, replaced at random", 128, set_up_mixed,
+          run_mixed),
     BLOCK("large", "Blocks of 12 to 36 MiB, two alive at a time", 0, set_up_large, run_large),
     BLOCK("grow/list", "64 blocks resized to 256 KiB, as lists grow", LIST_BYTES, set_up_lists,
           run_growth),

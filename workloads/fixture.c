@@ -55,6 +55,12 @@ wl_object *wl_make_int(wl_context *context, size_t id, size_t shape) {
     return wl_int_new(context->env, wl_value_of(context, id));
 }
 
+wl_object *wl_make_signed_int(wl_context *context, size_t id, size_t shape) {
+    (void)shape;
+    int64_t value = wl_value_of(context, id);
+    return wl_int_new(context->env, value & 1 << 9 ? value : -value);
+}
+
 /* Forty decimal digits, which are five of an int's. */
 wl_object *wl_make_large_int(wl_context *context, size_t id, size_t shape) {
     (void)shape;

@@ -35,7 +35,7 @@ static inline int64_t wl_value_of(const wl_context *context, size_t id) {
     return 1000 + (int64_t)(bits ^ (bits >> 13));
 }
 
-wl_maker wl_make_int, wl_make_large_int, wl_make_float, wl_make_str;
+wl_maker wl_make_int, wl_make_signed_int, wl_make_large_int, wl_make_float, wl_make_str;
 /* Of `shape` ints. */
 wl_maker wl_make_tuple, wl_make_list, wl_make_set, wl_make_frozenset;
 

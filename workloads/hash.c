@@ -58,6 +58,13 @@ static wl_object *make_mixed(wl_context *context, size_t id, size_t shape) {
     return wl_tuple_taking(context->env, items, 3);
 }
 
+static wl_object *make_signed_triple(wl_context *context, size_t id, size_t shape) {
+    wl_object *items[3];
+    for (size_t i = 0; i < 3; i++)
+        items[i] = wl_make_signed_int(context, 3 * id + i, shape);
+    return wl_tuple_taking(context->env, items, 3);
+}
+
 static bool set_up_from(wl_context *context, wl_maker *make) {
     return wl_fixture_new(context, WL_PASS_OPERATIONS) != NULL &&
            wl_fixture_left(context, WL_SMALL_INPUTS, make, 0, context->workload->parameter);
@@ -65,6 +72,10 @@ static bool set_up_from(wl_context *context, wl_maker *make) {
 
 static bool set_up_tuples(wl_context *context) {
     return set_up_from(context, wl_make_tuple);
+}
+
+static bool set_up_signed(wl_context *context) {
+    return set_up_from(context, make_signed_triple);
 }
 
 static bool set_up_nested(wl_context *context) {
@@ -101,6 +112,8 @@ static bool set_up_frozensets(wl_context *context) {
 const wl_workload wl_group_hash[] = {
     HASH("tuple_cold/3", "Hashes a tuple of 3 ints", 3, set_up_tuples, run_cold_tuple),
     HASH("tuple_cold/8", "Hashes a tuple of 8 ints", 8, set_up_tuples, run_cold_tuple),
+    HASH("tuple_signed/3", "Hashes a tuple of 3 ints of either sign", 0, set_up_signed,
+         run_cold_tuple),
     HASH("tuple_cached/3", "Hashes a tuple of 3 ints again", 3, set_up_tuples, run_as_is),
     HASH("tuple_mixed", "Hashes a (str, int, float); the str's hash is cached", 0, set_up_mixed,
          run_cold_tuple),

@@ -14,6 +14,21 @@ static bool run_divmod(wl_context *context, uint64_t *checksum) {
     return true;
 }
 
+/* Python's rounding, written out as a compiler of Python to machine code would have it. */
+static bool run_plain_divmod(wl_context *context, uint64_t *checksum) {
+    int64_t divisor = (int64_t)wl_opaque(WL_DIVISOR), sum = 0;
+    for (int64_t i = 0, steps = (int64_t)context->operations; i < steps; i++) {
+        int64_t quotient = i / divisor, remainder = i % divisor;
+        if (remainder != 0 && (remainder < 0) != (divisor < 0)) {
+            quotient--;
+            remainder += divisor;
+        }
+        sum += quotient - remainder;
+    }
+    *checksum = (uint64_t)sum;
+    return true;
+}
+
 static oc_float_pair step(oc_float_pair pair, int64_t i) {
     return (oc_float_pair){(pair.first + (double)i) / 2, (pair.second + 1) / 2};
 }
@@ -52,6 +67,8 @@ static bool run_plain_walk(wl_context *context, uint64_t *checksum) {
 const wl_workload wl_group_pairs_unboxed[] = {
     {"pairs/divmod/unboxed", "pairs/divmod with the pair passed by value", WL_PAIRS_FLAGS,
      WL_DIVMOD_STEPS, .setup = wl_pairs_set_up, .run = run_divmod},
+    {"pairs/divmod/plain", "pairs/divmod on two plain integers, as a control", WL_PAIRS_FLAGS,
+     WL_DIVMOD_STEPS, .setup = wl_pairs_set_up, .run = run_plain_divmod},
     {"pairs/walk/unboxed", "pairs/walk with the pair passed by value", WL_PAIRS_FLAGS,
      WL_WALK_STEPS, .setup = wl_pairs_set_up, .run = run_walk},
     {"pairs/walk/call", "pairs/walk/unboxed through a call that cannot be inlined", WL_PAIRS_FLAGS,

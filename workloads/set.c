@@ -2,17 +2,20 @@
  * not. Lookups use keys that equal the stored ones and are not the same objects. */
 #include "fixture.h"
 
-#include <string.h>
-
 enum {
     /* More than a branch predictor can learn. */
     LEAST_OPERATIONS = 16384,
     SCALED_FROM = 100000,
     BATCH = 256,
+    SPACING = 8,
 };
 
+/* A workload's parameter is its length plus one of these. */
+#define KEYS(kind) ((size_t)(kind) << 32)
+enum { SCATTERED, POSITIONS, CONSECUTIVE, SPACED, SIGNED };
+
 static size_t length_of(const wl_context *context) {
-    size_t length = context->workload->parameter;
+    size_t length = context->workload->parameter % KEYS(1);
     return length < SCALED_FROM ? length : wl_scaled(context, length);
 }
 
@@ -32,8 +35,23 @@ static wl_object *make_position(wl_context *context, size_t id, size_t shape) {
     return wl_tuple_taking(env, items, 3);
 }
 
+static wl_object *make_consecutive(wl_context *context, size_t id, size_t shape) {
+    (void)shape;
+    return wl_int_new(context->env, (int64_t)id);
+}
+
+/* Like offsets or addresses, which crowd an eighth of a table's slots. */
+static wl_object *make_spaced(wl_context *context, size_t id, size_t shape) {
+    return make_consecutive(context, id * SPACING, shape);
+}
+
 static wl_maker *maker_of(const wl_context *context) {
-    return strstr(context->workload->name, "/tuple/") != NULL ? make_position : wl_make_int;
+    static wl_maker *const makers[] = {[SCATTERED] = wl_make_int,
+                                       [POSITIONS] = make_position,
+                                       [CONSECUTIVE] = make_consecutive,
+                                       [SPACED] = make_spaced,
+                                       [SIGNED] = wl_make_signed_int};
+    return makers[context->workload->parameter / KEYS(1)];
 }
 
 /* In batches, which give the same table sooner. */
@@ -229,38 +247,77 @@ static bool run_algebra(wl_context *context, uint64_t *checksum) {
     return true;
 }
 
+static bool set_up_growth(wl_context *context) {
+    size_t length = length_of(context);
+    return wl_fixture_new(context, length * (length + 1) / 2) != NULL &&
+           wl_fixture_left(context, length, maker_of(context), 0, 0);
+}
+
+/* s = s | {key}, which copies the whole set for each key. */
+static bool run_growth(wl_context *context, uint64_t *checksum) {
+    wl_env *env = context->env;
+    const wl_fixture *fixture = context->state;
+    wl_object *set = wl_set_new(env);
+    for (size_t i = 0; set != NULL && i < fixture->left_count; i++) {
+        wl_object *single = wl_set_new(env), *smaller = set;
+        bool made = single != NULL && wl_set_add(env, single, fixture->left[i]);
+        set = made ? wl_set_union(env, smaller, single) : NULL;
+        wl_xdecref(env, single);
+        wl_decref(env, smaller);
+    }
+    return (set != NULL && drop_set(env, set, 8, checksum)) || wl_call_failed(context);
+}
+
 #define SET(...) FLAGGED_SET(0, __VA_ARGS__)
 /* CPython has no batched calls. */
 #define BATCH(name, ...) FLAGGED_SET(WL_NO_HEADLINE, "batch/" name, __VA_ARGS__)
 #define FLAGGED_SET(flags, name, summary, length, set_up, pass)                                    \
     {                                                                                              \
-        "set/" name, summary, (flags) | ((length) < SCALED_FROM ? 0 : WL_OWN_PROCESS), length,     \
-            NULL, set_up, pass, wl_fixture_free                                                    \
+        "set/" name, summary, (flags) | ((length) % KEYS(1) < SCALED_FROM ? 0 : WL_OWN_PROCESS),   \
+            length, NULL, set_up, pass, wl_fixture_free                                            \
     }
 
 const wl_workload wl_group_set[] = {
     SET("add/int/4", "Builds and drops sets of 4 ints; per key", 4, set_up_add, run_add),
     SET("add/int/1e3", "The same with 1000, growing as it goes", 1000, set_up_add, run_add),
     SET("add/int/1e6", "The same with a million", 1000000, set_up_add, run_add),
-    SET("add/tuple/1e3", "The same with 1000 tuples", 1000, set_up_add, run_add),
+    SET("add/tuple/1e3", "The same with 1000 tuples", 1000 + KEYS(POSITIONS), set_up_add, run_add),
+    SET("add/consecutive/1e3", "The same with consecutive ints", 1000 + KEYS(CONSECUTIVE),
+        set_up_add, run_add),
+    SET("add/spaced/1e3", "The same with multiples of 8", 1000 + KEYS(SPACED), set_up_add, run_add),
     SET("hit/int/4", "Finds an int among 4", 4, set_up_hits, run_lookup),
     SET("hit/int/1e3", "Finds an int among 1000", 1000, set_up_hits, run_lookup),
     SET("hit/int/1e6", "Finds an int among a million", 1000000, set_up_hits, run_lookup),
-    SET("hit/tuple/1e3", "Finds a 3-tuple among 1000", 1000, set_up_hits, run_lookup),
-    SET("hit/tuple/1e5", "Finds a 3-tuple among 100,000", 100000, set_up_hits, run_lookup),
+    SET("hit/tuple/1e3", "Finds a 3-tuple among 1000", 1000 + KEYS(POSITIONS), set_up_hits,
+        run_lookup),
+    SET("hit/tuple/1e5", "Finds a 3-tuple among 100,000", 100000 + KEYS(POSITIONS), set_up_hits,
+        run_lookup),
+    SET("hit/consecutive/1e3", "Finds an int among 0 to 999", 1000 + KEYS(CONSECUTIVE), set_up_hits,
+        run_lookup),
+    SET("hit/spaced/1e3", "Finds an int among 1000 multiples of 8", 1000 + KEYS(SPACED),
+        set_up_hits, run_lookup),
+    SET("hit/signed/1e3", "Finds an int among 1000 of either sign", 1000 + KEYS(SIGNED),
+        set_up_hits, run_lookup),
     SET("miss/int/4", "Fails to find an int among 4", 4, set_up_misses, run_lookup),
     SET("miss/int/1e3", "Fails to find an int among 1000", 1000, set_up_misses, run_lookup),
     SET("miss/int/1e6", "Fails to find an int among a million", 1000000, set_up_misses, run_lookup),
-    SET("miss/tuple/1e3", "Fails to find a 3-tuple among 1000", 1000, set_up_misses, run_lookup),
+    SET("miss/tuple/1e3", "Fails to find a 3-tuple among 1000", 1000 + KEYS(POSITIONS),
+        set_up_misses, run_lookup),
     SET("churn/int/1e3", "Discards one of 1000 ints and adds another", 1000, set_up_churn,
         run_churn),
-    SET("churn/tuple/1e3", "The same with 3-tuples", 1000, set_up_churn, run_churn),
+    SET("churn/tuple/1e3", "The same with 3-tuples", 1000 + KEYS(POSITIONS), set_up_churn,
+        run_churn),
     SET("pop/int/1e3", "Copies a set of 1000 ints and pops it empty; per key", 1000, set_up_pop,
         run_pop),
     SET("algebra/int/1e3", "|, &, - and ^ of two sets of 1000 ints; per key and operator", 1000,
         set_up_algebra, run_algebra),
     SET("algebra/int/1e5", "The same with 100,000", 100000, set_up_algebra, run_algebra),
-    SET("algebra/tuple/1e3", "The same with 1000 tuples", 1000, set_up_algebra, run_algebra),
+    SET("algebra/tuple/1e3", "The same with 1000 tuples", 1000 + KEYS(POSITIONS), set_up_algebra,
+        run_algebra),
+    SET("grow/int/200", "Grows a set to 200 ints by s = s | {k}; per key copied", 200,
+        set_up_growth, run_growth),
+    SET("grow/spaced/200", "The same with the keys 0, 8, 16...", 200 + KEYS(SPACED), set_up_growth,
+        run_growth),
     BATCH("add/int/1e6", "set/add/int/1e6 in one batched call", 1000000, set_up_add, run_batch_add),
     BATCH("hit/int/1e3", "set/hit/int/1e3 in batches of 256", 1000, set_up_hits, run_batch_lookup),
     BATCH("hit/int/1e6", "set/hit/int/1e6 in batches of 256", 1000000, set_up_hits,

@@ -1,5 +1,6 @@
 /* Blocks that cross between threads, all from one runtime's allocator. One that has a heap of its
- * own, as pymalloc has, serves one thread at a time, so it is used under one lock, as under the GIL.
+ * own, as pymalloc has, serves one thread at a time, so it is used under one lock, as under the
+ * GIL.
  */
 #include "blocks.h"
 
@@ -75,7 +76,8 @@ static bool run_handoff(wl_context *context, uint64_t *checksum) {
         pthread_join(consumer, NULL);
     pthread_barrier_destroy(&self->swap);
     *checksum = self->sum;
-    return started ? fine || wl_fail(context, "out of memory") : wl_fail(context, "cannot start a thread");
+    return started ? fine || wl_fail(context, "out of memory")
+                   : wl_fail(context, "cannot start a thread");
 }
 
 static void tear_down_handoff(wl_context *context) {
@@ -130,13 +132,15 @@ static bool run_wave(turnover *self) {
         sem_post(&self->dismissed);
     for (size_t i = 0; i < started; i++)
         pthread_join(threads[i], NULL);
-    return started == WAVE_THREADS || wl_fail(self->context, "cannot start %d threads", WAVE_THREADS);
+    return started == WAVE_THREADS ||
+           wl_fail(self->context, "cannot start %d threads", WAVE_THREADS);
 }
 
 static bool set_up_turnover(wl_context *context) {
     turnover *self = context->state = wl_scratch_new(context, 1, sizeof(turnover));
     context->operations = WAVES * WAVE_THREADS * BUFFERS;
-    return self != NULL && sem_init(&self->worked, 0, 0) == 0 && sem_init(&self->dismissed, 0, 0) == 0;
+    return self != NULL && sem_init(&self->worked, 0, 0) == 0 &&
+           sem_init(&self->dismissed, 0, 0) == 0;
 }
 
 /* The survivors stay until the next pass. */
@@ -166,7 +170,8 @@ const wl_workload wl_group_thread_traffic[] = {
     {"threads/handoff", "One thread allocates blocks, and another frees them",
      WL_THREADED | WL_OWN_PROCESS, 2, .setup = set_up_handoff, .run = run_handoff,
      .teardown = tear_down_handoff},
-    {"threads/turnover", "Threads come and go, eight at a time; each frees 4 MiB and leaves a survivor",
+    {"threads/turnover",
+     "Threads come and go, eight at a time; each frees 4 MiB and leaves a survivor",
      WL_OWN_PROCESS | WL_NO_HEADLINE, .setup = set_up_turnover, .run = run_turnover,
      .teardown = tear_down_turnover},
     {0},

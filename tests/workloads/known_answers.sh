@@ -8,7 +8,7 @@ row() {
     jq -r --arg name "pairs/$1" ".rows[] | select(.workload == \$name) | $2" pairs/results.json
 }
 
-for form in divmod divmod/unboxed; do
+for form in divmod divmod/unboxed divmod/plain; do
     expect_equal "$((16#$(row "$form" .checksum)))" 71425071432
 done
 # The bits of 7999999.0.

@@ -52,6 +52,13 @@ OC_CHECKED OC_INLINE oc_status oc_int_pair_divmod(int64_t dividend, int64_t divi
                                                   oc_int_pair *pair) {
     if (OC_UNLIKELY(divisor == 0))
         return OC_ZERO_DIVISION_ERROR;
+    /* Most operands are small and positive. They need no rounding, and many processors divide 32
+     * bits several times as fast as 64. */
+    if (OC_LIKELY(((uint64_t)dividend | (uint64_t)divisor) >> 32 == 0)) {
+        pair->first = (uint32_t)dividend / (uint32_t)divisor;
+        pair->second = (uint32_t)dividend % (uint32_t)divisor;
+        return OC_OK;
+    }
     if (OC_UNLIKELY(divisor == -1 && dividend == INT64_MIN))
         return OC_OVERFLOW_ERROR;
     int64_t quotient = dividend / divisor, remainder = dividend % divisor;
