@@ -57,10 +57,15 @@ static inline uint64_t load(const unsigned char *bytes, size_t size) {
     return word;
 }
 
+/* The last size % 8 bytes, if the 8 before the end can be read. */
+OC_INLINE uint64_t tail_of_last_word(const unsigned char *bytes, size_t size) {
+    return load(bytes + size - 8, 8) >> 8 >> 8 * (7 - size % 8);
+}
+
 /* The last size % 8 bytes. Overlapping loads avoid a branch for each length. */
 OC_INLINE uint64_t load_tail(const unsigned char *bytes, size_t size) {
     if (size >= 8)
-        return load(bytes + size - 8, 8) >> 8 >> 8 * (7 - size % 8);
+        return tail_of_last_word(bytes, size);
     if (size >= 4)
         return load(bytes, 4) | load(bytes + size - 4, 4) << 8 * (size - 4);
     return bytes[0] | load(bytes + size / 2, 1) << 8 * (size / 2) |
@@ -69,12 +74,12 @@ OC_INLINE uint64_t load_tail(const unsigned char *bytes, size_t size) {
 
 /* SipHash (Aumasson and Bernstein, 2012): 2-4 if `full`, else 1-3. */
 OC_INLINE int64_t siphash(const uint64_t key[2], const unsigned char *bytes, size_t size,
-                          bool full) {
+                          uint64_t tail, bool full) {
     sip_state s = {key[0] ^ UINT64_C(0x736f6d6570736575), key[1] ^ UINT64_C(0x646f72616e646f6d),
                    key[0] ^ UINT64_C(0x6c7967656e657261), key[1] ^ UINT64_C(0x7465646279746573)};
     for (size_t done = 0; size - done >= 8; done += 8)
         absorb(&s, load(bytes + done, 8), full);
-    absorb(&s, load_tail(bytes, size) | (uint64_t)size << 56, full);
+    absorb(&s, tail | (uint64_t)size << 56, full);
     s.v2 ^= 0xff;
     mix(&s);
     mix(&s);
@@ -85,11 +90,11 @@ OC_INLINE int64_t siphash(const uint64_t key[2], const unsigned char *bytes, siz
 }
 
 static int64_t siphash13(const void *data, size_t size, const uint64_t key[2]) {
-    return siphash(key, data, size, false);
+    return siphash(key, data, size, load_tail(data, size), false);
 }
 
 static int64_t siphash24(const void *data, size_t size, const uint64_t key[2]) {
-    return siphash(key, data, size, true);
+    return siphash(key, data, size, load_tail(data, size), true);
 }
 
 /* What CPython calls FNV is not FNV-1: it has a multiplier of its own, and takes whole words up to
@@ -141,7 +146,15 @@ const oc_hash_function oc_hash_functions[] = {
 
 oc_hash oc_siphash13_cache(const uint64_t key[2], const void *data, size_t size,
                            oc_hash_cache *cache) {
-    oc_hash hash = oc_hash_never_unset(siphash(key, data, size, false));
+    oc_hash hash = oc_hash_never_unset(siphash(key, data, size, load_tail(data, size), false));
+    oc_hash_cache_store(cache, hash);
+    return hash;
+}
+
+oc_hash oc_siphash13_str(const uint64_t key[2], const void *units, size_t size,
+                         oc_hash_cache *cache) {
+    oc_hash hash =
+        oc_hash_never_unset(siphash(key, units, size, tail_of_last_word(units, size), false));
     oc_hash_cache_store(cache, hash);
     return hash;
 }
