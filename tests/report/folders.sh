@@ -17,6 +17,8 @@ expect_json measured/results.json '.kind == "run"'
 edit later.json '.context.date = "2025-10-08T12:00:00Z"'
 unchanged_by measured "holds results of objbench run" objbench report run.json
 unchanged_by measured "holds results of objbench run" objbench report run.json later.json
+unchanged_by measured "holds results of objbench run" objbench compare run.json later.json
+unchanged_by measured "holds results of objbench run" objbench sweep hash_cache --workloads pairs/divmod
 cp -r "$SOURCE_DIR/tests/report/released/live" live
 unchanged_by live "holds results of objbench live" "${small[@]}"
 for name in report.html report.md results.json; do

@@ -150,6 +150,12 @@ bool cli_read_options(const cli_command *command, const GOptionEntry *own, int *
            cli_parse_count("--hash-seed", hash_seed, 0, G_MAXUINT32, &options->hash_seed, error);
 }
 
+arm_extras cli_extras(const cli_options *options) {
+    return (arm_extras){.allocators = (const char *const *)options->allocators,
+                        .pythons = (const char *const *)options->pythons,
+                        .hashes = (const char *const *)options->hashes};
+}
+
 void cli_options_clear(cli_options *options) {
     char *texts[] = {options->command, options->arms, options->workloads, options->keys,
                      options->out};

@@ -7,9 +7,7 @@ bool measure_request_read(const cli_command *command, const GOptionEntry *own, i
     const cli_options *options = &self->options;
     if (!cli_read_options(command, own, argc, argv, &self->options, error))
         return false;
-    self->extras = (arm_extras){.allocators = (const char *const *)options->allocators,
-                                .pythons = (const char *const *)options->pythons,
-                                .hashes = (const char *const *)options->hashes};
+    self->extras = cli_extras(options);
     measure_plan *plan = &self->plan;
     *plan = measure_defaults(options->quick);
     if (options->rounds > 0)

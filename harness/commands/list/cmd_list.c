@@ -17,10 +17,10 @@ static bool print_arms(const installation *install, const arm_extras *extras, GE
         g_autoptr(arm) found =
             entry->text == NULL ? arm_prepare(install, entry->name, extras, &problem) : NULL;
         if (found != NULL)
-            printf("  %-30s %s\n", entry->name, found->version);
+            g_print("  %-30s %s\n", entry->name, found->version);
         else
-            printf("  %-30s missing: %s\n", entry->name,
-                   entry->text != NULL ? entry->text : problem->message);
+            g_print("  %-30s missing: %s\n", entry->name,
+                    entry->text != NULL ? entry->text : problem->message);
     }
     return true;
 }
@@ -32,19 +32,19 @@ static bool print_workloads(const installation *install, GError **error) {
     puts("\nWorkloads:");
     for (guint i = 0; i < jobs->len; i++) {
         const job *work = jobs->pdata[i];
-        printf("  %-30s %s\n", work->name, work->workload->summary);
+        g_print("  %-30s %s\n", work->name, work->workload->summary);
     }
     return true;
 }
 
 static void print_settings_of(const char *owner, const GPtrArray *settings) {
     if (settings->len > 0)
-        printf("\n%s:\n", owner);
+        g_print("\n%s:\n", owner);
     for (guint i = 0; i < settings->len; i++) {
         const setting_info *setting = settings->pdata[i];
-        printf("  %-30s %s\n", setting->label.name, setting->label.text);
+        g_print("  %-30s %s\n", setting->label.name, setting->label.text);
         if (setting->caveat != NULL)
-            printf("  %-30s (%s)\n", "", setting->caveat);
+            g_print("  %-30s (%s)\n", "", setting->caveat);
     }
 }
 
@@ -58,12 +58,12 @@ static void print_settings(const installation *install) {
         const runner_info *runner = install->runners->pdata[i];
         print_settings_of(runner->backend, runner->settings);
         if (runner->traits & ARM_OVER_MALLOC)
-            printf("  %-30s %s\n", "beneath",
-                   "the malloc for large blocks: glibc (default), "
-                   "another backend, or an --allocator");
+            g_print("  %-30s %s\n", "beneath",
+                    "the malloc for large blocks: glibc (default), "
+                    "another backend, or an --allocator");
         for (guint p = 0; p < runner->presets->len; p++) {
             const named_text *preset = runner->presets->pdata[p];
-            printf("  (%s is %s:%s)\n", preset->name, runner->backend, preset->text);
+            g_print("  (%s is %s:%s)\n", preset->name, runner->backend, preset->text);
         }
     }
 }
@@ -72,13 +72,11 @@ extern const cli_command cmd_list;
 
 static int run(int argc, char **argv, GError **error) {
     gboolean settings = FALSE;
-    g_auto(GStrv) allocators = NULL;
+    g_auto(cli_options) options = {0};
     const GOptionEntry entries[] = {
         {"settings", 0, 0, G_OPTION_ARG_NONE, &settings, "List the settings that arms take", NULL},
-        {"allocator", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &allocators,
-         "Also check and list a malloc replacement", "NAME=LIB.so"},
         {0}};
-    if (!cli_parse(&cmd_list, entries, &argc, &argv, error))
+    if (!cli_read_options(&cmd_list, entries, &argc, &argv, &options, error))
         return EXIT_BAD_INPUT;
     if (argc > 1) {
         (void)fail_input(error, "list takes no operand such as '%s'", argv[1]);
@@ -87,11 +85,10 @@ static int run(int argc, char **argv, GError **error) {
     g_autoptr(installation) install = installation_open(NULL, error);
     if (install == NULL)
         return EXIT_BAD_INPUT;
+    arm_extras extras = cli_extras(&options);
     if (settings)
         print_settings(install);
-    else if (!print_arms(install, &(arm_extras){.allocators = (const char *const *)allocators},
-                         error) ||
-             !print_workloads(install, error))
+    else if (!print_arms(install, &extras, error) || !print_workloads(install, error))
         return EXIT_BAD_INPUT;
     return EXIT_FINE;
 }
@@ -102,5 +99,6 @@ const cli_command cmd_list = {
     .summary = "List the arms, with versions or why one is missing, and the workloads",
     .examples = "  objbench list\n"
                 "  objbench list --settings\n",
+    .takes = {[OPTION_ALLOCATOR] = "Also check and list a malloc replacement"},
     .run = run,
 };

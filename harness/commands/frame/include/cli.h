@@ -1,6 +1,7 @@
 /* What a subcommand is. The file cmd_<verb>.c defines `const cli_command cmd_<verb>`. */
 #pragma once
 
+#include "arms.h"
 #include "errors.h"
 #include "publication.h"
 
@@ -42,6 +43,9 @@ typedef struct cli_options {
 
 void cli_options_clear(cli_options *options);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(cli_options, cli_options_clear)
+
+/* What they add to the arms; it borrows from them. */
+arm_extras cli_extras(const cli_options *options);
 
 typedef struct cli_command {
     const char *name;
