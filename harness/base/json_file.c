@@ -198,7 +198,16 @@ json_object *json_file_read(const char *path, GError **error) {
 
 char *json_to_indented_text(json_object *root) {
     int flags = JSON_C_TO_STRING_PRETTY | JSON_C_TO_STRING_SPACED | JSON_C_TO_STRING_NOSLASHESCAPE;
-    return g_strconcat(json_object_to_json_string_ext(root, flags), "\n", NULL);
+    GString *text = g_string_new(NULL);
+    /* json-c escapes only the controls of ASCII, and a terminal obeys U+0080 to U+009F as well. */
+    for (const guchar *at = (const guchar *)json_object_to_json_string_ext(root, flags);
+         *at != '\0'; at++) {
+        if (at[0] == 0xc2 && at[1] >= 0x80 && at[1] <= 0x9f)
+            g_string_append_printf(text, "\\u%04x", *++at);
+        else
+            g_string_append_c(text, (char)*at);
+    }
+    return g_string_free(g_string_append_c(text, '\n'), false);
 }
 
 bool json_file_write(json_object *root, const char *path, GError **error) {

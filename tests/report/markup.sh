@@ -24,6 +24,9 @@ expect_status 0 objbench report controls.json --out "$path"
 cat stdout "$path"/report.{md,html} >shown
 expect_status 2 objbench report "$path/absent.json"
 cat stderr >>shown
+edit escape.json '(.. | select(. == "glibc")) = "a\u001bb\u009bc"'
+objbench report escape.json --format bencher | tee -a shown >exported.json
+expect_json exported.json 'has("create/a/a\u001bb\u009bc")'
 expect_text shown "a [2Jb 2Jc"
 for raw in $'\e' $'\xc2\x9b' $'\xef\xbf\xbf'; do
     LC_ALL=C expect_no_text shown "$raw"
