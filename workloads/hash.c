@@ -109,17 +109,23 @@ static bool set_up_frozensets(wl_context *context) {
 #define HASH(name, summary, parameter, set_up, pass)                                               \
     { "hash/" name, summary, 0, parameter, NULL, set_up, pass, wl_fixture_free }
 
+#define CACHED(name, summary, parameter, set_up, pass)                                             \
+    {                                                                                              \
+        "hash/" name, summary, WL_NEEDS_TUPLE_HASH_CACHE, parameter, NULL, set_up, pass,           \
+            wl_fixture_free                                                                        \
+    }
+
 const wl_workload wl_group_hash[] = {
     HASH("tuple_cold/3", "Hashes a tuple of 3 ints", 3, set_up_tuples, run_cold_tuple),
     HASH("tuple_cold/8", "Hashes a tuple of 8 ints", 8, set_up_tuples, run_cold_tuple),
     HASH("tuple_signed/3", "Hashes a tuple of 3 ints of either sign", 0, set_up_signed,
          run_cold_tuple),
-    HASH("tuple_cached/3", "Hashes a tuple of 3 ints again", 3, set_up_tuples, run_as_is),
+    CACHED("tuple_cached/3", "Hashes a tuple of 3 ints again", 3, set_up_tuples, run_as_is),
     HASH("tuple_mixed", "Hashes a (str, int, float); the str's hash is cached", 0, set_up_mixed,
          run_cold_tuple),
     HASH("tuple_nested/cold", "Hashes a pair of pairs", 2, set_up_nested, run_cold_nested),
-    HASH("tuple_nested/cached", "Hashes a pair of pairs whose own hashes are cached", 2,
-         set_up_nested, run_cold_tuple),
+    CACHED("tuple_nested/cached", "Hashes a pair of pairs whose own hashes are cached", 2,
+           set_up_nested, run_cold_tuple),
     HASH("int/1digit", "Hashes an int below 2^30", 0, set_up_ints, run_as_is),
     HASH("int/large", "Hashes a 40-digit int", 0, set_up_large_ints, run_as_is),
     HASH("float", "Hashes a float", 0, set_up_floats, run_as_is),

@@ -197,7 +197,8 @@ const wl_workload wl_group_heap[] = {
          run_survivors),
     HEAP("phases", "100,000 tuples whose length shifts in four phases", 100000, set_up_phases,
          run_phases),
-    HEAP("cycles", "40,000 live cycles turning over, with the collector on", 40000, set_up_cycles,
-         run_cycles),
+    {"heap/cycles", "40,000 live cycles turning over, with the collector on",
+     WL_OWN_PROCESS | WL_EXPLAINS_MEMORY | WL_NEEDS_COLLECTOR, 40000, .setup = set_up_cycles,
+     .run = run_cycles, .teardown = wl_fixture_free},
     {0},
 };

@@ -1,5 +1,5 @@
 /* Joins the groups that objbench_add_workload() listed into one sequence. */
-#include "workload.h"
+#include "differences.h"
 
 #include "support/usable_cores.h"
 
@@ -26,7 +26,11 @@ static bool fits_machine(const wl_workload *workload) {
 const wl_workload *wl_workload_at(size_t index) {
     for (size_t group = 0; group < sizeof groups / sizeof *groups; group++)
         for (const wl_workload *workload = groups[group]; workload->name != NULL; workload++)
-            if (fits_machine(workload) && index-- == 0)
+            if (wl_binding_runs(workload) && fits_machine(workload) && index-- == 0)
                 return workload;
     return NULL;
+}
+
+const char *wl_workload_difference(const wl_workload *workload) {
+    return wl_binding_difference(workload);
 }

@@ -1,6 +1,7 @@
 /* The same work on each of several threads, each with a runtime of its own. Operations are summed
  * over the threads, so perfect scaling halves the time when the threads double. */
 #include "fixture.h"
+#include "sharing.h"
 
 #include <pthread.h>
 
@@ -79,7 +80,7 @@ static bool run_workers(wl_context *context, uint64_t *checksum,
     }
     bool succeeded = true;
     for (size_t i = 0; i < started; i++) {
-        pthread_join(workers[i].thread, NULL);
+        WL_WHILE_WAITING(pthread_join(workers[i].thread, NULL));
         succeeded &= workers[i].succeeded;
         *checksum = wl_mix(*checksum, workers[i].checksum);
     }
@@ -109,17 +110,16 @@ static bool set_up_hash(wl_context *context) {
 /* Every pass starts with empty caches, so the threads race to fill them. */
 static bool run_hash(wl_context *context, uint64_t *checksum) {
     const wl_fixture *fixture = context->state;
-    oc_runtime *rt = wl_runtime(context->env);
     for (size_t i = 0; i < SHARED_TUPLES; i++)
         wl_tuple_forget_hash(fixture->left[i]);
-    oc_sharing *sharing;
+    wl_sharing *sharing;
     wl_pause(context);
-    oc_status status = oc_share(rt, fixture->first, &sharing);
+    bool shared = wl_share(context->env, fixture->first, &sharing);
     wl_resume(context);
-    if (status != OC_OK)
+    if (!shared)
         return wl_call_failed(context);
     bool succeeded = run_workers(context, checksum, hash_shared);
-    oc_unshare(rt, sharing);
+    wl_unshare(context->env, sharing);
     return succeeded;
 }
 

@@ -27,6 +27,9 @@ typedef enum {
     /* It stays out of the headline against CPython, which has no such call or does other work.
      * So does a workload that is threaded, hidden or a replay. */
     WL_NO_HEADLINE = 1 << 10,
+    /* What it is about, for releases of CPython that lack this or do it otherwise. */
+    WL_NEEDS_TUPLE_HASH_CACHE = 1 << 12,
+    WL_NEEDS_COLLECTOR = 1 << 13,
 } wl_flag;
 
 typedef enum {
@@ -115,3 +118,5 @@ static inline void wl_metric(wl_context *context, const char *name, double value
 
 /* The workloads built into this runner, in the order of the report. NULL past the last. */
 const wl_workload *wl_workload_at(size_t index);
+/* How the workload means something else in this runner than on our core; NULL if it does not. */
+const char *wl_workload_difference(const wl_workload *workload);

@@ -185,7 +185,7 @@ static bool check_variable_stands(const arm *self, const char *name, GError **er
 
 static bool build_environment(arm *self, GError **error) {
     const GPtrArray *variables = self->spec.variables;
-    g_auto(GStrv) plain = environment_for_runner();
+    g_auto(GStrv) plain = runner_plain_environment(self->runner);
     self->environment = g_strdupv(plain);
     for (guint i = 0; i < variables->len; i++)
         self->environment = g_environ_setenv(self->environment, named_text_at(variables, i)->name,
@@ -235,7 +235,8 @@ static char *describe_version(const arm *self) {
 
 static bool work_out(arm *self, const arm_extras *extras, GError **error) {
     arm_spec *spec = &self->spec;
-    if (!arm_spec_parse(spec, self->name, error) || !choose_runner(self, extras, error))
+    if (!installation_add_pythons(self->install, extras != NULL ? extras->pythons : NULL, error) ||
+        !arm_spec_parse(spec, self->name, error) || !choose_runner(self, extras, error))
         return false;
     spec->backend = g_strdup(self->runner->backend);
     spec->is_interpreter = self->is_cpython = self->runner->is_interpreter;
@@ -243,7 +244,10 @@ static bool work_out(arm *self, const arm_extras *extras, GError **error) {
         self->runner->declares_traits ? self->runner->traits : arm_spec_assumed_traits(spec);
     self->freelists = arm_spec_has_freelists(spec);
     if (!self->freelists && runner_setting(self->runner, "freelists") == NULL)
-        return fail_input(error, "this CPython keeps its freelists here; see 'objbench live'");
+        return fail_input(error,
+                          "CPython %s keeps its freelists here; switching them off needs 3.14 or "
+                          "later, with its headers and a C compiler",
+                          self->runner->version);
     if (!choose_beneath(self, extras, error))
         return false;
     arm_spec_name_allocators(spec);
@@ -318,6 +322,10 @@ results_arm *arm_store(const arm *self, results_run *run) {
     results_set_text(&entry->version, self->version);
     results_set_text(&entry->settings, settings);
     results_set_text(&entry->checksum_class, self->checksum_class);
+    if (self->runner->python != NULL) {
+        results_set_text(&entry->python, self->runner->python->path);
+        results_set_text(&entry->build, self->runner->python->build);
+    }
     entry->freelists = self->freelists;
     arm_spec_copy(&entry->spec, &self->spec);
     if (self->runner->caveat != NULL)

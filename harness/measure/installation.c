@@ -14,8 +14,6 @@ enum { PROTOCOL = 1, DESCRIBE_TIMEOUT_S = 60 };
 /* Loads the runner module into the interpreter. Its first argument is the module's folder. */
 static const char python_starter[] =
     "import sys\n"
-    "if sys.version_info[:2] != (3, 14) or 't' in sys.abiflags:\n"
-    "    sys.exit('%s is Python %s, not 3.14 with the GIL' % (sys.executable, sys.version.split()[0]))\n"
     "sys.path.insert(0, sys.argv[1])\n"
     "import objbench_runner\n"
     "encoding = sys.getfilesystemencoding()\n"
@@ -34,6 +32,7 @@ static void workload_free(gpointer data) {
     workload_info *workload = data;
     g_free(workload->name);
     g_free(workload->summary);
+    g_free(workload->difference);
     g_free(workload);
 }
 
@@ -44,6 +43,8 @@ static void runner_free(gpointer data) {
     g_free(runner->missing);
     g_free(runner->version);
     g_free(runner->caveat);
+    interpreter_free(runner->python);
+    g_free(runner->added_as);
     g_free(runner->malloc_library);
     g_ptr_array_unref(runner->settings);
     g_ptr_array_unref(runner->core_settings);
@@ -52,7 +53,7 @@ static void runner_free(gpointer data) {
     g_free(runner);
 }
 
-static runner_info *add_runner(installation *install, const char *backend) {
+static runner_info *add_runner(const installation *install, const char *backend) {
     runner_info *runner = g_new0(runner_info, 1);
     runner->backend = g_strdup(backend);
     runner->settings = g_ptr_array_new_with_free_func(setting_free);
@@ -102,6 +103,8 @@ static void read_description(runner_info *runner, json_object *description) {
         json_object *entry = json_object_array_get_idx(list, i);
         workload_info workload = {.name = g_strdup(runner_json_text(entry, "name")),
                                   .summary = g_strdup(runner_json_text(entry, "text")),
+                                  .difference = g_strdup(json_member_text(entry, "difference")),
+                                  .no_headline = runner_json_flag(entry, "no_headline"),
                                   .own_process = runner_json_flag(entry, "own_process"),
                                   .cold = runner_json_flag(entry, "cold"),
                                   .threaded = runner_json_flag(entry, "threaded"),
@@ -113,6 +116,12 @@ static void read_description(runner_info *runner, json_object *description) {
     }
 }
 
+GStrv runner_plain_environment(const runner_info *runner) {
+    GStrv environment = environment_for_runner();
+    return runner->python != NULL ? interpreter_environment(runner->python, environment)
+                                  : environment;
+}
+
 /* Starts the runner with `argv`, and notes it as missing if it does not answer. */
 static void ask_runner(runner_info *runner, const char *const *argv) {
     runner->argv = g_strdupv((GStrv)argv);
@@ -120,7 +129,7 @@ static void ask_runner(runner_info *runner, const char *const *argv) {
     g_strv_builder_addv(builder, (const char **)argv);
     g_strv_builder_add(builder, "--mode=describe");
     g_auto(GStrv) command = g_strv_builder_end(builder);
-    g_auto(GStrv) environment = environment_for_runner();
+    g_auto(GStrv) environment = runner_plain_environment(runner);
     child_request request = {.argv = (const char *const *)command,
                              .environment = (const char *const *)environment,
                              .timeout_s = DESCRIBE_TIMEOUT_S};
@@ -159,30 +168,135 @@ static void add_backends(installation *install, GKeyFile *manifest) {
             g_key_file_get_value(manifest, "missing", *name, NULL);
 }
 
-/* The interpreter of the build may be gone: it can live in the build folder. */
-static char *choose_python(const char *built_with) {
-    const char *named = g_getenv("OBJBENCH_PYTHON");
-    if (named != NULL && *named != '\0')
-        return g_find_program_in_path(named);
-    char *found = g_find_program_in_path(built_with);
-    return found != NULL ? found : g_find_program_in_path("python3.14");
+/* Interpreters as runners */
+
+static GStrv python_command(const installation *install, const interpreter *python, bool alike,
+                            GError **error) {
+    g_autofree char *prefix = g_canonicalize_filename("../..", install->libexec);
+    g_autofree char *module = alike ? interpreter_module_alike(python, prefix, MODULE_RUNNER, error)
+                                    : interpreter_module(python, prefix, MODULE_RUNNER, error);
+    if (module == NULL)
+        return NULL;
+    g_autofree char *folder = g_path_get_dirname(module);
+    return g_strdupv((char *[]){python->path, "-SBP", "-c", (char *)python_starter, folder, NULL});
 }
 
-static void add_cpython(installation *install, GKeyFile *manifest) {
-    runner_info *runner = add_runner(install, "cpython");
+/* If it cannot be used, the runner's `missing` says why. */
+static runner_info *add_python(const installation *install, const char *name, const char *path,
+                               const char *added_as) {
+    runner_info *runner = add_runner(install, name);
     runner->is_interpreter = true;
-    g_autofree char *built_with = manifest_text(manifest, "python");
-    g_autofree char *python = *built_with != '\0' ? choose_python(built_with) : NULL;
-    if (*built_with == '\0')
-        runner->missing = g_strdup("objbench was built without CPython 3.14; put one on PATH or in "
-                                   "OBJBENCH_PYTHON, or install micromamba, and build again");
-    else if (python == NULL)
-        runner->missing = g_strdup("no CPython 3.14 was found; name one in OBJBENCH_PYTHON");
+    runner->added_as = g_strdup(added_as);
+    g_autoptr(GError) error = NULL;
+    runner->python = interpreter_describe(path, &error);
+    g_auto(GStrv) argv = runner->python != NULL
+                             ? python_command(install, runner->python, added_as != NULL, &error)
+                             : NULL;
+    if (argv != NULL)
+        ask_runner(runner, (const char *const *)argv);
     else
-        ask_runner(runner,
-                   (const char *[]){python, "-SBP", "-c", python_starter, install->libexec, NULL});
-    if (runner->missing == NULL)
-        install->python = g_steal_pointer(&python);
+        runner->missing = g_strdup(error->message);
+    /* The module calls every interpreter cpython. */
+    for (guint i = 0; i < runner->presets->len; i++) {
+        named_text *preset = runner->presets->pdata[i];
+        g_autofree char *generic = preset->name;
+        preset->name = g_strconcat(name, strchr(generic, '-'), NULL);
+    }
+    return runner;
+}
+
+/* Another build keeps its own interpreter while that exists, or two builds that differ in just that
+ * would be compared as one. It may be gone, as it can live in the build folder. */
+static char *choose_python(const char *built_with, bool is_ours) {
+    const char *named = g_getenv("OBJBENCH_PYTHON");
+    char *found = g_find_program_in_path(built_with);
+    if (named != NULL && *named != '\0' && (is_ours || (found == NULL && *built_with != '\0'))) {
+        g_free(found);
+        return strcmp(named, "none") != 0 ? g_strdup(named) : NULL;
+    }
+    if (found == NULL && *built_with != '\0' &&
+        (found = g_find_program_in_path("python3.14")) == NULL)
+        found = g_find_program_in_path("python3");
+    return found;
+}
+
+static void add_cpython(installation *install, GKeyFile *manifest, bool is_ours) {
+    g_autofree char *built_with = manifest_text(manifest, "python");
+    g_autofree char *python = choose_python(built_with, is_ours);
+    runner_info *runner = python != NULL ? add_python(install, "cpython", python, NULL)
+                                         : add_runner(install, "cpython");
+    runner->is_interpreter = true;
+    if (python != NULL && runner->missing == NULL) {
+        install->python = g_strdup(runner->python->path);
+        return;
+    }
+    g_autofree char *cause = runner->missing;
+    runner->missing = g_strconcat(cause != NULL ? cause : "objbench has no interpreter",
+                                  "; OBJBENCH_PYTHON names the CPython to use", NULL);
+}
+
+bool installation_check_new_name(const installation *install, const char *name, GError **error) {
+    if (!g_regex_match_simple("^[A-Za-z0-9][A-Za-z0-9_.+-]*\\z", name, 0, 0))
+        return fail_input(error, "write a name of letters, digits and _.+-");
+    bool taken = g_str_has_suffix(name, ARM_NO_FREELIST);
+    for (guint i = 0; i < install->runners->len; i++) {
+        const runner_info *runner = install->runners->pdata[i];
+        taken |=
+            strcmp(runner->backend, name) == 0 || named_texts_find(runner->presets, name) != NULL;
+    }
+    return !taken || fail_input(error, "the name '%s' is taken; choose another", name);
+}
+
+/* So that the default interpreter is not timed through a module from another compiler. */
+static void rebuild_cpython_alike(const installation *install) {
+    runner_info *runner = (runner_info *)installation_runner(install, "cpython");
+    if (runner->missing != NULL)
+        return;
+    g_autoptr(GError) error = NULL;
+    g_strfreev(runner->argv);
+    runner->argv = python_command(install, runner->python, true, &error);
+    if (runner->argv == NULL)
+        runner->missing = g_strdup(error->message);
+}
+
+static bool add_users_python(const installation *install, const char *spec, GError **error) {
+    bool is_first = true;
+    for (guint i = 0; i < install->runners->len; i++) {
+        const runner_info *runner = install->runners->pdata[i];
+        if (g_strcmp0(runner->added_as, spec) == 0)
+            return runner->missing == NULL || fail_input(error, "%s", runner->missing);
+        is_first &= runner->added_as == NULL;
+    }
+    g_auto(GStrv) parts = g_strsplit(spec, "=", 2);
+    if (g_strv_length(parts) != 2 || *parts[1] == '\0')
+        return fail_input(error, "write NAME=PATH, such as new=./python");
+    static const char *const suffixes[] = {"", "-malloc", "-mimalloc"};
+    for (size_t i = 0; i < G_N_ELEMENTS(suffixes); i++) {
+        g_autofree char *name = g_strconcat(parts[0], suffixes[i], NULL);
+        if (!installation_check_new_name(install, name, error))
+            return false;
+    }
+    /* A shell expands no tilde in NAME=~/python unless NAME could be a variable's. */
+    g_autofree char *path = g_str_has_prefix(parts[1], "~/")
+                                ? g_build_filename(g_get_home_dir(), parts[1] + 1, NULL)
+                                : g_strdup(parts[1]);
+    const runner_info *runner = add_python(install, parts[0], path, spec);
+    if (runner->missing != NULL)
+        return fail_input(error, "%s", runner->missing);
+    if (is_first)
+        rebuild_cpython_alike(install);
+    return true;
+}
+
+bool installation_add_pythons(const installation *install, const char *const *pythons,
+                              GError **error) {
+    for (; pythons != NULL && *pythons != NULL; pythons++) {
+        if (!add_users_python(install, *pythons, error)) {
+            g_prefix_error(error, "--python %s: ", *pythons);
+            return false;
+        }
+    }
+    return true;
 }
 
 const char *installation_own_prefix(void) {
@@ -194,7 +308,8 @@ const char *installation_own_prefix(void) {
     return prefix;
 }
 
-installation *installation_open(const char *prefix, GError **error) {
+/* With NULL for `python`, the installation chooses. */
+static installation *open_prefix(const char *prefix, const char *python, GError **error) {
     g_autofree char *root =
         g_canonicalize_filename(prefix != NULL ? prefix : installation_own_prefix(), NULL);
     g_autoptr(installation) install = g_new0(installation, 1);
@@ -217,8 +332,25 @@ installation *installation_open(const char *prefix, GError **error) {
     install->compiler = manifest_text(manifest, "compiler");
     install->build_type = manifest_text(manifest, "build_type");
     add_backends(install, manifest);
-    add_cpython(install, manifest);
+    if (python == NULL) {
+        add_cpython(install, manifest, prefix == NULL);
+        return g_steal_pointer(&install);
+    }
+    const runner_info *runner = add_python(install, "cpython", python, python);
+    if (runner->missing != NULL) {
+        (void)fail_input(error, "%s", runner->missing);
+        return NULL;
+    }
+    install->python = g_strdup(runner->python->path);
     return g_steal_pointer(&install);
+}
+
+installation *installation_open(const char *prefix, GError **error) {
+    return open_prefix(prefix, NULL, error);
+}
+
+installation *installation_open_on_python(const char *python, GError **error) {
+    return open_prefix(NULL, python, error);
 }
 
 void installation_free(installation *install) {

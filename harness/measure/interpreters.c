@@ -323,7 +323,7 @@ static void remove_unused_entries(const char *entry) {
 static char *cached_module(const module_build *self, GError **error) {
     g_autofree char *entry = cache_entry(self);
     g_autofree char *path = g_strconcat(entry, "/", self->name, ".so", NULL);
-    g_utime(entry, NULL);
+    utimensat(AT_FDCWD, entry, NULL, 0);
     if (access(path, R_OK) == 0)
         return g_steal_pointer(&path);
     g_autofree char *lock_path = g_strconcat(path, ".lock", NULL);

@@ -73,10 +73,16 @@ results_run *measure_describe(const measure_plan *plan) {
     for (guint i = 0; i < plan->arms->len; i++)
         arm_store(plan->arms->pdata[i], run);
     arms_store_environment(plan->arms, run);
+    arms_store_differences(plan->arms, plan->jobs, run);
     inputs_describe(plan->jobs, run);
     for (guint i = 0; i < plan->jobs->len; i++) {
         const job *work = plan->jobs->pdata[i];
-        results_set_text(&results_add_workload(run, work->name)->summary, work->workload->summary);
+        const workload_info *facts = work->workload;
+        results_workload *entry = results_add_workload(run, work->name);
+        results_set_text(&entry->summary, facts->summary);
+        entry->threaded = facts->threaded;
+        entry->headline =
+            !facts->no_headline && !facts->threaded && !facts->hidden && !facts->reads_trace;
     }
     return run;
 }

@@ -54,7 +54,7 @@ bool arm_runs(const arm *self, const job *work) {
 }
 
 bool arms_count_alike(const arm *a, const arm *b) {
-    if (a->install != b->install || a->is_cpython != b->is_cpython ||
+    if (a->install != b->install || a->runner->python != b->runner->python ||
         a->core_settings->len != b->core_settings->len)
         return false;
     for (guint i = 0; i < a->core_settings->len; i++)

@@ -31,22 +31,14 @@ static char *find_library(const installation *install, const char *name) {
     return strchr(name, '/') == NULL ? search_loader(install, name) : NULL;
 }
 
-static gboolean is_built_in(const installation *install, const char *name) {
-    for (guint i = 0; i < install->runners->len; i++) {
-        const runner_info *runner = install->runners->pdata[i];
-        if (strcmp(runner->backend, name) == 0 || named_texts_find(runner->presets, name) != NULL)
-            return TRUE;
-    }
-    return g_str_has_suffix(name, "-nofreelist");
-}
-
 static gboolean add_allocator(const installation *install, const char *spec, GPtrArray *list,
                               GError **error) {
     g_auto(GStrv) parts = g_strsplit(spec, "=", 2);
-    if (g_strv_length(parts) != 2 || *parts[1] == '\0' ||
-        !g_regex_match_simple("^[A-Za-z0-9][A-Za-z0-9_.+-]*\\z", parts[0], 0, 0))
-        return fail_input(error, "write NAME=LIB.so, with a name of letters, digits and _.+-");
-    if (is_built_in(install, parts[0]) || named_texts_find(list, parts[0]) != NULL)
+    if (g_strv_length(parts) != 2 || *parts[1] == '\0')
+        return fail_input(error, "write NAME=LIB.so");
+    if (!installation_check_new_name(install, parts[0], error))
+        return FALSE;
+    if (named_texts_find(list, parts[0]) != NULL)
         return fail_input(error, "the name '%s' is taken; choose another", parts[0]);
     g_autofree char *library = find_library(install, parts[1]);
     if (library == NULL)

@@ -110,6 +110,8 @@ static void merge_context(results_run *merged, const GPtrArray *shards) {
 static void merge_arm(results_run *merged, const GPtrArray *shards, const results_arm *arm) {
     results_arm *copy = results_add_arm(merged, arm->name);
     results_set_text(&copy->family, arm->family);
+    results_set_text(&copy->python, arm->python);
+    results_set_text(&copy->build, arm->build);
     results_set_text(&copy->settings, arm->settings);
     results_set_text(&copy->checksum_class, arm->checksum_class);
     results_set_text(&copy->missing, arm->missing);
@@ -139,12 +141,15 @@ static bool add_workload(results_run *merged, const results_file *shard, guint i
     if (results_find_workload(merged, workload->name) != NULL)
         return fail_input(error, "%s: the workload '%s' is in another shard too", shard->path,
                           workload->name);
-    results_set_text(&results_add_workload(merged, workload->name)->summary, workload->summary);
+    results_workload *copy = results_add_workload(merged, workload->name);
+    results_set_text(&copy->summary, workload->summary);
+    copy->headline = workload->headline;
+    copy->threaded = workload->threaded;
     return true;
 }
 
 static bool is_threaded(const results_run *run, guint workload) {
-    return g_str_has_prefix(results_workload_at(run, workload)->name, "threads/");
+    return results_workload_at(run, workload)->threaded;
 }
 
 /* Workloads were dealt in turn, so picking them up in turn restores their order. The threaded ones

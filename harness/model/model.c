@@ -25,6 +25,8 @@ static void free_arm(void *data) {
     g_free(arm->name);
     g_free(arm->family);
     g_free(arm->version);
+    g_free(arm->python);
+    g_free(arm->build);
     g_free(arm->settings);
     g_free(arm->checksum_class);
     g_free(arm->missing);
@@ -202,11 +204,21 @@ results_arm *results_add_arm(results_run *run, const char *name) {
     return arm;
 }
 
+/* For results that do not say: the facts of the first release's workloads. */
+static void assume_facts(results_workload *workload) {
+    static const char *const groups[] = {"create", "hash", "compare", "set", "heap", "keys", NULL};
+    g_autofree char *group = results_group_of(workload->name);
+    workload->headline =
+        g_strv_contains(groups, group) && !g_str_has_prefix(workload->name, "set/batch/");
+    workload->threaded = g_str_has_prefix(workload->name, "threads/");
+}
+
 results_workload *results_add_workload(results_run *run, const char *name) {
     results_workload *workload = results_find_workload(run, name);
     if (workload == NULL) {
         workload = g_new0(results_workload, 1);
         results_set_text(&workload->name, name);
+        assume_facts(workload);
         g_ptr_array_add(run->workloads, workload);
         g_hash_table_insert(run->index->workloads, workload->name, workload);
     }

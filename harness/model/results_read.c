@@ -49,6 +49,8 @@ static bool read_arm(results_run *run, json_object *item, GError **error) {
     results_arm *arm = results_add_arm(run, name);
     return read_text(item, "family", &arm->family, error) &&
            read_text(item, "version", &arm->version, error) &&
+           read_text(item, "python", &arm->python, error) &&
+           read_text(item, "build", &arm->build, error) &&
            read_text(item, "settings", &arm->settings, error) &&
            read_flag(item, "freelists", &arm->freelists, error) &&
            read_text(item, "checksum_class", &arm->checksum_class, error) &&
@@ -58,8 +60,12 @@ static bool read_arm(results_run *run, json_object *item, GError **error) {
 
 static bool read_workload(results_run *run, json_object *item, GError **error) {
     const char *name;
-    return read_name(item, "name", &name, error) &&
-           read_text(item, "summary", &results_add_workload(run, name)->summary, error);
+    if (!read_name(item, "name", &name, error))
+        return false;
+    results_workload *workload = results_add_workload(run, name);
+    return read_text(item, "summary", &workload->summary, error) &&
+           read_flag(item, "headline", &workload->headline, error) &&
+           read_flag(item, "threaded", &workload->threaded, error);
 }
 
 static bool read_note(results_run *run, json_object *item, GError **error) {

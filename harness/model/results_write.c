@@ -20,6 +20,8 @@ static json_object *arm_to_json(const void *data) {
     json_add_text(object, "name", arm->name);
     json_add_text(object, "family", arm->family);
     json_add_text(object, "version", arm->version);
+    json_add_text(object, "python", arm->python);
+    json_add_text(object, "build", arm->build);
     json_add_text(object, "settings", arm->settings);
     json_object_object_add(object, "freelists", json_object_new_boolean(arm->freelists));
     json_add_text(object, "checksum_class", arm->checksum_class);
@@ -33,6 +35,8 @@ static json_object *workload_to_json(const void *data) {
     json_object *object = json_object_new_object();
     json_add_text(object, "name", workload->name);
     json_add_text(object, "summary", workload->summary);
+    json_object_object_add(object, "headline", json_object_new_boolean(workload->headline));
+    json_object_object_add(object, "threaded", json_object_new_boolean(workload->threaded));
     return object;
 }
 

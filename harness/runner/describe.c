@@ -99,6 +99,8 @@ static void print_workloads(void) {
         begin_entry(i == 0, workload->name, workload->summary != NULL ? workload->summary : "");
         for (size_t f = 0; f < sizeof flag_names / sizeof *flag_names; f++)
             print_flag(flag_names[f].name, workload->flags & flag_names[f].flag);
+        if (wl_workload_difference(workload) != NULL)
+            json_print_field("difference", wl_workload_difference(workload));
         putchar('}');
     }
 }

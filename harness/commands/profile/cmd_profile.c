@@ -42,8 +42,9 @@ static bool read_request(int argc, char **argv, measure_request *request, GError
     plan->kinds = PASS_FIXED;
     plan->own_rounds = request->options.rounds > 0 ? request->options.rounds : DEFAULT_ROUNDS;
     plan->options.seconds = DEFAULT_SECONDS;
+    g_autofree char *arms = arm_extras_pythons_or(&request->extras, RESULTS_REFERENCE_ARM);
     return cli_parse_number("--seconds", seconds, 0.01, 60, &plan->options.seconds, error) &&
-           measure_request_choose_arms(request, RESULTS_REFERENCE_ARM, error) &&
+           measure_request_choose_arms(request, arms, error) &&
            measure_request_choose_jobs(request, NULL, error) &&
            check_choice(request->arms, request->jobs, error);
 }
@@ -94,6 +95,7 @@ const cli_command cmd_profile = {
               [OPTION_KEYS] = "Profile the keys workloads on this file",
               [OPTION_TRACE] = USUAL_HELP,
               [OPTION_ALLOCATOR] = "Make an arm NAME, to use in --arms",
+              [OPTION_PYTHON] = "Make an arm NAME, which is profiled if there is no --arms",
               [OPTION_ROUNDS] = "Processes that share the sampling time (default: 4)",
               [OPTION_SCALE] = USUAL_HELP,
               [OPTION_OUT] = USUAL_HELP},

@@ -41,7 +41,11 @@ static void add_arms(document *doc, const results_run *run) {
             table_cell(table, CELL_MUTED, "%s", arm->missing);
             continue;
         }
-        table_cell(table, CELL_PLAIN, "%s", arm->version != NULL ? arm->version : "");
+        const char *version = arm->version != NULL ? arm->version : "";
+        if (arm->python != NULL && arm->build != NULL)
+            table_cell(table, CELL_PLAIN, "%s, %s, at %s", version, arm->build, arm->python);
+        else
+            table_cell(table, CELL_PLAIN, "%s", version);
         bool tuned = arm->settings != NULL && arm->settings[0] != '\0';
         table_cell(table, tuned ? CELL_PLAIN : CELL_MUTED, "%s",
                    tuned ? arm->settings : "defaults");

@@ -174,16 +174,10 @@ GPtrArray *survey_large(const survey *self, const GPtrArray *workloads) {
     return reaching(self, workloads, METRIC_PEAK_RSS, LARGE_PEAK_BYTES);
 }
 
-static bool is_like_for_like(const results_workload *workload) {
-    static const char *const groups[] = {"create", "hash", "compare", "set", "heap", "keys", NULL};
-    g_autofree char *group = results_group_of(workload->name);
-    return g_strv_contains(groups, group) && !g_str_has_prefix(workload->name, "set/batch/");
-}
-
 GPtrArray *survey_like_for_like(const survey *self, const GPtrArray *workloads) {
     GPtrArray *chosen = g_ptr_array_new();
     for (guint i = 0; i < workloads->len; i++)
-        if (is_like_for_like(results_find_workload(self->run, name_at(workloads, i))))
+        if (results_find_workload(self->run, name_at(workloads, i))->headline)
             g_ptr_array_add(chosen, workloads->pdata[i]);
     return chosen;
 }

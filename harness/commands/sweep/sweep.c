@@ -147,8 +147,10 @@ sweep *sweep_new(const installation *install, const char *request, const char *b
                     .install = install,
                     .extras = extras};
     self->is_capacity = sweep_is_capacity(self->setting);
+    g_autofree char *usual = arm_extras_pythons_or(
+        extras, owner_of(self) != NULL ? owner_of(self)->backend : RESULTS_REFERENCE_ARM);
     if (base_arms == NULL)
-        base_arms = owner_of(self) != NULL ? owner_of(self)->backend : RESULTS_REFERENCE_ARM;
+        base_arms = usual;
 
     g_autoptr(GPtrArray) bases = arms_prepare(install, base_arms, extras, NULL, error);
     if (bases == NULL || !(equals != NULL ? read_values(self, equals + 1, error)

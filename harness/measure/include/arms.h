@@ -11,6 +11,9 @@ typedef struct arm_extras {
     const char *const *allocators, *const *pythons, *const *hashes;
 } arm_extras;
 
+/* For a command that takes few arms by default: the user's pythons as a list, if there are any. */
+char *arm_extras_pythons_or(const arm_extras *extras, const char *otherwise);
+
 typedef struct arm {
     /* As typed. */
     char *name;
@@ -59,6 +62,10 @@ results_arm *arm_store(const arm *self, results_run *run);
 /* Warns of the inherited variables that the arms do not get, and records those that they do. */
 void arms_store_environment(const GPtrArray *arms, results_run *run);
 
+/* Says where an interpreter differs from the release that the core follows, and what it leaves out
+ * of `jobs`. */
+void arms_store_differences(const GPtrArray *arms, const GPtrArray *jobs, results_run *run);
+
 /* The shared object behind a backend's name or a user's allocator, as an absolute path. */
 char *arm_malloc_library(const installation *install, const char *name, const arm_extras *extras,
                          GError **error);
@@ -66,9 +73,10 @@ char *arm_malloc_library(const installation *install, const char *name, const ar
 /* Every arm that needs no settings, as named_text: `text` is why it is missing, or NULL. */
 GPtrArray *arms_offered(const installation *install, const arm_extras *extras, GError **error);
 
-/* Prepares a comma-separated list, or with NULL all that are offered. A user's allocator that the
- * list does not mention is added to it. Returns an array of arm. An arm that nobody named and that
- * cannot run goes into `left_out`, as named_text with the reason; if that is NULL, it is fatal. */
+/* Prepares a comma-separated list, or with NULL all that are offered. A user's allocator or
+ * python that the list does not mention is added to it. Returns an array of arm. An arm that nobody
+ * named and that cannot run goes into `left_out`, as named_text with the reason; if that is NULL,
+ * it is fatal. */
 GPtrArray *arms_prepare(const installation *install, const char *list, const arm_extras *extras,
                         GPtrArray *left_out, GError **error);
 

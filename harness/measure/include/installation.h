@@ -2,6 +2,7 @@
 #pragma once
 
 #include "arm_spec.h"
+#include "interpreters.h"
 
 typedef struct setting_info {
     /* Its name and help. It comes first, so named_texts_find searches a list of settings. */
@@ -16,7 +17,10 @@ typedef struct setting_info {
 typedef struct workload_info {
     char *name;
     char *summary;
+    /* How it means something else on this runner than on our core, or NULL. */
+    char *difference;
     gboolean own_process, cold, threaded, reads_keys, reads_trace, hidden, explains_memory;
+    bool no_headline;
 } workload_info;
 
 /* One runner, as it describes itself. */
@@ -32,6 +36,10 @@ typedef struct runner_info {
     /* A sentence for every result of it, or NULL. */
     char *caveat;
     bool is_interpreter;
+    /* The interpreter, if it is one and was found. */
+    interpreter *python;
+    /* What a user wrote to add it, or NULL. */
+    char *added_as;
     /* Its arm_trait bits under default settings, if it declares them. */
     bool declares_traits;
     unsigned traits;
@@ -45,9 +53,9 @@ typedef struct runner_info {
 typedef struct installation {
     char *libexec, *share;
     char *version, *commit, *compiler, *build_type;
-    /* The CPython 3.14 to use, or NULL; then the runner "cpython" says why. */
+    /* The CPython to use, or NULL; then the runner "cpython" says why. */
     char *python;
-    /* runner_info: one per backend, "preload" among them, then "cpython". */
+    /* runner_info: one per backend, "preload" among them, then "cpython", then users' pythons. */
     GPtrArray *runners;
 } installation;
 
@@ -56,11 +64,21 @@ const char *installation_own_prefix(void);
 
 /* Asks each runner under `prefix` to describe itself. NULL means our own prefix. */
 installation *installation_open(const char *prefix, GError **error);
+/* Our own prefix, with this executable behind the cpython arms. Its module is built like that of
+ * any other interpreter opened so. */
+installation *installation_open_on_python(const char *python, GError **error);
+/* Adds a runner for each NAME=PATH that it has not seen. What it had stays valid. */
+bool installation_add_pythons(const installation *install, const char *const *pythons,
+                              GError **error);
+/* Whether a user may give this name to an allocator or an interpreter. */
+bool installation_check_new_name(const installation *install, const char *name, GError **error);
 void installation_free(installation *install);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(installation, installation_free)
 
 /* NULL if there is no such backend. */
 const runner_info *installation_runner(const installation *install, const char *backend);
+/* What it is started with, before any setting. */
+GStrv runner_plain_environment(const runner_info *runner);
 /* One of the allocator's or of the objects'; NULL if absent. */
 const setting_info *runner_setting(const runner_info *runner, const char *name);
 const workload_info *runner_workload(const runner_info *runner, const char *name);

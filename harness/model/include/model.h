@@ -44,6 +44,8 @@ typedef struct {
     char *name;           /* as the user wrote it: "pymalloc:freelist.int=400" */
     char *family;         /* picks the colour: "pymalloc", "jemalloc", "cpython", a user's NAME */
     char *version;        /* of the allocator or interpreter */
+    char *python;         /* an interpreter's executable */
+    char *build;          /* what tells that interpreter from another of its version */
     char *settings;       /* "freelist.int=400:hash_cache=off" */
     char *checksum_class; /* arms of one class must give the same checksums */
     char *missing;        /* why the arm could not run, with the remedy; NULL if it ran */
@@ -54,6 +56,8 @@ typedef struct {
 typedef struct {
     char *name;
     char *summary; /* one line on what it does; may be NULL */
+    bool headline; /* it counts towards the headline against CPython */
+    bool threaded;
 } results_workload;
 
 typedef struct {
