@@ -1,6 +1,7 @@
 objbench_add_test(gate_verdict SOURCES test_verdict.c LIBRARIES objbench_compare_internals)
 objbench_add_test(gate_comparison SOURCES test_comparison.c LIBRARIES objbench_compare_internals)
 objbench_add_test(gate_readers SOURCES test_readers.c LIBRARIES objbench_compare_internals)
+objbench_add_test(gate_session SOURCES test_session.c LIBRARIES objbench_gate_internals)
 objbench_add_fuzzer(compare SOURCES fuzz_compare.c LIBRARIES objbench_compare_internals)
 
 objbench_add_script_test(gate_compare compare.sh)
