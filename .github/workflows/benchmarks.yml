@@ -20,7 +20,7 @@ jobs:
     runs-on: ubuntu-24.04
     timeout-minutes: 15
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v6
       - name: Check exact counts
         run: make gate OBJBENCH_PYTHON=none
 
@@ -29,7 +29,7 @@ jobs:
     runs-on: ubuntu-24.04
     timeout-minutes: 30
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v6
         with:
           # HEAD is the pull request merged into its base, and the first parent is that base.
           fetch-depth: 2
@@ -42,11 +42,24 @@ jobs:
         run: >-
           build/bin/objbench gate HEAD^1 build --out results/gate
           --threshold counts=off --threshold checksum=off
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v7
         if: ${{ !cancelled() }}
         with:
           name: gate
           path: results/gate
+
+  # Uses the action as another project would, on a command of ours.
+  action:
+    if: github.event_name == 'pull_request'
+    runs-on: ubuntu-24.04
+    timeout-minutes: 30
+    steps:
+      - uses: actions/checkout@v6
+      - uses: ./.github/actions/gate
+        with:
+          build: make OBJBENCH_PYTHON=none PACKAGES=skip
+          command: build/bin/objbench keys tests/keys/every_form.keys --json
+          options: --threshold instructions=5 --threshold time=off --threshold rss=off
 
   shard:
     if: github.event_name != 'pull_request'
@@ -57,8 +70,8 @@ jobs:
       matrix:
         shard: [1, 2, 3, 4]
     steps:
-      - uses: actions/checkout@v4
-      - uses: actions/setup-python@v5
+      - uses: actions/checkout@v6
+      - uses: actions/setup-python@v6
         with:
           python-version: "3.14"
       - name: Measure one shard
@@ -66,7 +79,7 @@ jobs:
           SHARD: ${{ matrix.shard }}
           SHARDS: ${{ strategy.job-total }}
         run: make bench ARGS="--shard $SHARD/$SHARDS --out results/shard"
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v7
         if: ${{ !cancelled() }}
         with:
           name: shard-${{ matrix.shard }}
@@ -79,8 +92,8 @@ jobs:
     runs-on: ubuntu-24.04
     timeout-minutes: 15
     steps:
-      - uses: actions/checkout@v4
-      - uses: actions/download-artifact@v4
+      - uses: actions/checkout@v6
+      - uses: actions/download-artifact@v8
         with:
           pattern: shard-*
           path: results/shards
@@ -89,7 +102,7 @@ jobs:
           make OBJBENCH_PYTHON=none
           find results/shards -name results.json \
             -exec build/bin/objbench report --out results/merged {} +
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v7
         if: ${{ !cancelled() }}
         with:
           name: report

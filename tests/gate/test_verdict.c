@@ -77,7 +77,9 @@ static void a_failed_control_clouds_all_but_large_changes(void **state) {
     assert_int_equal(gate_decide(noisy(15, 1), &biased, 10, 1).verdict, VERDICT_INCONCLUSIVE);
     assert_int_equal(gate_decide(noisy(0, 1), &biased, 10, 1).verdict, VERDICT_INCONCLUSIVE);
     assert_int_equal(gate_decide(noisy(50, 1), &biased, 10, 1).verdict, VERDICT_REGRESSED);
-    assert_int_equal(gate_decide(noisy(15, 1), &merely_noisy, 10, 1).verdict, VERDICT_REGRESSED);
+    assert_int_equal(gate_decide(noisy(20, 1), &merely_noisy, 10, 1).verdict, VERDICT_REGRESSED);
+    /* The change is taken to be no steadier than the control. */
+    assert_int_equal(gate_decide(noisy(15, 1), &merely_noisy, 10, 1).verdict, VERDICT_INCONCLUSIVE);
 }
 
 static void a_count_that_differs_by_one_has_changed(void **state) {

@@ -77,6 +77,9 @@ gate_decision gate_decide(shift change, const shift *control, double limit, doub
     double bias = bias_of(control, limit);
     decision.control_failed = bias > 0;
     decision.margin = shift_margin(change, GATE_TAIL);
+    /* Most false alarms come from a few samples that agree by luck. The control's seldom do too. */
+    if (control != NULL && !change.bounded)
+        change.error = fmax(change.error, control->error);
     decision.detectable = bias + fmax(limit, limit / 2 + shift_margin(change, GATE_TAIL / chances));
 
     if (fabs(change.value) > decision.detectable)

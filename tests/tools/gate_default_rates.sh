@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
-# Usage: tests/gate/measure_rates.sh [BUILD_FOLDER [OUT_FOLDER]]
-# Measures how often the two-sided gate raises a false alarm, and how often it catches each of three
+# Usage: tests/tools/gate_default_rates.sh [BUILD_FOLDER [OUT_FOLDER]]
+# Measures how often the gate, at its default thresholds, raises a false alarm and catches each of three
 # planted regressions, with the other cores kept busy. Exits 1 if a target is missed.
 #   SAME_TRIALS, PLANTED_TRIALS  how many runs (40 and 10)
 #   WORKLOADS                    what is gated; the regressions are sized on the first
@@ -9,7 +9,7 @@ set -euo pipefail
 export LC_ALL=C
 unset GITHUB_STEP_SUMMARY
 # shellcheck source=tests/gate/plant.sh
-source "$(dirname "$0")/plant.sh"
+source "$(dirname "$0")/../gate/plant.sh"
 
 build=$(realpath "${1:-build}")
 out=${2:-results/gate-rates}
