@@ -49,7 +49,7 @@ done
 expect_equal "$(head -1 step.md)" "earlier text"
 expect_equal "$(xmllint --xpath 'concat(count(//testcase), " ", count(//failure), " ",
     count(//skipped), " ", //testsuite/@failures)' "$out/junit.xml")" "9 2 4 2"
-command -v gnuplot >/dev/null || skip "no gnuplot"
+need_gnuplot
 xmllint --noout --nonet "$out/changes-time.svg"
 expect_text "$out/changes-time.svg" tiny
 
@@ -177,3 +177,16 @@ for other in "b.json programs" "paced.json paces of replay"; do
     expect_text stdout "The ${other#* } differ"
     expect_text stdout "Not judged"
 done
+
+# One reading of RSS after freeing proves nothing on an arm that purges on a timer, whichever part of
+# it does.
+[[ -x $BUILD_DIR/libexec/objbench/objbench-run-jemalloc ]] || skip "no jemalloc"
+expect_status 0 objbench run --quick --measure memory --workloads create/tuple/3 --out purging \
+    --arms pymalloc,jemalloc,pymalloc:beneath=jemalloc,pymalloc:purge_pools_ms=100
+jq '.rows[].metrics |= (.after_free_rss_bytes |= map(. + 8e6) | .peak_rss_bytes |= map(. + 8e6))' \
+    purging/results.json >kept.json
+expect_status 1 objbench compare purging kept.json --threshold peak_rss=off --out kept
+expect_json kept/verdicts.json '[.rows[] | select(.metric == "after_free_rss") | {(.arm): .verdict}]
+    | add == {pymalloc: "regressed", jemalloc: "inconclusive",
+              "pymalloc:beneath=jemalloc": "inconclusive",
+              "pymalloc:purge_pools_ms=100": "inconclusive"}'

@@ -23,6 +23,10 @@ expect_json padded/verdicts.json '.rows[] | select(.metric == "peak_rss").measur
 expect_status 0 "${gate[@]}" padded.so "$BUILD_DIR" --threshold instructions=off \
     --threshold after_free_rss=off --out mixed
 expect_verdict mixed $heap peak_rss improved
+plant hoarding.so startup
+expect_status 1 "${gate[@]}" sound.so hoarding.so --threshold instructions=off --out hoarding
+expect_verdict hoarding $heap startup_rss regressed
+expect_no_text stdout improved
 expect_status 3 "${gate[@]}" sound.so crashing.so --out crashing
 expect_verdict crashing $heap "" failed
 expect_status 2 "${gate[@]}" sound.so absent.so --out absent

@@ -1,6 +1,8 @@
 /* glibc's malloc with one flaw planted in every PERIOD-th call. Build it with -DFLAW=<function>
  * and -DPERIOD=<calls>. Counting down costs the same whatever the flaw, so two builds differ by
  * the flaw alone. For one thread only. */
+#include <dlfcn.h>
+#include <malloc.h>
 #include <signal.h>
 #include <stddef.h>
 #include <sys/mman.h>
@@ -39,8 +41,31 @@ size_t flaw_crash(void) {
     return (size_t)raise(SIGSEGV);
 }
 
+/* Takes memory as the process starts, from which later blocks are served with no growth. */
+size_t flaw_startup(void) {
+    return 0;
+}
+
 static long calls_left = PERIOD;
 static size_t (*volatile const flaw)(void) = FLAW;
+
+__attribute__((constructor)) static void start(void) {
+    enum { HOARD_BYTES = 32 << 20 };
+    if (flaw != flaw_startup)
+        return;
+    mallopt(M_MMAP_MAX, 0);
+    mallopt(M_TRIM_THRESHOLD, 2 * HOARD_BYTES);
+    volatile char *hoard = __libc_malloc(HOARD_BYTES);
+    for (size_t i = 0; i < HOARD_BYTES; i += 1024)
+        hoard[i] = 1;
+    __libc_free((void *)hoard);
+}
+
+/* Like most allocators, the one that hoards cannot be asked to give back. */
+int malloc_trim(size_t pad) {
+    int (*glibcs)(size_t) = dlsym(RTLD_NEXT, "malloc_trim");
+    return flaw != flaw_startup && glibcs(pad);
+}
 
 void *malloc(size_t size) {
     if (--calls_left > 0)

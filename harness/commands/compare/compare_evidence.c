@@ -96,6 +96,12 @@ static bool is_one_whole_number(const results_row *row, const char *key) {
     return range.bounded && range.error == 0 && range.value == floor(range.value);
 }
 
+/* Threads and random seeds can move a whole program's count of instructions. */
+static bool is_steady(const results_row *row, const char *key) {
+    shift range = centre_of(row, (selection){.key = key, .bounded = true});
+    return !(range.error > 0.001 * range.value);
+}
+
 static bool repeats(const results_row *old, const results_row *new, const gate_metric *metric) {
     /* A run reads RSS once, since it mostly repeats to within the floor. */
     if (metric->kind == KIND_RSS)
@@ -105,6 +111,8 @@ static bool repeats(const results_row *old, const results_row *new, const gate_m
     if (metric->kind == KIND_COUNTER)
         return is_one_whole_number(old, metric->key) && is_one_whole_number(new, metric->key) &&
                !g_str_has_suffix(metric->name, "_per_second");
+    if (metric->kind == KIND_INSTRUCTIONS)
+        return is_steady(old, metric->key) && is_steady(new, metric->key);
     return metric->kind != KIND_TIME;
 }
 
@@ -137,6 +145,9 @@ evidence evidence_gather(const results_row *old, const results_row *new, const g
                       .old = timed ? exp(from) : from,
                       .new = timed ? exp(to) : to,
                       .change = change_of(old, new, wanted, paired)};
+    /* So that the two figures and the change between them tell one story. */
+    if (paired && timed && isfinite(found.change.value))
+        found.new = found.old * exp(found.change.value);
     if (paired) {
         const results_row *again = results_find_row(options->control, old->workload, old->arm);
         found.control = change_of(old, again, wanted, true);

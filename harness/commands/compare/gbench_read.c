@@ -60,6 +60,10 @@ static char *benchmark_name(json_object *entry, const char *name, const char *ag
     return g_strndup(name, strlen(name) - (g_str_has_suffix(name, suffix) ? strlen(suffix) : 0));
 }
 
+char *gbench_row_name(const char *name, guint use) {
+    return use == 1 ? g_strdup(name) : g_strdup_printf("%s #%u", name, use);
+}
+
 /* The library lets two benchmarks share a name. Their samples must stay apart. */
 static results_row *row_for(reader *self, json_object *entry, const char *name) {
     double family = json_member_number(entry, "family_index");
@@ -71,7 +75,7 @@ static results_row *row_for(reader *self, json_object *entry, const char *name) 
     if (row_name == NULL) {
         guint uses = GPOINTER_TO_UINT(g_hash_table_lookup(self->name_uses, name)) + 1;
         g_hash_table_insert(self->name_uses, g_strdup(name), GUINT_TO_POINTER(uses));
-        row_name = uses == 1 ? g_strdup(name) : g_strdup_printf("%s #%u", name, uses);
+        row_name = gbench_row_name(name, uses);
         g_hash_table_insert(self->row_names, g_steal_pointer(&key), row_name);
     }
     return results_add_row(self->run, row_name, FOREIGN_ARM);

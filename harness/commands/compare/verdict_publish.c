@@ -95,13 +95,13 @@ static void add_to_step_summary(const verdict_report *report, const char *path) 
     g_stat(path, &present);
     g_autofree char *text = verdict_summary(report, (gsize)MAX(0, SUMMARY_BYTES - present.st_size));
     if (text == NULL) {
-        fprintf(stderr, "objbench: GITHUB_STEP_SUMMARY is full, so nothing was added to it\n");
+        g_printerr("objbench: GITHUB_STEP_SUMMARY is full, so nothing was added to it\n");
         return;
     }
     FILE *file = fopen(path, "a");
     bool written = file != NULL && fprintf(file, "%s\n", text) > 0;
     if ((file != NULL && fclose(file) != 0) || !written)
-        fprintf(stderr, "objbench: cannot add to GITHUB_STEP_SUMMARY, '%s': %s\n", path,
+        g_printerr("objbench: cannot add to GITHUB_STEP_SUMMARY, '%s': %s\n", path,
                 g_strerror(errno));
 }
 

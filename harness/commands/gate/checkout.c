@@ -17,8 +17,7 @@ void checkout_source_clear(checkout_source *source) {
     g_free(source->folder);
 }
 
-/* Returns what the command printed. */
-static GString *output_of(const char *const *argv, const char *directory,
+GString *checkout_output(const char *const *argv, const char *directory,
                           const char *const *environment, GError **error) {
     child_request request = {.argv = argv,
                              .directory = directory,
@@ -42,18 +41,18 @@ static GString *output_of(const char *const *argv, const char *directory,
 
 bool checkout_run(const char *const *argv, const char *directory, const char *const *environment,
                   GError **error) {
-    g_autoptr(GString) output = output_of(argv, directory, environment, error);
+    g_autoptr(GString) output = checkout_output(argv, directory, environment, error);
     return output != NULL;
 }
 
 static char *line_of(const char *const *argv, const char *directory, GError **error) {
-    GString *output = output_of(argv, directory, NULL, error);
+    GString *output = checkout_output(argv, directory, NULL, error);
     return output != NULL ? g_strchomp(g_string_free(output, false)) : NULL;
 }
 
 /* The entries of output that ends each with a NUL. */
 static GPtrArray *entries_of(const char *const *argv, const char *directory, GError **error) {
-    g_autoptr(GString) output = output_of(argv, directory, NULL, error);
+    g_autoptr(GString) output = checkout_output(argv, directory, NULL, error);
     GPtrArray *entries = output != NULL ? g_ptr_array_new_with_free_func(g_free) : NULL;
     for (gsize at = 0; output != NULL && at < output->len; at += strlen(output->str + at) + 1)
         g_ptr_array_add(entries, g_strdup(output->str + at));

@@ -17,6 +17,10 @@ void checkout_source_clear(checkout_source *source);
 bool checkout_run(const char *const *argv, const char *directory, const char *const *environment,
                   GError **error);
 
+/* The same, and returns what it printed. */
+GString *checkout_output(const char *const *argv, const char *directory,
+                         const char *const *environment, GError **error);
+
 /* The commit that `ref` names in the repository around the current folder. */
 char *checkout_resolve_ref(const char *ref, GError **error);
 /* The top of that repository, or NULL. */

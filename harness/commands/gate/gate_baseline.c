@@ -5,7 +5,6 @@
 #include "measure.h"
 
 #include <glib/gstdio.h>
-#include <stdio.h>
 
 /* Without freelists, every object that is made shows as a call. */
 #define DEFAULT_ARMS RESULTS_REFERENCE_ARM "," RESULTS_REFERENCE_ARM "-nofreelist"
@@ -15,11 +14,11 @@ static GPtrArray *choose_arms(const installation *install, const baseline *store
     g_autoptr(GString) list = g_string_new(asked);
     for (guint i = 0; asked == NULL && i < stored->counts->arms->len; i++)
         g_string_append_printf(list, "%s,", results_arm_at(stored->counts, i)->name);
-    g_autoptr(GPtrArray) arms = arms_resolve(
-        install, asked != NULL || list->len > 0 ? list->str : DEFAULT_ARMS, NULL, error);
+    g_autoptr(GPtrArray) arms = arms_prepare(
+        install, asked != NULL || list->len > 0 ? list->str : DEFAULT_ARMS, NULL, NULL, error);
     for (guint i = 0; arms != NULL && i < arms->len; i++) {
         const arm *each = arms->pdata[i];
-        if (each->is_cpython) {
+        if (each->spec.is_interpreter) {
             (void)fail_input(error,
                              "a baseline cannot hold %s, whose counts depend on how it was "
                              "built; use 'objbench gate OLD NEW'",
@@ -111,6 +110,6 @@ bool gate_baseline_update(const baseline_request *request, GError **error) {
         return fail_input(error, "no workload is left for %s to cover", request->path);
     if (!baseline_write(updated, request->path, error))
         return false;
-    printf("Wrote %u row%s to %s\n", rows, format_plural(rows), request->path);
+    g_print("Wrote %u row%s to %s\n", rows, format_plural(rows), request->path);
     return true;
 }

@@ -3,7 +3,7 @@
 #include "format.h"
 #include "seconds.h"
 
-#include <stdio.h>
+#include <math.h>
 #include <string.h>
 
 enum {
@@ -76,7 +76,7 @@ static bool first_look(const course *self, gate_step step, GError **error) {
         if (is_wanted(self, step.kind, results_workload_at(run, i)->name))
             g_ptr_array_add(names, results_workload_at(run, i)->name);
     if (names->len > 0 && !self->plan->silent)
-        fprintf(stderr, "objbench: measuring %s of %u benchmark%s%s%s\n", noun_for(step.kind),
+        g_printerr("objbench: measuring %s of %u benchmark%s%s%s\n", noun_for(step.kind),
                 names->len, format_plural(names->len), *step.arm != '\0' ? " on " : "", step.arm);
     step.workloads = names;
     step.rounds = first_rounds(self, step.kind);
@@ -87,8 +87,8 @@ static bool is_in_doubt(const comparison_row *row, const gate_step *step) {
     if (row->verdict != VERDICT_INCONCLUSIVE || row->metric == NULL ||
         strcmp(row->arm, step->arm) != 0)
         return false;
-    /* A count that did not repeat will not be settled by more of them. */
-    if (row->metric->kind == KIND_INSTRUCTIONS && row->rechecked)
+    /* Counts are dear, and once they give an interval more of them hardly narrow it. */
+    if (row->metric->kind == KIND_INSTRUCTIONS && row->rechecked && !isnan(row->detectable))
         return false;
     return (row->metric->kind == KIND_COUNTER ? KIND_TIME : row->metric->kind) == step->kind;
 }
@@ -131,7 +131,7 @@ static bool recheck(const course *self, const comparison *so_far, gate_step step
         if (seconds_now() >= self->deadline_s && !(suspected && look < LATE_RECHECKS))
             break;
         if (at == 0 && !self->plan->silent)
-            fprintf(stderr, "objbench: measuring %s again for %u %s benchmark%s\n",
+            g_printerr("objbench: measuring %s again for %u %s benchmark%s\n",
                     noun_for(step.kind), names->len, suspected ? "suspected" : "undecided",
                     format_plural(names->len));
         g_autoptr(GPtrArray) some = g_ptr_array_new();

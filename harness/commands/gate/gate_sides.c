@@ -7,7 +7,6 @@
 #include "resources.h"
 #include "scratch.h"
 
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -79,7 +78,7 @@ static bool identify(gate_side *side, const char *typed, GError **error) {
 }
 
 static GStrv split_arms(const char *list) {
-    g_auto(GStrv) typed = g_strsplit(list, ",", -1);
+    g_auto(GStrv) typed = arm_list_split(list);
     g_autoptr(GPtrArray) names = g_ptr_array_new();
     for (char **name = typed; *name != NULL; name++)
         if (*g_strstrip(*name) != '\0' &&
@@ -121,7 +120,7 @@ static bool build_side(gate_sides *self, side_index index, const char *like, GEr
         side->prefix = g_strdup(old->prefix);
         return true;
     }
-    fprintf(stderr, "objbench: building %s from %s\n", side_name(index),
+    g_printerr("objbench: building %s from %s\n", side_name(index),
             side->source.commit != NULL ? side->source.commit : side->source.folder);
     g_autofree char *exported = g_strdup_printf("%s/%s-source", self->scratch, side_name(index));
     const char *source = side->source.commit != NULL ? exported : side->source.folder;
@@ -139,14 +138,17 @@ static bool build_side(gate_sides *self, side_index index, const char *like, GEr
 
 /* The arm "malloc" is the side's library or, on a side that is none, glibc. */
 static char *spec_on(const gate_side *side, const char *name, GError **error) {
-    size_t length = strcspn(name, "-:");
-    g_autofree char *base = g_strndup(name, length);
-    if (strcmp(base, "malloc") == 0 || strcmp(base, "glibc") == 0)
-        return g_strconcat(side->library != NULL ? "library" : "glibc", name + length, NULL);
+    g_auto(arm_spec) spec = {0};
+    if (!arm_spec_parse(&spec, name, error))
+        return NULL;
+    if (strcmp(spec.base, "malloc") == 0 || strcmp(spec.base, "glibc") == 0)
+        return g_strconcat(side->library != NULL ? "library" : "glibc", name + strlen(spec.base),
+                           NULL);
     if (side->library == NULL)
         return g_strdup(name);
-    if (strcmp(base, "pymalloc") == 0)
-        return g_strconcat(name, ":beneath=library", NULL);
+    /* A preset starts with the name of its backend. */
+    if (g_str_has_prefix(spec.base, "pymalloc"))
+        return arm_name_with(name, ARM_BENEATH, "library");
     (void)fail_input(error,
                      "the arm %s would not use %s; choose malloc, malloc-nofreelist or "
                      "pymalloc",
@@ -158,12 +160,11 @@ static bool resolve_arms(gate_sides *self, side_index index, GError **error) {
     const gate_side *side = &self->sides[index == SIDE_CONTROL ? SIDE_OLD : index];
     g_autofree char *library =
         side->library != NULL ? g_strconcat("library=", side->library, NULL) : NULL;
+    arm_extras extras = {.allocators = (const char *[]){library, NULL}};
     self->arms[index] = g_ptr_array_new_with_free_func((GDestroyNotify)arm_free);
     for (char **name = self->arm_names; *name != NULL; name++) {
         g_autofree char *spec = spec_on(side, *name, error);
-        arm *resolved =
-            spec != NULL ? arm_resolve(side->install, spec, (const char *[]){library, NULL}, error)
-                         : NULL;
+        arm *resolved = spec != NULL ? arm_prepare(side->install, spec, &extras, error) : NULL;
         if (resolved == NULL)
             return false;
         g_free(resolved->name);

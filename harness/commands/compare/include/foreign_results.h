@@ -21,6 +21,9 @@ bool pyperf_json_fits(json_object *root);
 /* Whether a benchmark's name says that it asked for another clock than CPU time. */
 bool gbench_uses_wall_clock(const char *name);
 
+/* The row of the benchmark that is number `use`, from 1, to have this name. Free with g_free. */
+char *gbench_row_name(const char *name, guint use);
+
 /* Each repetition is a sample, of CPU time unless `real_time` is set or the benchmark uses the wall
  * clock. Counters are under COUNTER_PREFIX. A skipped benchmark is a row with no metrics and no
  * error. NULL with a usage error that names `path` and the entry. */
