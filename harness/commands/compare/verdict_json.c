@@ -28,7 +28,7 @@ static json_object *valid_text(const char *text) {
 static json_object *row_to_json(const comparison_row *row) {
     json_object *entry = json_object_new_object();
     json_add_text(entry, "workload", row->workload);
-    json_add_text(entry, "arm", *row->arm != '\0' ? row->arm : NULL);
+    json_add_text(entry, "arm", comparison_shows_arm(row->arm) ? row->arm : NULL);
     json_add_text(entry, "metric", row->metric != NULL ? row->metric->name : NULL);
     json_add_text(entry, "verdict", verdict_name(row->verdict));
     json_add_text(entry, "reason", row->reason);

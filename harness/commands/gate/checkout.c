@@ -88,7 +88,7 @@ static bool is_clean_checkout_of(const checkout_source *tree, const checkout_sou
 }
 
 bool checkout_check_sides(const checkout_source *old, const checkout_source *new, char **same,
-                          char **warning, GError **error) {
+                          GPtrArray *warnings, GError **error) {
     bool has_ref = old->commit != NULL || new->commit != NULL;
     g_autofree char *head = has_ref ? checkout_resolve_ref("HEAD", NULL) : NULL;
     bool edits_left_out = old->commit != NULL && head != NULL &&
@@ -108,8 +108,8 @@ bool checkout_check_sides(const checkout_source *old, const checkout_source *new
                                 "%.12s.",
                                 head);
     } else if (edits_left_out) {
-        *warning = g_strdup("Your uncommitted edits are not in NEW. To include them, name the top "
-                            "of the working tree, such as `.`, as NEW.");
+        g_ptr_array_add(warnings, g_strdup("Your uncommitted edits are not in NEW. To include them, name the top "
+                            "of the working tree, such as `.`, as NEW."));
     }
     return true;
 }

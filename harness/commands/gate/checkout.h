@@ -27,10 +27,10 @@ char *checkout_resolve_ref(const char *ref, GError **error);
 char *checkout_top(void);
 
 /* Looks for signs that these are not the sides that the user meant. Either may be neither a commit
- * nor a folder. Fails for one commit twice beside uncommitted edits. Otherwise sets `same` if they
- * are one and the same, and `warning` if edits are left out; each is a sentence, to free. */
+ * nor a folder. Fails for one commit twice beside uncommitted edits. Otherwise sets `same` to a
+ * sentence, to free, if they are one and the same, and adds to `warnings` if edits are left out. */
 bool checkout_check_sides(const checkout_source *old, const checkout_source *new, char **same,
-                          char **warning, GError **error);
+                          GPtrArray *warnings, GError **error);
 
 /* Fills the new folder `into`. A commit comes with those of its submodules that are at hand. With
  * `to_build`, a folder comes without what an earlier build left, which may point back at it. */

@@ -1,5 +1,6 @@
 /* objbench gate: checks exact counts against a baseline, or measures two sides and judges them. */
 #include "gate_baseline.h"
+#include "gate_command.h"
 #include "gate_suite.h"
 #include "inputs.h"
 #include "judge_request.h"
@@ -7,6 +8,7 @@
 #include "results_json.h"
 #include "verdict_report.h"
 
+#include <glib/gstdio.h>
 #include <math.h>
 #include <string.h>
 
@@ -16,10 +18,13 @@ extern const cli_command cmd_gate;
 #define SUITE_SCALE 0.25
 #define SUITE_ROUNDS 8
 #define SUITE_BUDGET_S 180
+#define COMMAND_ROUNDS 4
+#define COMMAND_BUDGET_S 45
 
 typedef struct {
     judge_request judge;
     char *baseline, *timing;
+    GStrv builds;
     gboolean update;
     const char *old, *new;
 } gate_request;
@@ -28,6 +33,7 @@ static void gate_request_clear(gate_request *request) {
     judge_request_clear(&request->judge);
     g_free(request->baseline);
     g_free(request->timing);
+    g_strfreev(request->builds);
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(gate_request, gate_request_clear)
 
@@ -62,10 +68,10 @@ static exit_status check_baseline(const judge_request *judge, const baseline_req
 
 static exit_status run_baseline(const gate_request *request, GError **error) {
     const cli_options *given = &request->judge.shared;
-    if (given->keys != NULL || given->traces != NULL || given->scale > 0 || given->rounds > 0 ||
+    if (given->keys != NULL || given->traces != NULL || given->hashes != NULL || given->scale > 0 || given->rounds > 0 ||
         !isnan(given->budget_s) || !isnan(given->timeout_s) || given->quick ||
         request->timing != NULL)
-        return refuse("--keys, --trace, --scale, --rounds, --budget, --timeout, --timing and "
+        return refuse("--keys, --trace, --hash, --scale, --rounds, --budget, --timeout, --timing and "
                       "--quick are for two sides, not for --baseline",
                       error);
     baseline_request wanted = {request->baseline, given->workloads, given->arms, BASELINE_SCALE};
@@ -90,13 +96,13 @@ static gate_session plan_session(const gate_request *request, guint rounds, doub
 }
 
 static exit_status run_session(const gate_request *request, const gate_session *session,
-                               const gate_subject *subject, const char *warning, output_folder *out,
+                               const gate_subject *subject, const GPtrArray *warnings, output_folder *out,
                                GError **error) {
     g_autoptr(comparison) verdicts = gate_session_run(session, subject, error);
     if (verdicts == NULL)
         return EXIT_RUN_FAILED;
-    if (warning != NULL)
-        g_ptr_array_insert(verdicts->warnings, 0, g_strdup(warning));
+    for (guint i = 0; i < warnings->len; i++)
+        g_ptr_array_insert(verdicts->warnings, (gint)i, g_strdup(warnings->pdata[i]));
     const char *const names[SIDE_COUNT] = {"old.json", "new.json", "control.json"};
     for (side_index side = 0; side < SIDE_COUNT; side++) {
         char *text = results_to_text(subject->runs[side]);
@@ -135,7 +141,7 @@ static exit_status run_suite(const gate_request *request, timing_method timing, 
         gate_sides_identify(request->old, request->new, given->arms, error);
     g_autoptr(output_folder) out =
         sides != NULL ? output_folder_open(cmd_gate.kind, given->out, given->command, error) : NULL;
-    if (out == NULL || !gate_sides_prepare(sides, error))
+    if (out == NULL || !gate_sides_prepare(sides, (const char *const *)given->hashes, error))
         return EXIT_BAD_INPUT;
     g_autoptr(GPtrArray) owners = g_ptr_array_new_with_free_func((GDestroyNotify)g_ptr_array_unref);
     g_autoptr(GPtrArray) jobs =
@@ -155,7 +161,64 @@ static exit_status run_suite(const gate_request *request, timing_method timing, 
     gate_session session = plan_session(request, SUITE_ROUNDS, SUITE_BUDGET_S);
     session.judging.clock = "Time is CPU time, or wall time for threads.";
     session.judging.same_sides = sides->same;
-    return run_session(request, &session, gate_suite_subject(suite), sides->warning, out, error);
+    return run_session(request, &session, gate_suite_subject(suite), sides->warnings, out, error);
+}
+
+/* The usual dated folder is under the current one, which here may be the user's working tree. */
+static char *folder_outside(void) {
+    g_autoptr(GDateTime) now = g_date_time_new_now_local();
+    g_autofree char *stamp = g_date_time_format(now, "%Y-%m-%d_%H%M%S_%f");
+    return g_build_filename(g_get_user_cache_dir(), "objbench", "gates", stamp, NULL);
+}
+
+static exit_status judge_project(const gate_request *request, project *sides, timing_method timing,
+                                 const char *folder, GError **error) {
+    const cli_options *given = &request->judge.shared;
+    g_autoptr(output_folder) out = output_folder_open(cmd_gate.kind, folder, given->command, error);
+    if (out == NULL || !project_build(sides, error))
+        return EXIT_RUN_FAILED;
+    command_options options = {.timing = timing,
+                               .timeout_s = isnan(given->timeout_s) ? 0 : given->timeout_s,
+                               .workloads = given->workloads,
+                               .thresholds = request->judge.thresholds};
+    g_autoptr(gate_command) command = gate_command_new(sides, &options, error);
+    if (command == NULL)
+        return EXIT_RUN_FAILED;
+    gate_session session = plan_session(request, COMMAND_ROUNDS, COMMAND_BUDGET_S);
+    session.judging.clock = gate_command_clock(command);
+    session.judging.wall_clock_remedy = " Does NEW wait more, or use fewer cores?";
+    session.judging.same_sides = sides->same;
+    return run_session(request, &session, gate_command_subject(command), sides->warnings, out, error);
+}
+
+static exit_status run_project(const gate_request *request, const char *const *command,
+                               timing_method timing, GError **error) {
+    const cli_options *given = &request->judge.shared;
+    if (given->arms != NULL || given->keys != NULL || given->traces != NULL || given->hashes != NULL || given->scale > 0)
+        return refuse("--arms, --keys, --trace, --hash and --scale are for objbench's own workloads, not "
+                      "for a command",
+                      error);
+    project_request wanted = {
+        {request->old, request->new}, (const char *const *)request->builds, command};
+    g_autoptr(project) sides = project_identify(&wanted, error);
+    if (sides == NULL)
+        return EXIT_BAD_INPUT;
+    g_autofree char *outside =
+        given->out == NULL && project_holds_current_folder(sides) ? folder_outside() : NULL;
+    exit_status status =
+        judge_project(request, sides, timing, outside != NULL ? outside : given->out, error);
+    /* It goes only if it stayed empty. */
+    if (outside != NULL)
+        g_rmdir(outside);
+    return status;
+}
+
+/* How many words follow "--"; -1 without one. */
+static int count_command_words(int argc, char **argv) {
+    for (int i = 1; i < argc; i++)
+        if (strcmp(argv[i], "--") == 0)
+            return argc - i - 1;
+    return -1;
 }
 
 static int run(int argc, char **argv, GError **error) {
@@ -164,23 +227,35 @@ static int run(int argc, char **argv, GError **error) {
         {"baseline", 0, 0, G_OPTION_ARG_FILENAME, &request.baseline,
          "Check this build's exact counts against a file", "FILE"},
         {"update", 0, 0, G_OPTION_ARG_NONE, &request.update, "Rewrite the baseline instead", NULL},
+        {"build", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &request.builds,
+         "Build each side for COMMAND with this, without a shell; may repeat", "CMD"},
         {"timing", 0, 0, G_OPTION_ARG_FILENAME, &request.timing,
-         "'turns' (the default) runs the sides at once, in short turns; 'plain' one at a time",
+         "'turns' (the default) runs the sides at once, in short turns; 'plain' one at a time, for a command whose copies cannot run at once",
          "METHOD"},
         G_OPTION_ENTRY_NULL,
     };
     timing_method timing = TIMING_TURNS;
+    int words = count_command_words(argc, argv);
     if (!judge_request_parse(&cmd_gate, own, &argc, &argv, &request.judge, error) ||
         !timing_parse(request.timing, &timing, error))
         return EXIT_BAD_INPUT;
+    /* In `gate -- OLD NEW` the words are the sides. */
+    bool has_command = words > 0 && argc - words == 3;
+    if (request.builds != NULL && !has_command)
+        return refuse("--build needs a command: gate OLD NEW --build CMD -- COMMAND...", error);
     if (request.baseline != NULL && argc == 1)
         return run_baseline(&request, error);
-    if (request.baseline != NULL || request.update || argc != 3)
-        return refuse("gate takes either two sides, OLD NEW, or --baseline FILE [--update]", error);
+    if (request.baseline != NULL || request.update ||
+        !(has_command || (argc == 3 && (words < 0 || words == 2))))
+        return refuse("gate takes either two sides, OLD NEW [-- COMMAND...], or --baseline FILE "
+                      "[--update]",
+                      error);
     if (request.judge.shared.rounds > 0 && request.judge.shared.rounds < GATE_FEWEST_SAMPLES)
         return refuse("--rounds must be at least " G_STRINGIFY(GATE_FEWEST_SAMPLES), error);
     request.old = argv[1];
     request.new = argv[2];
+    if (has_command)
+        return run_project(&request, (const char *const *)argv + 3, timing, error);
     return run_suite(&request, timing, error);
 }
 
@@ -191,21 +266,25 @@ static results_run *adopt(json_object *root, const char *path, GError **error) {
 const cli_command cmd_gate = {
     .name = "gate",
     .order = 50,
-    .operands = "[OLD NEW]",
+    .operands = "[OLD NEW [-- COMMAND...]]",
     .summary = "Fail if a change costs time, instructions, memory or calls\n\n"
-               "A side is a git ref, a build, install or source folder, or an allocator's .so.",
+               "A side is a git ref, a build, install or source folder, an allocator's .so or a python.\n"
+ "With a command, it is a git ref or a folder of your own project.",
     .examples = "  objbench gate --baseline results/baseline.json\n"
                 "  objbench gate main HEAD\n"
                 "  objbench gate HEAD build --workloads 'set/*' --threshold 'time:set/*=15'\n"
-                "  objbench gate ./libmine-1.so ./libmine-2.so --arms malloc-nofreelist\n",
+                "  objbench gate ./libmine-1.so ./libmine-2.so --arms malloc-nofreelist\n"
+"  objbench gate cpython-main/python cpython-patched/python\n"
+"  objbench gate main . --build make --threshold time=3 -- ./tool input.txt\n",
     .takes = {[OPTION_ARMS] = "Judge only these arms",
-              [OPTION_WORKLOADS] = "Judge only these workloads",
+              [OPTION_WORKLOADS] = "Judge only these workloads, or benchmarks of COMMAND",
               [OPTION_KEYS] = USUAL_HELP,
               [OPTION_TRACE] = USUAL_HELP,
+              [OPTION_HASH] = "Let --arms name this hash as a value of tuple_hash or str_hash",
               [OPTION_QUICK] = "Smaller sizes, fewer rounds, less budget",
-              [OPTION_ROUNDS] = "Timed rounds before any is measured again (8)",
+              [OPTION_ROUNDS] = "Timed rounds before any is measured again (8; 4 for a command)",
               [OPTION_SCALE] = "Multiply the sizes of large workloads (0.25)",
-              [OPTION_BUDGET] = "After this long, measure only suspects again (180)",
+              [OPTION_BUDGET] = "After this long, measure only suspects again (180; 45 for a command)",
               [OPTION_TIMEOUT] = USUAL_HELP,
               [OPTION_OUT] = JUDGE_OUT_HELP},
     .kind = &(const result_kind){.name = "gate",

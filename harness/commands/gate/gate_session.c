@@ -77,7 +77,7 @@ static bool first_look(const course *self, gate_step step, GError **error) {
             g_ptr_array_add(names, results_workload_at(run, i)->name);
     if (names->len > 0 && !self->plan->silent)
         g_printerr("objbench: measuring %s of %u benchmark%s%s%s\n", noun_for(step.kind),
-                names->len, format_plural(names->len), *step.arm != '\0' ? " on " : "", step.arm);
+                names->len, format_plural(names->len), comparison_shows_arm(step.arm) ? " on " : "", comparison_shows_arm(step.arm) ? step.arm : "");
     step.workloads = names;
     step.rounds = first_rounds(self, step.kind);
     return names->len == 0 || take_step(self, step, error);

@@ -95,10 +95,11 @@ bool gate_sides_share_a_build(const gate_sides *self) {
 gate_sides *gate_sides_identify(const char *old, const char *new, const char *arms,
                                 GError **error) {
     g_autoptr(gate_sides) self = g_new0(gate_sides, 1);
+    self->warnings = g_ptr_array_new_with_free_func(g_free);
     if (!identify(&self->sides[SIDE_OLD], old, error) ||
         !identify(&self->sides[SIDE_NEW], new, error) ||
         !checkout_check_sides(&self->sides[SIDE_OLD].source, &self->sides[SIDE_NEW].source,
-                              &self->same, &self->warning, error))
+                              &self->same, self->warnings, error))
         return NULL;
     bool library = gate_sides_share_a_build(self);
     self->arm_names = split_arms(arms != NULL ? arms : library ? "malloc" : RESULTS_REFERENCE_ARM);
@@ -160,7 +161,7 @@ static bool resolve_arms(gate_sides *self, side_index index, GError **error) {
     const gate_side *side = &self->sides[index == SIDE_CONTROL ? SIDE_OLD : index];
     g_autofree char *library =
         side->library != NULL ? g_strconcat("library=", side->library, NULL) : NULL;
-    arm_extras extras = {.allocators = (const char *[]){library, NULL}};
+    arm_extras extras = {.allocators = (const char *[]){library, NULL}, .hashes = self->hashes};
     self->arms[index] = g_ptr_array_new_with_free_func((GDestroyNotify)arm_free);
     for (char **name = self->arm_names; *name != NULL; name++) {
         g_autofree char *spec = spec_on(side, *name, error);
@@ -203,7 +204,8 @@ static bool runs_the_same_files(const gate_sides *self) {
     return true;
 }
 
-bool gate_sides_prepare(gate_sides *self, GError **error) {
+bool gate_sides_prepare(gate_sides *self, const char *const *hashes, GError **error) {
+    self->hashes = hashes;
     const char *like = self->sides[SIDE_OLD].prefix != NULL ? self->sides[SIDE_OLD].prefix
                                                             : self->sides[SIDE_NEW].prefix;
     like = like != NULL ? like : installation_own_prefix();
@@ -235,7 +237,7 @@ void gate_sides_free(gate_sides *self) {
     }
     g_strfreev(self->arm_names);
     g_free(self->same);
-    g_free(self->warning);
+    g_ptr_array_unref(self->warnings);
     scratch_folder_remove(self->scratch);
     g_free(self);
 }

@@ -18,16 +18,18 @@ typedef struct {
     /* The arms as the user names them, and for each side an array of arm in that order. */
     GStrv arm_names;
     GPtrArray *arms[SIDE_COUNT];
+    const char *const *hashes;
     /* A temporary folder, which goes when this does. */
     char *scratch;
     /* As checkout_check_sides gives them. */
-    char *same, *warning;
+    char *same;
+    GPtrArray *warnings;
 } gate_sides;
 
 /* Finds out what each side is, without building anything. `arms` may be NULL. */
 gate_sides *gate_sides_identify(const char *old, const char *new, const char *arms, GError **error);
-/* Builds what needs building, and resolves the arms. */
-bool gate_sides_prepare(gate_sides *self, GError **error);
+/* Builds what needs building, and resolves the arms. `hashes` are users' NAME=LIB.so, or NULL. */
+bool gate_sides_prepare(gate_sides *self, const char *const *hashes, GError **error);
 void gate_sides_free(gate_sides *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(gate_sides, gate_sides_free)
 

@@ -7,6 +7,14 @@
 #include "gate_verdict.h"
 #include "model.h"
 
+/* The one arm of a gated command. */
+#define COMMAND_ARM "(command)"
+
+/* Whether a reader needs this arm's name. The one arm of another tool's results has none. */
+static inline bool comparison_shows_arm(const char *arm) {
+    return *arm != '\0' && !g_str_equal(arm, COMMAND_ARM);
+}
+
 typedef struct {
     const gate_thresholds *thresholds;
     /* Comma-separated globs of what to judge; NULL for all. */

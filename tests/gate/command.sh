@@ -1,0 +1,106 @@
+#!/usr/bin/env bash
+# Usage: command.sh C_COMPILER CXX_COMPILER
+# objbench gate OLD NEW -- COMMAND, on changes too large for noise to hide.
+# shellcheck source=tests/support/lib.sh
+source "$SOURCE_DIR/tests/support/lib.sh"
+# shellcheck source=tests/gate/verdicts.sh
+source "$SOURCE_DIR/tests/gate/verdicts.sh"
+# shellcheck source=tests/gate/word_count.sh
+source "$SOURCE_DIR/tests/gate/word_count.sh"
+export CC=$1 CXX=$2 TMPDIR=$PWD/tmp XDG_CACHE_HOME=$PWD/cache
+command -v valgrind >/dev/null || skip "no valgrind"
+mkdir tmp
+git init -q "my project"
+# gate STATUS ARGUMENT...: from the project's folder, with the output beside it.
+gate() { expect_status "$1" env -C "my project" objbench gate "${@:2}"; }
+untimed=(--threshold time=off --threshold instructions=off)
+lenient=(--threshold time=10000 --threshold rss=off --threshold instructions=off --rounds 3 --budget 0)
+
+cp "$word_count_source" "my project"
+echo words >"my project/.gitignore"
+echo "* export-ignore" >"my project/.gitattributes"
+commit() {
+    echo "$2" >"my project/flags"
+    git -C "my project" add .
+    git -C "my project" -c user.name=test -c user.email=test@example.org -c commit.gpgsign=false \
+        commit -qm "$1"
+    git -C "my project" branch "$1"
+}
+commit good -DWORK=10
+commit broken -DWORK=
+commit bad "-DWORK=100 -DBALLAST_MIB=32"
+echo "-DWORK=10 -DUNCOMMITTED" >"my project/flags"
+build=(--build "$CC -O1 @flags -o words word_count.c")
+snapshot() { find "my project" -printf '%p %T@ %s\n' | sort; }
+snapshot >before
+
+# The work is in a child of the command.
+gate 1 good bad "${build[@]}" --threshold instructions=1 --out ../worse -- sh -c './words 1; true'
+expect_verdict worse command instructions regressed
+expect_verdict worse command time regressed
+expect_verdict worse command peak_pss regressed
+expect_json worse/verdicts.json '.rows[] | select(.metric == "time") | has("control_change")'
+expect_text stdout "Your uncommitted edits are not in NEW"
+expect_status 1 objbench compare worse/old.json worse/new.json
+
+# A folder has its edits, and with no --out the report goes outside the working tree.
+gate 0 bad . "${build[@]}" "${untimed[@]}" -- ./words 8
+expect_text stdout "1 improved"
+expect_text stdout "Report: $XDG_CACHE_HOME/"
+
+gate 3 good broken "${build[@]}" -- ./words
+expect_text stderr "cannot build NEW"
+expect_text stderr "word_count.c"
+gate 3 good bad -- sh -c 'echo on stdout; echo no such luck >&2; ! grep -q 100 flags'
+expect_text stderr "no such luck"
+expect_text stdout "NEW failed"
+gate 3 good bad -- ./words
+expect_text stderr "--build"
+
+# Sides or a command that cannot be what was meant.
+gate 2 bad HEAD -- true
+gate 2 good nowhere -- true
+gate 2 good bad --build "make && make test" -- true
+gate 2 good bad --threshold time:typo=5 -- true
+gate 2 good bad --scale 1 -- true
+gate 2 good bad --build make
+gate 2 good bad true
+gate 0 good good "${lenient[@]}" -- cat flags
+expect_text stdout "the same commit"
+expect_no_text stdout Passed
+gate 0 good bad "${lenient[@]}" -- true
+expect_text stdout "names no file of the sides"
+
+snapshot >after
+cmp before after || fail "the repository was touched: $(diff before after)"
+
+# Folders that are built already. Copies of this command cannot run at once.
+mkdir old new
+# shellcheck disable=SC2016
+printf '#!/bin/sh\nmkdir "$1" && sleep 0.05 && rmdir "$1"\n' | tee old/alone >new/alone
+echo "# changed" >>new/alone
+chmod +x old/alone new/alone
+expect_status 0 objbench gate old new "${lenient[@]}" --timing plain --out alone \
+    -- ./alone "$PWD/lock"
+expect_json alone/verdicts.json '.rows[0].samples >= 3'
+refused "write ./alone" objbench gate old new -- "$PWD/new/alone"
+expect_status 3 objbench gate old new --timeout 0.2 --out slow -- sh -c 'test -x alone && sleep 60'
+
+# Each benchmark of a Google Benchmark binary is a row, with its counters.
+word_count_benchmark old/benchmark 1
+word_count_benchmark new/benchmark 10
+BENCHMARK_MIN_TIME=0.005 expect_status 1 objbench gate old new --threshold time:steady=10000 \
+    --threshold rss=off --threshold 'words:words*=0:lower' --budget 0 --out benchmarks -- ./benchmark
+expect_verdict benchmarks "words<a+b>/1" time regressed
+expect_verdict benchmarks "words<a+b>/1" words regressed
+expect_json benchmarks/verdicts.json '[.rows[].workload] | unique == ["steady", "words<a+b>/1"]'
+refused "lists no benchmark" objbench gate old new -- ./benchmark --benchmark_filter=nothing
+
+# The GitHub action's script takes its inputs as words, never as shell code.
+mkdir runner
+expect_status 0 env -C "my project" RUNNER_TEMP="$PWD/runner" GITHUB_OUTPUT="$PWD/outputs" \
+    GATE_OLD=bad GATE_NEW=good GATE_BUILD=$'touch "a b"\n\ntouch \'$(c)\'\n' \
+    GATE_OPTIONS="${lenient[*]} --threshold 'rss:*=off'" GATE_COMMAND="cat 'a b' \$(c)" \
+    "$SOURCE_DIR/.github/actions/gate/gate.sh"
+expect_text outputs "report=$PWD/runner/"
+expect_equal "$(ls "$TMPDIR")" ""
