@@ -47,6 +47,8 @@ void measure_describe_machine(const installation *install, results_run *run) {
     set_printed(run, "kernel", "%s %s %s", system.sysname, system.release, system.machine);
     results_set_context(run, "os", os);
     results_set_context(run, "huge_pages", huge_pages != NULL ? huge_pages : "unavailable");
+    if (install == NULL)
+        return;
     results_set_context(run, "compiler", install->compiler);
     results_set_context(run, "build_type", install->build_type);
     results_set_context(run, "commit", install->commit);

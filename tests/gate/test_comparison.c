@@ -110,6 +110,7 @@ static void set_family(fixture *f, const char *family, const char *settings) {
 static void one_reading_of_rss_that_timing_can_move_raises_no_alarm(void **state) {
     fixture *f = *state;
     add_once(f, "threads/create/2", METRIC_PEAK_RSS, 432 * KIB, 976 * KIB);
+    results_find_workload(f->new, "threads/create/2")->threaded = true;
     add_once(f, "set/add", METRIC_AFTER_FREE_RSS, 3 * MIB, 7 * MIB);
     set_family(f, "mimalloc", NULL);
     assert_int_equal(judge(f), EXIT_FINE);

@@ -1,5 +1,6 @@
 /* A small program to gate: it counts made-up words in a hash table, WORK times over. One more unit
- * of WORK is exactly that much more of the same. With -DBALLAST_MIB it also holds that much memory. */
+ * of WORK is exactly that much more of the same. With -DBALLAST_MIB it also holds that much memory.
+ */
 #include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>

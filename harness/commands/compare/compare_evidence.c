@@ -128,7 +128,7 @@ bool evidence_rss_wanders(const results_run *run, const results_row *row, const 
                           double change_bytes) {
     const results_arm *arm = results_find_arm(run, row->arm);
     /* Threads reach their peaks together or in turn, as the scheduler pleases. */
-    return g_str_has_prefix(row->workload, "threads/") ||
+    return results_find_workload(run, row->workload)->threaded ||
            (strcmp(metric->key, METRIC_AFTER_FREE_RSS) == 0 &&
             ((arm->spec.traits & ARM_PURGES_ON_A_TIMER) ||
              may_keep_an_arena_by_chance(arm, row, change_bytes)));
@@ -147,7 +147,7 @@ evidence evidence_gather(const results_row *old, const results_row *new, const g
                       .change = change_of(old, new, wanted, paired)};
     /* So that the two figures and the change between them tell one story. */
     if (paired && timed && isfinite(found.change.value))
-        found.new = found.old * exp(found.change.value);
+        found.new = found.old *exp(found.change.value);
     if (paired) {
         const results_row *again = results_find_row(options->control, old->workload, old->arm);
         found.control = change_of(old, again, wanted, true);

@@ -42,7 +42,8 @@ static formatted verdict_interval(const comparison_row *row) {
 }
 
 char *verdict_subject(const comparison_row *row) {
-    return g_strconcat(row->workload, comparison_shows_arm(row->arm) ? " on " : NULL, row->arm, NULL);
+    return g_strconcat(row->workload, comparison_shows_arm(row->arm) ? " on " : NULL, row->arm,
+                       NULL);
 }
 
 char *verdict_sentence(const comparison_row *row) {
@@ -409,11 +410,13 @@ document *verdict_document(const verdict_report *report, guint most_rows) {
     add_facts(doc, verdicts->facts, most_rows);
 
     if (!verdicts->exact)
-        document_note(doc, "An interval holds 95%%, or for a metric that repeats is the range seen. "
-                      "Detectable is the smallest change that would have counted. Lower is better%s.",
-                      has_higher_is_better(verdicts)
-                          ? ", except for freelist hits that save allocator calls, and for a counter whose threshold says otherwise"
-                          : "");
+        document_note(
+            doc,
+            "An interval holds 95%%, or for a metric that repeats is the range seen. "
+            "Detectable is the smallest change that would have counted. Lower is better%s.",
+            has_higher_is_better(verdicts)
+                ? ", except for freelist hits that save allocator calls, and for a counter whose threshold says otherwise"
+                : "");
     for (guint i = 0; i < MIN(verdicts->notes->len, most_rows); i++) {
         g_autofree char *text = verdict_clip(verdicts->notes->pdata[i], TEXT_CHARACTERS);
         document_note(doc, "%s", text);

@@ -102,7 +102,7 @@ static void add_to_step_summary(const verdict_report *report, const char *path) 
     bool written = file != NULL && fprintf(file, "%s\n", text) > 0;
     if ((file != NULL && fclose(file) != 0) || !written)
         g_printerr("objbench: cannot add to GITHUB_STEP_SUMMARY, '%s': %s\n", path,
-                g_strerror(errno));
+                   g_strerror(errno));
 }
 
 bool verdict_draw(const results_run *run, publication *into, GError **error) {

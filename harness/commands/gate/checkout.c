@@ -18,7 +18,7 @@ void checkout_source_clear(checkout_source *source) {
 }
 
 GString *checkout_output(const char *const *argv, const char *directory,
-                          const char *const *environment, GError **error) {
+                         const char *const *environment, GError **error) {
     child_request request = {.argv = argv,
                              .directory = directory,
                              .environment = environment,
@@ -108,8 +108,10 @@ bool checkout_check_sides(const checkout_source *old, const checkout_source *new
                                 "%.12s.",
                                 head);
     } else if (edits_left_out) {
-        g_ptr_array_add(warnings, g_strdup("Your uncommitted edits are not in NEW. To include them, name the top "
-                            "of the working tree, such as `.`, as NEW."));
+        g_ptr_array_add(
+            warnings,
+            g_strdup("Your uncommitted edits are not in NEW. To include them, name the top "
+                     "of the working tree, such as `.`, as NEW."));
     }
     return true;
 }

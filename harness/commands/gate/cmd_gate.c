@@ -68,12 +68,13 @@ static exit_status check_baseline(const judge_request *judge, const baseline_req
 
 static exit_status run_baseline(const gate_request *request, GError **error) {
     const cli_options *given = &request->judge.shared;
-    if (given->keys != NULL || given->traces != NULL || given->hashes != NULL || given->scale > 0 || given->rounds > 0 ||
-        !isnan(given->budget_s) || !isnan(given->timeout_s) || given->quick ||
+    if (given->keys != NULL || given->traces != NULL || given->hashes != NULL || given->scale > 0 ||
+        given->rounds > 0 || !isnan(given->budget_s) || !isnan(given->timeout_s) || given->quick ||
         request->timing != NULL)
-        return refuse("--keys, --trace, --hash, --scale, --rounds, --budget, --timeout, --timing and "
-                      "--quick are for two sides, not for --baseline",
-                      error);
+        return refuse(
+            "--keys, --trace, --hash, --scale, --rounds, --budget, --timeout, --timing and "
+            "--quick are for two sides, not for --baseline",
+            error);
     baseline_request wanted = {request->baseline, given->workloads, given->arms, BASELINE_SCALE};
     if (!request->update)
         return check_baseline(&request->judge, &wanted, error);
@@ -96,8 +97,8 @@ static gate_session plan_session(const gate_request *request, guint rounds, doub
 }
 
 static exit_status run_session(const gate_request *request, const gate_session *session,
-                               const gate_subject *subject, const GPtrArray *warnings, output_folder *out,
-                               GError **error) {
+                               const gate_subject *subject, const GPtrArray *warnings,
+                               output_folder *out, GError **error) {
     g_autoptr(comparison) verdicts = gate_session_run(session, subject, error);
     if (verdicts == NULL)
         return EXIT_RUN_FAILED;
@@ -122,8 +123,10 @@ static bool check_names(const judge_request *judge, const gate_sides *sides, con
                         GPtrArray *owners, GError **error) {
     g_autoptr(GPtrArray) names = g_ptr_array_new();
     add_job_names(names, jobs);
-    if (!gate_globs_check("--workloads", judge->shared.workloads, names, error))
+    if (!gate_globs_check("--workloads, on these arms", judge->shared.workloads, names, error))
         return false;
+    if (jobs->len == 0)
+        return fail_input(error, "these arms can run none of the workloads");
     if (gate_thresholds_check(judge->thresholds, names, NULL))
         return true;
     g_autoptr(GPtrArray) all = gate_sides_jobs(sides, NULL, NULL, NULL, owners, NULL);
@@ -188,16 +191,19 @@ static exit_status judge_project(const gate_request *request, project *sides, ti
     session.judging.clock = gate_command_clock(command);
     session.judging.wall_clock_remedy = " Does NEW wait more, or use fewer cores?";
     session.judging.same_sides = sides->same;
-    return run_session(request, &session, gate_command_subject(command), sides->warnings, out, error);
+    return run_session(request, &session, gate_command_subject(command), sides->warnings, out,
+                       error);
 }
 
 static exit_status run_project(const gate_request *request, const char *const *command,
                                timing_method timing, GError **error) {
     const cli_options *given = &request->judge.shared;
-    if (given->arms != NULL || given->keys != NULL || given->traces != NULL || given->hashes != NULL || given->scale > 0)
-        return refuse("--arms, --keys, --trace, --hash and --scale are for objbench's own workloads, not "
-                      "for a command",
-                      error);
+    if (given->arms != NULL || given->keys != NULL || given->traces != NULL ||
+        given->hashes != NULL || given->scale > 0)
+        return refuse(
+            "--arms, --keys, --trace, --hash and --scale are for objbench's own workloads, not "
+            "for a command",
+            error);
     project_request wanted = {
         {request->old, request->new}, (const char *const *)request->builds, command};
     g_autoptr(project) sides = project_identify(&wanted, error);
@@ -267,15 +273,16 @@ const cli_command cmd_gate = {
     .name = "gate",
     .order = 50,
     .operands = "[OLD NEW [-- COMMAND...]]",
-    .summary = "Fail if a change costs time, instructions, memory or calls\n\n"
-               "A side is a git ref, a build, install or source folder, an allocator's .so or a python.\n"
- "With a command, it is a git ref or a folder of your own project.",
+    .summary =
+        "Fail if a change costs time, instructions, memory or calls\n\n"
+        "A side is a git ref, a build, install or source folder, an allocator's .so or a python.\n"
+        "With a command, it is a git ref or a folder of your own project.",
     .examples = "  objbench gate --baseline results/baseline.json\n"
                 "  objbench gate main HEAD\n"
                 "  objbench gate HEAD build --workloads 'set/*' --threshold 'time:set/*=15'\n"
                 "  objbench gate ./libmine-1.so ./libmine-2.so --arms malloc-nofreelist\n"
-"  objbench gate cpython-main/python cpython-patched/python\n"
-"  objbench gate main . --build make --threshold time=3 -- ./tool input.txt\n",
+                "  objbench gate cpython-main/python cpython-patched/python\n"
+                "  objbench gate main . --build make --threshold time=3 -- ./tool input.txt\n",
     .takes = {[OPTION_ARMS] = "Judge only these arms",
               [OPTION_WORKLOADS] = "Judge only these workloads, or benchmarks of COMMAND",
               [OPTION_KEYS] = USUAL_HELP,
@@ -284,7 +291,8 @@ const cli_command cmd_gate = {
               [OPTION_QUICK] = "Smaller sizes, fewer rounds, less budget",
               [OPTION_ROUNDS] = "Timed rounds before any is measured again (8; 4 for a command)",
               [OPTION_SCALE] = "Multiply the sizes of large workloads (0.25)",
-              [OPTION_BUDGET] = "After this long, measure only suspects again (180; 45 for a command)",
+              [OPTION_BUDGET] =
+                  "After this long, measure only suspects again (180; 45 for a command)",
               [OPTION_TIMEOUT] = USUAL_HELP,
               [OPTION_OUT] = JUDGE_OUT_HELP},
     .kind = &(const result_kind){.name = "gate",

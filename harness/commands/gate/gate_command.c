@@ -54,9 +54,10 @@ static bool is_google_benchmark(const char *executable) {
     const char *bytes = file != NULL ? g_mapped_file_get_contents(file) : NULL;
     size_t length = bytes != NULL ? g_mapped_file_get_length(file) : 0;
     /* Joined here, or objbench would find them in itself. */
-    const char *const signs[][2] = {{"[--benchmark", "_list_tests="}, {"libbenchmark", ".so"},
-                                    {"libbenchmark", "_main.so"}};
-    for (size_t i = 0; length > 4 && memcmp(bytes, "\177ELF", 4) == 0 && i < G_N_ELEMENTS(signs); i++) {
+    const char *const signs[][2] = {
+        {"[--benchmark", "_list_tests="}, {"libbenchmark", ".so"}, {"libbenchmark", "_main.so"}};
+    for (size_t i = 0; length > 4 && memcmp(bytes, "\177ELF", 4) == 0 && i < G_N_ELEMENTS(signs);
+         i++) {
         g_autofree char *sign = g_strconcat(signs[i][0], signs[i][1], NULL);
         if (memmem(bytes, length, sign, strlen(sign)) != NULL)
             return true;
@@ -139,7 +140,8 @@ static void record_benchmark(gate_command *self, side_index side, const char *na
     g_autofree char *path = benchmark_file(self, side);
     g_autoptr(json_object) root = json_file_read(path, NULL);
     g_autoptr(results_run) written = gbench_from_json(root, path, false, NULL);
-    const results_row *found = written != NULL ? results_find_row(written, name, FOREIGN_ARM) : NULL;
+    const results_row *found =
+        written != NULL ? results_find_row(written, name, FOREIGN_ARM) : NULL;
     results_row *row = row_of(self, side, name);
     if (found == NULL || found->error != NULL) {
         fail_row(self, side, name, found != NULL ? found->error : "it wrote no result",
@@ -173,7 +175,8 @@ static bool count_instructions(void *data, const heat *now, GError **error) {
     char *reason = NULL;
     if (result.failure != NULL && self->count_limit_s > 0 &&
         seconds_now() - start_s >= self->count_limit_s)
-        reason = g_strdup("valgrind ran past the budget; `--threshold instructions=1` waits for it");
+        reason =
+            g_strdup("valgrind ran past the budget; `--threshold instructions=1` waits for it");
     else if (result.failure != NULL)
         reason = g_strdup_printf("under valgrind, %s %s", side_name(side), result.failure);
     else if (isnan(count))
@@ -284,18 +287,19 @@ static bool measure(void *data, const gate_step *step, GError **error) {
     g_autofree contest *contests = g_new(contest, step->workloads->len);
     for (guint i = 0; i < step->workloads->len; i++) {
         char *name = step->workloads->pdata[i];
-        contests[i] = (contest){
-            .label = name,
-            .subject = name,
-            .contenders = step->kind == KIND_TIME ? SIDE_COUNT : SIDE_CONTROL,
-            .rounds = step->rounds,
-            .together = step->kind == KIND_TIME && is_sliced(self, name),
-            .may_overlap = step->kind == KIND_INSTRUCTIONS && self->options.timing == TIMING_TURNS,
-            .round_s = 1};
+        contests[i] = (contest){.label = name,
+                                .subject = name,
+                                .contenders = step->kind == KIND_TIME ? SIDE_COUNT : SIDE_CONTROL,
+                                .rounds = step->rounds,
+                                .together = step->kind == KIND_TIME && is_sliced(self, name),
+                                .may_overlap = step->kind == KIND_INSTRUCTIONS &&
+                                               self->options.timing == TIMING_TURNS,
+                                .round_s = 1};
     }
     g_autoptr(progress) bar = step->again || step->rounds == 1 ? NULL : progress_new();
     schedule order = {contests, step->workloads->len, resources_cores(), bar};
-    executor through = {self, step->kind == KIND_INSTRUCTIONS ? count_instructions : run_heat, takes_part, NULL};
+    executor through = {self, step->kind == KIND_INSTRUCTIONS ? count_instructions : run_heat,
+                        takes_part, NULL};
     return schedule_run(&order, &through, error);
 }
 
@@ -303,7 +307,8 @@ static bool measure(void *data, const gate_step *step, GError **error) {
 static bool list_benchmarks(gate_command *self, side_index side, GPtrArray *all, GError **error) {
     g_autoptr(GStrvBuilder) words = g_strv_builder_new();
     g_strv_builder_addv(words, (const char **)self->sides->request.command);
-    g_strv_builder_add_many(words, "--benchmark_list_tests=true", "--benchmark_format=console", NULL);
+    g_strv_builder_add_many(words, "--benchmark_list_tests=true", "--benchmark_format=console",
+                            NULL);
     g_auto(GStrv) argv = g_strv_builder_end(words);
     g_autoptr(GString) output =
         checkout_output((const char *const *)argv, self->sides->directories[side],
@@ -350,8 +355,7 @@ static bool add_rows(gate_command *self, GError **error) {
 
 static bool prepare_side(gate_command *self, side_index side, const char *command, GError **error) {
     results_run *run = self->subject.runs[side] = results_run_new();
-    measure_describe_machine(&(installation){.build_type = "Release"}, run);
-    results_set_context(run, "build_type", NULL);
+    measure_describe_machine(NULL, run);
     results_set_kind(run, "run");
     results_set_context(run, "program", command);
     results_set_context(run, "commit", self->sides->sources[side == SIDE_NEW].commit);

@@ -77,7 +77,9 @@ static bool first_look(const course *self, gate_step step, GError **error) {
             g_ptr_array_add(names, results_workload_at(run, i)->name);
     if (names->len > 0 && !self->plan->silent)
         g_printerr("objbench: measuring %s of %u benchmark%s%s%s\n", noun_for(step.kind),
-                names->len, format_plural(names->len), comparison_shows_arm(step.arm) ? " on " : "", comparison_shows_arm(step.arm) ? step.arm : "");
+                   names->len, format_plural(names->len),
+                   comparison_shows_arm(step.arm) ? " on " : "",
+                   comparison_shows_arm(step.arm) ? step.arm : "");
     step.workloads = names;
     step.rounds = first_rounds(self, step.kind);
     return names->len == 0 || take_step(self, step, error);
@@ -131,9 +133,9 @@ static bool recheck(const course *self, const comparison *so_far, gate_step step
         if (seconds_now() >= self->deadline_s && !(suspected && look < LATE_RECHECKS))
             break;
         if (at == 0 && !self->plan->silent)
-            g_printerr("objbench: measuring %s again for %u %s benchmark%s\n",
-                    noun_for(step.kind), names->len, suspected ? "suspected" : "undecided",
-                    format_plural(names->len));
+            g_printerr("objbench: measuring %s again for %u %s benchmark%s\n", noun_for(step.kind),
+                       names->len, suspected ? "suspected" : "undecided",
+                       format_plural(names->len));
         g_autoptr(GPtrArray) some = g_ptr_array_new();
         for (guint i = at; i < MIN(at + WORKLOADS_AT_ONCE, names->len); i++)
             g_ptr_array_add(some, names->pdata[i]);

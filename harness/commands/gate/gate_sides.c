@@ -3,7 +3,7 @@
 #include "errors.h"
 #include "gate_thresholds.h"
 #include "jobs.h"
-#include "model.h"
+#include "pass.h"
 #include "resources.h"
 #include "scratch.h"
 
@@ -69,11 +69,13 @@ static bool identify(gate_side *side, const char *typed, GError **error) {
         side->library = g_strdup(typed);
     else if (g_str_has_suffix(typed, ".json"))
         return fail_input(error, "'%s' is a stored result; 'objbench compare' takes those", typed);
-    else if ((side->source.commit = checkout_resolve_ref(typed, &not_a_ref)) == NULL)
-        return fail_input(error,
-                          "'%s' is not a build or source folder of objbench, an allocator's .so or "
-                          "a git ref (%s)",
-                          typed, g_strdelimit(not_a_ref->message, "\n", ' '));
+    else if ((side->source.commit = checkout_resolve_ref(typed, &not_a_ref)) == NULL &&
+             (side->python = g_find_program_in_path(typed)) == NULL)
+        return fail_input(
+            error,
+            "'%s' is not a build or source folder of objbench, an allocator's .so, "
+            "a python or a git ref (%s); to gate a project of your own, add -- COMMAND",
+            typed, g_strdelimit(not_a_ref->message, "\n", ' '));
     return true;
 }
 
@@ -101,8 +103,14 @@ gate_sides *gate_sides_identify(const char *old, const char *new, const char *ar
         !checkout_check_sides(&self->sides[SIDE_OLD].source, &self->sides[SIDE_NEW].source,
                               &self->same, self->warnings, error))
         return NULL;
-    bool library = gate_sides_share_a_build(self);
-    self->arm_names = split_arms(arms != NULL ? arms : library ? "malloc" : RESULTS_REFERENCE_ARM);
+    bool pythons = self->sides[SIDE_OLD].python != NULL;
+    if (pythons != (self->sides[SIDE_NEW].python != NULL)) {
+        (void)fail_input(error, "'%s' is an executable, which is a side only beside another python",
+                         pythons ? old : new);
+        return NULL;
+    }
+    const char *usual = gate_sides_share_a_build(self) ? "malloc" : RESULTS_REFERENCE_ARM;
+    self->arm_names = split_arms(arms != NULL ? arms : pythons ? "cpython" : usual);
     if (self->arm_names[0] == NULL) {
         (void)fail_input(error, "--arms names no arm; 'objbench list' shows them");
         return NULL;
@@ -122,13 +130,15 @@ static bool build_side(gate_sides *self, side_index index, const char *like, GEr
         return true;
     }
     g_printerr("objbench: building %s from %s\n", side_name(index),
-            side->source.commit != NULL ? side->source.commit : side->source.folder);
+               side->source.commit != NULL ? side->source.commit : side->source.folder);
     g_autofree char *exported = g_strdup_printf("%s/%s-source", self->scratch, side_name(index));
     const char *source = side->source.commit != NULL ? exported : side->source.folder;
     if (side->source.commit != NULL && !checkout_copy(&side->source, true, exported, error))
         return false;
     if (!is_our_source(source))
-        return fail_input(error, "this commit does not hold objbench's source");
+        return fail_input(
+            error,
+            "this commit does not hold objbench's source; to gate a project of your own, add -- COMMAND");
 
     bool with_python = false;
     for (char **name = self->arm_names; *name != NULL; name++)
@@ -171,6 +181,11 @@ static bool resolve_arms(gate_sides *self, side_index index, GError **error) {
         g_free(resolved->name);
         resolved->name = g_strdup_printf("%s (%s)", *name, side_name(index));
         g_ptr_array_add(self->arms[index], resolved);
+        if (side->python != NULL && !resolved->spec.is_interpreter)
+            return fail_input(error,
+                              "the arm %s would not use %s; choose cpython, cpython-malloc or "
+                              "cpython-mimalloc",
+                              *name, side->python);
     }
     return true;
 }
@@ -179,7 +194,8 @@ static bool open_side(gate_sides *self, side_index index, GError **error) {
     gate_side *side = &self->sides[index];
     /* A library runs under the other side's build, or under ours. */
     const char *prefix = side->library == NULL ? side->prefix : self->sides[!index].prefix;
-    side->install = installation_open(prefix, error);
+    side->install = side->python != NULL ? installation_open_on_python(side->python, error)
+                                         : installation_open(prefix, error);
     if (side->install != NULL && side->source.commit != NULL)
         results_set_text(&side->install->commit, side->source.commit);
     return side->install != NULL && resolve_arms(self, index, error);
@@ -234,12 +250,20 @@ void gate_sides_free(gate_sides *self) {
         g_free(side->prefix);
         checkout_source_clear(&side->source);
         g_free(side->library);
+        g_free(side->python);
     }
     g_strfreev(self->arm_names);
     g_free(self->same);
     g_ptr_array_unref(self->warnings);
     scratch_folder_remove(self->scratch);
     g_free(self);
+}
+
+static bool side_runs(const gate_sides *self, side_index side, const job *work) {
+    for (guint i = 0; i < self->arms[side]->len; i++)
+        if (arm_runs(self->arms[side]->pdata[i], work))
+            return true;
+    return false;
 }
 
 GPtrArray *gate_sides_jobs(const gate_sides *self, const char *globs, const char *keys,
@@ -262,6 +286,7 @@ GPtrArray *gate_sides_jobs(const gate_sides *self, const char *globs, const char
         for (guint i = 0; jobs != NULL && i < jobs->len; i++) {
             job *work = jobs->pdata[i];
             if ((jobs == chosen[s] || gate_globs_pick(globs, work->name)) &&
+                (side_runs(self, SIDE_OLD, work) || side_runs(self, SIDE_NEW, work)) &&
                 g_hash_table_add(seen, work->name))
                 g_ptr_array_add(all, work);
         }

@@ -9,7 +9,7 @@
 typedef struct {
     /* Exactly one of these says what it is; `prefix` is filled in for a source once it is built. */
     checkout_source source;
-    char *prefix, *library;
+    char *prefix, *library, *python;
     installation *install;
 } gate_side;
 
@@ -36,6 +36,6 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(gate_sides, gate_sides_free)
 /* Whether one build of objbench serves both sides, so that its exact counts cannot differ. */
 bool gate_sides_share_a_build(const gate_sides *self);
 
-/* The jobs that either side has, in one array that borrows from `owners`. See jobs_select. */
+/* The jobs that either side can run, in one array that borrows from `owners`. See jobs_select. */
 GPtrArray *gate_sides_jobs(const gate_sides *self, const char *globs, const char *keys,
                            const char *const *traces, GPtrArray *owners, GError **error);

@@ -17,6 +17,15 @@ struct gate_suite {
     results_run *measured;
 };
 
+/* A workload that one release of Python lacks has neither come nor gone. */
+static bool has_row(const gate_suite *self, side_index side, guint arm_index, const job *work) {
+    GPtrArray *const *arms = self->sides->arms;
+    if (self->sides->sides[SIDE_OLD].python == NULL)
+        return arm_runs(arms[side]->pdata[arm_index], work);
+    return arm_runs(arms[SIDE_OLD]->pdata[arm_index], work) &&
+           arm_runs(arms[SIDE_NEW]->pdata[arm_index], work);
+}
+
 static results_run *describe_side(const gate_suite *self, side_index side) {
     const gate_sides *sides = self->sides;
     /* The runs name an arm alike on both sides, so that rows match. */
@@ -31,8 +40,14 @@ static results_run *describe_side(const gate_suite *self, side_index side) {
     results_run *run = measure_describe(&plan);
     for (guint j = 0; j < plan.jobs->len; j++)
         for (guint a = 0; a < arms->len; a++)
-            if (arm_runs(arms->pdata[a], plan.jobs->pdata[j]))
+            if (has_row(self, side, a, plan.jobs->pdata[j]))
                 results_add_row(run, ((const job *)plan.jobs->pdata[j])->name, sides->arm_names[a]);
+    for (guint a = 0; a < run->arms->len; a++) {
+        const results_arm *stored = results_arm_at(run, a);
+        if (stored->python != NULL)
+            results_add_note(run, "The interpreter is `%s`: %s, %s.", stored->python,
+                             stored->version, stored->build);
+    }
     run->complete = true;
     return run;
 }

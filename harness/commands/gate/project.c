@@ -82,14 +82,15 @@ static bool build_side(project *self, side_index side, GError **error) {
     if (side != SIDE_CONTROL)
         g_printerr("objbench: %s %s from %s\n", builds ? "building" : "copying", side_name(side),
                    self->request.names[side]);
-    if (side == SIDE_CONTROL
-            ? !checkout_run((const char *[]){"cp", "--archive", built, copy, NULL}, NULL, NULL, error)
-            : !checkout_copy(&self->sources[side], builds, copy, error))
+    if (side == SIDE_CONTROL ? !checkout_run((const char *[]){"cp", "--archive", built, copy, NULL},
+                                             NULL, NULL, error)
+                             : !checkout_copy(&self->sources[side], builds, copy, error))
         return false;
     self->directories[side] = directory_in(self, side, copy);
     GStrv environment = g_environ_setenv(g_get_environ(), "PWD", self->directories[side], true);
     /* A git hook sets these, and they would lead a build back to the user's repository. */
-    for (const char *const *name = (const char *[]){"GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", NULL};
+    for (const char *const *name =
+             (const char *[]){"GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", NULL};
          *name != NULL; name++)
         environment = g_environ_unsetenv(environment, *name);
     self->environments[side] =
@@ -117,7 +118,8 @@ static bool find_executable(project *self, side_index side, GError **error) {
 static bool differ(const char *first, const char *second) {
     return g_file_test(first, G_FILE_TEST_IS_REGULAR) &&
            g_file_test(second, G_FILE_TEST_IS_REGULAR) &&
-           !checkout_run((const char *[]){"cmp", "--silent", first, second, NULL}, NULL, NULL, NULL);
+           !checkout_run((const char *[]){"cmp", "--silent", first, second, NULL}, NULL, NULL,
+                         NULL);
 }
 
 /* If `path` is the user's own copy of a file that differs between the sides: its name in them. */
@@ -162,10 +164,11 @@ static bool check_command(project *self, GError **error) {
                                             *word, inner));
     }
     if (!uses_side)
-        g_ptr_array_add(self->warnings,
-                        g_strdup_printf("The command names no file of the sides. Unless `%s` takes "
-                                        "the project from the current folder, both ran the same code.",
-                                        executable));
+        g_ptr_array_add(
+            self->warnings,
+            g_strdup_printf("The command names no file of the sides. Unless `%s` takes "
+                            "the project from the current folder, both ran the same code.",
+                            executable));
     return true;
 }
 

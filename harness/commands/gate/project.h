@@ -1,4 +1,5 @@
-/* The two sides of anyone's project, each copied and built apart, and the command to run in them. */
+/* The two sides of anyone's project, each copied and built apart, and the command to run in them.
+ */
 #pragma once
 
 #include "checkout.h"

@@ -49,7 +49,8 @@ timing_method measure_timing(const measure_plan *plan);
 /* New results that describe this machine, the build, the arms and the jobs, with no samples. */
 results_run *measure_describe(const measure_plan *plan);
 
-/* Just the facts of this machine and build, for results that no plan made. */
+/* Just the facts of this machine and build, for results that no plan made. With a NULL `install`,
+ * just those of the machine. */
 void measure_describe_machine(const installation *install, results_run *run);
 
 /* Adds the plan's samples to `run`. A failed row or a checksum that differs is recorded in its row
