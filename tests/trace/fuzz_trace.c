@@ -1,5 +1,6 @@
 /* Fuzzes everything that reads a trace. An input with the format's magic is a whole file. Any other
- * is a chunk's events, and gets valid checksums, which mutation alone would never reach. */
+ * is a chunk's events, and gets valid checksums, which mutation alone would never reach. One in
+ * four of those is of version 1. */
 #include "census.h"
 #include "scratch_trace.h"
 #include "trace/replay_batch.h"
@@ -13,7 +14,8 @@ static void replay(trace_reader *reader, const oc_config *config) {
     static replay_batch batch;
     static uint8_t *blocks[MAX_INPUT_BYTES], born_in[MAX_INPUT_BYTES];
     const trace_outline *outline = trace_reader_outline(reader);
-    if (outline->slots >= MAX_INPUT_BYTES || outline->peak_bytes > MAX_LIVE_BYTES)
+    if (outline->slots >= MAX_INPUT_BYTES || outline->peak_bytes > MAX_LIVE_BYTES ||
+        outline->inherited_peak_bytes > MAX_LIVE_BYTES)
         return;
     if (batch.values.arena == NULL)
         replay_values_open(&batch.values, &outline->header);
@@ -41,6 +43,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t count) {
         file = scratch_trace_open();
     if (count >= MAX_INPUT_BYTES)
         return 0;
+    file.version = count % 4 == 3 ? 1 : TRACE_VERSION;
     trace_chunk claims = {.operations = count, .slots = count, .peak_bytes = MAX_LIVE_BYTES};
     if (count >= 8 && memcmp(data, "OBJTRACE", 8) == 0)
         scratch_trace_set(&file, data, count);

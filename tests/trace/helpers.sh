@@ -51,3 +51,8 @@ await() {
     done
     fail "no $1 after a minute"
 }
+
+# total MEMBER CONDITION: sums that member over the rows of sites.json, the output of list_sites.
+total() {
+    jq -s "map(select($2).$1) | add // 0" sites.json
+}

@@ -15,6 +15,10 @@ expect_text stderr "os._exit"
 expect_cut_short "os._exit"
 expect_equal "$(markers)" 20000
 
+record 0 'mark(20000); os.execv("/bin/true", ["true"])'
+expect_text stderr "--follow records that too"
+expect_cut_short "called exec"
+
 record 137 'mark(20000); os.kill(os.getpid(), 9)' 2>/dev/null
 expect_cut_short "a signal killed the program"
 expect_equal "$(markers)" 20000
@@ -36,7 +40,7 @@ expect_text stderr tracemalloc
 
 # start_service CODE: records in the background a program that runs this code and then waits.
 start_service() {
-    rm -f ready
+    rm -f ready app.trace
     objbench record -o app.trace -- "$PYTHON" -S -c "$marker$1
 import time
 with open('pid', 'w') as file: print(os.getpid(), file=file)
@@ -78,8 +82,14 @@ size=$(stat -c %s app.trace)
 expect_cut_short "it reached --max-size"
 
 # A file size limit fails a write as a full disk does.
+cp app.trace earlier
 (
     ulimit -S -f 1000
+    record 3 "$fill"
+    expect_text stderr "the earlier trace is kept"
+    cmp -s app.trace earlier || fail "a full disk cost the earlier trace"
+    expect_equal "$(echo app.trace*)" app.trace
+    rm app.trace
     record 0 "$fill"
 )
 expect_text stdout finished

@@ -60,7 +60,7 @@ check_private=("$PYTHON" -B "$SOURCE_DIR/workloads/trace/recordings/check_privat
 hash_folder='mark(20000); hash((os.getcwd(), 1))'
 record 0 "$hash_folder"
 expect_status 1 "${check_private[@]}"
-record 0 "$hash_folder" --no-values
+record 0 "$hash_folder" --no-values --no-paths
 expect_no_text stderr "holds the program's data"
 expect_status 0 "${check_private[@]}"
 expect_markers 20000
@@ -82,18 +82,6 @@ replay --measure count
 expect_json row.json '.metrics | .checked_hashes[0] > 256 and .checked_comparisons[0] > 256'
 expect_json summary.json '.events.opaque_hashes > 0'
 
-# A trace that cannot stand for its program says so.
-expect_no_text out/report.md "predict nothing"
-record 0 'untouched = bytes(64 << 20)'
-expect_no_text stderr "subprocesses are not recorded"
-replay
-expect_text out/report.md "predict nothing"
-expect_no_text out/report.md "Predicted for the program"
-record 0 '
-import time
-if os.fork() == 0:
-    while time.process_time() < 0.8:
-        pass
-else:
-    os.wait()'
-expect_text stderr "subprocesses are not recorded"
+# Another hash function replays the same trace.
+expect_status 0 objbench run --trace app.trace --measure count --out hashes \
+    --arms pymalloc:str_hash=fnv,pymalloc:str_hash=siphash24:tuple_hash=legacy

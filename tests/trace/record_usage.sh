@@ -6,31 +6,50 @@ other_python=$1
 
 cp "$SOURCE_DIR/tests/trace/sample-v1.trace" app.trace
 
-# refused TEXT ARGUMENTS...
-refused() {
-    expect_status 2 objbench record "${@:2}"
-    expect_text stderr "$1"
+# rejected TEXT ARGUMENTS...
+rejected() {
+    refused "$1" objbench record "${@:2}"
     expect_equal "$(<stdout)" ""
     cmp -s app.trace "$SOURCE_DIR/tests/trace/sample-v1.trace" || fail "the old trace changed"
     expect_equal "$(echo app.trace*)" app.trace
 }
 
 talk=(-- "$PYTHON" -c 'print(1)')
-refused "needs a command" -o app.trace
-refused "needs -o FILE" "${talk[@]}"
-refused "No such file" -o missing/app.trace "${talk[@]}"
-refused "Is a directory" -o . "${talk[@]}"
+rejected "needs a command" -o app.trace
+rejected "needs -o FILE" "${talk[@]}"
+rejected "No such file" -o missing/app.trace "${talk[@]}"
+rejected "Is a directory" -o . "${talk[@]}"
 for size in 1 -5M 10X 1MM nan ''; do
-    refused "--max-size" -o app.trace --max-size "$size" "${talk[@]}"
+    rejected "--max-size" -o app.trace --max-size "$size" "${talk[@]}"
 done
-refused "--level" -o app.trace --level 20 "${talk[@]}"
-refused "cannot start 'no-such-python'" -o app.trace -- no-such-python
-refused "did not start" -o app.trace -- true
+rejected "--level" -o app.trace --level 20 "${talk[@]}"
+rejected "cannot start 'no-such-python'" -o app.trace -- no-such-python
+rejected "did not start" -o app.trace -- true
 
 echo 'print(1)' >app.py
-refused "is not a trace" -o app.py -- "$PYTHON" app.py
+rejected "is not a trace" -o app.py -- "$PYTHON" app.py
 expect_equal "$(<app.py)" 'print(1)'
 
 # A program that embeds another release cannot be asked for its headers.
 cp "$other_python" embedder
-VERSION='3.14.99 (main)' refused "embeds Python 3.14.99; rebuild" -o app.trace -- ./embedder
+VERSION='3.14.99 (main)' rejected "embeds Python 3.14.99; rebuild" -o app.trace -- ./embedder
+
+# A program that never began is no recording either, though Python started.
+echo 'def (' >broken.py
+for mistake in "2 typo.py" "1 -m typo" "1 broken.py"; do
+    read -ra words <<<"$mistake"
+    expect_status "${words[0]}" objbench record -o app.trace -- "$PYTHON" -S "${words[@]:1}"
+    expect_text stderr "before the program began"
+    cmp -s app.trace "$SOURCE_DIR/tests/trace/sample-v1.trace" || fail "$mistake cost the old trace"
+done
+expect_status 2 objbench record -o new.trace -- "$PYTHON" -S typo.py
+expect_equal "$(echo ./*.trace*)" ./app.trace
+expect_status 2 objbench record -o /dev/null --follow "${talk[@]}"
+expect_text stderr "a file for each process"
+
+# A link stays one, and its target is replaced, also by a module that fails once it runs.
+ln -s app.trace link.trace
+echo 'raise SystemExit([len(str(i)) for i in range(9)][0])' >fails.py
+expect_status 1 objbench record -o link.trace -- "$PYTHON" -S -m fails
+[[ -L link.trace ]] || fail "the link was replaced"
+! cmp -s app.trace "$SOURCE_DIR/tests/trace/sample-v1.trace" || fail "its target was not"

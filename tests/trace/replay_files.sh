@@ -5,8 +5,8 @@ source "$SOURCE_DIR/tests/support/lib.sh"
 sample=$SOURCE_DIR/tests/trace/sample-v1.trace
 run=(objbench run --arms pymalloc --measure memory --out out --trace)
 
-# refused FILE TEXT
-refused() {
+# unreadable FILE TEXT
+unreadable() {
     expect_status 2 "${run[@]}" "$1"
     expect_text stderr "$1"
     expect_text stderr "$2"
@@ -20,24 +20,24 @@ overwritten() {
     echo damaged.trace
 }
 
-refused missing.trace "No such file"
+unreadable missing.trace "No such file"
 : >empty.trace
-refused empty.trace "is empty"
-refused "$SOURCE_DIR/tests/trace/sample.py" "not an objbench trace"
+unreadable empty.trace "is empty"
+unreadable "$SOURCE_DIR/tests/trace/sample.py" "not an objbench trace"
 gzip <"$sample" >app.trace.gz
-refused app.trace.gz "not an objbench trace"
+unreadable app.trace.gz "not an objbench trace"
 mkfifo pipe.trace
-refused pipe.trace "not a regular file"
-refused "$(overwritten 8)" "format version"
-refused "$(overwritten 20)" "its header fails its checksum"
-refused "$(overwritten 50)" "has a header that fails its checksum"
-refused "$(overwritten 5000)" "chunk 0, at byte 40, fails its checksum"
+unreadable pipe.trace "not a regular file"
+unreadable "$(overwritten 8)" "format version"
+unreadable "$(overwritten 20)" "its header fails its checksum"
+unreadable "$(overwritten 50)" "has a header that fails its checksum"
+unreadable "$(overwritten 5000)" "chunk 0, at byte 40, fails its checksum"
 head -c 5000 "$sample" >short.trace
-refused short.trace "truncated before its first complete chunk"
+unreadable short.trace "truncated before its first complete chunk"
 cat "$sample" "$sample" >twice.trace
-refused twice.trace "damaged"
+unreadable twice.trace "damaged"
 sed 's/$/\r/' "$sample" >sent-as-text.trace
-refused sent-as-text.trace "damaged"
+unreadable sent-as-text.trace "damaged"
 
 head -c -5 "$sample" >'cut <b>.trace'
 expect_status 0 "${run[@]}" 'cut <b>.trace'

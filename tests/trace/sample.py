@@ -1,4 +1,4 @@
-"""The program behind sample-v1.trace, and a known load for the recorder's tests."""
+"""The program behind the sample traces, and a known load for the recorder's tests."""
 
 import gc
 

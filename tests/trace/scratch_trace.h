@@ -6,6 +6,8 @@
 typedef struct scratch_trace {
     int fd;
     char path[32];
+    /* Of the format, for scratch_trace_set_events. It starts as the latest. */
+    uint8_t version;
 } scratch_trace;
 
 scratch_trace scratch_trace_open(void);

@@ -49,6 +49,44 @@ static void reads_the_documented_example(void **state) {
     trace_reader_close(reader);
 }
 
+static void reads_the_events_of_version_2(void **state) {
+    (void)state;
+    static const uint8_t events[] = {
+        0x27, 1,    'a',  0x27, 1,    'f', /* texts 1 and 2 */
+        0x28, 1,    2,    7,    0,         /* site 1: the program's own line 7 */
+        0x28, 2,    2,    9,    2,         /* site 2: a library's line 9, called from site 1 */
+        0x2d, 5,    0x2c, 2,    0x24, 6,   0, 100, /* thread 5, site 2: 100 bytes aligned to 64 */
+        0x25, 0,    10,   90,                      /* a touch */
+        0x29, 1,    3,    4,                       /* 3 lookups of tuples, 4 unequal comparisons */
+        0x2a, 0x0c, 0}; /* the thread ends, and thread 0 frees the block */
+    trace_chunk claims = {.operations = 2, .slots = 1, .peak_operation = 1, .peak_bytes = 100};
+    scratch_trace_set_events(&file, claims, events, sizeof events);
+    trace_error error;
+    trace_reader *reader = trace_reader_open(file.path, false, &error);
+    assert_non_null(reader);
+    assert_int_equal(next_event(reader).data[0], 'a');
+    assert_int_equal(next_event(reader).text, 2);
+    trace_event own = next_event(reader), called = next_event(reader), block = next_event(reader);
+    assert_true(own.site == 1 && own.place.file == 1 && own.place.line == 7 &&
+                !own.place.in_library);
+    assert_true(called.site == 2 && called.place.in_library && called.place.caller == 1);
+    assert_true(block.kind == TRACE_ALLOC && block.domain == TRACE_NATIVE && block.bytes == 100);
+    assert_true(block.alignment_bits == 6 && block.site == 2 && block.thread == 5);
+    trace_event touch = next_event(reader), lookups = next_event(reader), end = next_event(reader);
+    assert_true(touch.kind == TRACE_TOUCH && touch.old_bytes == 10 && touch.bytes == 90);
+    assert_true(lookups.site == 2 && lookups.lookups == 3 && lookups.unequal_comparisons == 4);
+    assert_true(end.kind == TRACE_THREAD_END && end.thread == 5);
+    trace_event release = next_event(reader);
+    assert_true(release.kind == TRACE_FREE && release.domain == TRACE_NATIVE &&
+                release.thread == 0);
+    trace_reader_close(reader);
+
+    file.version = 1;
+    scratch_trace_set_events(&file, claims, events, sizeof events);
+    file.version = TRACE_VERSION;
+    expect_refusal("impossible");
+}
+
 /* Blocks of random sizes and lifetimes, some of them far older than the window of ages. */
 static GArray *write_random(guint count, uint64_t max_bytes, trace_written *written) {
     scratch_trace_set(&file, "", 0);
@@ -168,6 +206,13 @@ static void impossible_events_are_refused_despite_their_checksums(void **state) 
         {{0x7f}, 1, 1, "impossible"},                         /* no such list */
         {{0x02, 0x09, 0x10}, 3, 1, "impossible"},             /* no such type */
         {{0x02, 0x00, 0x80}, 3, 1, "impossible"},             /* a number cut off */
+        {{0x2c, 0x01, 0x41}, 3, 1, "impossible"},             /* no such site */
+        {{0x41, 0x28, 1, 1, 1, 0}, 6, 1, "impossible"},       /* no such text */
+        {{0x2d, 0x80, 0x20, 0x41}, 4, 1, "impossible"},       /* thread 4096 */
+        {{0x41, 0x2a}, 2, 1, "impossible"},                   /* the end of thread 0 */
+        {{0x03, 0x00, 0x40, 0x81, 0x00}, 5, 2, "impossible"}, /* malloc's block to a freelist */
+        {{0x41, 0x0b, 0x00, 0x10}, 4, 2, "impossible"},       /* a tuple to realloc */
+        {{0x41, 0x25, 0x00, 0x00, 0x41}, 5, 1, "impossible"}, /* a touch past the end */
         {{0x02, 0x00, 0xff, 0x7f}, 4, 1, "does not match"},   /* above the claimed peak */
         {{0x41, 0x0d, 0x02, 0x08, 0x05, 0x00}, 6, 2, "malformed value"}, /* items missing */
         {{0x41, 0x14, 0x02, 0x0a, 0x00}, 5, 2, "malformed value"},       /* an opaque operand */
@@ -184,6 +229,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(crc_is_the_standard_one),
         cmocka_unit_test(reads_the_documented_example),
+        cmocka_unit_test(reads_the_events_of_version_2),
         cmocka_unit_test(round_trips_over_several_chunks),
         cmocka_unit_test(stops_within_a_size_limit),
         cmocka_unit_test(a_truncated_file_keeps_its_whole_chunks),

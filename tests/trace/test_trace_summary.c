@@ -22,8 +22,7 @@ static double figure(json_object *summary, const char *group, const char *key) {
 
 /* The ranges leave room for what the interpreter does as it starts. */
 static void the_sample_describes_its_program(void **state) {
-    (void)state;
-    g_autoptr(json_object) summary = trace_summarise(TEST_DIR "/sample-v1.trace", NULL);
+    g_autoptr(json_object) summary = trace_summarise(*state, NULL);
     assert_non_null(summary);
     assert_string_equal(json_member_text(summary, "python"), "3.14.8");
     assert_null(json_member_text(summary, "warning"));
@@ -51,7 +50,8 @@ static void a_foreign_file_is_a_usage_error(void **state) {
 
 int main(void) {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(the_sample_describes_its_program),
+        cmocka_unit_test_prestate(the_sample_describes_its_program, TEST_DIR "/sample-v1.trace"),
+        cmocka_unit_test_prestate(the_sample_describes_its_program, TEST_DIR "/sample-v2.trace"),
         cmocka_unit_test(a_foreign_file_is_a_usage_error),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

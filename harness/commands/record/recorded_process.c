@@ -1,6 +1,7 @@
 #include "recorded_process.h"
 
 #include "child.h"
+#include "errors.h"
 
 #include <errno.h>
 #include <signal.h>
@@ -47,8 +48,9 @@ bool recorded_process_start(char **argv, char **environment, sem_t *news, GError
     child_request request = {.argv = (const char *const *)argv,
                              .environment = (const char *const *)environment,
                              .place = CHILD_STAND_IN};
-    if ((running = child_start(&request, error)) == NULL)
-        return false;
+    g_autoptr(GError) failure = NULL;
+    if ((running = child_start(&request, &failure)) == NULL)
+        return fail_input(error, "cannot start '%s': %s", argv[0], failure->message);
     program = child_pid(running);
     install_handlers();
     return true;

@@ -3,6 +3,7 @@
 
 #include "hash_quality.h"
 #include "parts.h"
+#include "prediction.h"
 
 /* Up to this size, the table that ends a run lists the workloads themselves. */
 #define BRIEF_MAX_ARMS 4
@@ -10,9 +11,12 @@
 
 static void add_subtitle(document *doc, const survey *facts) {
     g_autoptr(GString) line = g_string_new(NULL);
-    g_string_printf(line, "%u workload%s on %u arm%s", facts->workloads->len,
-                    format_plural(facts->workloads->len), facts->arms->len,
-                    format_plural(facts->arms->len));
+    guint workloads = facts->workloads->len, arms = facts->arms->len;
+    if (workloads > 0)
+        g_string_printf(line, "%u workload%s on %u arm%s", workloads, format_plural(workloads),
+                        arms, format_plural(arms));
+    else
+        g_string_assign(line, "Nothing to rank");
     const char *cpu = results_context(facts->run, "cpu");
     const char *date = results_context(facts->run, "date");
     if (cpu != NULL)
@@ -28,13 +32,25 @@ static void add_overview_legend(document *doc, const survey *facts) {
 }
 
 /* A run of traces alone was asked what they predict. */
-static bool leads_with_traces(const survey *facts) {
-    json_object *traces = results_section(facts->run, "traces");
+static bool leads_with_traces(const results_run *run) {
+    json_object *traces = results_section(run, "traces");
     guint count = 0;
-    for (guint w = 0; w < facts->workloads->len; w++)
-        count += json_object_object_get(traces, name_at(facts->workloads, w)) != NULL;
+    for (guint w = 0; w < run->workloads->len; w++)
+        count += json_object_object_get(traces, results_workload_at(run, w)->name) != NULL;
     return count > 0 &&
-           (count == facts->workloads->len || results_context(facts->run, USER_TRACES_KEY) != NULL);
+           (count == run->workloads->len || results_context(run, USER_TRACES_KEY) != NULL);
+}
+
+/* Without the rows of a replay that cannot stand for its program. The array borrows the others. */
+static GPtrArray *rows_to_rank(const results_run *run) {
+    GPtrArray *rows = g_ptr_array_new();
+    for (guint i = 0; i < run->rows->len; i++) {
+        results_row *row = results_row_at(run, i);
+        g_autofree char *obstacle = prediction_obstacle(run, row->workload);
+        if (obstacle == NULL || row->error != NULL)
+            g_ptr_array_add(rows, row);
+    }
+    return rows;
 }
 
 static void part_findings(document *doc, const survey *facts) {
@@ -58,12 +74,15 @@ static void part_findings(document *doc, const survey *facts) {
 }
 
 document *report_document(const results_run *run) {
-    g_autoptr(survey) facts = survey_new(run);
+    g_autoptr(GPtrArray) rows = rows_to_rank(run);
+    results_run ranked = *run;
+    ranked.rows = rows;
+    g_autoptr(survey) facts = survey_new(&ranked);
     document *doc = document_new("objbench report");
     add_subtitle(doc, facts);
     part_alerts(doc, facts);
     part_failures(doc, facts);
-    bool traces_lead = leads_with_traces(facts);
+    bool traces_lead = leads_with_traces(run);
     if (traces_lead)
         section_trace(doc, run);
     if (facts->reference != NULL) {
@@ -106,10 +125,13 @@ static void add_brief_table(document *doc, const survey *facts) {
 }
 
 document *report_brief(const results_run *run) {
-    g_autoptr(survey) facts = survey_new(run);
+    g_autoptr(GPtrArray) rows = rows_to_rank(run);
+    results_run ranked = *run;
+    ranked.rows = rows;
+    g_autoptr(survey) facts = survey_new(&ranked);
     document *doc = document_new("objbench");
     add_subtitle(doc, facts);
-    if (leads_with_traces(facts))
+    if (leads_with_traces(run))
         section_trace_brief(doc, run);
     if (facts->reference != NULL) {
         add_brief_table(doc, facts);

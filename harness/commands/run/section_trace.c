@@ -8,8 +8,6 @@
 
 /* A smaller share of a program's time is within what the replay leaves out. */
 #define CALLABLE_GAP 0.05
-/* By this much the live bytes may exceed the recorded peak, and a replay still be believed. */
-#define MOST_OVERSHOOT 0.15
 
 typedef struct traced {
     document *doc;
@@ -36,11 +34,30 @@ static const results_row *find_reference(const traced *trace) {
     return row;
 }
 
-/* An allocator can waste memory, so it takes live bytes above the real RSS to blame the replay. */
-static bool touches_too_much(const traced *trace) {
-    double live =
-        figure(trace, "memory", "peak_live_bytes") + figure(trace, "memory", "outside_bytes");
-    return live > (1 + MOST_OVERSHOOT) * figure(trace, "memory", "recorded_peak_bytes");
+static void describe_sources(const traced *trace) {
+    double threads = json_member_number(trace->summary, "threads");
+    if (threads > 1)
+        document_item(trace->doc,
+                      "Its threads, up to %s at once, are each replayed on one of their own.",
+                      format_count(threads).text);
+    if (figure(trace, "events", "inherited") > 0)
+        document_item(
+            trace->doc,
+            "It is a forked process. The first %s events are its parent's, and rebuild the "
+            "heap that it inherited; they count in its times, but not in its peak.",
+            format_count(figure(trace, "events", "inherited")).text);
+    if (figure(trace, "events", "native_allocations") > 0)
+        document_item(trace->doc,
+                      "C libraries took %s of the blocks straight from malloc, %s at the peak.",
+                      format_count(figure(trace, "events", "native_allocations")).text,
+                      format_bytes(figure(trace, "memory", "peak_native_bytes")).text);
+    json_object *modelled = json_member(trace->summary, "has_freelists", json_type_boolean);
+    const char *python = json_member_text(trace->summary, "python");
+    if (modelled != NULL && !json_object_get_boolean(modelled) && python != NULL)
+        document_item(trace->doc,
+                      "It ran on CPython %s, whose freelists are not modelled: the trace has the "
+                      "blocks that passed them, so no freelist setting changes its replay.",
+                      python);
 }
 
 static void describe_events(const traced *trace) {
@@ -53,6 +70,7 @@ static void describe_events(const traced *trace) {
         format_bytes(figure(trace, "memory", "peak_live_bytes")).text,
         format_count(figure(trace, "events", "collections")).text,
         format_count(figure(trace, "events", "full_collections")).text);
+    describe_sources(trace);
     if (!json_object_get_boolean(json_member(trace->summary, "has_values", json_type_boolean))) {
         document_item(trace->doc, "It was recorded without values, so no hash is replayed.");
         return;
@@ -84,20 +102,25 @@ static void describe_coverage(const traced *trace) {
     double real = figure(trace, "memory", "recorded_peak_bytes");
     double outside = figure(trace, "memory", "outside_bytes");
     double replayed = estimate_median(trace->reference, "peak_rss_bytes");
-    double rest = 1 - (replayed + outside) / real;
+    double mapped = fmax(figure(trace, "memory", "peak_mmap_bytes"), 0);
+    double rest = 1 - (replayed + outside + mapped) / real;
+    g_autofree char *mappings =
+        mapped > real / 1000
+            ? g_strdup_printf(", and anonymous mmap, which is not replayed, %s (%s)",
+                              format_percent(mapped / real).text, format_bytes(mapped).text)
+            : g_strdup("");
     if (isfinite(rest))
-        document_item(
-            trace->doc,
-            "The trace explains %s of the program's peak RSS of %s, replayed on `%s`. "
-            "Start-up and mapped files are another %s. %s %s%s",
-            format_percent(replayed / real).text, format_bytes(real).text, trace->reference->arm,
-            format_percent(outside / real).text,
-            rest < 0 ? "Together they overshoot by" : "The remaining",
-            format_percent(fabs(rest)).text,
-            rest < 0
-                ? "."
-                : " is what C libraries took straight from malloc, stacks, the replay's error, "
-                  "and any difference from the allocator that it was recorded on.");
+        document_item(trace->doc,
+                      "The trace explains %s of the program's peak RSS of %s, replayed on `%s`. "
+                      "Start-up and mapped files are another %s%s. %s %s%s",
+                      format_percent(replayed / real).text, format_bytes(real).text,
+                      trace->reference->arm, format_percent(outside / real).text, mappings,
+                      rest < 0 ? "Together they overshoot by" : "The remaining",
+                      format_percent(fabs(rest)).text,
+                      rest < 0
+                          ? "."
+                          : " is stacks, what else the trace does not show, the replay's error, "
+                            "and any difference from the allocator that it was recorded on.");
     double calls = estimate_median(trace->reference, "allocator_calls");
     if (isfinite(calls))
         document_item(trace->doc,
@@ -126,7 +149,6 @@ static void add_time_cell(document_table *table, const traced *trace, const resu
 static void add_predictions(const traced *trace) {
     if (trace->reference == NULL)
         return;
-    double outside = figure(trace, "memory", "outside_bytes");
     document_table *table = document_add_table(trace->doc);
     table_column(table, "Predicted for the program", ALIGN_LEFT);
     table_column(table, "Peak RSS", ALIGN_RIGHT);
@@ -138,10 +160,14 @@ static void add_predictions(const traced *trace) {
             continue;
         table_row(table);
         table_cell(table, CELL_PLAIN, "%s", row->arm);
+        table_cell(
+            table, CELL_PLAIN, "%s",
+            format_bytes(predict_rss_bytes(trace->run, row, trace->reference, METRIC_PEAK_RSS))
+                .text);
         table_cell(table, CELL_PLAIN, "%s",
-                   format_bytes(outside + estimate_median(row, "peak_rss_bytes")).text);
-        table_cell(table, CELL_PLAIN, "%s",
-                   format_bytes(outside + estimate_median(row, "after_free_rss_bytes")).text);
+                   format_bytes(
+                       predict_rss_bytes(trace->run, row, trace->reference, METRIC_AFTER_FREE_RSS))
+                       .text);
         add_time_cell(table, trace, row);
     }
 }
@@ -241,13 +267,9 @@ static void add_outlook(traced *trace) {
     if (warning != NULL)
         document_warning(trace->doc, "%s: %s.", trace->name, warning);
     describe_events(trace);
-    if (touches_too_much(trace)) {
-        document_warning(trace->doc,
-                         "%s: the program held %s in blocks, yet its RSS peaked at %s. It left "
-                         "much of them untouched and a replay touches every page, so the replay's "
-                         "figures predict nothing. Use `objbench live`.",
-                         trace->name, format_bytes(figure(trace, "memory", "peak_live_bytes")).text,
-                         format_bytes(figure(trace, "memory", "recorded_peak_bytes")).text);
+    g_autofree char *obstacle = prediction_obstacle(trace->run, trace->name);
+    if (obstacle != NULL) {
+        document_warning(trace->doc, "%s: %s.", trace->name, obstacle);
     } else {
         describe_coverage(trace);
         add_predictions(trace);
@@ -289,8 +311,8 @@ void section_trace(document *doc, const results_run *run) {
     document_heading(doc, 1, "Recorded programs");
     document_paragraph(
         doc,
-        "A predicted RSS is the replay's, plus the real program's start-up memory and mapped "
-        "files. A predicted CPU time is the change in replay time as a share of the recorded CPU "
+        "A predicted RSS is the replay's, plus the real program's start-up memory, mapped "
+        "files and anonymous mmap, and what the arm takes at start-up beyond the reference. A predicted CPU time is the change in replay time as a share of the recorded CPU "
         "time. "
         "The replay leaves out the program's later use of its objects, so real gaps tend to be "
         "larger, and one under %.0f%% is too close to call. For jemalloc and mimalloc, which purge "

@@ -7,3 +7,12 @@
  * reference. The replay is the allocation alone, so what it gains or loses is added to that. */
 stats_estimate predict_cpu_ratio(const results_row *replay, const results_row *reference,
                                  double program_cpu_ns);
+
+/* The same for its RSS, at METRIC_PEAK_RSS or METRIC_AFTER_FREE_RSS: the replay's, plus what the
+ * recording shows outside every heap, plus what the arm takes at start-up beyond the reference. */
+double predict_rss_bytes(const results_run *run, const results_row *replay,
+                         const results_row *reference, const char *metric);
+
+/* Why the replay of a workload cannot stand for its program, and so gives no prediction and no
+ * ranking: a sentence with what is missing and the remedy. NULL if it can, or is no trace. */
+char *prediction_obstacle(const results_run *run, const char *workload);

@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
-# Measures the tables of docs/recording.md. Use an idle machine, and allow a few minutes a program.
-# Usage: accuracy.sh BUILD_DIR OUT_DIR PYTHON PROGRAM.py...
+# Measures how well replays predict real programs. Use an idle machine, and allow a few minutes a program.
+# Usage: trace_accuracy.sh BUILD_DIR OUT_DIR PYTHON PROGRAM.py...
 # STEPS picks some of "record check live tables". ROUNDS is the number of runs of each kind.
 set -euo pipefail
 export LC_ALL=C PYTHONHASHSEED=0
@@ -55,4 +55,4 @@ for program in "$@"; do
         "step_$step"
     done
 done
-((${#figures[@]} == 0)) || jq -rsf "$(dirname "$0")/accuracy.jq" "${figures[@]}"
+((${#figures[@]} == 0)) || jq -rsf "$(dirname "$0")/trace_accuracy.jq" "${figures[@]}"

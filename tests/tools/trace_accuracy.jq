@@ -1,4 +1,4 @@
-# Turns accuracy.sh's figures, an object for each program, into Markdown tables.
+# Turns trace_accuracy.sh's figures, an object for each program, into Markdown tables.
 def fixed($digits):
   (fabs * pow(10; $digits) | round | tostring) as $text
   | (("0" * ($digits + 1 - ($text | length))) // "") + $text
