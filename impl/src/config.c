@@ -14,6 +14,8 @@ const oc_config_setting oc_config_settings[] = {
     {"freelist.int", CAPACITIES, "dead one-digit ints kept"},
     {"freelist.float", CAPACITIES, "dead floats kept"},
     {"freelist.list", CAPACITIES, "dead lists kept, without their item arrays"},
+    {"freelist.dict", CAPACITIES, "dead dicts kept, without their tables"},
+    {"freelist.dict_keys", CAPACITIES, "dead dict tables kept, of 8 slots and str keys"},
     {"freelist.tuple_iter", CAPACITIES, "dead tuple iterators kept"},
     {"freelist.list_iter", CAPACITIES, "dead list iterators kept"},
     {"freelist.set", CAPACITIES, "dead sets and frozensets kept; CPython 3.14 keeps none"},
@@ -30,10 +32,11 @@ static const char *const switch_words[2] = {"off", "on"};
 
 const char *oc_freelist_name(oc_freelist_id id) {
     static const char *const names[OC_FREELIST_COUNT] = {
-        "tuple.1",  "tuple.2",  "tuple.3",    "tuple.4",   "tuple.5",  "tuple.6",  "tuple.7",
-        "tuple.8",  "tuple.9",  "tuple.10",   "tuple.11",  "tuple.12", "tuple.13", "tuple.14",
-        "tuple.15", "tuple.16", "tuple.17",   "tuple.18",  "tuple.19", "tuple.20", "int",
-        "float",    "list",     "tuple_iter", "list_iter", "set",      "int2"};
+        "tuple.1",   "tuple.2",  "tuple.3",  "tuple.4",  "tuple.5",  "tuple.6",
+        "tuple.7",   "tuple.8",  "tuple.9",  "tuple.10", "tuple.11", "tuple.12",
+        "tuple.13",  "tuple.14", "tuple.15", "tuple.16", "tuple.17", "tuple.18",
+        "tuple.19",  "tuple.20", "int",      "float",    "list",     "tuple_iter",
+        "list_iter", "set",      "int2",     "dict",     "dict_keys"};
     return names[id];
 }
 
@@ -44,6 +47,8 @@ oc_config oc_config_default(void) {
         .freelist_capacity = {[OC_FREELIST_INT] = 100,
                               [OC_FREELIST_FLOAT] = 100,
                               [OC_FREELIST_LIST] = 80,
+                              [OC_FREELIST_DICT] = 80,
+                              [OC_FREELIST_DICT_KEYS] = 80,
                               [OC_FREELIST_TUPLE_ITER] = 10,
                               [OC_FREELIST_LIST_ITER] = 10},
         .tuple_hash = OC_TUPLE_HASH_XXHASH,

@@ -29,6 +29,11 @@ oc_status oc_set_compare(oc_runtime *rt, oc_object *self, oc_object *other, oc_c
 oc_status oc_tuple_repr(oc_runtime *rt, oc_object *self, oc_text *text);
 oc_status oc_list_repr(oc_runtime *rt, oc_object *self, oc_text *text);
 oc_status oc_set_repr(oc_runtime *rt, oc_object *self, oc_text *text);
+oc_status oc_dict_repr(oc_runtime *rt, oc_object *self, oc_text *text);
+oc_status oc_dict_view_repr(oc_runtime *rt, oc_object *self, oc_text *text);
+
+/* dict_views.c: for a dict or a view. */
+oc_status oc_dict_iter(oc_runtime *rt, oc_object *self, oc_object **iterator);
 
 /* iterators.c */
 oc_status oc_tuple_iter(oc_runtime *rt, oc_object *self, oc_object **iterator);

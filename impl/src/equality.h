@@ -5,8 +5,20 @@
 #include <oc/int.h>
 #include <oc/str.h>
 
+#include <string.h>
+
 /* A verdict that the objects' types have to give. */
 enum { OC_UNDECIDED = 2 };
+
+OC_INLINE oc_verdict oc_verdict_negate(oc_verdict verdict) {
+    return verdict < 0 ? verdict : !verdict;
+}
+
+/* `condition ? yes : no`, in a form that compilers keep free of branches. */
+OC_INLINE uintptr_t oc_select(bool condition, uintptr_t yes, uintptr_t no) {
+    __asm__("" : "+r"(yes), "+r"(no));
+    return __builtin_expect_with_probability(condition, true, 0.5) ? yes : no;
+}
 
 OC_INLINE bool oc_exact_ints_equal(const oc_object *left, const oc_object *right) {
     const oc_int *a = (const oc_int *)left, *b = (const oc_int *)right;
@@ -34,6 +46,25 @@ OC_INLINE bool oc_same_compact_int(const oc_object *left, const oc_object *right
     return OC_LIKELY(left->type == &oc_int_type && right->type == &oc_int_type &&
                      a->tag == b->tag && a->tag < OC_INT_COMPACT_LIMIT &&
                      a->digits[0] == b->digits[0]);
+}
+
+OC_INLINE uint64_t oc_words_differ(const char *left, const char *right) {
+    uint64_t a, b;
+    memcpy(&a, left, sizeof a);
+    memcpy(&b, right, sizeof b);
+    return a ^ b;
+}
+
+/* For two strs: true if they are the same short ASCII text. False proves nothing. The last word of
+ * a very short one begins in its header, and those bytes are shifted out. */
+OC_INLINE bool oc_same_ascii(const oc_object *left, const oc_object *right) {
+    const oc_str *a = (const oc_str *)left, *b = (const oc_str *)right;
+    size_t length = a->length;
+    if (length != b->length || !(a->state & b->state & OC_STR_ASCII) || length - 1 >= 16)
+        return false;
+    const char *x = (const char *)(a + 1), *y = (const char *)(b + 1);
+    uint64_t last = oc_words_differ(x + length - 8, y + length - 8);
+    return (length < 8 ? last >> (64 - 8 * length) : last | oc_words_differ(x, y)) == 0;
 }
 
 /* True for equal compact ints, and for tuples whose items are such or identical. False proves

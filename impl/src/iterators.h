@@ -56,3 +56,20 @@ OC_INLINE oc_object *oc_iterator_step(oc_runtime *rt, oc_object *iterator, oc_st
     *status = oc_iterator_next(rt, iterator, &produced);
     return *status == OC_OK ? produced : NULL;
 }
+
+/* Acts on each item of an iterable until the action gives other than 0, and returns that. */
+OC_INLINE oc_verdict oc_for_each(oc_runtime *rt, oc_object *iterable,
+                                 oc_verdict (*action)(oc_runtime *, oc_object *item, void *context),
+                                 void *context) {
+    oc_object *iterator, *item;
+    oc_status status = oc_object_iter(rt, iterable, &iterator);
+    if (status != OC_OK)
+        return status;
+    oc_verdict verdict = 0;
+    while (verdict == 0 && (item = oc_iterator_step(rt, iterator, &status)) != NULL) {
+        verdict = action(rt, item, context);
+        oc_decref(rt, item);
+    }
+    oc_decref(rt, iterator);
+    return verdict != 0 ? verdict : status;
+}

@@ -70,3 +70,13 @@ OC_INLINE void oc_gc_object_recycle(oc_runtime *rt, oc_freelist_id id, oc_object
     if (!oc_freelist_push(&rt->freelists[id], object))
         oc_gc_object_release(rt, object);
 }
+
+/* Hands over an object that was built with this status, or releases it. */
+OC_INLINE oc_status oc_deliver(oc_runtime *rt, oc_status status, oc_object *object,
+                               oc_object **result) {
+    if (status == OC_OK)
+        *result = object;
+    else
+        oc_decref(rt, object);
+    return status;
+}

@@ -1,8 +1,10 @@
 /* Printing any object, and the containers. */
 #include "containers.h"
+#include "iterators.h"
 #include "memory.h"
 #include "recursion.h"
 
+#include <oc/dict.h>
 #include <oc/list.h>
 #include <oc/set.h>
 #include <oc/tuple.h>
@@ -11,7 +13,7 @@
 
 /* A container that is being printed. */
 struct oc_repr_frame {
-    const oc_object *container;
+    oc_object *container;
     struct oc_repr_frame *outer;
 };
 
@@ -43,12 +45,30 @@ oc_status oc_object_repr(oc_runtime *rt, oc_object *object, oc_text *text) {
     return status;
 }
 
-static bool is_open(const oc_text *text, const oc_object *container) {
-    for (const struct oc_repr_frame *frame = text->open_containers; frame != NULL;
-         frame = frame->outer)
-        if (frame->container == container)
-            return true;
-    return false;
+/* Notes that a container is being printed; false if it already is. After true, call `leave`. */
+static bool enter(oc_text *text, oc_object *container, struct oc_repr_frame *frame) {
+    /* Met inside itself, a container has three references at least: one from what holds it, and
+     * the two that its frame takes. Sparing the others the search keeps a deep nest linear. */
+    if (container->refcount > 2)
+        for (const struct oc_repr_frame *open = text->open_containers; open != NULL;
+             open = open->outer)
+            if (open->container == container)
+                return false;
+    *frame = (struct oc_repr_frame){container, text->open_containers};
+    text->open_containers = frame;
+    oc_incref(oc_incref(container));
+    return true;
+}
+
+static void leave(oc_runtime *rt, oc_text *text, const struct oc_repr_frame *frame) {
+    text->open_containers = frame->outer;
+    oc_decref(rt, frame->container);
+    oc_decref(rt, frame->container);
+}
+
+static oc_status print_after(oc_runtime *rt, const char *prefix, oc_object *item, oc_text *text) {
+    oc_status status = oc_text_append_string(rt, text, prefix);
+    return status == OC_OK ? oc_object_repr(rt, item, text) : status;
 }
 
 static oc_status print_container(oc_runtime *rt, oc_object *container, oc_text *text,
@@ -57,25 +77,15 @@ static oc_status print_container(oc_runtime *rt, oc_object *container, oc_text *
     oc_object *item = form->next(container, &position);
     if (item == NULL)
         return oc_text_append_string(rt, text, form->empty);
-    /* Met inside itself, a container has three references at least: one from what holds it,
-     * and the two that its frame takes. Sparing the others the search
-     * keeps the printing of a deep nest linear. */
-    if (container->refcount > 2 && is_open(text, container))
+    struct oc_repr_frame frame;
+    if (!enter(text, container, &frame))
         return oc_text_append_string(rt, text, form->repeated);
-    struct oc_repr_frame frame = {container, text->open_containers};
-    text->open_containers = &frame;
-    oc_incref(oc_incref(container));
     oc_status status = OC_OK;
     for (; status == OC_OK && item != NULL; item = form->next(container, &position)) {
-        oc_incref(item);
-        status = oc_text_append_string(rt, text, count++ == 0 ? form->open : ", ");
-        if (status == OC_OK)
-            status = oc_object_repr(rt, item, text);
+        status = print_after(rt, count++ == 0 ? form->open : ", ", oc_incref(item), text);
         oc_decref(rt, item);
     }
-    oc_decref(rt, container);
-    oc_decref(rt, container);
-    text->open_containers = frame.outer;
+    leave(rt, text, &frame);
     if (status != OC_OK)
         return status;
     return oc_text_append_string(rt, text, count == 1 ? form->close_single : form->close);
@@ -108,4 +118,41 @@ oc_status oc_set_repr(oc_runtime *rt, oc_object *self, oc_text *text) {
     static const notation frozen = {"frozenset({",    "})",       "})", "frozenset()",
                                     "frozenset(...)", next_in_set};
     return print_container(rt, self, text, self->type->flags & OC_TYPE_SET ? &plain : &frozen);
+}
+
+oc_status oc_dict_repr(oc_runtime *rt, oc_object *self, oc_text *text) {
+    struct oc_repr_frame frame;
+    if (!enter(text, self, &frame))
+        return oc_text_append_string(rt, text, "{...}");
+    oc_status status = oc_text_append_string(rt, text, "{");
+    oc_dict_item item;
+    for (size_t at = 0, count = 0; status == OC_OK && oc_dict_next(self, &at, &item); count++) {
+        oc_incref(item.value);
+        status = print_after(rt, count == 0 ? "" : ", ", oc_incref(item.key), text);
+        if (status == OC_OK)
+            status = print_after(rt, ": ", item.value, text);
+        oc_decref(rt, item.key);
+        oc_decref(rt, item.value);
+    }
+    leave(rt, text, &frame);
+    return status == OC_OK ? oc_text_append_string(rt, text, "}") : status;
+}
+
+static oc_verdict append_to_list(oc_runtime *rt, oc_object *item, void *list) {
+    return oc_list_append(rt, list, item);
+}
+
+oc_status oc_dict_view_repr(oc_runtime *rt, oc_object *self, oc_text *text) {
+    struct oc_repr_frame frame;
+    if (!enter(text, self, &frame))
+        return oc_text_append_string(rt, text, "...");
+    oc_object *list = oc_list_new(rt, 0);
+    oc_status status = list != NULL ? oc_for_each(rt, self, append_to_list, list) : OC_NO_MEMORY;
+    if (status == OC_OK)
+        status = oc_text_append_string(rt, text, self->type->name);
+    if (status == OC_OK)
+        status = print_after(rt, "(", list, text);
+    oc_xdecref(rt, list);
+    leave(rt, text, &frame);
+    return status == OC_OK ? oc_text_append_string(rt, text, ")") : status;
 }

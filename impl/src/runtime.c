@@ -1,4 +1,5 @@
 /* A runtime's life, and its freelists as a whole. */
+#include "dict_table.h"
 #include "hash_functions.h"
 #include "memory.h"
 
@@ -11,7 +12,8 @@ const char *oc_version(void) {
 }
 
 static bool holds_collected_objects(oc_freelist_id id) {
-    return id != OC_FREELIST_INT && id != OC_FREELIST_INT2 && id != OC_FREELIST_FLOAT;
+    return id != OC_FREELIST_INT && id != OC_FREELIST_INT2 && id != OC_FREELIST_FLOAT &&
+           id != OC_FREELIST_DICT_KEYS;
 }
 
 static uint32_t object_bytes(oc_freelist_id id) {
@@ -28,6 +30,10 @@ static uint32_t object_bytes(oc_freelist_id id) {
         return sizeof(oc_sequence_iterator);
     case OC_FREELIST_SET:
         return sizeof(oc_set);
+    case OC_FREELIST_DICT:
+        return sizeof(oc_dict);
+    case OC_FREELIST_DICT_KEYS:
+        return OC_DICT_RECYCLED_BYTES;
     default:
         return sizeof(oc_tuple) + (id - OC_FREELIST_TUPLE + 1) * sizeof(oc_object *);
     }
@@ -86,17 +92,22 @@ size_t oc_freelist_bytes(const oc_runtime *rt, oc_freelist_id id) {
 static void clear_freelist(oc_runtime *rt, oc_freelist_id id) {
     /* Popping from a copy keeps these from counting as hits. */
     oc_freelist emptied = rt->freelists[id];
-    while (emptied.top != NULL)
-        oc_object_free(rt, oc_freelist_pop(&emptied));
+    while (emptied.top != NULL) {
+        oc_object *dead = oc_freelist_pop(&emptied);
+        if (holds_collected_objects(id))
+            oc_gc_object_release(rt, dead);
+        else
+            oc_memory_release(rt, dead);
+    }
     rt->freelists[id].top = NULL;
     rt->freelists[id].room = emptied.room;
 }
 
 /* In the order of _PyObject_ClearFreeLists, which the allocator sees. */
 void oc_freelists_clear(oc_runtime *rt) {
-    static const oc_freelist_id after_tuples[] = {OC_FREELIST_LIST,       OC_FREELIST_LIST_ITER,
-                                                  OC_FREELIST_TUPLE_ITER, OC_FREELIST_INT,
-                                                  OC_FREELIST_SET,        OC_FREELIST_INT2};
+    static const oc_freelist_id after_tuples[] = {
+        OC_FREELIST_LIST,      OC_FREELIST_LIST_ITER, OC_FREELIST_TUPLE_ITER, OC_FREELIST_DICT,
+        OC_FREELIST_DICT_KEYS, OC_FREELIST_INT,       OC_FREELIST_SET,        OC_FREELIST_INT2};
     enum { AFTER_TUPLES = sizeof after_tuples / sizeof *after_tuples };
     _Static_assert(1 + OC_TUPLE_FREELISTS + AFTER_TUPLES == OC_FREELIST_COUNT, "one is left out");
     clear_freelist(rt, OC_FREELIST_FLOAT);

@@ -53,12 +53,17 @@ static void copy_entries(oc_set *set, const oc_set *source) {
     set->fill = set->used = source->used;
 }
 
+static oc_status presize(oc_runtime *rt, oc_set *set, size_t more) {
+    return oc_set_is_crowded(set, set->fill + more)
+               ? oc_set_rebuild(rt, set, (set->used + more) * 2)
+               : OC_OK;
+}
+
 /* As set_merge. */
 static oc_status merge(oc_runtime *rt, oc_set *set, oc_set *source) {
     if (source == set || source->used == 0)
         return OC_OK;
-    if (oc_set_is_crowded(set, set->fill + source->used) &&
-        oc_set_rebuild(rt, set, (set->used + source->used) * 2) != OC_OK)
+    if (presize(rt, set, source->used) != OC_OK)
         return OC_NO_MEMORY;
     if (set->fill != 0)
         return oc_set_for_each_key(rt, set, &source->head, true, add_action, NULL);
@@ -69,6 +74,11 @@ static oc_status merge(oc_runtime *rt, oc_set *set, oc_set *source) {
 oc_status oc_set_absorb(oc_runtime *rt, oc_object *set, oc_object *iterable) {
     if (oc_is_any_set(iterable))
         return merge(rt, (oc_set *)set, (oc_set *)iterable);
+    if (oc_is_dict(iterable)) {
+        if (presize(rt, (oc_set *)set, oc_dict_length(iterable)) != OC_OK)
+            return OC_NO_MEMORY;
+        return oc_set_for_each_dict_key(rt, (oc_set *)set, iterable, add_action);
+    }
     return oc_set_for_each_item(rt, (oc_set *)set, iterable, add_action, NULL);
 }
 
@@ -80,7 +90,7 @@ static oc_status build(oc_runtime *rt, const oc_type *type, oc_object *iterable,
     oc_object *made = new_set(rt, type);
     if (made == NULL)
         return OC_NO_MEMORY;
-    return oc_set_deliver(rt, oc_set_absorb(rt, made, iterable), made, set);
+    return oc_deliver(rt, oc_set_absorb(rt, made, iterable), made, set);
 }
 
 oc_status oc_set_build_like(oc_runtime *rt, const oc_object *model, oc_object *iterable,

@@ -7,7 +7,7 @@ oc_status oc_set_union(oc_runtime *rt, oc_object *set, oc_object *other, oc_obje
     oc_status status = oc_set_build_like(rt, set, set, &made);
     if (status != OC_OK)
         return status;
-    return oc_set_deliver(rt, other == set ? OC_OK : oc_set_absorb(rt, made, other), made, result);
+    return oc_deliver(rt, other == set ? OC_OK : oc_set_absorb(rt, made, other), made, result);
 }
 
 /* Adds the key to `result` if its presence in `set` is as wanted. Returns whether it was. */
@@ -53,7 +53,7 @@ oc_status oc_set_intersection(oc_runtime *rt, oc_object *set, oc_object *other,
     } else {
         verdict = oc_set_for_each_item(rt, (oc_set *)set, other, keep_until_all, made);
     }
-    return oc_set_deliver(rt, verdict < 0 ? verdict : OC_OK, made, result);
+    return oc_deliver(rt, verdict < 0 ? verdict : OC_OK, made, result);
 }
 
 oc_status oc_set_intersection_update(oc_runtime *rt, oc_object *set, oc_object *other) {
@@ -106,18 +106,31 @@ oc_status oc_set_difference_update(oc_runtime *rt, oc_object *set, oc_object *ot
     return oc_set_is_mutable(set) ? subtract(rt, set, other) : OC_TYPE_ERROR;
 }
 
+static oc_verdict keep_unless_in_dict(oc_runtime *rt, oc_set *result, oc_set_entry entry,
+                                      void *dict) {
+    oc_object *value;
+    oc_status status = oc_dict_get_hashed(rt, dict, oc_incref(entry.key), entry.hash, &value);
+    if (status == OC_OK && value == NULL)
+        status = oc_set_add_entry(rt, result, entry);
+    oc_decref(rt, entry.key);
+    return status;
+}
+
 oc_status oc_set_difference(oc_runtime *rt, oc_object *set, oc_object *other, oc_object **result) {
     oc_object *made;
-    if (!oc_is_any_set(other) || oc_set_length(set) >> 2 > oc_set_length(other)) {
+    bool is_dict = oc_is_dict(other);
+    if ((!is_dict && !oc_is_any_set(other)) ||
+        oc_set_length(set) >> 2 > (is_dict ? oc_dict_length(other) : oc_set_length(other))) {
         oc_status status = oc_set_build_like(rt, set, set, &made);
-        return status != OC_OK ? status
-                               : oc_set_deliver(rt, subtract(rt, made, other), made, result);
+        return status != OC_OK ? status : oc_deliver(rt, subtract(rt, made, other), made, result);
     }
     made = oc_set_new_like(rt, set);
     if (made == NULL)
         return OC_NO_MEMORY;
-    oc_status status = oc_set_for_each_key(rt, (oc_set *)other, set, true, keep_absent, made);
-    return oc_set_deliver(rt, status, made, result);
+    oc_status status =
+        is_dict ? oc_set_for_each_key(rt, (oc_set *)made, set, true, keep_unless_in_dict, other)
+                : oc_set_for_each_key(rt, (oc_set *)other, set, true, keep_absent, made);
+    return oc_deliver(rt, status, made, result);
 }
 
 /* CPython discards, then adds what was not there. Both follow one probe path, so one search does.
@@ -146,6 +159,8 @@ oc_status oc_set_symmetric_difference_update(oc_runtime *rt, oc_object *set, oc_
         return oc_set_clear(rt, set);
     if (oc_is_any_set(other))
         return toggle_keys_of(rt, set, other);
+    if (oc_is_dict(other))
+        return oc_set_for_each_dict_key(rt, (oc_set *)set, other, toggle_action);
     oc_object *distinct;
     oc_status status = oc_set_build_like(rt, set, other, &distinct);
     if (status != OC_OK)
@@ -161,5 +176,5 @@ oc_status oc_set_symmetric_difference(oc_runtime *rt, oc_object *set, oc_object 
     oc_status status = oc_set_build_like(rt, set, other, &made);
     if (status != OC_OK)
         return status;
-    return oc_set_deliver(rt, toggle_keys_of(rt, made, set), made, result);
+    return oc_deliver(rt, toggle_keys_of(rt, made, set), made, result);
 }

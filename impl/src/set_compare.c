@@ -2,23 +2,20 @@
 #include "containers.h"
 #include "set_internal.h"
 
-OC_INLINE oc_verdict negate(oc_verdict verdict) {
-    return verdict < 0 ? verdict : !verdict;
-}
-
 OC_INLINE oc_verdict is_present(oc_runtime *rt, oc_set *set, oc_set_entry entry, void *context) {
     (void)context;
     return oc_set_has_entry(rt, set, entry);
 }
 
 OC_INLINE oc_verdict is_absent(oc_runtime *rt, oc_set *set, oc_set_entry entry, void *context) {
-    return negate(is_present(rt, set, entry, context));
+    return oc_verdict_negate(is_present(rt, set, entry, context));
 }
 
 static oc_verdict is_within(oc_runtime *rt, oc_object *part, oc_object *whole) {
     if (oc_set_length(part) > oc_set_length(whole))
         return 0;
-    return negate(oc_set_for_each_key(rt, (oc_set *)whole, part, false, is_absent, NULL));
+    return oc_verdict_negate(
+        oc_set_for_each_key(rt, (oc_set *)whole, part, false, is_absent, NULL));
 }
 
 static oc_verdict are_equal(oc_runtime *rt, oc_object *left, oc_object *right) {
@@ -37,7 +34,7 @@ oc_status oc_set_compare(oc_runtime *rt, oc_object *self, oc_object *other, oc_c
     oc_verdict verdict;
     if (op == OC_EQ || op == OC_NE) {
         verdict = are_equal(rt, self, other);
-        verdict = op == OC_NE ? negate(verdict) : verdict;
+        verdict = op == OC_NE ? oc_verdict_negate(verdict) : verdict;
     } else if ((op == OC_LT || op == OC_GT) && oc_set_length(self) == oc_set_length(other)) {
         verdict = 0;
     } else {
@@ -62,8 +59,8 @@ oc_status oc_set_is_subset(oc_runtime *rt, oc_object *set, oc_object *other, boo
 oc_status oc_set_is_superset(oc_runtime *rt, oc_object *set, oc_object *other, bool *result) {
     if (oc_is_any_set(other))
         return oc_verdict_split(is_within(rt, other, set), result);
-    return oc_verdict_split(negate(oc_set_for_each_item(rt, (oc_set *)set, other, is_absent, NULL)),
-                            result);
+    return oc_verdict_split(
+        oc_verdict_negate(oc_set_for_each_item(rt, (oc_set *)set, other, is_absent, NULL)), result);
 }
 
 oc_status oc_set_is_disjoint(oc_runtime *rt, oc_object *set, oc_object *other, bool *result) {
@@ -77,5 +74,5 @@ oc_status oc_set_is_disjoint(oc_runtime *rt, oc_object *set, oc_object *other, b
     } else {
         overlap = oc_set_for_each_item(rt, (oc_set *)set, other, is_present, NULL);
     }
-    return oc_verdict_split(negate(overlap), result);
+    return oc_verdict_split(oc_verdict_negate(overlap), result);
 }

@@ -1,6 +1,7 @@
 /* What the files that implement sets ask of each other. */
 #pragma once
 
+#include "dict_table.h"
 #include "iterators.h"
 #include "set_walk.h"
 
@@ -27,16 +28,6 @@ OC_CHECKED oc_status oc_set_absorb(oc_runtime *rt, oc_object *set, oc_object *it
 /* A new set or frozenset, following `model`, of the iterable's items. */
 OC_CHECKED oc_status oc_set_build_like(oc_runtime *rt, const oc_object *model, oc_object *iterable,
                                        oc_object **set);
-
-/* Hands over a set that was built with this status, or releases it. */
-OC_INLINE oc_status oc_set_deliver(oc_runtime *rt, oc_status status, oc_object *set,
-                                   oc_object **result) {
-    if (status == OC_OK)
-        *result = set;
-    else
-        oc_decref(rt, set);
-    return status;
-}
 
 /* Returns 0 to go on, and anything else to end the loop with that verdict. */
 typedef oc_verdict (*oc_set_action)(oc_runtime *rt, oc_set *set, oc_set_entry entry, void *context);
@@ -79,4 +70,14 @@ OC_INLINE oc_verdict oc_set_for_each_key(oc_runtime *rt, oc_set *set, const oc_o
             return verdict;
     }
     return 0;
+}
+
+/* And for the keys of a dict. */
+OC_INLINE oc_verdict oc_set_for_each_dict_key(oc_runtime *rt, oc_set *set, const oc_object *source,
+                                              oc_set_action action) {
+    oc_verdict verdict = 0;
+    oc_dict_entry entry;
+    for (size_t at = 0; verdict == 0 && oc_dict_next_entry(rt, source, &at, &entry);)
+        verdict = action(rt, set, (oc_set_entry){entry.item.key, entry.hash}, NULL);
+    return verdict;
 }

@@ -62,12 +62,6 @@ OC_INLINE unsigned oc_set_quad_matches(oc_set_quad quad, oc_hash hash) {
     return oc_set_lanes_equal(quad.hashes, (uint32_t)hash);
 }
 
-/* `condition ? yes : no`, in a form that compilers keep free of branches. */
-OC_INLINE oc_set_entry *oc_set_select(bool condition, oc_set_entry *yes, oc_set_entry *no) {
-    __asm__("" : "+r"(yes), "+r"(no));
-    return __builtin_expect_with_probability(condition, true, 0.5) ? yes : no;
-}
-
 /* Appends a bit for each of `count` slots to `bits`, the first slot's lowest: whether it is live.
  */
 OC_INLINE uint64_t oc_set_live_bits(uint64_t bits, const oc_set_entry *slots, size_t count) {

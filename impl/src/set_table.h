@@ -36,6 +36,10 @@ typedef struct oc_set_query {
     size_t probes, comparisons;
 } oc_set_query;
 
+OC_INLINE oc_set_entry *oc_set_select(bool condition, oc_set_entry *yes, oc_set_entry *no) {
+    return (oc_set_entry *)oc_select(condition, (uintptr_t)yes, (uintptr_t)no);
+}
+
 OC_INLINE oc_set_query oc_set_query_for(oc_object *key, oc_hash hash) {
     return (oc_set_query){.key = key, .hash = hash};
 }

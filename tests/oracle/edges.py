@@ -81,6 +81,21 @@ def large_sets() -> Lines:
     yield from ("set.difference_update r2 r1", "frozenset.new r5 r2", "hash r5")
 
 
+def large_dicts() -> Lines:
+    """Cross each width of slot, and the most that presizing gives."""
+    yield from ("list.new r1", "list.add_ints r1 22000 0 7919", "dict.fromkeys r2 r1 r0")
+    yield from ("dict.copy r3 r2", "dict.popitem r4 r3", "dict.merge r3 r2 0", "compare r2 r3 2")
+    yield from ("dict.get r5 r2 r4", "list.get r4 r1 -1", "dict.delete r2 r4", "dict.call r3 r2")
+    for length in (5, 6, 85, 86, 21845, 21846, 87381, 87382):
+        yield f"dict.presized r3 {length}"
+
+
+def full_dict_freelists() -> Lines:
+    yield from ("list.new r1", "str.from_utf8 r2 'key")
+    yield from ["dict.display r3 r2 r2", "list.append r1 r3"] * 83
+    yield from ("list.clear r1", "gc.collect r4 2")
+
+
 def huge_ints() -> Lines:
     """Grow operands by squaring, so that the program stays short."""
     yield from (values.make_int("r1", 3**40), values.make_int("r2", -(2**60) + 1))
@@ -99,6 +114,8 @@ def fixed_programs() -> Iterator[tuple[str, list[str]]]:
         full_freelists,
         default_thresholds,
         large_sets,
+        large_dicts,
+        full_dict_freelists,
         huge_ints,
     ):
         yield program.__name__, list(program())

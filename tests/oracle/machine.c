@@ -50,9 +50,9 @@ static bool fits(const void *object, char wanted) {
     kind type = model_kind(object);
     switch (wanted) {
     case 'v':
-        return type < KIND_TUPLE_ITERATOR;
+        return type < KIND_DICT_VALUES;
     case 'p':
-        return fits(object, 'v') && observe_is_printable(object);
+        return !fits(object, 'e') && observe_is_printable(object);
     case 'w':
         return type != KIND_STR && type != KIND_BYTES;
     case 'e':
@@ -71,6 +71,18 @@ static bool fits(const void *object, char wanted) {
         return type == KIND_SET || type == KIND_FROZENSET;
     case 'z':
         return type == KIND_SET;
+    case 'd':
+        return type == KIND_DICT;
+    case 'k':
+        return type == KIND_DICT_KEYS || type == KIND_DICT_ITEMS;
+    case 'y':
+        return fits(object, 'k') || type == KIND_DICT_VALUES;
+    case 'r':
+        return fits(object, 'y') || type == KIND_DICT;
+    case 'q':
+        return type == KIND_DICT || type == KIND_DICT_ITEMS ||
+               (type >= KIND_TUPLE && type < KIND_DICT && !observe_holds(object, KIND_STR) &&
+                !observe_holds(object, KIND_BYTES));
     default:
         return wanted == 'a';
     }
@@ -86,6 +98,15 @@ static bool makes_large_int(const instruction *step) {
 
 static bool is_float_and_long_int(const void *a, const void *b) {
     return model_kind(a) == KIND_FLOAT && model_kind(b) == KIND_INT && observe_length(b) > 1;
+}
+
+/* CPython turns a pair that is no tuple or list into a list, and objcore into a tuple. */
+static bool holds_unusual_pairs(const void *source) {
+    for (kind type = KIND_SUBTUPLE; !fits(source, 'r') && type < KIND_COUNT; type++) {
+        if (type != KIND_LIST && observe_holds(source, type))
+            return true;
+    }
+    return false;
 }
 
 static bool has_own_temporaries(const instruction *step) {
@@ -107,6 +128,9 @@ static bool has_own_temporaries(const instruction *step) {
     case OP_SET_DISCARD:
     case OP_SET_REMOVE:
         return model_kind(step->operands[1]) == KIND_SET;
+    case OP_DICT_CALL:
+    case OP_DICT_UPDATE:
+        return holds_unusual_pairs(step->operands[step->operand_count - 1]);
     case OP_SET_CONTAINS_BATCH:
         return observe_holds(step->operands[1], KIND_SET);
     default:
@@ -165,7 +189,8 @@ static void run(const instruction *step, GString *observation) {
         g_string_append_printf(observation, "%" PRId64, result.number);
     g_string_append(observation, " |");
     /* The items of a new container are in its digest already. */
-    for (size_t i = 0; i < step->operand_count && step->operand_count <= 2; i++)
+    for (size_t i = 0;
+         i < step->operand_count && (step->operand_count <= 2 || step->wanted[0] == 'd'); i++)
         observe_object(observation, registers[step->sources[i]]);
     if (has_traps)
         observe_object(observation, registers[0]);

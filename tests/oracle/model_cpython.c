@@ -3,6 +3,8 @@
  * collector and the allocator see the operations alone. */
 #define Py_BUILD_CORE_MODULE
 #include <Python.h>
+#include <pycore_ceval.h>
+#include <pycore_dict.h>
 #include <pycore_interp.h>
 #include <pycore_long.h>
 #include <pycore_tuple.h>
@@ -23,10 +25,21 @@ static const PyMemAllocatorDomain domains[] = {PYMEM_DOMAIN_MEM, PYMEM_DOMAIN_OB
 static PyMemAllocatorEx real_allocators[2];
 static void *const *victim_register;
 static PyObject *subtuple_type, *gc_module, *getsizeof, *reused_slice, *reused_arguments,
-    *gc_callbacks;
+    *gc_callbacks, *from_keys;
 static PyObject *method_names[OPERATION_COUNT], *indices[2 * MAX_INDEX + 1], *far_indices[2];
 
+/* Wording an exception can run a collection that the exception's own objects set off. The message
+ * is allocated first, so each allocation puts a scheduled collection off until model_poll. */
+static bool collection_put_off;
+
+static void put_collection_off(void) {
+    PyThreadState *thread = PyThreadState_Get();
+    collection_put_off |= _Py_eval_breaker_bit_is_set(thread, _PY_GC_SCHEDULED_BIT);
+    _Py_unset_eval_breaker_bit(thread, _PY_GC_SCHEDULED_BIT);
+}
+
 static void *noted_malloc(void *ctx, size_t size) {
+    put_collection_off();
     PyMemAllocatorEx *real = ctx;
     void *block = real->malloc(real->ctx, size);
     ledger_note(NULL, block, size);
@@ -63,10 +76,17 @@ static PyObject *trap_compare(PyObject *self, PyObject *other, int op) {
     PyObject *victim = *victim_register;
     if (action == TRAP_FAILS)
         return PyErr_Format(PyExc_ValueError, "trap");
-    if (action == TRAP_CLEARS_SET && PySet_CheckExact(victim))
+    if (action == TRAP_CLEARS && PySet_CheckExact(victim))
         PySet_Clear(victim);
-    if (action == TRAP_POPS_SET && PySet_CheckExact(victim) && PySet_GET_SIZE(victim) > 0)
+    if (action == TRAP_POPS && PySet_CheckExact(victim) && PySet_GET_SIZE(victim) > 0)
         Py_DECREF(PySet_Pop(victim));
+    if (action == TRAP_CLEARS && PyDict_CheckExact(victim))
+        PyDict_Clear(victim);
+    if (action == TRAP_POPS && PyDict_CheckExact(victim) && PyDict_GET_SIZE(victim) > 0)
+        Py_DECREF(PyObject_CallMethodNoArgs(victim, method_names[OP_DICT_POP_ITEM]));
+    if (action == TRAP_STORES && PyDict_CheckExact(victim))
+        PyDict_SetItem(victim, indices[MAX_INDEX + stored_by_trap(PyDict_GET_SIZE(victim))],
+                       Py_None);
     return PyBool_FromLong(op == (action == TRAP_EQUALS_ALL ? Py_EQ : Py_NE));
 }
 
@@ -144,12 +164,31 @@ void model_release(void *object) {
 }
 
 kind model_kind(const void *object) {
-    const PyTypeObject *const types[KIND_COUNT] = {
-        Py_TYPE(Py_None),  &PyBool_Type,     &PyLong_Type,
-        &PyFloat_Type,     &PyUnicode_Type,  &PyBytes_Type,
-        &trap_type,        &PyTuple_Type,    (PyTypeObject *)subtuple_type,
-        &PyList_Type,      &PySet_Type,      &PyFrozenSet_Type,
-        &PyTupleIter_Type, &PyListIter_Type, &PySetIter_Type};
+    const PyTypeObject *const types[KIND_COUNT] = {Py_TYPE(Py_None),
+                                                   &PyBool_Type,
+                                                   &PyLong_Type,
+                                                   &PyFloat_Type,
+                                                   &PyUnicode_Type,
+                                                   &PyBytes_Type,
+                                                   &trap_type,
+                                                   &PyTuple_Type,
+                                                   (PyTypeObject *)subtuple_type,
+                                                   &PyList_Type,
+                                                   &PySet_Type,
+                                                   &PyFrozenSet_Type,
+                                                   &PyDict_Type,
+                                                   &PyDictKeys_Type,
+                                                   &PyDictItems_Type,
+                                                   &PyDictValues_Type,
+                                                   &PyTupleIter_Type,
+                                                   &PyListIter_Type,
+                                                   &PySetIter_Type,
+                                                   &PyDictIterKey_Type,
+                                                   &PyDictIterValue_Type,
+                                                   &PyDictIterItem_Type,
+                                                   &PyDictRevIterKey_Type,
+                                                   &PyDictRevIterValue_Type,
+                                                   &PyDictRevIterItem_Type};
     kind found = 0;
     while (types[found] != ((const PyObject *)object)->ob_type)
         found++;
@@ -161,6 +200,8 @@ heap_state model_heap(void) {
     heap_state heap = {.ints = lists->ints.size,
                        .floats = lists->floats.size,
                        .lists = lists->lists.size,
+                       .dicts = lists->dicts.size,
+                       .dict_tables = lists->dictkeys.size,
                        .tuple_iterators = lists->tuple_iters.size,
                        .list_iterators = lists->list_iters.size};
     for (int i = 0; i < TUPLE_FREELISTS; i++)
@@ -171,6 +212,9 @@ heap_state model_heap(void) {
 }
 
 void model_poll(void) {
+    if (collection_put_off)
+        _Py_set_eval_breaker_bit(PyThreadState_Get(), _PY_GC_SCHEDULED_BIT);
+    collection_put_off = false;
     PyErr_CheckSignals();
 }
 
@@ -301,6 +345,29 @@ static PyObject *evaluate(const instruction *step, PyObject *const *operands) {
         return PySet_New(a);
     case OP_FROZENSET_NEW:
         return PyObject_CallOneArg((PyObject *)&PyFrozenSet_Type, a);
+
+    case OP_DICT_NEW:
+        return PyDict_New();
+    case OP_DICT_PRESIZED:
+        return _PyDict_NewPresized(n[0]);
+    case OP_DICT_DISPLAY:
+        return _PyDict_FromItems(operands, 2, operands + 1, 2, count / 2);
+    case OP_DICT_CALL:
+        return PyObject_CallOneArg((PyObject *)&PyDict_Type, a);
+    case OP_DICT_FROM_KEYS:
+        return PyObject_Vectorcall(from_keys, operands, 2, NULL);
+    /* The method would make a tuple of its arguments. */
+    case OP_DICT_UPDATE:
+        return PyNumber_InPlaceOr(a, b);
+    case OP_DICT_UNION:
+    case OP_VIEW_UNION:
+        return PyNumber_Or(a, b);
+    case OP_VIEW_INTERSECTION:
+        return PyNumber_And(a, b);
+    case OP_VIEW_DIFFERENCE:
+        return PyNumber_Subtract(a, b);
+    case OP_VIEW_SYMMETRIC_DIFFERENCE:
+        return PyNumber_Xor(a, b);
     case OP_GC_COLLECT:
         return collect(n[0]);
     default:
@@ -333,7 +400,17 @@ static int64_t execute(const instruction *step, outcome *result) {
                _PyLong_IsNonNegativeCompact((PyLongObject *)a);
     case OP_TUPLE_CONTAINS:
     case OP_SET_CONTAINS:
+    case OP_DICT_CONTAINS:
+    case OP_VIEW_CONTAINS:
         return PySequence_Contains(a, b);
+    case OP_DICT_SET:
+        return PyDict_SetItem(a, b, step->operands[2]);
+    case OP_DICT_DELETE:
+        return PyDict_DelItem(a, b);
+    case OP_DICT_MERGE:
+        return PyDict_Merge(a, b, (int)step->numbers[0]);
+    case OP_VIEW_LENGTH:
+        return PyObject_Length(a);
     case OP_LIST_APPEND:
         return PyList_Append(a, b);
     case OP_LIST_SET:
@@ -414,6 +491,7 @@ PyMODINIT_FUNC PyInit_oracle_machine(void) {
     far_indices[1] = PyLong_FromLong(INT64_MAX);
     reused_slice = PySlice_New(NULL, NULL, NULL);
     reused_arguments = PyTuple_Pack(1, Py_None);
+    from_keys = PyObject_GetAttrString((PyObject *)&PyDict_Type, "fromkeys");
     gc_module = PyImport_ImportModule("gc");
     getsizeof = PyImport_ImportModuleAttrString("sys", "getsizeof");
     subtuple_type = PyObject_CallFunction((PyObject *)&PyType_Type, "s(O){s()}", "Subtuple",

@@ -54,10 +54,18 @@ static oc_status trap_compare(oc_runtime *runtime, oc_object *self, oc_object *o
     trap_action action = ((trap *)self)->action;
     oc_object *victim = *victim_register, *popped = NULL;
     oc_status status = action == TRAP_FAILS ? OC_VALUE_ERROR : OC_OK;
-    if (action == TRAP_CLEARS_SET && victim->type == &oc_set_type)
+    if (action == TRAP_CLEARS && victim->type == &oc_set_type)
         status = oc_set_clear(runtime, victim);
-    if (action == TRAP_POPS_SET && victim->type == &oc_set_type && oc_set_length(victim) > 0)
+    if (action == TRAP_POPS && victim->type == &oc_set_type && oc_set_length(victim) > 0)
         status = oc_set_pop(runtime, victim, &popped);
+    if (action == TRAP_CLEARS && oc_is_dict(victim))
+        oc_dict_clear(runtime, victim);
+    if (action == TRAP_POPS && oc_is_dict(victim) && oc_dict_length(victim) > 0)
+        status = oc_dict_pop_item(runtime, victim, &popped);
+    if (action == TRAP_STORES && oc_is_dict(victim))
+        status = oc_dict_set(runtime, victim,
+                             oc_int_from_i64(runtime, stored_by_trap(oc_dict_length(victim))),
+                             oc_none());
     oc_xdecref(runtime, popped);
     *result = op == (action == TRAP_EQUALS_ALL ? OC_EQ : OC_NE);
     return status;
@@ -110,9 +118,19 @@ kind model_kind(const void *object) {
                                                      &oc_list_type,
                                                      &oc_set_type,
                                                      &oc_frozenset_type,
+                                                     &oc_dict_type,
+                                                     &oc_dict_keys_type,
+                                                     &oc_dict_items_type,
+                                                     &oc_dict_values_type,
                                                      &oc_tuple_iterator_type,
                                                      &oc_list_iterator_type,
-                                                     &oc_set_iterator_type};
+                                                     &oc_set_iterator_type,
+                                                     &oc_dict_key_iterator_type,
+                                                     &oc_dict_value_iterator_type,
+                                                     &oc_dict_item_iterator_type,
+                                                     &oc_dict_reverse_key_iterator_type,
+                                                     &oc_dict_reverse_value_iterator_type,
+                                                     &oc_dict_reverse_item_iterator_type};
     kind found = 0;
     while (types[found] != ((const oc_object *)object)->type)
         found++;
@@ -123,6 +141,8 @@ heap_state model_heap(void) {
     heap_state heap = {.ints = oc_freelist_length(rt, OC_FREELIST_INT),
                        .floats = oc_freelist_length(rt, OC_FREELIST_FLOAT),
                        .lists = oc_freelist_length(rt, OC_FREELIST_LIST),
+                       .dicts = oc_freelist_length(rt, OC_FREELIST_DICT),
+                       .dict_tables = oc_freelist_length(rt, OC_FREELIST_DICT_KEYS),
                        .tuple_iterators = oc_freelist_length(rt, OC_FREELIST_TUPLE_ITER),
                        .list_iterators = oc_freelist_length(rt, OC_FREELIST_LIST_ITER)};
     for (int i = 0; i < TUPLE_FREELISTS; i++)
@@ -208,6 +228,21 @@ static oc_status contains_batch(call *c) {
     for (size_t i = 0; status == OC_OK && i < count; i++)
         c->result->number |= (int64_t)found[i] << i;
     return status;
+}
+
+static oc_status display(call *c) {
+    oc_object *keys[MAX_OPERANDS / 2], *values[MAX_OPERANDS / 2];
+    size_t count = c->step->operand_count / 2;
+    for (size_t i = 0; i < count; i++) {
+        keys[i] = c->operands[2 * i];
+        values[i] = c->operands[2 * i + 1];
+    }
+    return oc_dict_from_items(rt, keys, values, count, &c->made);
+}
+
+/* For calls that leave NULL in `made` if a key is absent. */
+static oc_status or_else(call *c, oc_status status, oc_object *fallback) {
+    return status == OC_OK && c->made == NULL ? give(c, oc_incref(fallback)) : status;
 }
 
 static oc_status dispatch(call *c) {
@@ -356,6 +391,65 @@ static oc_status dispatch(call *c) {
         return oc_set_is_superset(rt, a, b, &c->flag);
     case OP_SET_IS_DISJOINT:
         return oc_set_is_disjoint(rt, a, b, &c->flag);
+
+    case OP_DICT_NEW:
+        return give(c, oc_dict_new(rt));
+    case OP_DICT_PRESIZED:
+        return give(c, oc_dict_new_presized(rt, n[0]));
+    case OP_DICT_DISPLAY:
+        return display(c);
+    case OP_DICT_CALL:
+        return oc_dict_from_iterable(rt, a, made);
+    case OP_DICT_FROM_KEYS:
+        return oc_dict_from_keys(rt, a, b, made);
+    case OP_DICT_COPY:
+        return oc_dict_copy(rt, a, made);
+    case OP_DICT_GET:
+        return keep(c, or_else(c, oc_dict_get(rt, a, b, made), oc_none()));
+    case OP_DICT_CONTAINS:
+        return oc_dict_contains(rt, a, b, &c->flag);
+    case OP_DICT_SET:
+        return oc_dict_set(rt, a, b, c->operands[2]);
+    case OP_DICT_SET_DEFAULT:
+        return keep(c, oc_dict_set_default(rt, a, b, c->operands[2], made));
+    case OP_DICT_DELETE:
+        return oc_dict_delete(rt, a, b);
+    case OP_DICT_POP:
+        return or_else(c, oc_dict_pop(rt, a, b, made), c->operands[2]);
+    case OP_DICT_POP_ITEM:
+        return oc_dict_pop_item(rt, a, made);
+    case OP_DICT_CLEAR:
+        oc_dict_clear(rt, a);
+        return OC_OK;
+    case OP_DICT_MERGE:
+        return oc_dict_merge(rt, a, b, n[0]);
+    case OP_DICT_UPDATE:
+        return oc_dict_update(rt, a, b);
+    case OP_DICT_UNION:
+        return oc_dict_union(rt, a, b, made);
+    case OP_DICT_KEYS:
+        return give(c, oc_dict_keys_view(rt, a));
+    case OP_DICT_VALUES:
+        return give(c, oc_dict_values_view(rt, a));
+    case OP_DICT_ITEMS:
+        return give(c, oc_dict_items_view(rt, a));
+    case OP_DICT_REVERSED:
+        return oc_dict_reversed(rt, a, made);
+    case OP_VIEW_LENGTH:
+        *number = (int64_t)oc_dict_view_length(a);
+        return OC_OK;
+    case OP_VIEW_CONTAINS:
+        return oc_dict_view_contains(rt, a, b, &c->flag);
+    case OP_VIEW_UNION:
+        return oc_dict_view_union(rt, a, b, made);
+    case OP_VIEW_INTERSECTION:
+        return oc_dict_view_intersection(rt, a, b, made);
+    case OP_VIEW_DIFFERENCE:
+        return oc_dict_view_difference(rt, a, b, made);
+    case OP_VIEW_SYMMETRIC_DIFFERENCE:
+        return oc_dict_view_symmetric_difference(rt, a, b, made);
+    case OP_VIEW_IS_DISJOINT:
+        return oc_dict_view_is_disjoint(rt, a, b, &c->flag);
 
     case OP_GC_COLLECT:
         return oc_int_box(rt, (int64_t)oc_gc_collect(rt, (int)n[0]), made);

@@ -3,7 +3,7 @@
 #include <inttypes.h>
 #include <string.h>
 
-enum { MAX_FIELDS = 5, DIGEST_DEPTH = 2, PRINT_BUDGET = 3000, PRINT_DEPTH = 50, SHORT_TEXT = 80 };
+enum { MAX_FIELDS = 8, DIGEST_DEPTH = 2, PRINT_BUDGET = 3000, PRINT_DEPTH = 50, SHORT_TEXT = 80 };
 
 /* An object, cut into its plain fields, its bytes and its references. */
 typedef struct {
@@ -14,6 +14,8 @@ typedef struct {
     /* Each slot is a reference, followed in a set by its hash. */
     const void *slots;
     size_t slot_count, slot_size;
+    /* The slots come in twos instead, each two after their hash. */
+    bool is_general_dict;
 } anatomy;
 
 static int64_t word_at(const void *base, ptrdiff_t offset) {
@@ -48,6 +50,22 @@ static anatomy dissect_str(const char *str) {
                      4,
                      .data = str + (ascii ? 40 : 56),
                      .size = (word_at(str, 16) + 1) * width};
+}
+
+/* Takes in every slot and entry, the unused ones too. */
+static anatomy dissect_dict(const char *dict) {
+    const unsigned char *keys = pointer_at(dict, 32);
+    size_t index_bytes = (size_t)1 << keys[9];
+    return (anatomy){{word_at(dict, 16), keys[8], keys[10], word_at(keys, 16), word_at(keys, 24),
+                      MAX(word_at(keys, 0), -1), int32_at(keys, 12),
+                      word_at(dict, 24) | word_at(dict, 40)},
+                     8,
+                     .data = keys + 32,
+                     .size = index_bytes,
+                     .slots = keys + 32 + index_bytes,
+                     .slot_count = ((size_t)2 << keys[8]) / 3 * 2,
+                     .slot_size = 8,
+                     .is_general_dict = keys[10] == 0};
 }
 
 static anatomy dissect(const void *object) {
@@ -98,6 +116,22 @@ static anatomy dissect(const void *object) {
                          .slots = base + 24,
                          .slot_count = 1,
                          .slot_size = 8};
+    case KIND_DICT:
+        return dissect_dict(base);
+    case KIND_KEY_ITERATOR:
+    case KIND_VALUE_ITERATOR:
+    case KIND_ITEM_ITERATOR:
+    case KIND_REVERSE_KEY_ITERATOR:
+    case KIND_REVERSE_VALUE_ITERATOR:
+    case KIND_REVERSE_ITEM_ITERATOR:
+        return (anatomy){{word_at(base, 24), word_at(base, 32), word_at(base, 48)},
+                         3,
+                         .slots = base + 16,
+                         .slot_count = 2,
+                         .slot_size = 24};
+    case KIND_DICT_KEYS:
+    case KIND_DICT_ITEMS:
+    case KIND_DICT_VALUES:
     case KIND_SET_ITERATOR:
         return (anatomy){.slots = base + 16, .slot_count = 1, .slot_size = 8};
     default:
@@ -106,11 +140,15 @@ static anatomy dissect(const void *object) {
 }
 
 static int64_t slot_hash(const anatomy *parts, size_t index) {
+    if (parts->is_general_dict)
+        return word_at(parts->slots, index / 2 * 24);
     return parts->slot_size == 16 ? word_at(parts->slots, index * 16 + 8) : 0;
 }
 
 /* NULL for an empty slot or a dummy. */
 static const void *slot_object(const anatomy *parts, size_t index) {
+    if (parts->is_general_dict)
+        return pointer_at(parts->slots, index / 2 * 24 + 8 + index % 2 * 8);
     return slot_hash(parts, index) == -1 ? NULL
                                          : pointer_at(parts->slots, index * parts->slot_size);
 }
@@ -185,10 +223,31 @@ static void append_digest(GString *out, uint64_t digest) {
 }
 
 void observe_object(GString *out, const void *object) {
-    static const char *const names[KIND_COUNT] = {
-        "None",           "bool",          "int",         "float", "str", "bytes",
-        "trap",           "tuple",         "subtuple",    "list",  "set", "frozenset",
-        "tuple_iterator", "list_iterator", "set_iterator"};
+    static const char *const names[KIND_COUNT] = {"None",
+                                                  "bool",
+                                                  "int",
+                                                  "float",
+                                                  "str",
+                                                  "bytes",
+                                                  "trap",
+                                                  "tuple",
+                                                  "subtuple",
+                                                  "list",
+                                                  "set",
+                                                  "frozenset",
+                                                  "dict",
+                                                  "keys",
+                                                  "items",
+                                                  "values",
+                                                  "tuple_iterator",
+                                                  "list_iterator",
+                                                  "set_iterator",
+                                                  "key_iterator",
+                                                  "value_iterator",
+                                                  "item_iterator",
+                                                  "reverse_key_iterator",
+                                                  "reverse_value_iterator",
+                                                  "reverse_item_iterator"};
     g_string_append_printf(out, " %s*%d%s", names[model_kind(object)], reference_count(object),
                            is_tracked(object) ? "t" : "");
     anatomy parts = dissect(object);
@@ -211,10 +270,10 @@ void observe_heap(GString *out, heap_state heap) {
     size_t tuples = 0;
     for (size_t i = 0; i < TUPLE_FREELISTS; i++)
         tuples += heap.tuples[i];
-    g_string_append_printf(out, " gc=%zu,%zu,%zu free=%zu,%zu,%zu,%zu,%zu,%zu",
-                           heap.collector_counts[0], heap.collector_counts[1],
-                           heap.collector_counts[2], heap.ints, heap.floats, heap.lists,
-                           heap.tuple_iterators, heap.list_iterators, tuples);
+    g_string_append_printf(
+        out, " gc=%zu,%zu,%zu free=%zu,%zu,%zu,%zu,%zu,%zu,%zu,%zu", heap.collector_counts[0],
+        heap.collector_counts[1], heap.collector_counts[2], heap.ints, heap.floats, heap.lists,
+        heap.tuple_iterators, heap.list_iterators, heap.dicts, heap.dict_tables, tuples);
     if (tuples > 0)
         append_digest(out, mix_bytes(0, heap.tuples, sizeof heap.tuples));
 }

@@ -1,10 +1,12 @@
 /* Every operation, with a letter for each argument:
  *   > result register   # number   ' data   * any number of `v` operands
- *   a anything      v any value but an iterator, whose hash is its address
+ *   a anything      v any value but one that hashes by its address
  *   p a value small enough to print        w anything to walk but str and bytes
  *   e an iterator   i int or bool          m an int small enough to multiply
  *   t tuple         u a tuple short enough to repeat
- *   l list          s set or frozenset     z mutable set */
+ *   l list          s set or frozenset     z mutable set
+ *   d dict          k view of keys or items    y any view    r dict or view
+ *   q a dict, or a container to take pairs from */
 /* Stops comparing the use of memory, for the rest of the episode. */
 OPERATION(VALUES_ONLY, "values_only", "")
 OPERATION(CONSTANT, "constant", ">#")
@@ -80,6 +82,35 @@ OPERATION(SET_SYMMETRIC_DIFFERENCE_UPDATE, "set.symmetric_difference_update", "z
 OPERATION(SET_IS_SUBSET, "set.issubset", "sw")
 OPERATION(SET_IS_SUPERSET, "set.issuperset", "sw")
 OPERATION(SET_IS_DISJOINT, "set.isdisjoint", "sw")
+
+OPERATION(DICT_NEW, "dict.new", ">")
+OPERATION(DICT_PRESIZED, "dict.presized", ">#")
+OPERATION(DICT_DISPLAY, "dict.display", ">*")
+OPERATION(DICT_CALL, "dict.call", ">q")
+OPERATION(DICT_FROM_KEYS, "dict.fromkeys", ">wv")
+OPERATION(DICT_COPY, "dict.copy", ">d")
+OPERATION(DICT_GET, "dict.get", ">dv")
+OPERATION(DICT_CONTAINS, "dict.contains", "dv")
+OPERATION(DICT_SET, "dict.set", "dvv")
+OPERATION(DICT_SET_DEFAULT, "dict.setdefault", ">dvv")
+OPERATION(DICT_DELETE, "dict.delete", "dv")
+OPERATION(DICT_POP, "dict.pop", ">dvv")
+OPERATION(DICT_POP_ITEM, "dict.popitem", ">d")
+OPERATION(DICT_CLEAR, "dict.clear", "d")
+OPERATION(DICT_MERGE, "dict.merge", "dd#")
+OPERATION(DICT_UPDATE, "dict.update", "dq")
+OPERATION(DICT_UNION, "dict.union", ">dd")
+OPERATION(DICT_KEYS, "dict.keys", ">d")
+OPERATION(DICT_VALUES, "dict.values", ">d")
+OPERATION(DICT_ITEMS, "dict.items", ">d")
+OPERATION(DICT_REVERSED, "dict.__reversed__", ">r")
+OPERATION(VIEW_LENGTH, "view.length", "y")
+OPERATION(VIEW_CONTAINS, "view.contains", "yv")
+OPERATION(VIEW_UNION, "view.union", ">kw")
+OPERATION(VIEW_INTERSECTION, "view.intersection", ">kw")
+OPERATION(VIEW_DIFFERENCE, "view.difference", ">kw")
+OPERATION(VIEW_SYMMETRIC_DIFFERENCE, "view.symmetric_difference", ">kw")
+OPERATION(VIEW_IS_DISJOINT, "view.isdisjoint", "kw")
 
 OPERATION(GC_COLLECT, "gc.collect", ">#")
 OPERATION(GC_THRESHOLDS, "gc.thresholds", "###")

@@ -11,29 +11,44 @@ Lines = Iterator[str]
 Action = Callable[["Writer"], Lines]
 
 # Each bank of registers tends to hold one kind of object. Traps act on r0.
-SETS, FROZENSETS, TUPLES, LISTS, ITERATORS, INTS, KEYS, FLOATS = (
+SETS, FROZENSETS, TUPLES, LISTS, ITERATORS, INTS, KEYS, FLOATS, DICTS, VIEWS = (
     [f"r{index}" for index in range(start, stop)]
-    for start, stop in pairwise([0, 4, 7, 15, 19, 22, 30, 54, 57])
+    for start, stop in pairwise([0, 4, 7, 15, 19, 22, 30, 54, 57, 61, 64])
 )
 FAR = 2**63 - 1
 ALGEBRA = ["intersection", "difference", "symmetric_difference"]
-EQUALS_ALL, FAILS, CLEARS_SET, POPS_SET = range(4)
+EQUALS_ALL, FAILS, CLEARS, POPS, STORES = range(5)
 
 
 class Writer:
     """The random choices of one episode."""
 
-    def __init__(self, random: Random, *, with_traps: bool) -> None:
+    def __init__(self, random: Random, *, with_traps: bool, with_dicts: bool) -> None:
         self.random = random
         self.algebra = ALGEBRA
-        self.trap_actions = [EQUALS_ALL, FAILS, CLEARS_SET]
+        self.trap_actions = [EQUALS_ALL, FAILS, CLEARS]
         if with_traps and random.randrange(2):
             # Popping counts the comparisons, of which objcore's symmetric difference makes fewer.
             self.algebra = ["intersection", "difference"]
-            self.trap_actions += [POPS_SET, POPS_SET]
+            self.trap_actions += [POPS, POPS, STORES] if with_dicts else [POPS, POPS]
         self.spread = random.choice([6, 30, 200, 3000])
         self.nesting = random.choice([0.0, 0.05, 0.3])
         self.containers = TUPLES + FROZENSETS + random.choice([[], [], [], LISTS + SETS])
+        self.iterables = 2 * (SETS + FROZENSETS + LISTS) + TUPLES + ITERATORS + INTS[:1]
+        if with_dicts:
+            self.iterables += 4 * (DICTS + VIEWS)
+            self.containers += random.choice([[], DICTS + VIEWS])
+        # How many of the keys are strs, which have tables of their own kind.
+        self.str_share = random.choice([0, 0.9, 0.99, 1, 1]) if with_dicts else 0
+
+    def new_key(self, target: str) -> str:
+        if self.random.random() < self.str_share:
+            return f"str.from_utf8 {target} '{self.random.randrange(self.spread) ** 3}"
+        return values.new_key(self.random, target, self.spread)
+
+    def destination(self) -> str:
+        """Choose where a value goes, mostly so that the keys stay as they were made."""
+        return self.pick(KEYS if self.random.random() > self.str_share else FLOATS)
 
     def pick(self, choices: list[str]) -> str:
         return self.random.choice(choices)
@@ -46,7 +61,7 @@ class Writer:
         return [self.value() for _ in range(count)]
 
     def iterable(self) -> str:
-        return self.pick(2 * (SETS + FROZENSETS + LISTS) + TUPLES + ITERATORS + INTS[:1])
+        return self.pick(self.iterables)
 
     def index(self) -> int:
         if self.random.randrange(30) == 0:
@@ -130,7 +145,7 @@ def texts(w: Writer) -> Lines:
 
 
 def keys(w: Writer) -> Lines:
-    yield values.new_key(w.random, w.pick(KEYS), w.spread)
+    yield w.new_key(w.pick(KEYS))
 
 
 def twin_numbers(w: Writer) -> Lines:
@@ -272,6 +287,116 @@ def set_algebra(w: Writer) -> Lines:
             yield line("set.is" + w.pick(["subset", "superset", "disjoint"]), source, w.iterable())
 
 
+def dict_elements(w: Writer) -> Lines:
+    target = w.pick(DICTS)
+    match w.random.randrange(14):
+        case 0:
+            yield line("dict.get", w.destination(), target, w.value())
+        case 1:
+            yield line("dict.contains", target, w.value())
+        case 2 | 3 | 4:
+            yield line("dict.pop", w.destination(), target, w.value(), w.value())
+        case 5:
+            key = w.value()
+            if w.random.randrange(8) > 0:
+                yield line("dict.setdefault", w.destination(), target, key, w.value())
+            yield line("dict.delete", target, key)
+        case 6:
+            for _ in range(w.random.randint(1, 3)):
+                yield line("dict.popitem", w.pick(TUPLES), target)
+        case 7:
+            yield line("dict.setdefault", w.destination(), target, w.value(), w.value())
+        case _:
+            yield line("dict.set", target, w.value(), w.value())
+
+
+def whole_dicts(w: Writer) -> Lines:
+    target, source = w.pick(DICTS), w.pick(DICTS)
+    match w.random.randrange(13):
+        case 0:
+            presized = line("dict.presized", target, w.random.randrange(200))
+            yield w.pick([presized, line("dict.new", target), line("dict.clear", target)])
+        case 1:
+            yield line("dict.display", target, *(w.value() for _ in range(w.random.randrange(31))))
+        case 2:
+            yield line("dict.fromkeys", target, w.iterable(), w.value())
+        case 3 | 4:
+            yield line("dict.copy", target, source)
+        case 5:
+            yield line("dict.union", target, source, w.pick(DICTS))
+        case 6 | 7:
+            yield line("dict.merge", target, source, w.random.randrange(2))
+        case 8:
+            pairs = TUPLES[:2] + LISTS[:1]
+            for pair in pairs:
+                yield line(
+                    "list.new" if pair in LISTS else "tuple.pack", pair, w.value(), w.value()
+                )
+            yield line("list.new", LISTS[1], *w.random.choices(pairs * 9 + w.containers, k=4))
+            yield line(w.pick(["dict.call", "dict.update"]), target, LISTS[1])
+        case 9 | 10:
+            other = w.pick([source, source, w.pick(VIEWS), w.iterable()])
+            yield line(w.pick(["dict.call", "dict.update"]), target, other)
+        case 11:
+            yield line("compare", target, source, w.random.choice([2, 3]))
+        case _:
+            yield inspect(w, DICTS)
+
+
+def dict_views(w: Writer) -> Lines:
+    view, iterator = w.pick(VIEWS), w.pick(ITERATORS)
+    match w.random.randrange(12):
+        case 0 | 1:
+            yield line("dict." + w.pick(["keys", "values", "items"]), view, w.pick(DICTS))
+        case 2 | 3:
+            yield line(w.pick(["iter", "dict.__reversed__"]), iterator, w.pick(DICTS + 3 * VIEWS))
+            for _ in range(w.random.choice([0, 2, 6, 30])):
+                yield line("next", w.pick(FLOATS[:2]), iterator)
+                # Dropping an item lets the iterator use its tuple again.
+                yield w.pick(
+                    [line("constant", w.pick(FLOATS[:2]), "_")] * 9 + ["hash " + FLOATS[0]]
+                )
+        case 4:
+            # The length stays, which an iterator notices only at its end.
+            target = w.pick(DICTS)
+            yield from (line("dict.popitem", TUPLES[0], target), w.new_key(KEYS[0]))
+            yield line("dict.set", target, KEYS[0], w.value())
+        case 5:
+            yield line("next", w.destination(), iterator)
+        case 6:
+            yield line("view.contains", view, w.pick([w.value(), w.pick(TUPLES + FLOATS)]))
+            yield line(w.pick(["view.length", "sizeof", "repr"]), view)
+        case 7:
+            yield inspect(w, 2 * VIEWS + SETS[:2] + FROZENSETS[:1])
+        case 8:
+            yield line("view.isdisjoint", view, w.iterable())
+        case _:
+            name = "view." + w.pick(["union", *w.algebra])
+            yield line(name, w.pick(SETS[1:]), view, w.pick([w.pick(VIEWS), w.iterable()]))
+
+
+def dict_traps(w: Writer) -> Lines:
+    target = w.pick(KEYS)
+    yield line("move", SETS[0], w.pick(DICTS))
+    yield line("trap", target, w.random.randrange(4), w.random.choice(w.trap_actions))
+    yield line("dict.set", w.pick(DICTS), target, w.value())
+
+
+def dict_cycles(w: Writer) -> Lines:
+    target, linked = w.pick(DICTS), DICTS + VIEWS + LISTS + TUPLES
+    match w.random.randrange(8):
+        case 0 | 1:
+            yield line("dict.new", target)
+        case 2:
+            yield line("dict." + w.pick(["keys", "items"]), w.pick(VIEWS), target)
+        case 3:
+            yield line(w.pick(["tuple.new", "tuple.pack"]), TUPLES[0], w.pick(KEYS))
+            yield line("tuple.pack", TUPLES[1], TUPLES[0])
+            yield line("dict.set", target, *w.random.sample(TUPLES[:2], 2))
+        case _:
+            yield line("dict.set", target, w.pick(KEYS), w.pick(linked))
+
+
 def cycles(w: Writer) -> Lines:
     """Make and drop containers that refer to each other, with no errors to force a collection."""
     linked = LISTS + TUPLES + KEYS[:4]
@@ -312,7 +437,13 @@ THEMES: dict[str, dict[Action, float]] = {
     "traps": {set_elements: 8, set_algebra: 6, keys: 3, traps: 1, tuples: 2, questions: 1},
     "numbers": {twin_numbers: 2, tuples: 3, set_elements: 3, set_algebra: 1, questions: 3},
     "cycles": {cycles: 20, keys: 1, collector: 1},
+    "dicts": {dict_elements: 10, whole_dicts: 4, keys: 6, lists: 0.5, set_algebra: 1},
+    "dict_churn": {dict_elements: 10, keys: 8, whole_dicts: 0.2},
+    "dict_views": {dict_views: 6, dict_elements: 5, whole_dicts: 1, keys: 3, set_algebra: 1},
+    "dict_traps": {dict_elements: 8, whole_dicts: 4, dict_views: 2, keys: 2, dict_traps: 2},
+    "dict_cycles": {dict_cycles: 15, cycles: 5, dict_views: 0.5, keys: 1, collector: 1},
     "everything": {
+        **dict.fromkeys([dict_elements, whole_dicts, dict_views], 2),
         **dict.fromkeys([tuples, lists, set_elements, set_algebra, keys, questions], 4),
         **dict.fromkeys([arithmetic, floats, texts, iterators, cycles, collector], 1),
         sorting: 0.1,
@@ -322,18 +453,26 @@ THEMES: dict[str, dict[Action, float]] = {
 
 def prologue(w: Writer) -> Lines:
     for target in KEYS:
-        yield values.new_key(w.random, target, w.spread)
+        yield w.new_key(target)
     for target in INTS:
         yield values.make_int(target, values.any_int(w.random))
     for target in TUPLES + LISTS:
         yield line("tuple.pack" if target in TUPLES else "list.new", target, *w.items())
     for target in SETS + FROZENSETS:
         yield line("set.new" if target in SETS else "frozenset.new", target, w.pick(LISTS))
+    for target in DICTS:
+        yield line("dict.display", target, *w.items())
+    for target, part in zip(VIEWS, ["keys", "items", "items"], strict=True):
+        yield line("dict." + part, target, w.pick(DICTS))
 
 
 def random_program(random: Random, theme: str, length: int) -> list[str]:
     actions, weights = list(THEMES[theme]), list(THEMES[theme].values())
-    writer = Writer(random, with_traps=traps in actions)
+    writer = Writer(
+        random,
+        with_traps=traps in actions or dict_traps in actions,
+        with_dicts=whole_dicts in actions or dict_cycles in actions,
+    )
     program = list(prologue(writer))
     if twin_numbers in actions:
         # CPython makes temporary ints to compare a float with a long one.

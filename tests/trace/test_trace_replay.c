@@ -26,7 +26,7 @@ typedef struct outcome {
 static outcome seen;
 static bool paused, in_pass;
 static int live_blocks;
-static const char *dict_capacity;
+static const char *slice_capacity;
 
 static void count_call(int more_blocks) {
     live_blocks += more_blocks;
@@ -76,7 +76,7 @@ static void metric(wl_context *context, const char *name, double value) {
 
 static const char *setting(wl_context *context, const char *name) {
     (void)context;
-    return strcmp(name, "freelist.dict") == 0 ? dict_capacity : NULL;
+    return strcmp(name, "freelist.slice") == 0 ? slice_capacity : NULL;
 }
 
 static outcome replay_file(const char *path, const char *name, const char *value) {
@@ -84,8 +84,8 @@ static outcome replay_file(const char *path, const char *name, const char *value
     oc_allocator allocator = {"counted",      NULL,           counted_alloc,
                               counted_zalloc, counted_resize, counted_release};
     oc_config config = oc_config_default();
-    dict_capacity = g_strcmp0(name, "freelist.dict") == 0 ? value : NULL;
-    if (name != NULL && dict_capacity == NULL)
+    slice_capacity = g_strcmp0(name, "freelist.slice") == 0 ? value : NULL;
+    if (name != NULL && slice_capacity == NULL)
         assert_int_equal(oc_config_set(&config, name, value), OC_OK);
     oc_runtime *rt = oc_runtime_new(&allocator, &config);
     seen = (outcome){.context = {.env = wl_env_of(rt), .hooks = &hooks, .input = path}};
@@ -135,10 +135,16 @@ static void every_list_obeys_its_setting(void **state) {
         const char *setting;
         int stock_calls;
     } cases[] = {
-        {TRACE_LIST_TUPLE_1 + 1, "freelist.tuple", 3}, {TRACE_LIST_INT, "freelist.int", 3},
-        {TRACE_LIST_FLOAT, "freelist.float", 3},       {TRACE_LIST_LIST, "freelist.list", 3},
-        {TRACE_LIST_DICT, "freelist.dict", 3},         {TRACE_LIST_INT2, "freelist.int2", 12},
-        {TRACE_LIST_SET, "freelist.set", 12},          {TRACE_LIST_FROZENSET, "freelist.set", 12},
+        {TRACE_LIST_TUPLE_1 + 1, "freelist.tuple", 3},
+        {TRACE_LIST_INT, "freelist.int", 3},
+        {TRACE_LIST_FLOAT, "freelist.float", 3},
+        {TRACE_LIST_LIST, "freelist.list", 3},
+        {TRACE_LIST_DICT, "freelist.dict", 3},
+        {TRACE_LIST_DICT_KEYS, "freelist.dict_keys", 3},
+        {TRACE_LIST_SLICE, "freelist.slice", 9},
+        {TRACE_LIST_INT2, "freelist.int2", 12},
+        {TRACE_LIST_SET, "freelist.set", 12},
+        {TRACE_LIST_FROZENSET, "freelist.set", 12},
     };
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
         put_two_bursts(cases[i].list);

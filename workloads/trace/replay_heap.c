@@ -24,6 +24,10 @@ oc_freelist_id replay_core_list(trace_list list) {
         return OC_FREELIST_LIST_ITER;
     case TRACE_LIST_TUPLE_ITER:
         return OC_FREELIST_TUPLE_ITER;
+    case TRACE_LIST_DICT:
+        return OC_FREELIST_DICT;
+    case TRACE_LIST_DICT_KEYS:
+        return OC_FREELIST_DICT_KEYS;
     default:
         return list <= TRACE_LIST_INT ? (oc_freelist_id)list : OC_FREELIST_COUNT;
     }

@@ -3,9 +3,9 @@
 
 #include "trace_format.h"
 
-enum { REPLAY_FIRST_SETTING_LIST = TRACE_LIST_DICT };
+enum { REPLAY_FIRST_SETTING_LIST = TRACE_LIST_SLICE };
 
-/* "freelist.dict" and so on, in static storage. NULL past the last. */
+/* "freelist.slice" and so on, in static storage. NULL past the last. */
 const char *replay_setting_name(size_t index);
 
 /* Reads a capacity as objcore's settings are read. */

@@ -25,6 +25,9 @@ typedef enum oc_freelist_id {
     /* CPython 3.14 lacks these two, so their default capacity is 0. */
     OC_FREELIST_SET,
     OC_FREELIST_INT2,
+    OC_FREELIST_DICT,
+    /* Not objects, but dicts' smallest tables for strs. */
+    OC_FREELIST_DICT_KEYS,
     OC_FREELIST_COUNT,
 } oc_freelist_id;
 

@@ -157,6 +157,40 @@ typedef struct oc_set {
     void *weak_references;
 } oc_set;
 
+/* A unicode table has only strs as keys, and uses the hashes that they cache. */
+typedef enum oc_dict_kind { OC_DICT_GENERAL, OC_DICT_UNICODE } oc_dict_kind;
+
+/* An entry of a unicode table. Both are NULL once it is deleted. */
+typedef struct oc_dict_item {
+    oc_object *key, *value;
+} oc_dict_item;
+
+/* An entry of a general table. */
+typedef struct oc_dict_entry {
+    oc_hash hash;
+    oc_dict_item item;
+} oc_dict_entry;
+
+/* A dict's table. The slots follow, each a signed entry number, and then the entries. */
+typedef struct oc_dict_keys {
+    int64_t refcount;
+    uint8_t log2_slots, log2_index_bytes, kind;
+    uint32_t version;
+    /* How many more entries can be added. */
+    size_t usable;
+    /* Deleted ones included. */
+    size_t entry_count;
+} oc_dict_keys;
+
+typedef struct oc_dict {
+    oc_object head;
+    size_t used;
+    /* This and `split_values` are unused; they keep the size CPython's. */
+    uint64_t watcher_tag;
+    oc_dict_keys *keys;
+    void *split_values;
+} oc_dict;
+
 /* Walks a tuple or a list. `sequence` is NULL once it is exhausted. */
 typedef struct oc_sequence_iterator {
     oc_object head;

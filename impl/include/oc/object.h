@@ -139,7 +139,7 @@ size_t oc_object_sizeof(const oc_object *object);
 OC_CHECKED oc_status oc_object_iter(oc_runtime *rt, oc_object *object, oc_object **iterator);
 
 /* next(iterator), or NULL at the end. Fails with OC_TYPE_ERROR if it is no iterator,
- * OC_RUNTIME_ERROR if its set changed size, or as a caller's type does. */
+ * OC_RUNTIME_ERROR if its set or dict changed size, or as a caller's type does. */
 OC_CHECKED static inline oc_status oc_iterator_next(oc_runtime *rt, oc_object *iterator,
                                                     oc_object **item) {
     if (iterator->type->next == NULL)

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <oc/bytes.h>
+#include <oc/dict.h>
 #include <oc/float.h>
 #include <oc/gc.h>
 #include <oc/int.h>

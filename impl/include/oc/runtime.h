@@ -28,9 +28,9 @@ typedef struct oc_gc_state {
 
 #ifdef OC_COUNTING
 typedef struct oc_counters {
-    /* Set slots examined to find, add or remove a key. Moving entries in a rebuild is left out. */
+    /* Slots of sets and dicts examined to find, add or remove a key. Rebuilds are left out. */
     uint64_t probes;
-    /* Equality tests in a set, between distinct key objects with equal hashes. */
+    /* Equality tests in a set or dict, between distinct key objects with equal hashes. */
     uint64_t comparisons;
 } oc_counters;
 #endif

@@ -53,6 +53,10 @@ struct oc_type {
 extern const oc_type oc_none_type, oc_bool_type, oc_int_type, oc_float_type, oc_str_type,
     oc_bytes_type, oc_tuple_type, oc_list_type, oc_set_type, oc_frozenset_type,
     oc_tuple_iterator_type, oc_list_iterator_type, oc_set_iterator_type;
+extern const oc_type oc_dict_type, oc_dict_keys_type, oc_dict_values_type, oc_dict_items_type,
+    oc_dict_key_iterator_type, oc_dict_value_iterator_type, oc_dict_item_iterator_type,
+    oc_dict_reverse_key_iterator_type, oc_dict_reverse_value_iterator_type,
+    oc_dict_reverse_item_iterator_type;
 
 /* True if `type` is `base` or derives from it. */
 bool oc_type_is_subtype(const oc_type *type, const oc_type *base);

@@ -1,0 +1,452 @@
+/* The calls that find, store or remove one key of a dict.
+ *
+ * Each begins with a glance, which calls nothing and settles the case of a key that is absent or
+ * plainly there. What is left goes to the full search. That can run a caller's code, which can
+ * change the dict, so it starts again if the table or the entry under comparison changed. */
+#include "dict_table.h"
+
+#include <oc/tuple.h>
+
+/* A glance cannot say how many probes it took. */
+#ifdef OC_COUNTING
+enum { GLANCES = false };
+#else
+enum { GLANCES = true };
+#endif
+
+/* As _Py_dict_lookup. Sets `item` to NULL if the key is absent. */
+static oc_status search(oc_runtime *rt, oc_dict *dict, oc_object *key, oc_hash hash,
+                        oc_dict_item **item, oc_dict_location *location) {
+    *location = (oc_dict_location){0};
+    oc_dict_keys *keys = dict->keys;
+    oc_dict_path path = oc_dict_path_start(keys, hash);
+    oc_verdict equal = 0;
+    *item = NULL;
+    for (;;) {
+        location->probes++;
+        ptrdiff_t index = oc_dict_slot_load(keys, oc_dict_width(keys), path.slot);
+        if (index == OC_DICT_EMPTY)
+            break;
+        oc_dict_item *stored = index >= 0 ? oc_dict_item_at(keys, (size_t)index) : NULL;
+        if (stored != NULL && stored->key == key) {
+            equal = 1;
+        } else if (stored != NULL && oc_dict_hash_at(rt, keys, (size_t)index) == hash) {
+            location->comparisons++;
+            unsigned log2 = keys->log2_slots, kind = keys->kind;
+            oc_object *held = oc_incref(stored->key);
+            equal = oc_items_equal(rt, held, key);
+            /* A new table can have the old one's address, and a new key the old one's once that
+             * is released. */
+            bool changed = dict->keys != keys || keys->log2_slots != log2 || keys->kind != kind ||
+                           stored->key != held;
+            oc_decref(rt, held);
+            if (changed && equal >= 0) {
+                equal = 0;
+                keys = dict->keys;
+                path = oc_dict_path_start(keys, hash);
+                continue;
+            }
+        }
+        if (equal != 0) {
+            *item = stored;
+            break;
+        }
+        oc_dict_path_step(&path);
+    }
+    location->found = equal > 0;
+    location->slot = path.slot;
+#ifdef OC_COUNTING
+    rt->counters.probes += location->probes;
+    rt->counters.comparisons += location->comparisons;
+#endif
+    return equal < 0 ? equal : OC_OK;
+}
+
+oc_status oc_dict_locate(oc_runtime *rt, oc_object *dict, oc_object *key,
+                         oc_dict_location *location) {
+    oc_hash hash;
+    oc_dict_item *item;
+    oc_dict_location found;
+    oc_status status = oc_object_hash(rt, key, &hash);
+    if (status == OC_OK &&
+        (status = search(rt, (oc_dict *)dict, key, hash, &item, &found)) == OC_OK)
+        *location = found;
+    return status;
+}
+
+/* Where a glance stopped: at an empty slot, at the first entry with the hash, or by accident. */
+typedef struct sighting {
+    size_t slot;
+    ptrdiff_t index;
+} sighting;
+
+/* Whether a slot that holds `index` ends a glance, worked out with no branch. An empty slot or a
+ * dummy leads to the bytes before the entries, which are part of the table too. */
+OC_INLINE bool stops(const char *entries, size_t width, oc_dict_kind kind, ptrdiff_t index,
+                     oc_hash hash) {
+    if (kind == OC_DICT_UNICODE) {
+        static const oc_str dummy_and_empty[] = {{.hash = 0}, {.hash = OC_HASH_UNSET}};
+        uintptr_t key;
+        memcpy(&key, entries + index * (ptrdiff_t)sizeof(oc_dict_item), sizeof key);
+        uintptr_t stand_in = (uintptr_t)dummy_and_empty + (size_t)(index + 2) * sizeof(oc_str);
+        const oc_str *str = (const oc_str *)oc_select(index < 0, stand_in, key);
+        oc_hash stored = oc_hash_cache_load(&str->hash);
+        return (stored == hash) | (stored == OC_HASH_UNSET);
+    }
+    /* The smallest table has room for only one entry before the first. */
+    ptrdiff_t readable = width == 1 ? index | index >> 63 : index;
+    oc_hash stored;
+    memcpy(&stored, entries + readable * (ptrdiff_t)sizeof(oc_dict_entry), sizeof stored);
+    return (stored == hash) | (index == OC_DICT_EMPTY);
+}
+
+/* Whether the first slot will do cannot be predicted, so this takes two steps at a time. */
+OC_INLINE sighting glance(const oc_dict_keys *keys, size_t width, oc_dict_kind kind, oc_hash hash) {
+    const char *entries = oc_dict_entries(keys);
+    for (oc_dict_path path = oc_dict_path_start(keys, hash);; oc_dict_path_step(&path)) {
+        size_t slot = path.slot;
+        if (width <= 2) {
+            bool first = stops(entries, width, kind, oc_dict_slot_load(keys, width, slot), hash);
+            slot = oc_select(first, slot, oc_dict_path_step(&path));
+        }
+        ptrdiff_t index = oc_dict_slot_load(keys, width, slot);
+        if (OC_LIKELY(index == OC_DICT_EMPTY || stops(entries, width, kind, index, hash)))
+            return (sighting){slot, index};
+    }
+}
+
+OC_INLINE oc_dict_item *item_of(const oc_dict_keys *keys, oc_dict_kind kind, ptrdiff_t index) {
+    char *entries = oc_dict_entries(keys);
+    return kind == OC_DICT_UNICODE ? (oc_dict_item *)entries + index
+                                   : &((oc_dict_entry *)entries)[index].item;
+}
+
+OC_INLINE bool plainly_holds(const oc_dict_item *item, oc_dict_kind kind, const oc_object *key) {
+    if (item->key == key)
+        return true;
+    if (kind == OC_DICT_UNICODE)
+        return oc_is_str(key) && oc_same_ascii(item->key, key);
+    return oc_plainly_equal(item->key, key);
+}
+
+/* Returns FUNCTION(width, kind, ...) with both as constants, unless the table is past 2^31 slots.
+ */
+#define FOR_SHAPE_OF(keys, FUNCTION, ...)                                                          \
+    do {                                                                                           \
+        unsigned log2 = (keys)->log2_slots;                                                        \
+        if (!GLANCES)                                                                              \
+            break;                                                                                 \
+        if ((keys)->kind == OC_DICT_UNICODE) {                                                     \
+            if (log2 < 8)                                                                          \
+                return FUNCTION(1, OC_DICT_UNICODE, __VA_ARGS__);                                  \
+            if (log2 < 16)                                                                         \
+                return FUNCTION(2, OC_DICT_UNICODE, __VA_ARGS__);                                  \
+            if (log2 < 32)                                                                         \
+                return FUNCTION(4, OC_DICT_UNICODE, __VA_ARGS__);                                  \
+        } else if (log2 < 8) {                                                                     \
+            return FUNCTION(1, OC_DICT_GENERAL, __VA_ARGS__);                                      \
+        } else if (log2 < 16) {                                                                    \
+            return FUNCTION(2, OC_DICT_GENERAL, __VA_ARGS__);                                      \
+        } else if (log2 < 32) {                                                                    \
+            return FUNCTION(4, OC_DICT_GENERAL, __VA_ARGS__);                                      \
+        }                                                                                          \
+    } while (0)
+
+/* `likely` is NULL, or the entry at which a glance gave up. That nearly always holds the key. */
+OC_INLINE oc_status find(oc_runtime *rt, oc_object *dict, oc_object *key, oc_hash hash,
+                         oc_dict_item *likely, oc_dict_item **item) {
+    if (likely != NULL && oc_surely_equal(likely->key, key)) {
+        *item = likely;
+        return OC_OK;
+    }
+    oc_dict_location ignored;
+    return search(rt, (oc_dict *)dict, key, hash, item, &ignored);
+}
+
+/* Finding */
+
+static OC_NOINLINE oc_status get_slow(oc_runtime *rt, oc_object *dict, oc_object *key, oc_hash hash,
+                                      oc_object **value, oc_dict_item *likely) {
+    oc_dict_item *item;
+    oc_status status = find(rt, dict, key, hash, likely, &item);
+    if (status == OC_OK)
+        *value = item != NULL ? item->value : NULL;
+    return status;
+}
+
+OC_INLINE oc_status get_in(size_t width, oc_dict_kind kind, oc_runtime *rt, oc_object *dict,
+                           oc_object *key, oc_hash hash, oc_object **value) {
+    const oc_dict_keys *keys = ((oc_dict *)dict)->keys;
+    sighting seen = glance(keys, width, kind, hash);
+    if (seen.index == OC_DICT_EMPTY) {
+        *value = NULL;
+        return OC_OK;
+    }
+    if (OC_UNLIKELY(seen.index < 0))
+        return get_slow(rt, dict, key, hash, value, NULL);
+    oc_dict_item *item = item_of(keys, kind, seen.index);
+    if (OC_UNLIKELY(!plainly_holds(item, kind, key)))
+        return get_slow(rt, dict, key, hash, value, item);
+    *value = item->value;
+    return OC_OK;
+}
+
+oc_status oc_dict_get_hashed(oc_runtime *rt, oc_object *dict, oc_object *key, oc_hash hash,
+                             oc_object **value) {
+    FOR_SHAPE_OF(((oc_dict *)dict)->keys, get_in, rt, dict, key, hash, value);
+    return get_slow(rt, dict, key, hash, value, NULL);
+}
+
+static OC_NOINLINE oc_status hash_and_get(oc_runtime *rt, oc_object *dict, oc_object *key,
+                                          oc_object **value) {
+    oc_hash hash = oc_object_hash_slow(rt, key);
+    return hash == OC_HASH_UNSET ? rt->hash_failure
+                                 : oc_dict_get_hashed(rt, dict, key, hash, value);
+}
+
+oc_status oc_dict_get(oc_runtime *rt, oc_object *dict, oc_object *key, oc_object **value) {
+    oc_hash hash = oc_object_known_hash(key);
+    if (OC_UNLIKELY(hash == OC_HASH_UNSET))
+        return hash_and_get(rt, dict, key, value);
+    return oc_dict_get_hashed(rt, dict, key, hash, value);
+}
+
+oc_status oc_dict_contains(oc_runtime *rt, oc_object *dict, oc_object *key, bool *found) {
+    oc_object *value = NULL;
+    oc_status status = oc_dict_get(rt, dict, key, &value);
+    if (status == OC_OK)
+        *found = value != NULL;
+    return status;
+}
+
+/* Storing */
+
+/* The table must have room, and be of a kind that takes the key. */
+OC_INLINE void append(oc_dict *dict, size_t width, oc_dict_kind kind, size_t slot,
+                      oc_dict_entry entry) {
+    oc_dict_keys *keys = dict->keys;
+    char *entries = oc_dict_entries(keys);
+    size_t index = keys->entry_count;
+    keys->entry_count = index + 1;
+    keys->usable--;
+    dict->used++;
+    oc_incref(entry.item.key);
+    oc_incref(entry.item.value);
+    if (kind == OC_DICT_UNICODE)
+        ((oc_dict_item *)entries)[index] = entry.item;
+    else
+        ((oc_dict_entry *)entries)[index] = entry;
+    oc_dict_slot_store(keys, width, slot, (ptrdiff_t)index);
+}
+
+/* As insert_combined_dict: adds a key that a search did not find. */
+static OC_NOINLINE oc_status insert(oc_runtime *rt, oc_dict *dict, oc_object *key, oc_hash hash,
+                                    oc_object *value) {
+    oc_dict_entry entry = {hash, {key, value}};
+    oc_dict_kind kind = oc_is_str(key) ? dict->keys->kind : OC_DICT_GENERAL;
+    if (dict->keys == oc_dict_no_keys) {
+        oc_dict_keys *first = oc_dict_keys_new(rt, OC_DICT_LEAST_LOG2, kind);
+        if (first == NULL)
+            return OC_NO_MEMORY;
+        dict->keys = first;
+        append(dict, 1, kind, oc_dict_path_start(first, hash).slot, entry);
+        return OC_OK;
+    }
+    if ((kind != dict->keys->kind || dict->keys->usable == 0) &&
+        oc_dict_rebuild(rt, dict, oc_dict_fit(dict->used * 3), kind) != OC_OK)
+        return OC_NO_MEMORY;
+    const oc_dict_keys *keys = dict->keys;
+    size_t width = oc_dict_width(keys);
+    append(dict, width, kind, oc_dict_vacancy(keys, width, oc_dict_path_start(keys, hash)), entry);
+    return OC_OK;
+}
+
+OC_INLINE void replace_value(oc_runtime *rt, oc_dict_item *item, oc_object *value) {
+    oc_object *old = item->value;
+    item->value = oc_incref(value);
+    oc_decref(rt, old);
+}
+
+static OC_NOINLINE oc_status set_slow(oc_runtime *rt, oc_object *dict, oc_object *key, oc_hash hash,
+                                      oc_object *value, oc_dict_item *likely) {
+    oc_incref(key);
+    oc_incref(value);
+    oc_dict_item *item;
+    oc_status status = find(rt, dict, key, hash, likely, &item);
+    if (status == OC_OK && item == NULL)
+        status = insert(rt, (oc_dict *)dict, key, hash, value);
+    else if (status == OC_OK)
+        replace_value(rt, item, value);
+    oc_decref(rt, value);
+    oc_decref(rt, key);
+    return status;
+}
+
+/* Each entry ever added took a slot, so with none deleted there is no dummy. */
+OC_INLINE bool may_have_dummies(const oc_dict *dict) {
+    return (dict->used + dict->keys->usable + 1) * 3 <= (size_t)2 << dict->keys->log2_slots;
+}
+
+OC_INLINE oc_status set_in(size_t width, oc_dict_kind kind, oc_runtime *rt, oc_object *dict,
+                           oc_object *key, oc_hash hash, oc_object *value) {
+    oc_dict *self = (oc_dict *)dict;
+    const oc_dict_keys *keys = self->keys;
+    sighting seen = glance(keys, width, kind, hash);
+    if (seen.index == OC_DICT_EMPTY) {
+        if (OC_UNLIKELY(keys->usable == 0 || (kind == OC_DICT_UNICODE && !oc_is_str(key))))
+            return insert(rt, self, key, hash, value);
+        if (may_have_dummies(self))
+            seen.slot = oc_dict_vacancy(keys, width, oc_dict_path_start(keys, hash));
+        append(self, width, kind, seen.slot, (oc_dict_entry){hash, {key, value}});
+        return OC_OK;
+    }
+    if (OC_UNLIKELY(seen.index < 0))
+        return set_slow(rt, dict, key, hash, value, NULL);
+    oc_dict_item *item = item_of(keys, kind, seen.index);
+    if (OC_UNLIKELY(!plainly_holds(item, kind, key)))
+        return set_slow(rt, dict, key, hash, value, item);
+    replace_value(rt, item, value);
+    return OC_OK;
+}
+
+oc_status oc_dict_set_hashed(oc_runtime *rt, oc_object *dict, oc_object *key, oc_hash hash,
+                             oc_object *value) {
+    FOR_SHAPE_OF(((oc_dict *)dict)->keys, set_in, rt, dict, key, hash, value);
+    return set_slow(rt, dict, key, hash, value, NULL);
+}
+
+static OC_NOINLINE oc_status hash_and_set(oc_runtime *rt, oc_object *dict, oc_object *key,
+                                          oc_object *value) {
+    oc_hash hash = oc_object_hash_slow(rt, key);
+    return hash == OC_HASH_UNSET ? rt->hash_failure
+                                 : oc_dict_set_hashed(rt, dict, key, hash, value);
+}
+
+oc_status oc_dict_set(oc_runtime *rt, oc_object *dict, oc_object *key, oc_object *value) {
+    oc_hash hash = oc_object_known_hash(key);
+    if (OC_UNLIKELY(hash == OC_HASH_UNSET))
+        return hash_and_set(rt, dict, key, value);
+    return oc_dict_set_hashed(rt, dict, key, hash, value);
+}
+
+oc_status oc_dict_set_default(oc_runtime *rt, oc_object *dict, oc_object *key, oc_object *fallback,
+                              oc_object **value) {
+    oc_hash hash;
+    oc_object *stored = NULL;
+    oc_status status = oc_object_hash(rt, key, &hash);
+    if (status == OC_OK)
+        status = oc_dict_get_hashed(rt, dict, key, hash, &stored);
+    if (status == OC_OK && stored == NULL)
+        status = insert(rt, (oc_dict *)dict, key, hash, stored = fallback);
+    if (status == OC_OK)
+        *value = stored;
+    return status;
+}
+
+/* Removing */
+
+/* Leaves a dummy and a hole, and hands over the key and the value. */
+OC_INLINE oc_dict_item vacate(oc_dict *dict, size_t width, oc_dict_kind kind, sighting at,
+                              oc_hash hole_hash) {
+    oc_dict_item *item = item_of(dict->keys, kind, at.index), taken = *item;
+    if (kind == OC_DICT_GENERAL)
+        ((oc_dict_entry *)oc_dict_entries(dict->keys))[at.index].hash = hole_hash;
+    *item = (oc_dict_item){0};
+    dict->used--;
+    oc_dict_slot_store(dict->keys, width, at.slot, OC_DICT_DUMMY);
+    return taken;
+}
+
+/* The same for an entry whose slot is not known. */
+static oc_dict_item vacate_entry(oc_runtime *rt, oc_dict *dict, size_t index, oc_hash hole_hash) {
+    const oc_dict_keys *keys = dict->keys;
+    size_t width = oc_dict_width(keys);
+    oc_dict_path path = oc_dict_path_start(keys, oc_dict_hash_at(rt, keys, index));
+    while (oc_dict_slot_load(keys, width, path.slot) != (ptrdiff_t)index)
+        oc_dict_path_step(&path);
+    return vacate(dict, width, keys->kind, (sighting){path.slot, (ptrdiff_t)index}, hole_hash);
+}
+
+static OC_NOINLINE oc_status pop_slow(oc_runtime *rt, oc_object *dict, oc_object *key, oc_hash hash,
+                                      oc_object **value, oc_dict_item *likely) {
+    oc_dict_item *item, taken = {0};
+    oc_status status = find(rt, dict, key, hash, likely, &item);
+    if (status != OC_OK)
+        return status;
+    if (item != NULL) {
+        const oc_dict_keys *keys = ((oc_dict *)dict)->keys;
+        size_t offset = (size_t)((char *)item - oc_dict_entries(keys));
+        size_t index = keys->kind == OC_DICT_UNICODE ? offset / sizeof(oc_dict_item)
+                                                     : offset / sizeof(oc_dict_entry);
+        taken = vacate_entry(rt, (oc_dict *)dict, index, 0);
+        oc_decref(rt, taken.key);
+    }
+    *value = taken.value;
+    return OC_OK;
+}
+
+OC_INLINE oc_status pop_in(size_t width, oc_dict_kind kind, oc_runtime *rt, oc_object *dict,
+                           oc_object *key, oc_hash hash, oc_object **value) {
+    const oc_dict_keys *keys = ((oc_dict *)dict)->keys;
+    sighting seen = glance(keys, width, kind, hash);
+    if (seen.index == OC_DICT_EMPTY) {
+        *value = NULL;
+        return OC_OK;
+    }
+    if (OC_UNLIKELY(seen.index < 0))
+        return pop_slow(rt, dict, key, hash, value, NULL);
+    oc_dict_item *item = item_of(keys, kind, seen.index);
+    if (OC_UNLIKELY(!plainly_holds(item, kind, key)))
+        return pop_slow(rt, dict, key, hash, value, item);
+    oc_dict_item taken = vacate((oc_dict *)dict, width, kind, seen, 0);
+    *value = taken.value;
+    oc_decref(rt, taken.key);
+    return OC_OK;
+}
+
+oc_status oc_dict_pop_hashed(oc_runtime *rt, oc_object *dict, oc_object *key, oc_hash hash,
+                             oc_object **value) {
+    FOR_SHAPE_OF(((oc_dict *)dict)->keys, pop_in, rt, dict, key, hash, value);
+    return pop_slow(rt, dict, key, hash, value, NULL);
+}
+
+oc_status oc_dict_pop(oc_runtime *rt, oc_object *dict, oc_object *key, oc_object **value) {
+    /* CPython does not even hash the key then. */
+    if (oc_dict_length(dict) == 0) {
+        *value = NULL;
+        return OC_OK;
+    }
+    oc_hash hash;
+    oc_status status = oc_object_hash(rt, key, &hash);
+    return status == OC_OK ? oc_dict_pop_hashed(rt, dict, key, hash, value) : status;
+}
+
+oc_status oc_dict_delete(oc_runtime *rt, oc_object *dict, oc_object *key) {
+    oc_hash hash;
+    oc_object *value = NULL;
+    oc_status status = oc_object_hash(rt, key, &hash);
+    if (status == OC_OK)
+        status = oc_dict_pop_hashed(rt, dict, key, hash, &value);
+    if (status != OC_OK || value == NULL)
+        return status != OC_OK ? status : OC_KEY_ERROR;
+    oc_decref(rt, value);
+    return OC_OK;
+}
+
+oc_status oc_dict_pop_item(oc_runtime *rt, oc_object *dict, oc_object **pair) {
+    oc_dict *self = (oc_dict *)dict;
+    if (self->used == 0)
+        return OC_KEY_ERROR;
+    oc_object *tuple = oc_tuple_new(rt, 2);
+    if (tuple == NULL)
+        return OC_NO_MEMORY;
+    size_t last = self->keys->entry_count - 1;
+    while (oc_dict_item_at(self->keys, last)->key == NULL)
+        last--;
+    oc_dict_item taken = vacate_entry(rt, self, last, OC_HASH_UNSET);
+    self->keys->entry_count = last;
+    oc_tuple_set_item(tuple, 0, taken.key);
+    oc_tuple_set_item(tuple, 1, taken.value);
+    *pair = tuple;
+    return OC_OK;
+}
