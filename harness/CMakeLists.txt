@@ -10,6 +10,7 @@ objbench_add_layer(base LIBRARIES PkgConfig::GLIB PkgConfig::JSONC PkgConfig::ZL
 objbench_add_layer(stats LIBRARIES PkgConfig::GLIB m)
 objbench_add_layer(model USES base stats)
 objbench_add_layer(measure USES model LIBRARIES objbench_keys_parser objbench_trace_format
+                                                objbench_hash_library objcore
                                                 objbench_turn_protocol objbench_keeper_protocol)
 objbench_add_layer(render USES model)
 objbench_add_layer(commands/frame USES measure render)

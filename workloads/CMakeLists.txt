@@ -17,6 +17,7 @@ target_compile_options(objbench_workloads_cpython PRIVATE -fno-plt)
 
 objbench_add_workload(create.c SOURCES fixture.c)
 objbench_add_workload(hash.c)
+objbench_add_workload(hash_text.c)
 objbench_add_workload(compare.c)
 objbench_add_workload(set.c)
 objbench_add_workload(heap.c)

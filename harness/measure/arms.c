@@ -4,6 +4,7 @@
 #include "errors.h"
 #include "json_file.h"
 #include "user_allocators.h"
+#include "user_hashes.h"
 
 #include <string.h>
 
@@ -23,6 +24,7 @@ void arm_free(arm *self) {
     g_ptr_array_unref(self->tuning);
     g_strfreev(self->environment);
     g_free(self->checksum_class);
+    user_hashes_free(self->hashes);
     g_free(self);
 }
 
@@ -36,6 +38,7 @@ static void add_runner(const runner_info *runner, const GPtrArray *settings, con
 
 void arm_add_arguments(const arm *self, const char *mode, GStrvBuilder *argv) {
     add_runner(self->runner, self->settings, mode, argv);
+    user_hashes_add_arguments(self->hashes, &self->spec, argv);
     if (self->library != NULL)
         g_strv_builder_add_many(argv, "--library", self->library, NULL);
 }
@@ -222,6 +225,7 @@ static char *checksum_class(const arm *self) {
             g_strcmp0(value, setting->default_value) != 0)
             g_string_append_printf(text, ":%s=%s", setting->label.name, value);
     }
+    user_hashes_add_to_class(self->hashes, &self->spec, text);
     return g_string_free(text, false);
 }
 
@@ -299,6 +303,9 @@ static arm *arm_new(const installation *install, const char *text, const arm_ext
                   .core_settings = g_ptr_array_new_with_free_func(g_free),
                   .beneath_settings = g_ptr_array_new_with_free_func(g_free),
                   .tuning = named_texts_new()};
+    self->hashes = user_hashes_load(extras != NULL ? extras->hashes : NULL, error);
+    if (self->hashes == NULL)
+        return NULL;
     if (work_out(self, extras, error) && (!checked || check(self, error)))
         return g_steal_pointer(&self);
     g_prefix_error(error, "arm '%s': ", text);
@@ -328,6 +335,7 @@ results_arm *arm_store(const arm *self, results_run *run) {
     }
     entry->freelists = self->freelists;
     arm_spec_copy(&entry->spec, &self->spec);
+    user_hashes_store(self->hashes, &self->spec, run);
     if (self->runner->caveat != NULL)
         results_add_note(run, "`%s`: %s", self->runner->backend, self->runner->caveat);
     for (guint i = 0; i < self->spec.settings->len; i++) {

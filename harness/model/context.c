@@ -25,6 +25,7 @@ static const context_key keys[] = {
     {"settle", CONTEXT_METHOD, "waits before the settled RSS", "none", 0},
     {"timing", CONTEXT_METHOD, "ways of timing", "plain", 0},
     {"environment", CONTEXT_METHOD, "inherited variables", "none", 0},
+    {"hash.", CONTEXT_METHOD, "hash libraries", NULL, 0},
     {"perf_sampled", CONTEXT_METHOD, "sampled modes", NULL, 0},
 
     {"cpu", CONTEXT_MACHINE, "machines", NULL, 0},

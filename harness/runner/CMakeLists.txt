@@ -9,7 +9,8 @@ target_include_directories(objbench_runner_common PUBLIC
   . ${PROJECT_SOURCE_DIR}/workloads ${PROJECT_SOURCE_DIR}/allocators
   ${PROJECT_SOURCE_DIR}/impl/include)
 target_link_libraries(objbench_runner_common PUBLIC objbench_trace_format benchmark::benchmark
-                                                    objbench_turn_protocol ${CMAKE_DL_LIBS})
+                                                    objbench_turn_protocol objbench_hash_library
+                                                    ${CMAKE_DL_LIBS})
 set_target_properties(objbench_runner_common PROPERTIES
   POSITION_INDEPENDENT_CODE ON C_VISIBILITY_PRESET hidden CXX_VISIBILITY_PRESET hidden)
 
@@ -30,6 +31,10 @@ add_executable(objbench-count main_count.c host_core.c counters_core.c)
 target_link_libraries(objbench-count PRIVATE objbench_backend_glibc objbench_runner_common
                                              objbench_workloads_counting)
 objbench_install_part(objbench-count)
+
+add_executable(objbench-check-hash check_hash.c)
+target_link_libraries(objbench-check-hash PRIVATE objbench_hash_library)
+objbench_install_part(objbench-check-hash)
 
 # A sanitizer's runtime cannot be loaded into a running interpreter.
 set(python "")
@@ -58,7 +63,7 @@ install(FILES ${manifest} DESTINATION ${OBJBENCH_LIBEXEC})
 # Everything that `objbench run` starts.
 add_custom_target(runners)
 list(TRANSFORM backends PREPEND objbench-run-)
-add_dependencies(runners objbench_manifest objbench-count ${backends})
+add_dependencies(runners objbench_manifest objbench-count objbench-check-hash ${backends})
 
 # A sanitizer must be the first library of its process, so such builds time by the plain method.
 if(NOT OBJBENCH_SANITIZE)

@@ -1,6 +1,7 @@
 /* Our core on the linked backend. Each environment is a runtime with a heap of its own. */
 #include "host_core.h"
 
+#include "hash_library.h"
 #include "objects.h"
 #include "trace/replay_settings.h"
 
@@ -28,6 +29,7 @@ static oc_config *config(void) {
     static bool ready;
     if (!ready) {
         settings = oc_config_default();
+        settings.extra_hashes = hash_library_of_process();
         ready = true;
     }
     return &settings;

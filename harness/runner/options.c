@@ -1,5 +1,7 @@
 #include "options.h"
 
+#include "hash_library.h"
+
 #include <getopt.h>
 #include <stdlib.h>
 #include <string.h>
@@ -9,6 +11,7 @@ static const struct option known[] = {
     {"set", required_argument, NULL, 's'},
     {"library", required_argument, NULL, 'l'},
     {"input", required_argument, NULL, 'i'},
+    {"hash", required_argument, NULL, 'H'},
     {"hash-seed", required_argument, NULL, 'h'},
     {"perf-control", required_argument, NULL, 'c'},
     {"perf-ack", required_argument, NULL, 'a'},
@@ -46,6 +49,8 @@ static bool take(runner_options *options, int option, char *text) {
     case 'i':
         options->input = text;
         return true;
+    case 'H':
+        return hash_library_add_to_process(text);
     case 'h':
         options->hash_seed = text;
         return true;

@@ -1,8 +1,9 @@
 objbench_add_test(keys_file SOURCES test_keys_file.c LIBRARIES objbench_keys_parser PkgConfig::GLIB)
 objbench_add_test(key_analysis SOURCES test_key_analysis.c LIBRARIES objbench_keys_internals)
-objbench_add_test(set_model SOURCES test_set_model.c LIBRARIES objbench_keys_internals)
+objbench_add_test(table_model SOURCES test_table_model.c LIBRARIES objbench_keys_internals)
 objbench_add_fuzzer(keys_file SOURCES fuzz_keys_file.c LIBRARIES objbench_keys_parser)
 
 objbench_add_script_test(keys_command test_command.sh)
 objbench_add_script_test(keys_each test_each.sh)
+objbench_add_script_test(keys_own_hashes test_own_hashes.sh)
 objbench_add_script_test(keys_workloads test_workloads.sh)

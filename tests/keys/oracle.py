@@ -2,6 +2,7 @@
 
 oracle.py random    prints a seeded file of keys
 oracle.py each FILE prints what `objbench keys FILE --each` must
+oracle.py dict FILE prints the slots of a real dict of the keys, and the probes to find them all
 """
 
 import ctypes
@@ -16,6 +17,9 @@ from pathlib import Path
 SET_MASK_OFFSET = 32
 SET_TABLE_OFFSET = 40
 SET_ENTRY_BYTES = 16
+DICT_KEYS_OFFSET = 32
+DICT_LOG2_SLOTS_OFFSET = 8
+DICT_SLOTS_OFFSET = 32
 
 
 def random_key(rng: random.Random, depth: int = 0) -> Hashable:
@@ -50,22 +54,38 @@ def word_at(address: int) -> int:
     return ctypes.c_uint64.from_address(address).value
 
 
-def probe_order(key: Hashable, mask: int) -> Iterator[int]:
+def probe_order(key: Hashable, mask: int, run: int) -> Iterator[int]:
     perturb = hash(key) % 2**64
     start = perturb & mask
     while True:
-        yield from range(start, start + (10 if start + 9 <= mask else 1))
+        yield from range(start, start + (run if start + run - 1 <= mask else 1))
         perturb >>= 5
         start = (5 * start + 1 + perturb) & mask
 
 
-def print_each(path: Path) -> None:
+def read_keys(path: Path) -> dict[int, Hashable]:
     warnings.simplefilter("ignore", SyntaxWarning)
     keys: dict[int, Hashable] = {}
     for number, line in enumerate(path.read_text(encoding="utf-8").split("\n"), 1):
         if line and not line.startswith("#"):
             keys[number] = eval(line, {"inf": math.inf})
+    return keys
 
+
+def print_dict(keys: dict[int, Hashable]) -> None:
+    real = dict.fromkeys(list(keys.values()))
+    block = word_at(id(real) + DICT_KEYS_OFFSET)
+    log2_slots, log2_bytes = ctypes.string_at(block + DICT_LOG2_SLOTS_OFFSET, 2)
+    raw = ctypes.string_at(block + DICT_SLOTS_OFFSET, 1 << log2_bytes)
+    slots = struct.unpack(f"{1 << log2_slots}{'bhi'[log2_bytes - log2_slots]}", raw)
+    probes = 0
+    for entry, key in enumerate(real):
+        order = enumerate(probe_order(key, len(slots) - 1, 1), 1)
+        probes += next(n for n, at in order if slots[at] == entry)
+    print(len(slots), probes)
+
+
+def print_each(keys: dict[int, Hashable]) -> None:
     real = set(keys.values())
     mask = word_at(id(real) + SET_MASK_OFFSET)
     table = word_at(id(real) + SET_TABLE_OFFSET)
@@ -75,13 +95,13 @@ def print_each(path: Path) -> None:
     print("line\thash\tbytes\tslot\tprobes")
     for number, key in keys.items():
         slot = slot_of[key]
-        probes = next(n for n, at in enumerate(probe_order(key, mask), 1) if at == slot)
+        probes = next(n for n, at in enumerate(probe_order(key, mask, 10), 1) if at == slot)
         print(number, hash(key), sys.getsizeof(key), slot, probes, sep="\t")
 
 
 def main() -> None:
-    if sys.argv[1] == "each":
-        print_each(Path(sys.argv[2]))
+    if sys.argv[1] != "random":
+        (print_each if sys.argv[1] == "each" else print_dict)(read_keys(Path(sys.argv[2])))
         return
     rng = random.Random(1)
     for _ in range(6000):

@@ -19,6 +19,11 @@ family grid '.xxhash.verdict == "fine"'
 # The old hash only multiplied and xored, so no change could reach a lower bit.
 expect_json stdout '.avalanche.legacy.matrix[7][0:7] | all(. == 0)'
 expect_json stdout '.avalanche.xxhash.matrix[7][7] | . > 0.4 and . < 0.6'
+# Whole words of CPython's FNV only ever carry upwards.
+expect_json stdout '.str_families[] | select(.name == "padded columns") | .siphash13.verdict == "fine" and .fnv.verdict == "slow"'
+expect_json stdout '.str_avalanche | .siphash13.bias < 0.03 and .fnv.bias > 0.3'
+expect_json stdout '[.hashes[] | select(.protection == "keyed").name] == ["siphash13", "siphash24"]'
+expect_json stdout '[.hashes[].speed[].ns_per_op] | length >= 13 and all(. > 0)'
 expect_text families/report.md 35,380
 expect_text families/report.html 'Hash quality'
 
@@ -27,8 +32,33 @@ expect_status 0 objbench keys "pair of.keys" --out report
 expect_text stdout 'The items are to blame'
 expect_text stdout 'line 2: (501, -2)'
 expect_json report/keys.json '.keys == 4 and .distinct_keys == 3 and .distinct_hashes == 2'
-expect_equal "$(jq -c '[paths]' report/keys.json)" "$(jq -c '[paths]' "$here/keys-v1.json")"
+expect_equal "$(jq -sc 'map([paths]) | .[0] - .[1]' "$here/keys-v1.json" report/keys.json)" '[]'
 expect_equal "$(jq -c .pile_ups report/keys.json)" "$(jq -c .pile_ups "$here/keys-v1.json")"
+expect_status 0 objbench report report --out redrawn
+cmp report/report.md redrawn/report.md || fail "the redrawn report differs"
+expect_status 0 objbench report "$here/keys-v1.json" --out old
+expect_text stdout '1 collision, too few to matter much in a set.'
+expect_text stdout 'line 2: (501, -2)'
+
+# As NumPy 2 prints keys, and what it gives for float(np.float32(0.1)) and float(np.float16(0.1)).
+printf '%s\n' 'np.int64(-1)' "(np.float64(1.5), np.str_('a'), np.True_)" 'np.float32(0.1)' 'np.float16(0.1)' \
+    "np.bytes_(b'ab')" 'np.uint64(18446744073709551615)' | expect_status 0 objbench keys - --each
+mv stdout numpy
+printf '%s\n' -1 "(1.5, 'a', True)" 0.10000000149011612 0.0999755859375 "b'ab'" 18446744073709551615 |
+    expect_status 0 objbench keys - --each
+cmp numpy stdout || fail "NumPy's scalars are not the plain values"
+
+echo 'frozenset({1, 2, 3})' | expect_status 0 objbench keys - --out whole
+expect_text stdout 'No verdict'
+expect_json whole/keys.json '.verdict == "none"'
+
+printf '\xef\xbb\xbf# hashes\r\n-9223372036854775808\t<a>\r\n\r\n 7  b # c \r\n7' >my.hashes
+expect_status 0 objbench keys --hashes my.hashes --json
+expect_json stdout '.distinct_keys == 3 and .blame.own_hash == 1 and .pile_ups[0].examples[0] == {line: 4, key: "b # c"}'
+for line in '1,234 a' 'hash label' '1.5e3 a' '18446744073709551616 a'; do
+    echo "$line" | expect_status 2 objbench keys --hashes -
+    expect_text stderr '-:1:'
+done
 
 printf '("<script>", -1)\n("<script>", -2)\n' | expect_status 0 objbench keys - --out markup
 expect_text markup/report.html '&lt;script&gt;'
@@ -67,7 +97,7 @@ expect_text stderr 'missing.keys: No such file'
 head -c 70000000 /dev/zero >endless.keys
 expect_status 2 objbench keys endless.keys
 expect_text stderr 'past the limit of 64 MiB'
-for usage in '--each --json' '--tuple-hash md5' '--hash-seed -1' '--hash-seed 4294967296' bad.keys; do
+for usage in '--each --json' '--tuple-hash md5' '--str-hash legacy' '--hashes --hash-seed 1' '--hash-seed -1' '--hash-seed 4294967296' bad.keys; do
     read -ra options <<<"$usage"
     expect_status 2 objbench keys "pair of.keys" "${options[@]}"
 done

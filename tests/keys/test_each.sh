@@ -15,5 +15,32 @@ for keys in "$here/every_form.keys" random.keys "$data/unicode.keys"; do
     done
 done
 
+# A dict of strs is rebuilt when another type arrives, which can double it early.
+{ seq -f "'%g'" 30 && echo 1; } >strs_first.keys
+seq 5 >five.keys
+seq 6 >six.keys
+for keys in random.keys strs_first.keys five.keys six.keys "$data/unicode.keys"; do
+    expect_status 0 objbench keys "$keys" --json
+    expect_equal "$(jq -r '.dict | "\(.slots) \(.mean_probes * .keys | round)"' stdout)" \
+        "$(PYTHONHASHSEED=0 "$PYTHON" "$here/oracle.py" dict "$keys")"
+done
+
+# The documented line, on keys that no keys file can hold.
+write_hashes=$(grep "^open('my.hashes'" "$SOURCE_DIR/docs/keys.md")
+expect_status 0 objbench keys --help
+expect_text stdout "$write_hashes"
+"$PYTHON" -c "
+class Cell:
+    def __init__(self, x, y): self.x, self.y = x, y
+    def __hash__(self): return self.x ^ self.y
+    def __repr__(self): return f'Cell({self.x},\\n {self.y})'
+keys = [Cell(x, y) for x in range(60) for y in range(60)] * 2
+$write_hashes"
+expect_status 0 objbench keys --hashes my.hashes
+expect_text stdout 'Slow in a set and in a dict. 3,600 distinct keys have only 64 distinct hashes'
+expect_text stdout 'line 1: Cell(0, 0)'
+cut -d ' ' -f 1 my.hashes | expect_status 0 objbench keys -
+expect_text stdout --hashes
+
 "$PYTHON" "$data/make_unicode_keys.py" | cmp - "$BUILD_DIR/share/objbench/data/unicode.keys" ||
     fail "unicode.keys is not what its script prints"

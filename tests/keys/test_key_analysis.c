@@ -1,4 +1,5 @@
 /* Which keys are equal, which collide, and whose fault that is. */
+#include "json_file.h"
 #include "keys_output.h"
 #include "unit.h"
 
@@ -78,14 +79,15 @@ static void a_capped_set_claims_no_slots(void **state) {
     assert_true(keys_file_parse(&file, "f", "7", 1));
     oc_config config = oc_config_default();
     g_autoptr(key_analysis) analysis = key_analysis_new(&file, "f", &config, NULL);
-    analysis->set.capped = true;
+    analysis->tables[TABLE_SET].model.capped = true;
 
     char printed[100];
     FILE *out = fmemopen(printed, sizeof printed, "w");
     keys_print_each(analysis, out);
     fclose(out);
     assert_string_equal(printed, "line\thash\tbytes\tslot\tprobes\n1\t7\t28\t\t\n");
-    g_autoptr(document) doc = keys_to_document(analysis);
+    g_autoptr(json_object) findings = keys_to_json(analysis);
+    g_autoptr(document) doc = keys_to_document(findings);
     g_autofree char *text = document_to_terminal(doc, false);
     assert_non_null(strstr(text, "The work was capped"));
     keys_file_release(&file);

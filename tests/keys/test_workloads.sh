@@ -31,6 +31,19 @@ expect_equal "$(checksums | grep -cFf before)" 0
 seq 50000 | awk '{ printf "0x%xffffffff%07x\n", 2 * $1 - 1, 2 ^ 28 - $1 }' >colliding.keys
 run_on colliding.keys
 expect_json out/results.json '[.rows[] | select(.workload == "keys/dedup").operations] | all(. == 256)'
+expect_json out/results.json '.warnings | any(contains("leaves out 49744 of 50000 keys"))'
+expect_text stdout 'leaves out 49744'
+
+# 10 MB of comments are no part of what an allocator keeps or gives back.
+seq 5000 >plain.keys
+awk '{ printf "%s # %2000s\n", $0, "" }' plain.keys >commented.keys
+for keys in plain commented; do
+    expect_status 0 objbench run --keys $keys.keys --arms pymalloc --quick --measure memory --out $keys
+done
+expect_equal "$(paste -d, plain/summary.csv commented/summary.csv | awk -F, '
+    NR == 1 { for (i = 1; $i != "after_free_rss_bytes"; i++); next }
+    $i != "" && ($i - $(i + NF / 2)) ^ 2 < 200000 ^ 2 { alike++ }
+    END { print alike }')" 4
 
 echo "frozenset({$(paste -sd, colliding.keys)})" >crowded.keys
 expect_status 2 objbench run --keys crowded.keys --arms pymalloc --quick --out out

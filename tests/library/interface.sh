@@ -18,7 +18,7 @@ symbols() {
 }
 symbols "prefix/$libdir/libobjcore.a" >exported
 expect_text exported oc_runtime_new
-expect_equal "$(grep -v '^oc_' exported)" ""
+expect_equal "$(symbols "prefix/$libdir"/*.a | grep -v '^oc_')" ""
 
 # Taking the address of everything that a header declares finds any that C++ would mangle.
 declared=$(cat prefix/include/oc/*.h | cc -fpreprocessed -dD -E -P -w - | grep -owE 'oc_\w+' | sort -u)

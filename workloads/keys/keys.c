@@ -1,12 +1,108 @@
 /* The keys of a file: made, hashed, deduplicated and sorted. An operation is one key.
  * A NaN hashes by address, so no checksum may depend on the hash of a key that holds one. */
 #include "hash_tally.h"
-#include "keys_state.h"
+#include "key_builder.h"
 
 #define CHECKED_KEY_STRIDE 64
 #define KEYS_PER_PROGRESS_MARK 16384
 /* Adding n keys of one hash takes n * n / 2 comparisons. */
 #define MOST_KEYS_OF_ONE_HASH 256
+
+typedef struct {
+    keys_file file;
+    key_builder builder;
+    /* `count` keys: the file's, or several copies of a very small file's. */
+    wl_object **keys;
+    size_t count;
+    /* Whether any key holds one. */
+    bool holds_nan;
+    /* Sums the hashes of the set or the sorted lists, in order. Set-up takes it, untimed. */
+    uint64_t order_checksum;
+
+    /* keys/hash: the objects whose hashes are cached, as cached_hash. */
+    mapped_buffer cached;
+    /* keys/dedup: how many keys, from the first, it adds. */
+    size_t kept;
+    /* keys/sort: a list per shape, and the items of all of them in each order, borrowed. */
+    wl_object **lists;
+    size_t list_count;
+    wl_object **unsorted, **sorted;
+} keys_state;
+
+static inline bool keys_hold_nan(const keys_state *state, size_t index) {
+    return keys_file_entry(&state->file, index % state->file.count)->holds_nan;
+}
+
+/* About two thousand small keys: enough to make the cost of starting a pass negligible. */
+#define LEAST_CODE_BYTES_PER_PASS ((size_t)32 << 10)
+
+static bool keys_load(wl_context *context) {
+    if (context->input == NULL)
+        return wl_reject_input(context, "%s needs a keys file", context->workload->name);
+    /* The file stays until the next load. It is part of the RSS baseline, so releasing it before
+     * the last reading would count as memory that the allocator gave back. */
+    static keys_state state;
+    keys_file_release(&state.file);
+    state = (keys_state){0};
+    context->state = &state;
+    if (keys_file_read(&state.file, context->input))
+        return true;
+    return state.file.out_of_memory ? wl_fail(context, "%s", state.file.message)
+                                    : wl_reject_input(context, "%s", state.file.message);
+}
+
+/* Sets up `keys`, all NULL. With `repeat`, a small file is copied enough to fill a pass. */
+static bool keys_prepare(wl_context *context, bool repeat) {
+    keys_state *state = context->state;
+    size_t copies = repeat ? 1 + LEAST_CODE_BYTES_PER_PASS / state->file.code.size : 1;
+    size_t count = copies * state->file.count;
+    state->builder.env = context->env;
+    state->builder.stack = wl_scratch_new(context, state->file.stack_values, sizeof(wl_object *));
+    state->keys = wl_scratch_new(context, count, sizeof(wl_object *));
+    if (state->builder.stack == NULL || state->keys == NULL)
+        return false;
+    for (size_t i = 0; i < state->file.count; i++)
+        state->holds_nan |= keys_hold_nan(state, i);
+    context->operations = state->count = count;
+    return true;
+}
+
+/* Enforces the builder's limit. */
+static bool keys_build_one(wl_context *context, size_t index) {
+    keys_state *state = context->state;
+    size_t in_file = index % state->file.count;
+    state->builder.guarded = true;
+    state->keys[index] = key_build(&state->builder, &state->file, in_file);
+    state->builder.guarded = false;
+    if (state->builder.crowded)
+        return wl_reject_input(context, KEYS_CROWDED_FORMAT, context->input,
+                               keys_file_entry(&state->file, in_file)->line,
+                               KEYS_MAX_COLLIDING_MEMBERS);
+    return state->keys[index] != NULL || wl_call_failed(context);
+}
+
+static bool keys_build_all(wl_context *context) {
+    const keys_state *state = context->state;
+    for (size_t i = 0; i < state->count; i++)
+        if (!keys_build_one(context, i))
+            return false;
+    return true;
+}
+
+static void keys_teardown(wl_context *context) {
+    keys_state *state = context->state;
+    if (state == NULL)
+        return;
+    wl_clear_all(context->env, state->lists, state->list_count);
+    wl_clear_all(context->env, state->keys, state->count);
+    wl_scratch_free(context, state->sorted);
+    wl_scratch_free(context, state->unsorted);
+    wl_scratch_free(context, state->lists);
+    wl_scratch_free(context, state->keys);
+    wl_scratch_free(context, state->builder.stack);
+    mapped_buffer_release(&state->cached);
+    context->state = NULL;
+}
 
 /* Builds one key at a time, only to refuse a bad one, so that the first pass finds a fresh heap. */
 static bool create_setup(wl_context *context) {
@@ -162,6 +258,143 @@ static bool dedup_run(wl_context *context, uint64_t *checksum) {
     return fine || wl_call_failed(context);
 }
 
+/* None, and a key that holds a frozenset or a NaN, are unordered: sorting them raises an error, or
+ * gives an order that depends on the algorithm. */
+enum { SHAPE_UNORDERED, SHAPE_NONE, SHAPE_NUMBER, SHAPE_STR, SHAPE_BYTES, SHAPE_TUPLE };
+
+static uint64_t tuple_shape(const uint64_t *items, size_t length) {
+    while (length > 1 && items[length - 1] == items[length - 2])
+        length--;
+    uint64_t shape = SHAPE_TUPLE;
+    for (size_t i = 0; i < length; i++)
+        shape = scramble(scramble(shape) + items[i]);
+    return shape;
+}
+
+/* Keys of one shape can be sorted together; 1 and 'a' cannot, nor can (1, 'a') and (1, 2). All
+ * numbers have one shape. A tuple's is that of its items, less repeats at the end, so (1,) and
+ * (1, 2.5, 3) share theirs. `stack` needs room for the file's stack_values. */
+static uint64_t key_shape(const keys_file *file, size_t index, uint64_t *stack) {
+    if (keys_file_entry(file, index)->holds_nan)
+        return SHAPE_UNORDERED;
+    const unsigned char *code = keys_file_code(file, index);
+    for (uint64_t *top = stack;; top++) {
+        key_step step;
+        code = key_next_step(code, &step);
+        switch (step.kind) {
+        case KEY_END:
+            /* Within a tuple None does no harm: it only ever meets None, and equals it. */
+            return stack[0] == SHAPE_NONE ? SHAPE_UNORDERED : stack[0];
+        case KEY_FROZENSET_OF_SET:
+        case KEY_FROZENSET_OF_ITEMS:
+            return SHAPE_UNORDERED;
+        case KEY_TUPLE:
+            top -= step.count;
+            *top = tuple_shape(top, step.count);
+            break;
+        case KEY_NONE:
+            *top = SHAPE_NONE;
+            break;
+        case KEY_BYTES:
+            *top = SHAPE_BYTES;
+            break;
+        case KEY_STR1:
+        case KEY_STR2:
+        case KEY_STR4:
+            *top = SHAPE_STR;
+            break;
+        default:
+            *top = SHAPE_NUMBER;
+        }
+    }
+}
+
+/* Keys with no order are sorted as sorted(keys, key=hash) would: ints take their place. */
+static bool replace_by_hash(wl_context *context, size_t index) {
+    keys_state *state = context->state;
+    int64_t hash = keys_hold_nan(state, index) ? (int64_t)(scramble(index) >> 1)
+                                               : wl_hash(context->env, state->keys[index]);
+    wl_object *number = hash == -1 ? NULL : wl_int_new(context->env, hash);
+    if (number == NULL)
+        return false;
+    wl_decref(context->env, state->keys[index]);
+    state->keys[index] = number;
+    return true;
+}
+
+/* `shapes` maps each shape to the number of its list, from 1. */
+static bool add_to_list(wl_context *context, size_t index, hash_tally *shapes, uint64_t *stack) {
+    keys_state *state = context->state;
+    uint64_t shape = key_shape(&state->file, index, stack);
+    if (shape == SHAPE_UNORDERED && !replace_by_hash(context, index))
+        return false;
+    size_t *number = hash_tally_count(shapes, (int64_t)shape);
+    if (*number == 0) {
+        state->lists[state->list_count] = wl_list_new(context->env);
+        *number = ++state->list_count;
+    }
+    wl_object *list = state->lists[*number - 1];
+    return list != NULL && wl_list_append(context->env, list, state->keys[index]);
+}
+
+static bool make_lists(wl_context *context) {
+    keys_state *state = context->state;
+    hash_tally shapes;
+    uint64_t *stack = wl_scratch_new(context, state->file.stack_values, sizeof *stack);
+    bool fine = hash_tally_open(&shapes, state->count) && stack != NULL;
+    for (size_t i = 0; fine && i < state->count; i++)
+        fine = add_to_list(context, i, &shapes, stack);
+    hash_tally_close(&shapes);
+    wl_scratch_free(context, stack);
+    return fine;
+}
+
+static bool record_both_orders(wl_context *context) {
+    keys_state *state = context->state;
+    size_t start = 0;
+    for (size_t i = 0; i < state->list_count; i++) {
+        wl_object *list = state->lists[i];
+        size_t bytes = wl_list_length(list) * sizeof(wl_object *);
+        memcpy(state->unsorted + start, wl_list_items(list), bytes);
+        if (!wl_list_sort(context->env, list) ||
+            !wl_mix_items(context->env, list, &state->order_checksum))
+            return false;
+        memcpy(state->sorted + start, wl_list_items(list), bytes);
+        start += wl_list_length(list);
+    }
+    return true;
+}
+
+static bool sort_setup(wl_context *context) {
+    keys_state *state = context->state;
+    if (!keys_prepare(context, false) || !keys_build_all(context))
+        return false;
+    state->lists = wl_scratch_new(context, state->count, sizeof(wl_object *));
+    state->unsorted = wl_scratch_new(context, state->count, sizeof(wl_object *));
+    state->sorted = wl_scratch_new(context, state->count, sizeof(wl_object *));
+    if (state->lists == NULL || state->unsorted == NULL || state->sorted == NULL)
+        return false;
+    return (make_lists(context) && record_both_orders(context)) || wl_call_failed(context);
+}
+
+/* Comparing addresses with the order that set-up summed costs far less than hashing each item. */
+static bool sort_run(wl_context *context, uint64_t *checksum) {
+    const keys_state *state = context->state;
+    size_t start = 0;
+    for (size_t i = 0; i < state->list_count; i++) {
+        wl_object *list = state->lists[i];
+        size_t bytes = wl_list_length(list) * sizeof(wl_object *);
+        memcpy(wl_list_items(list), state->unsorted + start, bytes);
+        if (!wl_list_sort(context->env, list))
+            return wl_call_failed(context);
+        if (memcmp(wl_list_items(list), state->sorted + start, bytes) != 0)
+            return wl_fail(context, "sorting the same keys again gave another order");
+        start += wl_list_length(list);
+    }
+    *checksum = state->order_checksum;
+    return true;
+}
+
 const wl_workload wl_group_keys[] = {
     {.name = "keys/create",
      .summary = "Builds every key of the file, then frees them all",
@@ -188,8 +421,8 @@ const wl_workload wl_group_keys[] = {
      .summary = "Sorts the keys, in a list for each kind that Python can order",
      .flags = WL_READS_KEYS,
      .load = keys_load,
-     .setup = keys_sort_setup,
-     .run = keys_sort_run,
+     .setup = sort_setup,
+     .run = sort_run,
      .teardown = keys_teardown},
     {0},
 };

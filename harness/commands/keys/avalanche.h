@@ -1,11 +1,13 @@
-/* How a change of one bit in an item spreads through a tuple's hash. */
+/* How a change of one bit in the input spreads through a hash. */
 #pragma once
 
 #include <json.h>
-#include <oc/config.h>
+#include <oc/hash.h>
 
-/* For pairs of random 60-bit ints, which hash to themselves. Gives {"samples", "first_item",
- * "last_item", "matrix"}. The two items have, for each input bit, the share of the hash's bits that
- * flip with it. The matrix has that share for each byte of the last item and each byte of the hash.
- * A perfect mixer gives 0.5 throughout. */
-json_object *avalanche_measure(const oc_config *config, unsigned samples);
+/* The input is two words: the items of a pair of random 60-bit ints, which hash to themselves, or
+ * the halves of 16 random bytes. docs/hashes.md describes the JSON. */
+json_object *avalanche_of_tuples(const oc_hash_function *hash);
+json_object *avalanche_of_bytes(const oc_hash_function *hash);
+
+/* The bias that sampling alone gives a perfect hash. */
+double avalanche_least_bias(double samples);

@@ -1,144 +1,234 @@
-/* objbench keys: why a set of these keys is slow, or how the hashes fare on built-in families. */
+/* objbench keys: why a set or dict of these keys is slow, or how the hashes compare. */
 #include "cli.h"
 
-#include "estimate.h"
 #include "hash_quality.h"
 #include "json_file.h"
 #include "keys_output.h"
-#include "metric.h"
-#include "output_file.h"
-#include "plot.h"
-#include "ratio_cell.h"
+#include "measure.h"
+#include "user_hashes.h"
 
 #include <errno.h>
 
+#define KEYS_SECTION "keys"
+#define KEYS_FILE "keys.json"
+
 extern const cli_command cmd_keys;
 
-typedef struct {
-    gboolean each, json;
-    char *tuple_hash, *hash_seed, *out;
-} keys_options;
-
-static void keys_options_clear(keys_options *options) {
-    g_free(options->tuple_hash);
-    g_free(options->hash_seed);
-    g_free(options->out);
-}
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(keys_options, keys_options_clear)
-
-static gboolean read_config(const keys_options *options, oc_config *config, GError **error) {
-    *config = oc_config_default();
-    if (options->tuple_hash != NULL &&
-        oc_config_set(config, "tuple_hash", options->tuple_hash) != OC_OK)
-        return fail_input(error, "--tuple-hash takes xxhash or legacy, not '%s'",
-                          options->tuple_hash);
-    if (options->hash_seed != NULL &&
-        oc_config_set(config, "hash_seed", options->hash_seed) != OC_OK)
-        return fail_input(error, "--hash-seed takes a whole number from 0 to %u, not '%s'",
-                          UINT32_MAX, options->hash_seed);
-    return TRUE;
-}
-
-/* Prints the form that was asked for, unless that is --each, and writes all of them to --out. */
-static gboolean deliver(const keys_options *options, document *doc, json_object *json,
-                        GError **error) {
-    if (options->json)
-        puts(json_object_to_json_string_ext(json, JSON_C_TO_STRING_PRETTY |
-                                                      JSON_C_TO_STRING_SPACED |
-                                                      JSON_C_TO_STRING_NOSLASHESCAPE));
-    else if (!options->each)
-        document_print(doc);
-    if (fflush(stdout) != 0 || ferror(stdout))
-        return fail_run(error, "cannot write the output: %s", g_strerror(errno));
-    if (options->out == NULL)
-        return TRUE;
-    g_autofree char *json_path = g_build_filename(options->out, "keys.json", NULL);
-    if (!json_file_write(json, json_path, error) || !document_write(doc, options->out, error))
-        return FALSE;
-    g_autofree char *page = g_build_filename(options->out, "report.html", NULL);
-    fprintf(stderr, "Report: %s\n", page);
-    return TRUE;
-}
-
-static gboolean survey_families(const keys_options *options, GError **error) {
-    json_object *survey = hash_quality_survey(FALSE);
-    g_autoptr(results_run) run = results_run_new();
-    results_set_section(run, HASH_QUALITY_SECTION, survey);
-    g_autoptr(document) doc = document_new("Built-in families of keys");
-    section_hash_quality(doc, run);
-    return deliver(options, doc, survey, error);
-}
-
-static gboolean report_on(const keys_options *options, const key_analysis *analysis,
-                          GError **error) {
-    if (options->each) {
-        keys_print_each(analysis, stdout);
-        if (analysis->set.capped)
-            fputs("objbench: the work was capped, so slot and probes are empty\n", stderr);
+static bool draw(const results_run *run, publication *into, GError **error) {
+    json_object *findings = results_section(run, KEYS_SECTION);
+    json_object *stored = findings != NULL ? findings : results_section(run, HASH_QUALITY_SECTION);
+    if (json_member_number(stored, "version") != KEYS_JSON_VERSION)
+        return fail_input(error,
+                          "these results of 'objbench keys' are damaged, or in a newer format");
+    if (findings != NULL) {
+        into->page = keys_to_document(findings);
+    } else {
+        into->page = document_new("Built-in families of keys");
+        section_hash_quality(into->page, run);
     }
-    g_autoptr(document) doc = keys_to_document(analysis);
-    g_autoptr(json_object) json = keys_to_json(analysis);
-    return deliver(options, doc, json, error);
+    publication_add_json(into, KEYS_FILE, json_object_get(stored));
+    return true;
 }
 
-static gboolean analyse_file(const keys_options *options, const oc_config *config, const char *path,
-                             GError **error) {
-    keys_file file;
-    if (!keys_file_read(&file, path))
-        return file.out_of_memory ? fail_run(error, "%s", file.message)
-                                  : fail_input(error, "%s", file.message);
-    g_autoptr(key_analysis) analysis = key_analysis_new(&file, path, config, error);
-    gboolean fine = analysis != NULL && report_on(options, analysis, error);
-    keys_file_release(&file);
-    return fine;
+/* Takes the reference. */
+static results_run *results_holding(const char *section, json_object *json) {
+    results_run *run = results_run_new();
+    results_set_section(run, section, json);
+    run->complete = true;
+    return run;
 }
 
-static gboolean check_usage(const keys_options *options, int files, GError **error) {
+static results_run *adopt(json_object *root, const char *path, GError **error) {
+    (void)path;
+    (void)error;
+    if (stored_text_is(root, "format", KEYS_JSON_FORMAT))
+        return results_holding(KEYS_SECTION, json_object_get(root));
+    if (stored_text_is(root, "format", HASH_QUALITY_FORMAT))
+        return results_holding(HASH_QUALITY_SECTION, json_object_get(root));
+    return NULL;
+}
+
+static const result_kind keys_kind = {
+    .name = "keys", .draw = draw, .needs_out = true, .own_file = KEYS_FILE, .adopt = adopt};
+
+typedef struct {
+    cli_options shared;
+    gboolean each, json, of_hashes;
+    char *tuple_hash, *str_hash;
+    /* Borrowed. NULL asks for the survey. */
+    const char *path;
+    installation *install;
+    user_hashes *own;
+    oc_config config;
+} keys_request;
+
+static void keys_request_clear(keys_request *request) {
+    cli_options_clear(&request->shared);
+    g_free(request->tuple_hash);
+    g_free(request->str_hash);
+    g_clear_pointer(&request->own, user_hashes_free);
+    g_clear_pointer(&request->install, installation_free);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(keys_request, keys_request_clear)
+
+static bool check_usage(const keys_request *request, int files, GError **error) {
+    bool chooses_hash =
+        request->tuple_hash != NULL || request->str_hash != NULL || request->shared.has_hash_seed;
     if (files > 1)
         return fail_input(error, "keys takes one file; to join several, pipe them to `keys -`");
-    if (options->each && options->json)
+    if (request->each && request->json)
         return fail_input(error, "choose one of --each and --json");
-    if (files == 0 && (options->each || options->tuple_hash || options->hash_seed))
-        return fail_input(error, "--each, --tuple-hash and --hash-seed need a keys file, or - for "
-                                 "standard input; the built-in families use both tuple hashes");
-    return TRUE;
+    if (files == 0 && (request->each || request->of_hashes || chooses_hash))
+        return fail_input(
+            error,
+            "--each, --hashes, --tuple-hash, --str-hash and --hash-seed need a file, or - for "
+            "standard input; the built-in families use every hash");
+    if (files == 1 && request->shared.quick)
+        return fail_input(error, "--quick is for the built-in families, and never shortens a file");
+    if (request->of_hashes && (chooses_hash || request->shared.hashes != NULL))
+        return fail_input(
+            error, "with --hashes the file has the hashes, so no hash or seed can be chosen");
+    return true;
+}
+
+static bool choose_hash(keys_request *request, const char *option, const char *setting,
+                        const char *name, GError **error) {
+    if (name == NULL || oc_config_set(&request->config, setting, name) == OC_OK)
+        return true;
+    g_autofree char *known = user_hashes_values(request->own, setting, ", ");
+    return fail_input(error, "%s takes one of %s, not '%s'", option, known, name);
+}
+
+/* A library that no option names would otherwise go unused, without a word. */
+static bool choose_own_hashes(keys_request *request, GError **error) {
+    oc_config *config = &request->config;
+    for (const oc_hash_function *own = config->extra_hashes; own != NULL && own->name != NULL;
+         own++) {
+        if (oc_config_tuple_hash(config) == own || oc_config_str_hash(config) == own)
+            continue;
+        if (own != config->extra_hashes || own[1].name != NULL)
+            return fail_input(error, "--hash %s is not used; name it in --tuple-hash or --str-hash",
+                              own->name);
+        const char *for_tuples =
+            own->tuple != NULL && request->tuple_hash == NULL ? own->name : NULL;
+        const char *for_strs = own->bytes != NULL && request->str_hash == NULL ? own->name : NULL;
+        return choose_hash(request, "--hash", "tuple_hash", for_tuples, error) &&
+               choose_hash(request, "--hash", "str_hash", for_strs, error);
+    }
+    return true;
+}
+
+static bool prepare(keys_request *request, GError **error) {
+    if (request->path == NULL && (request->install = installation_open(NULL, error)) == NULL)
+        return false;
+    request->own = user_hashes_load((const char *const *)request->shared.hashes, error);
+    if (request->own == NULL)
+        return false;
+    request->config = user_hashes_config(request->own);
+    request->config.hash_seed = request->shared.hash_seed;
+    return choose_hash(request, "--tuple-hash", "tuple_hash", request->tuple_hash, error) &&
+           choose_hash(request, "--str-hash", "str_hash", request->str_hash, error) &&
+           (request->path == NULL || choose_own_hashes(request, error));
+}
+
+static json_object *examine_keys(const keys_request *request, const keys_file *file,
+                                 GError **error) {
+    g_autoptr(key_analysis) analysis =
+        key_analysis_new(file, request->path, &request->config, error);
+    if (analysis == NULL)
+        return NULL;
+    if (request->each)
+        keys_print_each(analysis, stdout);
+    if (request->each && analysis->tables[TABLE_SET].model.capped)
+        fputs("objbench: the work was capped, so slot and probes are empty\n", stderr);
+    json_object *findings = keys_to_json(analysis);
+    json_add_text(findings, "tuple_hash_sha256",
+                  user_hashes_digest(request->own, oc_config_tuple_hash(&request->config)->name));
+    json_add_text(findings, "str_hash_sha256",
+                  user_hashes_digest(request->own, oc_config_str_hash(&request->config)->name));
+    return findings;
+}
+
+static json_object *examine_file(const keys_request *request, GError **error) {
+    keys_file file;
+    if (!(request->of_hashes ? keys_file_read_hashes : keys_file_read)(&file, request->path)) {
+        g_set_error_literal(error, OBJBENCH_ERROR,
+                            file.out_of_memory ? EXIT_RUN_FAILED : EXIT_BAD_INPUT, file.message);
+        return NULL;
+    }
+    json_object *findings = examine_keys(request, &file, error);
+    keys_file_release(&file);
+    return findings;
+}
+
+static bool answer(const keys_request *request, GError **error) {
+    g_autoptr(output_folder) out =
+        output_folder_open(&keys_kind, request->shared.out, request->shared.command, error);
+    if (out == NULL)
+        return false;
+    json_object *json =
+        request->path != NULL
+            ? examine_file(request, error)
+            : hash_quality_survey(
+                  request->install,
+                  &(arm_extras){.hashes = (const char *const *)request->shared.hashes},
+                  request->shared.quick, error);
+    if (json == NULL)
+        return false;
+    g_autoptr(results_run) run =
+        results_holding(request->path != NULL ? KEYS_SECTION : HASH_QUALITY_SECTION, json);
+    if (request->path == NULL)
+        measure_describe_machine(request->install, run);
+    if (request->each || request->json)
+        output_folder_keep_quiet(out);
+    if (!publish_results(out, run, NULL, error))
+        return false;
+    g_autofree char *text = request->json ? json_to_indented_text(json) : NULL;
+    if ((text != NULL && fputs(text, stdout) < 0) || fflush(stdout) != 0 || ferror(stdout))
+        return fail_run(error, "cannot write the output: %s", g_strerror(errno));
+    return true;
 }
 
 static int run_keys(int argc, char **argv, GError **error) {
-    g_auto(keys_options) options = {0};
+    g_auto(keys_request) request = {0};
     const GOptionEntry entries[] = {
-        {"each", 0, 0, G_OPTION_ARG_NONE, &options.each,
+        {"each", 0, 0, G_OPTION_ARG_NONE, &request.each,
          "Print each key's line, hash, bytes, slot and probes as TSV", NULL},
-        {"json", 0, 0, G_OPTION_ARG_NONE, &options.json, "Print the findings as JSON", NULL},
-        {"tuple-hash", 0, 0, G_OPTION_ARG_FILENAME, &options.tuple_hash,
-         "xxhash (the default), or legacy for the hash before 3.8", "NAME"},
-        {"hash-seed", 0, 0, G_OPTION_ARG_FILENAME, &options.hash_seed,
-         "As PYTHONHASHSEED (default 0)", "N"},
-        {"out", 0, 0, G_OPTION_ARG_FILENAME, &options.out,
-         "Also write a report with plots, and keys.json", "DIR"},
-        {0},
+        {"json", 0, 0, G_OPTION_ARG_NONE, &request.json, "Print the findings as JSON", NULL},
+        {"hashes", 0, 0, G_OPTION_ARG_NONE, &request.of_hashes,
+         "Each line is a hash and a label, for keys of any type", NULL},
+        {"tuple-hash", 0, 0, G_OPTION_ARG_FILENAME, &request.tuple_hash,
+         "A value of tuple_hash; see 'objbench list --settings'", "NAME"},
+        {"str-hash", 0, 0, G_OPTION_ARG_FILENAME, &request.str_hash,
+         "A value of str_hash, likewise", "NAME"},
+        G_OPTION_ENTRY_NULL,
     };
-    oc_config config;
-    gboolean fine = cli_parse(&cmd_keys, entries, &argc, &argv, error) &&
-                    check_usage(&options, argc - 1, error) &&
-                    read_config(&options, &config, error) &&
-                    (options.out == NULL || output_make_folder(options.out, error)) &&
-                    (argc == 1 ? survey_families(&options, error)
-                               : analyse_file(&options, &config, argv[1], error));
-    return fine ? EXIT_FINE : EXIT_BAD_INPUT;
+    if (!cli_read_options(&cmd_keys, entries, &argc, &argv, &request.shared, error) ||
+        !check_usage(&request, argc - 1, error))
+        return EXIT_BAD_INPUT;
+    request.path = argc > 1 ? argv[1] : NULL;
+    return prepare(&request, error) && answer(&request, error) ? EXIT_FINE : EXIT_BAD_INPUT;
 }
 
 const cli_command cmd_keys = {
     .name = "keys",
     .order = 100,
     .operands = "[FILE]",
-    .summary = "Say why a set of these keys is slow: collisions, pile-ups and probe lengths",
-    .examples = "FILE has one key a line, as Python's repr prints it; - is standard input.\n"
-                "Without one, built-in families of keys are surveyed.\n\n"
-                "Examples:\n"
-                "  objbench keys my.keys\n"
-                "  objbench keys my.keys --each --hash-seed 42\n"
-                "  python3 -c 'for i in range(9999): print(i << 32)' | objbench keys -\n"
-                "  objbench keys --out hashes",
+    .summary = "Say why a set or dict of these keys is slow, or compare the hashes\n"
+               "FILE has one key a line, as Python's repr prints it; - is standard input.\n"
+               "Without one, every hash is timed and tried on built-in families of keys.",
+    .examples =
+        "  objbench keys my.keys\n"
+        "  objbench keys my.keys --each --hash-seed 42\n"
+        "  python3 -c 'for i in range(9999): print(i << 32)' | objbench keys -\n"
+        "  objbench keys --hash mine=./libmine.so --out hashes\n"
+        "  objbench keys --hashes my.hashes\n\n"
+        "This line of Python writes my.hashes for any collection `keys`:\n"
+        "  open('my.hashes', 'w').writelines('%d %s\\n' % (hash(k), ' '.join(ascii(k).split())) for k in dict.fromkeys(keys))\n",
+    .takes = {[OPTION_HASH] = "Try this library's hashes; may be repeated",
+              [OPTION_QUICK] = "Survey smaller families, in fewer rounds",
+              [OPTION_HASH_SEED] = USUAL_HELP,
+              [OPTION_OUT] = "Also write a report with plots, and keys.json"},
+    .kind = &keys_kind,
     .run = run_keys,
 };

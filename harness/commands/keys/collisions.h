@@ -1,11 +1,24 @@
 /* Finds the equal keys and the colliding ones by sorting, so no pile-up makes it quadratic. */
 #pragma once
 
-#include "hash_fault.h"
 #include "key_objects.h"
 
 #define PILE_UPS_KEPT 10
 #define PILE_UP_EXAMPLES 4
+
+/* Where distinct keys came to share a hash. */
+typedef enum {
+    /* The numbers within them already did, as -1 and -2 do; or a str and its bytes. */
+    FAULT_ITEMS,
+    FAULT_TUPLE_MIXER,
+    FAULT_FROZENSET_MIXER,
+    FAULT_STR_HASH,
+    /* In a file of hashes, where nothing else is known. */
+    FAULT_OWN_HASH,
+    FAULT_COUNT,
+} hash_fault;
+
+hash_fault hash_fault_commonest(const size_t counts[FAULT_COUNT]);
 
 /* Distinct keys that share all 64 bits of their hash. */
 typedef struct {
@@ -36,7 +49,8 @@ typedef struct {
     uint32_t *pile_of;
 } collisions;
 
-void collisions_find(collisions *found, key_objects *objects, const uint64_t *hashes);
+/* False if memory runs out. Clear `found` either way. */
+bool collisions_find(collisions *found, key_objects *objects, const uint64_t *hashes);
 void collisions_clear(collisions *found);
 
 /* How many fewer distinct values than keys a random hash of this many bits gives, on average. */

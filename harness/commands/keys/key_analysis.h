@@ -2,17 +2,26 @@
 #pragma once
 
 #include "collisions.h"
-#include "set_model.h"
+#include "table_model.h"
 
+/* From best to worst. */
 typedef enum {
+    /* The file is one container, and so most likely a whole collection printed at once. */
+    VERDICT_NONE,
     VERDICT_FINE,
     /* Some keys share a hash, too few to matter. */
     VERDICT_COLLISIONS,
-    /* A lookup makes one needless comparison or more, on average. */
-    VERDICT_SLOW_PILE_UPS,
-    /* Lookups probe at least twice as far as a random hash would, mostly past other hashes. */
+    /* Lookups probe far, mostly past other hashes. */
     VERDICT_SLOW_CLUSTERS,
+    /* Lookups compare the key with others of the same hash. */
+    VERDICT_SLOW_PILE_UPS,
 } key_verdict;
+
+typedef struct {
+    /* Only the set keeps its slots. */
+    table_model model;
+    probe_summary probes, random_probes;
+} key_table;
 
 typedef struct {
     /* Borrowed. */
@@ -24,20 +33,19 @@ typedef struct {
     uint64_t *hashes;
     uint32_t *bytes;
     size_t nan_keys;
+    /* The keys are all ints and mostly repeats, as the printed hashes of colliding keys are. */
+    bool may_be_hashes;
 
     collisions collisions;
-    set_model set;
-    probe_summary probes, random_probes;
+    key_table tables[TABLE_KINDS];
 } key_analysis;
 
-/* `name` is for messages. Fails only for a key past a limit. */
+/* `name` is for messages. Fails for a key past a limit, or when memory runs out. */
 key_analysis *key_analysis_new(const keys_file *file, const char *name, const oc_config *config,
                                GError **error);
 void key_analysis_free(key_analysis *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(key_analysis, key_analysis_free)
 
-key_verdict key_analysis_verdict(const key_analysis *self);
-/* The fault behind most collisions. */
-hash_fault key_analysis_main_fault(const key_analysis *self);
+key_verdict key_analysis_verdict(const key_analysis *self, table_kind kind);
 /* Comparisons with other keys of the same hash in the average successful lookup. */
 double key_analysis_extra_comparisons(const key_analysis *self);

@@ -88,38 +88,95 @@ static void write_high_bit_subsets(GString *text, unsigned size) {
     }
 }
 
+static void write_user_ids(GString *text, unsigned size) {
+    write_range_product(text, size, 0, 1, (const char *[]){"'user_", "'\n"});
+}
+
+static void write_urls(GString *text, unsigned size) {
+    write_range_product(
+        text, size, 0, 2,
+        (const char *[]){"'https://example.org/shop/", "/items/", "/index.html'\n"});
+}
+
+static void write_short_words(GString *text, unsigned size) {
+    for (unsigned i = 0; i < size * size * size; i++)
+        g_string_append_printf(text, "'%c%c%c'\n", 'a' + i / size / size, 'a' + i / size % size,
+                               'a' + i % size);
+}
+
+/* What varies is the high end of each 8-byte word, which a multiplication cannot carry downwards.
+ */
+static void write_records(GString *text, unsigned size) {
+    for (unsigned i = 0; i < size * size; i++)
+        g_string_append_printf(text, "'%8u%8u%8u'\n", i / size, i % size, 0);
+}
+
+static void write_wide_pairs(GString *text, unsigned size) {
+    for (unsigned i = 0; i < size * size; i++)
+        g_string_append_printf(text, "'\\u%x\\u%x'\n", 0x4E00 + i / size, 0x4E00 + i % size);
+}
+
 const key_family key_families[] = {
-    {"grid", write_grid, TRUE, {256, "(x, y) over 0..255"}, {64, "(x, y) over 0..63"}},
-    {"cube", write_cube, TRUE, {100, "(x, y, z) over 0..99"}, {20, "(x, y, z) over 0..19"}},
+    {"grid", write_grid, FAMILY_OF_TUPLES, {256, "(x, y) over 0..255"}, {64, "(x, y) over 0..63"}},
+    {"cube",
+     write_cube,
+     FAMILY_OF_TUPLES,
+     {100, "(x, y, z) over 0..99"},
+     {20, "(x, y, z) over 0..19"}},
     {"signed small ints",
      write_signed,
-     TRUE,
+     FAMILY_OF_TUPLES,
      {18, "4-tuples over -10..8 without -1"},
      {10, "4-tuples over -6..4 without -1"}},
     {"high-bit pairs",
      write_high_bit_pairs,
-     TRUE,
+     FAMILY_OF_TUPLES,
      {128, "(i << 53, j << 53) over 0..127"},
      {64, "(i << 53, j << 53) over 0..63"}},
     {"nested tuples",
      write_nested,
-     TRUE,
+     FAMILY_OF_TUPLES,
      {32, "(a, (b, c)) over 0..31"},
      {16, "(a, (b, c)) over 0..15"}},
     {"high-bit ints",
      write_high_bit_ints,
-     FALSE,
+     FAMILY_OF_OTHERS,
      {16384, "i << 40 over 0..16383"},
      {4096, "i << 40 over 0..4095"}},
     {"subsets",
      write_subsets,
-     FALSE,
+     FAMILY_OF_OTHERS,
      {14, "every frozenset of 0..13"},
      {11, "every frozenset of 0..10"}},
     {"high-bit subsets",
      write_high_bit_subsets,
-     FALSE,
+     FAMILY_OF_OTHERS,
      {64, "frozensets of three i << 55 over 0..63"},
      {32, "frozensets of three i << 55 over 0..31"}},
+    {"user ids",
+     write_user_ids,
+     FAMILY_OF_STRS,
+     {16384, "f'user_{i}' over 0..16383"},
+     {4096, "f'user_{i}' over 0..4095"}},
+    {"URLs",
+     write_urls,
+     FAMILY_OF_STRS,
+     {128, "two numbers over 0..127 inside a URL"},
+     {64, "two numbers over 0..63 inside a URL"}},
+    {"short words",
+     write_short_words,
+     FAMILY_OF_STRS,
+     {26, "three letters from a to z"},
+     {16, "three letters from a to p"}},
+    {"padded columns",
+     write_records,
+     FAMILY_OF_STRS,
+     {128, "f'{i:8}{j:8}{0:8}' over 0..127"},
+     {64, "f'{i:8}{j:8}{0:8}' over 0..63"}},
+    {"CJK pairs",
+     write_wide_pairs,
+     FAMILY_OF_STRS,
+     {128, "two of the 128 characters from U+4E00"},
+     {64, "two of the 64 characters from U+4E00"}},
     {0},
 };

@@ -3,6 +3,9 @@
 
 #include <glib.h>
 
+/* Which choice of hash matters to a family: that for tuples, that for strs, or neither. */
+typedef enum { FAMILY_OF_TUPLES, FAMILY_OF_STRS, FAMILY_OF_OTHERS } family_kind;
+
 typedef struct {
     /* How many values an item or member ranges over. */
     unsigned size;
@@ -14,8 +17,7 @@ typedef struct {
     const char *name;
     /* Appends the keys, one a line. */
     void (*write)(GString *text, unsigned size);
-    /* Whether the choice of tuple hash matters to it. */
-    gboolean has_tuples;
+    family_kind kind;
     family_extent full, quick;
 } key_family;
 

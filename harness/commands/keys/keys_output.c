@@ -7,7 +7,34 @@
 
 #define EXCERPT_CHARACTERS 80
 
-char *keys_excerpt(const keys_file *file, size_t index) {
+const char *const keys_table_names[TABLE_KINDS] = {"set", "dict"};
+
+const keys_blame keys_blames[FAULT_COUNT] = {
+    [FAULT_ITEMS] = {"items", "items",
+                     "The items are to blame: the keys differ only in values that already hash "
+                     "alike, so no mixer could tell them apart. `hash(-1)` is `hash(-2)`, numbers "
+                     "hash modulo 2**61 - 1, and an ASCII str hashes as its bytes do. Offset those "
+                     "numbers, or encode them as text."},
+    [FAULT_TUPLE_MIXER] =
+        {"tuple mixer", "tuple_mixer",
+         "The tuple mixer is to blame: the items' hashes differ, and it loses the "
+         "difference. Pack the items into one str or bytes."},
+    [FAULT_FROZENSET_MIXER] =
+        {"frozenset mixer", "frozenset_mixer",
+         "The frozenset mixer is to blame: the members' hashes differ, and it "
+         "loses the difference. Use `tuple(sorted(members))` as the key."},
+    [FAULT_STR_HASH] = {"str hash", "str_hash",
+                        "The str hash is to blame: it gives different text the same hash. Choose "
+                        "another with `--str-hash`."},
+    [FAULT_OWN_HASH] =
+        {"keys' own hash", "own_hash",
+         "The keys' own hash is to blame. In `__hash__`, return the hash of a tuple of "
+         "every field that `__eq__` compares: `hash((self.x, self.y))`. Adding or "
+         "xoring fields loses their differences."},
+};
+
+/* The key as written, cut short if it is long. */
+static char *keys_excerpt(const keys_file *file, size_t index) {
     const char *text = keys_file_text(file, index);
     const char *end = text + keys_file_entry(file, index)->text_bytes;
     GString *excerpt = g_string_new(NULL);
@@ -27,12 +54,8 @@ char *keys_excerpt(const keys_file *file, size_t index) {
     return g_string_free(excerpt, FALSE);
 }
 
-const char *tuple_hash_name(oc_tuple_hash_kind kind) {
-    return kind == OC_TUPLE_HASH_LEGACY ? "legacy" : "xxhash";
-}
-
 void keys_print_each(const key_analysis *analysis, FILE *out) {
-    const set_model *set = &analysis->set;
+    const table_model *set = &analysis->tables[TABLE_SET].model;
     g_autofree uint32_t *slot_of = g_new(uint32_t, analysis->file->count);
     for (uint32_t slot = 0; slot < set->slots; slot++)
         if (set->table[slot].probes != 0)
@@ -40,14 +63,15 @@ void keys_print_each(const key_analysis *analysis, FILE *out) {
 
     fputs("line\thash\tbytes\tslot\tprobes\n", out);
     for (size_t i = 0; i < analysis->file->count; i++) {
-        fprintf(out, "%" PRIu32 "\t%" PRId64 "\t%" PRIu32 "\t",
-                keys_file_entry(analysis->file, i)->line, (int64_t)analysis->hashes[i],
-                analysis->bytes[i]);
+        fprintf(out, "%" PRIu32 "\t%" PRId64 "\t", keys_file_entry(analysis->file, i)->line,
+                (int64_t)analysis->hashes[i]);
+        if (!analysis->file->of_hashes)
+            fprintf(out, "%" PRIu32, analysis->bytes[i]);
         if (set->capped) {
-            fputs("\t\n", out);
+            fputs("\t\t\n", out);
         } else {
             uint32_t slot = slot_of[analysis->collisions.first_equal[i]];
-            fprintf(out, "%" PRIu32 "\t%" PRIu32 "\n", slot, set->table[slot].probes);
+            fprintf(out, "\t%" PRIu32 "\t%" PRIu32 "\n", slot, set->table[slot].probes);
         }
     }
 }
@@ -65,17 +89,26 @@ static json_object *add_child(json_object *object, const char *key, json_object 
     return child;
 }
 
-static void add_verdict(json_object *root, const key_analysis *analysis) {
-    key_verdict verdict = key_analysis_verdict(analysis);
-    json_add_text(root, "verdict",
-                  verdict == VERDICT_FINE         ? "fine"
-                  : verdict == VERDICT_COLLISIONS ? "collisions"
-                                                  : "slow");
-    json_add_text(root, "cause",
-                  verdict == VERDICT_FINE ? "none"
+static void add_verdict(json_object *object, const key_analysis *analysis, key_verdict verdict) {
+    static const char *const words[] = {[VERDICT_NONE] = "none",
+                                        [VERDICT_FINE] = "fine",
+                                        [VERDICT_COLLISIONS] = "collisions",
+                                        [VERDICT_SLOW_CLUSTERS] = "slow",
+                                        [VERDICT_SLOW_PILE_UPS] = "slow"};
+    json_add_text(object, "verdict", words[verdict]);
+    json_add_text(object, "cause",
+                  verdict <= VERDICT_FINE ? "none"
                   : verdict == VERDICT_SLOW_CLUSTERS
-                      ? "low bits"
-                      : hash_fault_name(key_analysis_main_fault(analysis)));
+                      ? CAUSE_LOW_BITS
+                      : keys_blames[hash_fault_commonest(analysis->collisions.by_fault)].cause);
+}
+
+static void add_worse_verdict(json_object *root, const key_analysis *analysis) {
+    key_verdict set = key_analysis_verdict(analysis, TABLE_SET),
+                dict = key_analysis_verdict(analysis, TABLE_DICT);
+    add_verdict(root, analysis, MAX(set, dict));
+    json_add_text(root, "verdict_table",
+                  set == dict ? "both" : keys_table_names[set > dict ? TABLE_SET : TABLE_DICT]);
 }
 
 static void add_width(json_object *parent, const char *key, size_t keys, size_t distinct,
@@ -91,9 +124,8 @@ static void add_collisions(json_object *root, const collisions *found) {
     add_width(widths, "high_32", found->distinct_keys, found->distinct_high, 32);
     add_width(widths, "low_32", found->distinct_keys, found->distinct_low, 32);
     json_object *blame = add_child(root, "blame", json_object_new_object());
-    add_count(blame, "items", found->by_fault[FAULT_ITEMS]);
-    add_count(blame, "tuple_mixer", found->by_fault[FAULT_TUPLE_MIXER]);
-    add_count(blame, "frozenset_mixer", found->by_fault[FAULT_FROZENSET_MIXER]);
+    for (hash_fault fault = 0; fault < FAULT_COUNT; fault++)
+        add_count(blame, keys_blames[fault].member, found->by_fault[fault]);
 }
 
 static json_object *pile_up_to_json(const keys_file *file, const pile_up *pile) {
@@ -102,7 +134,7 @@ static json_object *pile_up_to_json(const keys_file *file, const pile_up *pile) 
     g_autofree char *hash = g_strdup_printf("%" PRId64, (int64_t)pile->hash);
     json_add_text(object, "hash", hash);
     add_count(object, "keys", pile->size);
-    json_add_text(object, "cause", hash_fault_name(pile->fault));
+    json_add_text(object, "cause", keys_blames[pile->fault].cause);
     json_object *examples = add_child(object, "examples", json_object_new_array());
     for (size_t i = 0; i < MIN(pile->size, PILE_UP_EXAMPLES); i++) {
         json_object *example = json_object_new_object();
@@ -114,15 +146,39 @@ static json_object *pile_up_to_json(const keys_file *file, const pile_up *pile) 
     return object;
 }
 
-static void add_set(json_object *root, const key_analysis *analysis) {
-    json_object *set = add_child(root, "set", json_object_new_object());
-    add_count(set, "keys", analysis->set.used);
-    add_count(set, "slots", analysis->set.slots);
-    add_child(set, "capped", json_object_new_boolean(analysis->set.capped));
-    add_number(set, "mean_probes", analysis->probes.mean);
-    add_number(set, "random_mean_probes", analysis->random_probes.mean);
-    add_count(set, "max_probes", analysis->probes.most);
-    add_number(set, "extra_comparisons", key_analysis_extra_comparisons(analysis));
+static void add_shares(json_object *object, const char *key, const probe_summary *probes) {
+    size_t bins = PROBE_BINS;
+    while (bins > 0 && probes->share[bins - 1] == 0)
+        bins--;
+    json_object *shares = add_child(object, key, json_object_new_array());
+    for (size_t bin = 0; bin < bins; bin++)
+        json_object_array_add(shares, json_number_new(probes->share[bin]));
+}
+
+static void add_table(json_object *root, const key_analysis *analysis, table_kind kind) {
+    const key_table *table = &analysis->tables[kind];
+    json_object *object = add_child(root, keys_table_names[kind], json_object_new_object());
+    add_count(object, "keys", table->model.used);
+    add_count(object, "slots", table->model.slots);
+    add_child(object, "capped", json_object_new_boolean(table->model.capped));
+    add_number(object, "mean_probes", table->probes.mean);
+    add_number(object, "random_mean_probes", table->random_probes.mean);
+    add_count(object, "max_probes", table->probes.most);
+    add_number(object, "extra_comparisons", key_analysis_extra_comparisons(analysis));
+    add_verdict(object, analysis, key_analysis_verdict(analysis, kind));
+    add_shares(object, "probe_shares", &table->probes);
+    add_shares(object, "random_probe_shares", &table->random_probes);
+}
+
+static void add_source(json_object *root, const key_analysis *analysis) {
+    g_autofree char *name = g_filename_display_name(analysis->name);
+    json_add_text(root, "file", name);
+    json_add_text(root, "input", analysis->file->of_hashes ? "hashes" : "keys");
+    if (analysis->file->of_hashes)
+        return;
+    json_add_text(root, "tuple_hash", oc_config_tuple_hash(&analysis->config)->name);
+    json_add_text(root, "str_hash", oc_config_str_hash(&analysis->config)->name);
+    add_count(root, "hash_seed", analysis->config.hash_seed);
 }
 
 json_object *keys_to_json(const key_analysis *analysis) {
@@ -130,15 +186,16 @@ json_object *keys_to_json(const key_analysis *analysis) {
     json_object *root = json_object_new_object();
     json_add_text(root, "format", KEYS_JSON_FORMAT);
     add_count(root, "version", KEYS_JSON_VERSION);
-    json_add_text(root, "tuple_hash", tuple_hash_name(analysis->config.tuple_hash));
-    add_count(root, "hash_seed", analysis->config.hash_seed);
+    add_source(root, analysis);
     add_count(root, "keys", analysis->file->count);
     add_count(root, "distinct_keys", found->distinct_keys);
     add_count(root, "distinct_hashes", found->distinct_hashes);
     add_count(root, "nan_keys", analysis->nan_keys);
-    add_verdict(root, analysis);
+    add_child(root, "may_be_hashes", json_object_new_boolean(analysis->may_be_hashes));
+    add_worse_verdict(root, analysis);
     add_collisions(root, found);
-    add_set(root, analysis);
+    for (table_kind kind = 0; kind < TABLE_KINDS; kind++)
+        add_table(root, analysis, kind);
     add_count(root, "pile_up_count", found->pile_up_count);
     json_object *piles = add_child(root, "pile_ups", json_object_new_array());
     for (size_t i = 0; i < MIN(found->pile_up_count, PILE_UPS_KEPT); i++)

@@ -1,4 +1,4 @@
-/* The three forms in which `objbench keys` gives an analysis. */
+/* The forms in which `objbench keys` gives an analysis. The page is drawn from the JSON. */
 #pragma once
 
 #include "document.h"
@@ -9,13 +9,25 @@
 
 #define KEYS_JSON_FORMAT "objbench-keys"
 #define KEYS_JSON_VERSION 1
+#define CAUSE_LOW_BITS "low bits"
 
-/* TSV with a row per key. Slot and probes are empty if the set was capped. */
+typedef struct {
+    /* As a `cause`, and as a member of `blame`. */
+    const char *cause, *member;
+    const char *advice;
+} keys_blame;
+
+extern const keys_blame keys_blames[FAULT_COUNT];
+extern const char *const keys_table_names[TABLE_KINDS];
+
+/* TSV with a row per key. Slot and probes are the set's, and empty if that was capped. */
 void keys_print_each(const key_analysis *analysis, FILE *out);
 json_object *keys_to_json(const key_analysis *analysis);
-document *keys_to_document(const key_analysis *analysis);
+/* Draws as far as the findings go: those of the first release have no dict and no histogram. */
+document *keys_to_document(json_object *findings);
 
-/* The key as written, cut short if it is long. Free with g_free. */
-char *keys_excerpt(const keys_file *file, size_t index);
-/* "xxhash" or "legacy". */
-const char *tuple_hash_name(oc_tuple_hash_kind kind);
+/* For stored JSON of any shape: each gives NULL, a dash or 0 for what is not there. */
+json_object *stored_object(json_object *parent, const char *key);
+const char *stored_text(json_object *parent, const char *key);
+size_t stored_length(json_object *array);
+bool stored_text_is(json_object *parent, const char *key, const char *text);

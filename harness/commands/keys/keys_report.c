@@ -1,208 +1,319 @@
-/* The answer to "why is my set slow?", for people: the verdict first, then the evidence. */
+/* The answer to "why is my set or dict slow?", for people: the verdict first, then the evidence. */
 #include "keys_output.h"
 
 #include "format.h"
+#include "json_file.h"
 #include "plot.h"
 
 #include <math.h>
 
-/* From this size on, a pile-up is what a real set would visibly hang on. */
+/* From this size on, a pile-up is what a real table would visibly hang on. */
 #define HUGE_PILE_UP 1000
+#define LEAST_SHOWN_RANDOM_SHARE 0.0005
 
-static const char *const explanations[FAULT_COUNT] = {
-    [FAULT_ITEMS] = "The items are to blame: the keys differ only in values that already hash "
-                    "alike, so no mixer could tell them apart. `hash(-1)` is `hash(-2)`, numbers "
-                    "hash modulo 2**61 - 1, and an ASCII str hashes as its bytes do. Offset those "
-                    "numbers, or encode them as text.",
-    [FAULT_TUPLE_MIXER] = "The tuple mixer is to blame: the items' hashes differ, and it loses the "
-                          "difference. Pack the items into one str or bytes.",
-    [FAULT_FROZENSET_MIXER] = "The frozenset mixer is to blame: the members' hashes differ, and it "
-                              "loses the difference. Use `tuple(sorted(members))` as the key.",
-};
-
-static void add_verdict(document *doc, const key_analysis *analysis) {
-    const collisions *found = &analysis->collisions;
-    size_t lost = found->distinct_keys - found->distinct_hashes;
-    formatted mean = format_number(analysis->probes.mean);
-    formatted random = format_number(analysis->random_probes.mean);
-    document_heading(doc, 1, "Verdict");
-    switch (key_analysis_verdict(analysis)) {
-    case VERDICT_FINE:
-        document_paragraph(doc,
-                           "Fine. No two distinct keys share a hash, and a lookup examines %s "
-                           "slots where a random hash would examine %s.",
-                           mean.text, random.text);
-        break;
-    case VERDICT_COLLISIONS:
-        document_paragraph(doc,
-                           "%s collision%s, too few to slow a set much: a lookup examines %s slots "
-                           "where a random hash would examine %s.",
-                           format_count((double)lost).text, format_plural(lost), mean.text,
-                           random.text);
-        break;
-    case VERDICT_SLOW_PILE_UPS:
-        document_paragraph(doc,
-                           "Slow. %s distinct keys have only %s distinct hash%s, so a lookup first "
-                           "compares the key with %s others, and examines %s slots where a random "
-                           "hash would examine %s.",
-                           format_count((double)found->distinct_keys).text,
-                           format_count((double)found->distinct_hashes).text,
-                           found->distinct_hashes == 1 ? "" : "es",
-                           format_number(key_analysis_extra_comparisons(analysis)).text, mean.text,
-                           random.text);
-        break;
-    case VERDICT_SLOW_CLUSTERS:
-        document_paragraph(
-            doc,
-            "Slow. A lookup examines %s slots where a random hash would examine %s. "
-            "The low bits of a hash pick the first slot, and these keys crowd into "
-            "few of them. A number is its own hash, and even a tuple mixes its high bits "
-            "poorly: shift or scale away the low bits that all keys share.",
-            mean.text, random.text);
-        break;
-    }
-    if (lost > 0)
-        document_paragraph(doc, "%s", explanations[key_analysis_main_fault(analysis)]);
+json_object *stored_object(json_object *parent, const char *key) {
+    return json_member(parent, key, json_type_object);
 }
 
-static void add_caveats(document *doc, const key_analysis *analysis) {
-    if (analysis->set.capped)
-        document_warning(doc,
-                         "The work was capped: filling the set took too many probes, so the probe "
-                         "lengths are for the first %s distinct keys. The whole set is slower "
-                         "still. Collision counts cover every key.",
-                         format_count((double)analysis->set.used).text);
-    else if (analysis->collisions.largest[0].size >= HUGE_PILE_UP)
+const char *stored_text(json_object *parent, const char *key) {
+    const char *text = json_member_text(parent, key);
+    return text != NULL ? text : FORMAT_ABSENT;
+}
+
+size_t stored_length(json_object *array) {
+    return json_object_is_type(array, json_type_array) ? json_object_array_length(array) : 0;
+}
+
+bool stored_text_is(json_object *parent, const char *key, const char *text) {
+    return g_str_equal(stored_text(parent, key), text);
+}
+
+static bool is_set(json_object *parent, const char *key) {
+    return json_object_get_boolean(json_member(parent, key, json_type_boolean));
+}
+
+static formatted count_of(json_object *parent, const char *key) {
+    return format_count(json_member_number(parent, key));
+}
+
+static formatted number_of(json_object *parent, const char *key) {
+    return format_number(json_member_number(parent, key));
+}
+
+static json_object *table_of(json_object *findings, table_kind kind) {
+    return stored_object(findings, keys_table_names[kind]);
+}
+
+static const char *judged_tables(json_object *findings) {
+    return stored_text_is(findings, "verdict_table", "both")   ? "a set and in a dict"
+           : stored_text_is(findings, "verdict_table", "dict") ? "a dict"
+                                                               : "a set";
+}
+
+static void add_headline(document *doc, json_object *findings, double collisions) {
+    const char *tables = judged_tables(findings);
+    if (stored_text_is(findings, "verdict", "fine"))
+        document_paragraph(
+            doc, "Fine in %s. No two distinct keys share a hash, and lookups are short enough.",
+            tables);
+    else if (stored_text_is(findings, "verdict", "collisions"))
+        document_paragraph(doc, "%s collision%s, too few to matter much in %s.",
+                           format_count(collisions).text, collisions == 1 ? "" : "s", tables);
+    else if (stored_text_is(findings, "cause", CAUSE_LOW_BITS))
+        document_paragraph(
+            doc,
+            "Slow in %s. The low bits of a hash pick the first slot, and these keys "
+            "crowd into few of them. A number is its own hash, and even a tuple mixes "
+            "its high bits poorly: shift or scale away the low bits that all keys share.",
+            tables);
+    else
+        document_paragraph(doc,
+                           "Slow in %s. %s distinct keys have only %s distinct hash%s, so a lookup "
+                           "first compares the key with %s others.",
+                           tables, count_of(findings, "distinct_keys").text,
+                           count_of(findings, "distinct_hashes").text,
+                           json_member_number(findings, "distinct_hashes") == 1 ? "" : "es",
+                           number_of(table_of(findings, TABLE_SET), "extra_comparisons").text);
+}
+
+static void add_advice(document *doc, json_object *blame) {
+    size_t counts[FAULT_COUNT];
+    for (hash_fault fault = 0; fault < FAULT_COUNT; fault++)
+        counts[fault] = (size_t)json_object_get_uint64(
+            json_member(blame, keys_blames[fault].member, json_type_int));
+    document_paragraph(doc, "%s", keys_blames[hash_fault_commonest(counts)].advice);
+}
+
+static void add_verdict(document *doc, json_object *findings) {
+    document_heading(doc, 1, "Verdict");
+    if (stored_text_is(findings, "verdict", "none")) {
+        document_warning(
+            doc, "No verdict: the file holds a single key, which has nothing to collide with. "
+                 "If it is your whole collection, write one key a line: "
+                 "`for key in keys: print(repr(key))`.");
+        return;
+    }
+    if (is_set(findings, "may_be_hashes"))
+        document_warning(
+            doc,
+            "These lines are all ints, and most are repeats, which count as one key. If they "
+            "are the hashes of your keys, this verdict is not about your keys: add `--hashes`.");
+    double collisions = json_member_number(findings, "distinct_keys") -
+                        json_member_number(findings, "distinct_hashes");
+    add_headline(doc, findings, collisions);
+    for (table_kind kind = 0; kind < TABLE_KINDS; kind++) {
+        json_object *table = table_of(findings, kind);
+        if (table != NULL)
+            document_item(
+                doc, "In a %s a lookup examines %s slots, where a random hash would examine %s.",
+                keys_table_names[kind], number_of(table, "mean_probes").text,
+                number_of(table, "random_mean_probes").text);
+    }
+    if (collisions > 0)
+        add_advice(doc, stored_object(findings, "blame"));
+}
+
+static void add_caveats(document *doc, json_object *findings, json_object *piles) {
+    bool capped = false;
+    for (table_kind kind = 0; kind < TABLE_KINDS; kind++) {
+        json_object *table = table_of(findings, kind);
+        capped |= is_set(table, "capped");
+        if (is_set(table, "capped"))
+            document_warning(
+                doc,
+                "The work was capped: filling the %s took too many probes, so its probe "
+                "lengths are for the first %s distinct keys. The whole is slower "
+                "still. Collision counts cover every key.",
+                keys_table_names[kind], count_of(table, "keys").text);
+    }
+    if (!capped && stored_length(piles) > 0 &&
+        json_member_number(json_object_array_get_idx(piles, 0), "keys") >= HUGE_PILE_UP)
         document_note(
             doc,
-            "A real set needs at least %s comparisons to take these keys. objbench "
+            "A real table needs at least %s comparisons to take these keys. objbench "
             "capped its own work by counting them, not making them; the figures are exact.",
-            format_count(analysis->collisions.colliding_pairs).text);
-    if (analysis->nan_keys > 0)
+            format_count(json_member_number(findings, "distinct_keys") *
+                         json_member_number(table_of(findings, TABLE_SET), "extra_comparisons"))
+                .text);
+    if (json_member_number(findings, "nan_keys") > 0)
         document_note(doc,
                       "Keys that hold a NaN: %s. Each equals no other key and hashes by address, "
                       "so its hash and slot change from run to run, as in Python.",
-                      format_count((double)analysis->nan_keys).text);
+                      count_of(findings, "nan_keys").text);
 }
 
-static void add_width(document_table *table, const char *title, size_t keys, size_t distinct,
-                      unsigned bits) {
-    double expected = collisions_expected(keys, bits);
-    table_row(table);
-    table_cell(table, CELL_PLAIN, "%s", title);
-    table_cell(table, CELL_PLAIN, "%s", format_count((double)distinct).text);
-    table_cell(table, CELL_STRONG, "%s", format_count((double)(keys - distinct)).text);
-    table_cell(table, CELL_PLAIN, "%s", format_fixed(expected, 2).text);
-}
-
-static void add_collisions(document *doc, const collisions *found) {
+static void add_collisions(document *doc, json_object *findings) {
+    static const char *const widths[][2] = {
+        {"all_64", "All 64"}, {"high_32", "High 32"}, {"low_32", "Low 32"}};
     document_heading(doc, 1, "Collisions");
     document_table *table = document_add_table(doc);
     table_column(table, "Bits", ALIGN_LEFT);
     table_column(table, "Distinct values", ALIGN_RIGHT);
     table_column(table, "Collisions", ALIGN_RIGHT);
     table_column(table, "A random hash", ALIGN_RIGHT);
-    add_width(table, "All 64", found->distinct_keys, found->distinct_hashes, 64);
-    add_width(table, "High 32", found->distinct_keys, found->distinct_high, 32);
-    add_width(table, "Low 32", found->distinct_keys, found->distinct_low, 32);
-    for (hash_fault fault = 0; fault < FAULT_COUNT; fault++)
-        if (found->by_fault[fault] > 0)
-            document_item(doc, "Due to the %s: %s of the 64-bit collisions.",
-                          hash_fault_name(fault),
-                          format_count((double)found->by_fault[fault]).text);
+    for (size_t i = 0; i < G_N_ELEMENTS(widths); i++) {
+        json_object *width = stored_object(stored_object(findings, "collisions"), widths[i][0]);
+        table_row(table);
+        table_cell(table, CELL_PLAIN, "%s", widths[i][1]);
+        table_cell(table, CELL_PLAIN, "%s",
+                   format_count(json_member_number(findings, "distinct_keys") -
+                                json_member_number(width, "found"))
+                       .text);
+        table_cell(table, CELL_STRONG, "%s", count_of(width, "found").text);
+        table_cell(table, CELL_PLAIN, "%s",
+                   format_fixed(json_member_number(width, "random"), 2).text);
+    }
+    json_object *blame = stored_object(findings, "blame");
+    for (const keys_blame *each = keys_blames; each < keys_blames + FAULT_COUNT; each++)
+        if (json_member_number(blame, each->member) > 0)
+            document_item(doc, "Due to the %s: %s of the 64-bit collisions.", each->cause,
+                          count_of(blame, each->member).text);
 }
 
-static void add_pile_ups(document *doc, const key_analysis *analysis) {
-    const collisions *found = &analysis->collisions;
-    size_t shown = MIN(found->pile_up_count, PILE_UPS_KEPT);
-    if (shown == 0)
+static void add_pile_ups(document *doc, json_object *findings, json_object *piles) {
+    if (stored_length(piles) == 0)
         return;
-    document_heading(doc, 1, "Largest pile-ups (%zu of %s)", shown,
-                     format_count((double)found->pile_up_count).text);
+    document_heading(doc, 1, "Largest pile-ups (%zu of %s)", stored_length(piles),
+                     count_of(findings, "pile_up_count").text);
     g_autoptr(GString) text = g_string_new(NULL);
-    for (const pile_up *pile = found->largest; pile < found->largest + shown; pile++) {
-        g_string_append_printf(text, "%s%s keys hash to %" G_GINT64_FORMAT ", due to the %s",
-                               text->len > 0 ? "\n" : "", format_count((double)pile->size).text,
-                               (gint64)pile->hash, hash_fault_name(pile->fault));
-        for (size_t i = 0; i < MIN(pile->size, PILE_UP_EXAMPLES); i++) {
-            g_autofree char *key = keys_excerpt(analysis->file, pile->examples[i]);
-            g_string_append_printf(text, "\n  line %u: %s",
-                                   keys_file_entry(analysis->file, pile->examples[i])->line, key);
+    for (size_t i = 0; i < stored_length(piles); i++) {
+        json_object *pile = json_object_array_get_idx(piles, i);
+        g_string_append_printf(text, "%s%s keys hash to %s, due to the %s", i > 0 ? "\n" : "",
+                               count_of(pile, "keys").text, stored_text(pile, "hash"),
+                               stored_text(pile, "cause"));
+        json_object *examples = json_member(pile, "examples", json_type_array);
+        for (size_t j = 0; j < stored_length(examples); j++) {
+            json_object *example = json_object_array_get_idx(examples, j);
+            g_string_append_printf(text, "\n  line %.0f: %s", json_member_number(example, "line"),
+                                   stored_text(example, "key"));
         }
     }
     document_code(doc, text->str);
 }
 
-static char *bin_name(unsigned bin) {
+/* These keys or a random hash, in a set or a dict. */
+typedef struct {
+    char title[24];
+    bool is_random;
+    json_object *table, *shares;
+} probe_column;
+
+static double share_at(const probe_column *column, unsigned bin) {
+    if (bin >= stored_length(column->shares))
+        return 0;
+    return json_number_value(json_object_array_get_idx(column->shares, bin));
+}
+
+/* NULL for a bin that is not worth a row. */
+static char *bin_name(const probe_column *columns, size_t count, unsigned bin) {
+    bool shown = false;
+    for (size_t i = 0; i < count; i++)
+        shown |= share_at(&columns[i], bin) > (columns[i].is_random ? LEAST_SHOWN_RANDOM_SHARE : 0);
+    if (!shown)
+        return NULL;
     double top = (double)(UINT64_C(1) << bin);
     if (bin < 2)
         return g_strdup(format_count(top).text);
     return g_strconcat(format_count(top / 2 + 1).text, "–", format_count(top).text, NULL);
 }
 
-static bool bin_is_shown(const key_analysis *analysis, unsigned bin) {
-    return analysis->probes.share[bin] > 0 || analysis->random_probes.share[bin] >= 0.0005;
-}
-
-static void plot_probes(document *doc, const key_analysis *analysis) {
+static void plot_probes(document *doc, const probe_column *columns, size_t count) {
     plot *figure = plot_new(PLOT_BARS, (plot_options){.title = "Slots examined to find a key",
                                                       .x_label = "Share of keys (%)"});
-    const probe_summary *summaries[] = {&analysis->probes, &analysis->random_probes};
-    for (size_t i = 0; i < G_N_ELEMENTS(summaries); i++) {
-        plot_series(figure, i == 0 ? "These keys" : "A random hash", (plot_style){0});
+    for (unsigned i = 0; i < count; i++) {
+        plot_series(figure, columns[i].title,
+                    (plot_style){.colour = plot_palette(i / 2), .hollow = columns[i].is_random});
         for (unsigned bin = 0; bin < PROBE_BINS; bin++) {
-            g_autofree char *name = bin_name(bin);
-            if (bin_is_shown(analysis, bin))
-                plot_value(figure, name, 100 * summaries[i]->share[bin], NAN, NAN);
+            g_autofree char *name = bin_name(columns, count, bin);
+            if (name != NULL)
+                plot_value(figure, name, 100 * share_at(&columns[i], bin), NAN, NAN);
         }
     }
     document_plot(doc, "probe-lengths", NULL, figure);
 }
 
-static void add_probes(document *doc, const key_analysis *analysis) {
-    const set_model *set = &analysis->set;
-    document_heading(doc, 1, "Probe lengths");
-    document_paragraph(doc, "Added in order, the keys fill %s of a table of %s slots.",
-                       format_percent((double)set->used / (double)set->slots).text,
-                       format_count((double)set->slots).text);
+static void tabulate_probes(document *doc, const probe_column *columns, size_t count) {
     document_table *table = document_add_table(doc);
     table_column(table, "Slots examined", ALIGN_LEFT);
-    table_column(table, "These keys", ALIGN_RIGHT);
-    table_column(table, "A random hash", ALIGN_RIGHT);
+    for (size_t i = 0; i < count; i++)
+        table_column(table, columns[i].title, ALIGN_RIGHT);
     for (unsigned bin = 0; bin < PROBE_BINS; bin++) {
-        if (!bin_is_shown(analysis, bin))
+        g_autofree char *name = bin_name(columns, count, bin);
+        if (name == NULL)
             continue;
-        g_autofree char *name = bin_name(bin);
         table_row(table);
         table_cell(table, CELL_PLAIN, "%s", name);
-        table_cell(table, CELL_PLAIN, "%s", format_percent(analysis->probes.share[bin]).text);
-        table_cell(table, CELL_PLAIN, "%s",
-                   format_percent(analysis->random_probes.share[bin]).text);
+        for (size_t i = 0; i < count; i++)
+            table_cell(table, CELL_PLAIN, "%s", format_percent(share_at(&columns[i], bin)).text);
     }
     table_row(table);
     table_cell(table, CELL_STRONG, "Mean");
-    table_cell(table, CELL_STRONG, "%s", format_number(analysis->probes.mean).text);
-    table_cell(table, CELL_STRONG, "%s", format_number(analysis->random_probes.mean).text);
+    for (size_t i = 0; i < count; i++)
+        table_cell(
+            table, CELL_STRONG, "%s",
+            number_of(columns[i].table, columns[i].is_random ? "random_mean_probes" : "mean_probes")
+                .text);
     table_row(table);
     table_cell(table, CELL_PLAIN, "Longest");
-    table_cell(table, CELL_PLAIN, "%s", format_count(analysis->probes.most).text);
-    table_cell(table, CELL_MUTED, FORMAT_ABSENT);
-    plot_probes(doc, analysis);
+    for (size_t i = 0; i < count; i++)
+        table_cell(table, CELL_PLAIN, "%s",
+                   columns[i].is_random ? FORMAT_ABSENT
+                                        : count_of(columns[i].table, "max_probes").text);
 }
 
-document *keys_to_document(const key_analysis *analysis) {
-    g_autofree char *name = g_filename_display_name(analysis->name);
-    g_autofree char *title = g_strconcat("Keys in ", name, NULL);
+static void add_probes(document *doc, json_object *findings) {
+    document_heading(doc, 1, "Probe lengths");
+    probe_column columns[2 * TABLE_KINDS];
+    size_t count = 0;
+    for (table_kind kind = 0; kind < TABLE_KINDS; kind++) {
+        json_object *table = table_of(findings, kind);
+        if (table == NULL)
+            continue;
+        document_item(
+            doc, "Added in order, the keys fill %s of a %s of %s slots.",
+            format_percent(json_member_number(table, "keys") / json_member_number(table, "slots"))
+                .text,
+            keys_table_names[kind], count_of(table, "slots").text);
+        for (int is_random = 0; is_random < 2; is_random++) {
+            probe_column *column = &columns[count++];
+            *column = (probe_column){
+                .is_random = is_random,
+                .table = table,
+                .shares = json_member(table, is_random ? "random_probe_shares" : "probe_shares",
+                                      json_type_array)};
+            g_snprintf(column->title, sizeof column->title, "%s%s", keys_table_names[kind],
+                       is_random ? ", random hash" : "");
+        }
+    }
+    tabulate_probes(doc, columns, count);
+    plot_probes(doc, columns, count);
+}
+
+static void add_subtitle(document *doc, json_object *findings) {
+    const char *plural = json_member_number(findings, "keys") == 1 ? "" : "s";
+    if (stored_text_is(findings, "input", "hashes")) {
+        document_subtitle(doc, "%s key%s, known by hash alone; each line counts as a distinct key",
+                          count_of(findings, "keys").text, plural);
+        return;
+    }
+    const char *str_hash = json_member_text(findings, "str_hash");
+    document_subtitle(doc, "%s key%s, %s distinct; tuple hash %s, str hash %s, hash seed %.0f",
+                      count_of(findings, "keys").text, plural,
+                      count_of(findings, "distinct_keys").text, stored_text(findings, "tuple_hash"),
+                      str_hash != NULL ? str_hash : "siphash13",
+                      json_member_number(findings, "hash_seed"));
+}
+
+document *keys_to_document(json_object *findings) {
+    const char *file = json_member_text(findings, "file");
+    g_autofree char *title = g_strconcat("Keys", file != NULL ? " in " : "", file, NULL);
     document *doc = document_new(title);
-    document_subtitle(doc, "%s key%s, %s distinct; tuple hash %s, hash seed %u",
-                      format_count((double)analysis->file->count).text,
-                      format_plural(analysis->file->count),
-                      format_count((double)analysis->collisions.distinct_keys).text,
-                      tuple_hash_name(analysis->config.tuple_hash), analysis->config.hash_seed);
-    add_verdict(doc, analysis);
-    add_caveats(doc, analysis);
-    add_collisions(doc, &analysis->collisions);
-    add_pile_ups(doc, analysis);
-    add_probes(doc, analysis);
+    json_object *piles = json_member(findings, "pile_ups", json_type_array);
+    add_subtitle(doc, findings);
+    add_verdict(doc, findings);
+    add_caveats(doc, findings, piles);
+    add_collisions(doc, findings);
+    add_pile_ups(doc, findings, piles);
+    add_probes(doc, findings);
     return doc;
 }

@@ -1,6 +1,7 @@
 /* objbench run: checks everything, measures, and writes the report. */
 #include "report.h"
 #include "run_sections.h"
+#include "user_hashes.h"
 
 #include <stdio.h>
 
@@ -20,7 +21,7 @@ static void note_missing_arms(const GPtrArray *left_out, results_run *run) {
     for (guint i = 0; i < left_out->len; i++) {
         const named_text *entry = left_out->pdata[i];
         results_set_text(&results_add_arm(run, entry->name)->missing, entry->text);
-        fprintf(stderr, "objbench: leaving out %s: %s\n", entry->name, entry->text);
+        g_printerr("objbench: leaving out %s: %s\n", entry->name, entry->text);
     }
 }
 
@@ -62,13 +63,43 @@ static bool run_plan(measure_request *request, shard part, GError **error) {
     return run_sections_add(request, part, run, error) && measure_and_report(plan, run, out, error);
 }
 
+static bool is_in_use(const GPtrArray *arms, const char *hash) {
+    for (guint i = 0; i < arms->len; i++)
+        if (user_hashes_in_use(&((const arm *)arms->pdata[i])->spec, hash))
+            return true;
+    return false;
+}
+
+static bool add_hash_arm(measure_request *request, const char *setting, const char *hash,
+                         GError **error) {
+    g_autofree char *name = g_strconcat(RESULTS_REFERENCE_ARM ":", setting, "=", hash, NULL);
+    arm *added = arm_prepare(request->install, name, &request->extras, error);
+    if (added != NULL)
+        g_ptr_array_add(request->arms, added);
+    return added != NULL;
+}
+
+/* A user's hash that no arm names would otherwise go unmeasured. */
+static bool add_hash_arms(measure_request *request, GError **error) {
+    g_autoptr(user_hashes) own = user_hashes_load(request->extras.hashes, error);
+    if (own == NULL)
+        return false;
+    for (const oc_hash_function *hash = user_hashes_config(own).extra_hashes; hash->name != NULL;
+         hash++)
+        if (!is_in_use(request->arms, hash->name) &&
+            ((hash->tuple != NULL && !add_hash_arm(request, "tuple_hash", hash->name, error)) ||
+             (hash->bytes != NULL && !add_hash_arm(request, "str_hash", hash->name, error))))
+            return false;
+    return true;
+}
+
 static int run(int argc, char **argv, GError **error) {
     g_auto(measure_request) request = {0};
     shard part = {0};
     bool fine = run_request_read(&cmd_run, argc, argv, &request, &part, error) &&
                 measure_request_choose_jobs(&request, NULL, error) &&
                 measure_request_choose_arms(&request, NULL, error) &&
-                run_plan(&request, part, error);
+                add_hash_arms(&request, error) && run_plan(&request, part, error);
     return fine ? EXIT_FINE : EXIT_RUN_FAILED;
 }
 
@@ -87,6 +118,8 @@ const cli_command cmd_run = {
               [OPTION_KEYS] = USUAL_HELP,
               [OPTION_TRACE] = USUAL_HELP,
               [OPTION_ALLOCATOR] = USUAL_HELP,
+              [OPTION_PYTHON] = USUAL_HELP,
+              [OPTION_HASH] = USUAL_HELP,
               [OPTION_QUICK] = USUAL_HELP,
               [OPTION_ROUNDS] = USUAL_HELP,
               [OPTION_SCALE] = USUAL_HELP,

@@ -19,15 +19,22 @@ static gboolean add_traces(const GPtrArray *jobs, results_run *run, GError **err
     return TRUE;
 }
 
-/* The survey is the same on every run, so it goes with the whole suite only, and in one shard. */
+/* The survey has inputs of its own, so it goes only with the whole suite or a user's hash, and in
+ * one shard. */
 static gboolean wants_survey(const measure_request *request, shard part) {
-    return !measure_request_names_work(request) && part.index <= 1;
+    return (!measure_request_names_work(request) || request->options.hashes != NULL) &&
+           part.index <= 1;
 }
 
 gboolean run_sections_add(const measure_request *request, shard part, results_run *run,
                           GError **error) {
-    if (wants_survey(request, part))
-        results_set_section(run, HASH_QUALITY_SECTION, hash_quality_survey(request->options.quick));
+    if (wants_survey(request, part)) {
+        json_object *survey =
+            hash_quality_survey(request->install, &request->extras, request->options.quick, error);
+        if (survey == NULL)
+            return FALSE;
+        results_set_section(run, HASH_QUALITY_SECTION, survey);
+    }
     if (request->options.traces != NULL) {
         g_autofree char *count = g_strdup_printf("%u", g_strv_length(request->options.traces));
         results_set_context(run, USER_TRACES_KEY, count);

@@ -1,4 +1,4 @@
-/* The parts of a run's report that need no runner: what the traces hold, and hash quality. */
+/* The parts of a run's report that lie outside its plan: what the traces hold, and hash quality. */
 #pragma once
 
 #include "run_request.h"

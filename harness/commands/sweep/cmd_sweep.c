@@ -76,6 +76,7 @@ const cli_command cmd_sweep = {
               [OPTION_TRACE] = USUAL_HELP,
               [OPTION_ALLOCATOR] = "Make an arm NAME, to use in --arms",
               [OPTION_PYTHON] = "Make an arm NAME, which is varied if there is no --arms",
+              [OPTION_HASH] = USUAL_HELP,
               [OPTION_QUICK] = USUAL_HELP,
               [OPTION_ROUNDS] = "Timed rounds of every value",
               [OPTION_SCALE] = USUAL_HELP,

@@ -3,6 +3,7 @@
 #include "errors.h"
 #include "model.h"
 #include "trace_format.h"
+#include "user_hashes.h"
 
 #include <string.h>
 
@@ -88,6 +89,9 @@ static bool choose_values(sweep *self, const arm *base, GError **error) {
         g_autofree char *mallocs = mallocs_of(self);
         return read_values(self, mallocs, error);
     }
+    g_autofree char *hashes = user_hashes_values(base->hashes, self->setting, ",");
+    if (*hashes != '\0')
+        return read_values(self, hashes, error);
     const setting_info *facts = arm_setting(base, self->setting);
     /* All lists together, and the tuples of one length, take the values of all tuples. */
     if (facts == NULL && self->is_capacity)

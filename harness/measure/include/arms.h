@@ -38,6 +38,7 @@ typedef struct arm {
     bool is_cpython, freelists;
     /* Arms of one class must agree on checksums. Another hash makes another class. */
     char *checksum_class;
+    struct user_hashes *hashes;
 } arm;
 
 void arm_free(arm *self);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <glib.h>
+#include <stdbool.h>
 
 /* Either may be NULL. A trace that is cut short but usable gets a warning on standard error. */
-gboolean inputs_check(const char *keys, const char *const *traces, GError **error);
+bool inputs_check(const char *keys, const char *const *traces, GError **error);

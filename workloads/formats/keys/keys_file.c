@@ -77,6 +77,28 @@ static bool check_encoding(line_parser *parser) {
     return true;
 }
 
+static bool parse_key(line_parser *parser, const keys_file *file, key_entry *entry) {
+    entry->text_offset = (uint32_t)(parser->at - file->text.data);
+    parser->values = 0;
+    parser->holds_nan = false;
+    if (!parse_value(parser))
+        return false;
+    entry->text_bytes = (uint32_t)(parser->at - file->text.data) - entry->text_offset;
+    entry->holds_nan = parser->holds_nan;
+    return parse_line_end(parser);
+}
+
+static bool parse_hash_and_label(line_parser *parser, const keys_file *file, key_entry *entry) {
+    if (!parse_hash(parser))
+        return false;
+    const unsigned char *end = parser->end;
+    while (end > parser->at && (end[-1] == ' ' || end[-1] == '\t'))
+        end--;
+    entry->text_offset = (uint32_t)(parser->at - file->text.data);
+    entry->text_bytes = (uint32_t)(end - parser->at);
+    return true;
+}
+
 static bool parse_line(line_parser *parser, keys_file *file, uint32_t line) {
     if (!check_encoding(parser))
         return false;
@@ -86,16 +108,9 @@ static bool parse_line(line_parser *parser, keys_file *file, uint32_t line) {
     if (file->count == KEYS_MAX_COUNT)
         return refuse(parser, parser->at, "the file is past the limit of %d keys", KEYS_MAX_COUNT);
 
-    key_entry entry = {.code_offset = file->code.size,
-                       .text_offset = (uint32_t)(parser->at - file->text.data),
-                       .line = line};
-    parser->values = 0;
-    parser->holds_nan = false;
-    if (!parse_value(parser) || !emit(parser, KEY_END, NULL, 0))
-        return false;
-    entry.text_bytes = (uint32_t)(parser->at - file->text.data) - entry.text_offset;
-    entry.holds_nan = parser->holds_nan;
-    if (!parse_line_end(parser))
+    key_entry entry = {.code_offset = file->code.size, .line = line};
+    if (!(file->of_hashes ? parse_hash_and_label : parse_key)(parser, file, &entry) ||
+        !emit(parser, KEY_END, NULL, 0))
         return false;
     if (!mapped_buffer_append(&file->entries, &entry, sizeof entry))
         return refuse_for_memory(parser);
@@ -165,8 +180,8 @@ static bool finish_reading(reader *self, bool fine) {
         fine = fail_for_memory(self);
     fine = fine && parse_complete_lines(self);
     if (fine && file->count == 0)
-        fine = explain(file->message, self->name,
-                       ":1:1: no keys in the file; write one a line, as repr prints it");
+        fine = explain(file->message, self->name, ":1:1: no keys in the file; write one a line, %s",
+                       file->of_hashes ? "as its hash and a label" : "as repr prints it");
     file->stack_values = self->parser.most_values;
     mapped_buffer_release(&self->parser.scratch);
     if (!fine)
@@ -174,9 +189,10 @@ static bool finish_reading(reader *self, bool fine) {
     return fine;
 }
 
-bool keys_file_read(keys_file *file, const char *path) {
+static bool read_path(keys_file *file, const char *path, bool of_hashes) {
     bool standard_input = strcmp(path, "-") == 0 || strcmp(path, "/dev/stdin") == 0;
     reader self = start_reading(file, path);
+    file->of_hashes = of_hashes;
     int descriptor = standard_input ? STDIN_FILENO : open(path, O_RDONLY | O_CLOEXEC);
     if (descriptor < 0)
         return explain(file->message, path, ": %s", strerror(errno));
@@ -184,6 +200,14 @@ bool keys_file_read(keys_file *file, const char *path) {
     if (!standard_input)
         close(descriptor);
     return finish_reading(&self, fine);
+}
+
+bool keys_file_read(keys_file *file, const char *path) {
+    return read_path(file, path, false);
+}
+
+bool keys_file_read_hashes(keys_file *file, const char *path) {
+    return read_path(file, path, true);
 }
 
 bool keys_file_parse(keys_file *file, const char *name, const void *text, size_t size) {

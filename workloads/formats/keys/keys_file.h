@@ -2,9 +2,9 @@
 #pragma once
 
 #include "key_code.h"
-#include "keys_check.h"
 #include "mapped_buffer.h"
 
+#define KEYS_MESSAGE_BYTES 512
 #define KEYS_MAX_FILE_BYTES ((size_t)2 << 30)
 #define KEYS_MAX_LINE_BYTES ((size_t)64 << 20)
 #define KEYS_MAX_COUNT 100000000
@@ -22,6 +22,8 @@ typedef struct {
 
 typedef struct {
     size_t count;
+    /* Each line was a hash and a label. Its code is then the hash, and its text the label. */
+    bool of_hashes;
     /* The most values that wait at once while a key is built. */
     size_t stack_values;
     mapped_buffer entries, code, text;
@@ -32,9 +34,14 @@ typedef struct {
 
 /* Reads a file or a pipe; "-" is standard input. A failure leaves nothing to release. */
 bool keys_file_read(keys_file *file, const char *path);
+bool keys_file_read_hashes(keys_file *file, const char *path);
 /* The same for text in memory, which is copied. `name` is for messages. */
 bool keys_file_parse(keys_file *file, const char *name, const void *text, size_t size);
 void keys_file_release(keys_file *file);
+
+/* Whether runners can use the file; a pipe is refused, because each reads it again. On failure
+ * `message` holds "PATH:LINE:COLUMN: cause", or "PATH: cause". */
+bool keys_check(const char *path, char message[KEYS_MESSAGE_BYTES]);
 
 static inline const key_entry *keys_file_entry(const keys_file *file, size_t index) {
     return (const key_entry *)(const void *)file->entries.data + index;

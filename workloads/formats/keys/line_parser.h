@@ -14,7 +14,7 @@ typedef struct {
     bool holds_nan;
 
     const unsigned char *error_at;
-    char cause[200];
+    char cause[220];
     bool out_of_memory;
 } line_parser;
 
@@ -22,6 +22,8 @@ typedef struct {
 bool parse_value(line_parser *parser);
 bool parse_number(line_parser *parser);
 bool parse_string(line_parser *parser);
+/* A decimal hash, as a KEY_INT64, and the spacing before its label. */
+bool parse_hash(line_parser *parser);
 /* Succeeds if only spacing and a comment remain after a key. */
 bool parse_line_end(line_parser *parser);
 

@@ -1,7 +1,11 @@
 /* The grammar of a key, and what to tell someone who wrote something else. */
 #include "line_parser.h"
 
+#include <math.h>
+
 #define LONGEST_QUOTED_NAME 40
+#define ONE_KEY_A_LINE "write one key a line: for key in keys: print(repr(key))"
+#define USE_HASHES "for keys of any type, see --hashes in 'objbench keys --help'"
 
 static bool at_line_end(const line_parser *parser) {
     return parser->at == parser->end || *parser->at == '#';
@@ -115,9 +119,10 @@ static bool refuse_name(line_parser *parser, const unsigned char *name, size_t l
     static const struct {
         const char *name, *cause;
     } known[] = {
-        {"set", "a set is unhashable; write frozenset({...})"},
-        {"list", "a list is unhashable; write it as a tuple"},
-        {"dict", "a dict is unhashable; write its items as a tuple or a frozenset"},
+        {"set", "a set is unhashable; " ONE_KEY_A_LINE},
+        {"list", "a list is unhashable; " ONE_KEY_A_LINE},
+        {"dict", "a dict is unhashable; " ONE_KEY_A_LINE},
+        {"dict_keys", "these are all the keys of a dict; " ONE_KEY_A_LINE},
         {"bytearray", "a bytearray is unhashable; write it as b'...'"},
         {"tuple", "write a tuple as (1, 2), without the name"},
         {"true", "Python spells this True"},
@@ -133,13 +138,98 @@ static bool refuse_name(line_parser *parser, const unsigned char *name, size_t l
 
     int shown = length < LONGEST_QUOTED_NAME ? (int)length : LONGEST_QUOTED_NAME;
     if (name[length] == '(')
-        return refuse(parser, name,
-                      "%.*s(...) is not supported; write a namedtuple as a plain tuple, and "
-                      "another object as the value that it hashes",
-                      shown, name);
+        return refuse(
+            parser, name,
+            "%.*s(...) is not supported; write a namedtuple as a plain tuple, or " USE_HASHES,
+            shown, name);
     return refuse(parser, name,
-                  "%.*s is not a Python literal; text needs quotes, as repr prints it", shown,
-                  name);
+                  "%.*s is not a Python literal; text needs quotes, as repr prints it; " USE_HASHES,
+                  shown, name);
+}
+
+/* To the nearest value of a binary format with this many significant bits, whose least step is
+ * 2^least_exponent and whose values stay below 2^limit_exponent. */
+static double narrowed(double value, int bits, int least_exponent, int limit_exponent) {
+    if (!isfinite(value))
+        return value;
+    int exponent;
+    frexp(value, &exponent);
+    int step = exponent - bits > least_exponent ? exponent - bits : least_exponent;
+    value = ldexp(nearbyint(ldexp(value, -step)), step);
+    return fabs(value) < ldexp(1, limit_exponent) ? value : copysign(INFINITY, value);
+}
+
+static double as_float32(double value) {
+    return narrowed(value, 24, -149, 128);
+}
+
+static double as_float16(double value) {
+    return narrowed(value, 11, -24, 16);
+}
+
+/* The scalars of NumPy 2, which hash and compare as the plain values do. */
+typedef struct {
+    const char *name;
+    /* The steps that its argument may be. */
+    key_step_kind first, last;
+    /* np.float32(0.1) is not 0.1, though it prints so. */
+    double (*round)(double value);
+} numpy_scalar;
+
+#define NUMPY_INT(name)                                                                            \
+    { name, KEY_INT32, KEY_INT64, NULL }
+static const numpy_scalar numpy_scalars[] = {
+    NUMPY_INT("int8"),
+    NUMPY_INT("int16"),
+    NUMPY_INT("int32"),
+    NUMPY_INT("int64"),
+    NUMPY_INT("longlong"),
+    NUMPY_INT("uint8"),
+    NUMPY_INT("uint16"),
+    NUMPY_INT("uint32"),
+    NUMPY_INT("uint64"),
+    NUMPY_INT("ulonglong"),
+    {"float64", KEY_FLOAT, KEY_FLOAT, NULL},
+    {"float32", KEY_FLOAT, KEY_FLOAT, as_float32},
+    {"float16", KEY_FLOAT, KEY_FLOAT, as_float16},
+    {"str_", KEY_STR1, KEY_STR4, NULL},
+    {"bytes_", KEY_BYTES, KEY_BYTES, NULL},
+};
+
+static bool parse_numpy_call(line_parser *parser, const numpy_scalar *type) {
+    if (!expect(parser, '(', "'(' after a NumPy type"))
+        return false;
+    skip_spacing(parser);
+    const unsigned char *argument = parser->at;
+    size_t start = parser->code->size;
+    if (at_line_end(parser) || *argument == ')')
+        return refuse_unexpected(parser, "a number or text");
+    if (!(starts_string(argument) ? parse_string(parser) : parse_number(parser)))
+        return false;
+    key_step step;
+    key_next_step(parser->code->data + start, &step);
+    key_step_kind kind = step.kind >= KEY_BIG_POSITIVE ? KEY_INT64 : step.kind;
+    if (kind < type->first || kind > type->last)
+        return refuse(parser, argument, "this is not how repr prints a np.%s", type->name);
+    if (type->round != NULL) {
+        step.real = type->round(step.real);
+        memcpy(parser->code->data + start + 1, &step.real, sizeof step.real);
+    }
+    return expect(parser, ')', "')' to close a NumPy scalar");
+}
+
+static bool parse_dotted_name(line_parser *parser, const unsigned char *name, size_t length) {
+    const unsigned char *dot = memchr(name, '.', length);
+    if (dot == NULL || !(is_word(name, (size_t)(dot - name), "np") ||
+                         is_word(name, (size_t)(dot - name), "numpy")))
+        return refuse_name(parser, name, length);
+    size_t rest = (size_t)(name + length - ++dot);
+    if (is_word(dot, rest, "True_") || is_word(dot, rest, "False_"))
+        return emit(parser, *dot == 'T' ? KEY_TRUE : KEY_FALSE, NULL, 0);
+    for (size_t i = 0; i < sizeof numpy_scalars / sizeof *numpy_scalars; i++)
+        if (is_word(dot, rest, numpy_scalars[i].name))
+            return parse_numpy_call(parser, &numpy_scalars[i]);
+    return refuse_name(parser, name, length);
 }
 
 static bool parse_name(line_parser *parser) {
@@ -159,7 +249,7 @@ static bool parse_name(line_parser *parser) {
         return parse_frozenset(parser);
     if (is_word(name, length, "float"))
         return parse_float_call(parser, name);
-    return refuse_name(parser, name, length);
+    return parse_dotted_name(parser, name, length);
 }
 
 static bool parse_any(line_parser *parser) {
@@ -173,11 +263,11 @@ static bool parse_any(line_parser *parser) {
     if (is_name_character(*at))
         return parse_name(parser);
     if (*at == '[')
-        return refuse(parser, at, "a list is unhashable; write it as a tuple, one key a line");
+        return refuse(parser, at, "a list is unhashable; " ONE_KEY_A_LINE);
     if (*at == '{')
-        return refuse(parser, at, "a set or a dict is unhashable; write frozenset({...})");
+        return refuse(parser, at, "a set or a dict is unhashable; " ONE_KEY_A_LINE);
     if (*at == '<')
-        return refuse(parser, at, "objects and enums are not supported; write what they hash");
+        return refuse(parser, at, "objects and enums are not supported; " USE_HASHES);
     return refuse_unexpected(parser, "a key");
 }
 
@@ -187,6 +277,28 @@ bool parse_value(line_parser *parser) {
     if (++parser->values > parser->most_values)
         parser->most_values = parser->values;
     return true;
+}
+
+bool parse_hash(line_parser *parser) {
+    const unsigned char *start = parser->at;
+    bool negative = *start == '-';
+    uint64_t hash = 0;
+    bool too_wide = false;
+    for (parser->at += negative; is_digit(*parser->at); parser->at++)
+        too_wide |= __builtin_mul_overflow(hash, 10, &hash) ||
+                    __builtin_add_overflow(hash, *parser->at - '0', &hash);
+    if (parser->at == start + negative)
+        return refuse(
+            parser, start,
+            "a line starts with hash(key) in decimal; 'objbench keys --help' shows how to write the file");
+    if (too_wide || (negative && hash > UINT64_C(1) << 63))
+        return refuse(parser, start, "this number is wider than a hash, which has 64 bits");
+    const unsigned char *end = parser->at;
+    skip_spacing(parser);
+    if (parser->at == end && end != parser->end)
+        return refuse_unexpected(parser, "a space or a tab between the hash and its label");
+    hash = negative ? -hash : hash;
+    return emit(parser, KEY_INT64, &hash, sizeof hash);
 }
 
 bool parse_line_end(line_parser *parser) {

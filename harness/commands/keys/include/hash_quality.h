@@ -1,18 +1,20 @@
-/* The built-in families and the avalanche test, under the current and the pre-3.8 tuple hash. */
+/* Every hash on the built-in families of keys, in the avalanche test, and on the clock. */
 #pragma once
 
+#include "arms.h"
 #include "document.h"
 #include "model.h"
 
-#include <glib.h>
 #include <json.h>
 
 /* The section of a run that holds the survey, and that section_hash_quality draws. */
 #define HASH_QUALITY_SECTION "hash_quality"
+#define HASH_QUALITY_FORMAT "objbench-hash-quality"
 
-/* A new reference. The figures are counts, the same on every machine. `quick` makes the
- * families smaller. docs/keys.md describes the JSON. */
-json_object *hash_quality_survey(gboolean quick);
+/* A new reference; docs/hashes.md describes it. `quick` makes the families smaller, and times fewer
+ * rounds. */
+json_object *hash_quality_survey(const installation *install, const arm_extras *extras, bool quick,
+                                 GError **error);
 
 /* Adds the section on hash quality, if the run has its data. */
 void section_hash_quality(document *doc, const results_run *run);

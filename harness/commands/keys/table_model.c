@@ -1,10 +1,10 @@
-#include "set_model.h"
+#include "table_model.h"
 
 #include "support/random.h"
 
 #include <glib.h>
 
-/* These, and the rule for growth, are those of CPython 3.14's set_add_entry. */
+/* These, and the rules for growth, are those of CPython 3.14's set_add_entry and insertdict. */
 #define FIRST_SLOTS 8
 #define LINEAR_PROBES 9
 #define PERTURB_SHIFT 5
@@ -23,13 +23,15 @@ typedef struct {
 } probe_cursor;
 
 /* Puts a key in the first empty slot past the cursor. Returns how many slots it examined. */
-static uint32_t place(model_slot *table, size_t mask, model_slot entry, probe_cursor *cursor) {
+static uint32_t place(table_kind kind, model_slot *table, size_t mask, model_slot entry,
+                      probe_cursor *cursor) {
     probe_cursor at = *cursor;
     uint32_t before = at.probes;
     if (before == 0)
         at = (probe_cursor){.perturb = entry.hash, .run_start = entry.hash & mask, .probes = 1};
     for (; table[at.run_start + at.run_offset].probes != 0; at.probes++) {
-        if (at.run_offset < LINEAR_PROBES && at.run_start + LINEAR_PROBES <= mask) {
+        if (kind == TABLE_SET && at.run_offset < LINEAR_PROBES &&
+            at.run_start + LINEAR_PROBES <= mask) {
             at.run_offset++;
         } else {
             at.perturb >>= PERTURB_SHIFT;
@@ -44,25 +46,31 @@ static uint32_t place(model_slot *table, size_t mask, model_slot entry, probe_cu
 }
 
 typedef struct {
+    table_kind kind;
     const model_keys *keys;
     /* One for each pile-up, by its number. */
     probe_cursor *cursors;
     uint64_t work;
+    bool out_of_memory;
 } filler;
 
 /* False once the budget is spent. */
 static bool add(filler *self, model_slot *table, size_t slots, model_slot entry) {
     uint32_t pile = self->keys->pile_count > 0 ? self->keys->pile_of[entry.key] : 0;
     probe_cursor fresh = {0};
-    self->work += place(table, slots - 1, entry, pile != 0 ? &self->cursors[pile] : &fresh);
+    self->work +=
+        place(self->kind, table, slots - 1, entry, pile != 0 ? &self->cursors[pile] : &fresh);
     return self->work <= self->keys->budget;
 }
 
-static bool grow(filler *self, set_model *set) {
+static bool grow(filler *self, table_model *set) {
     size_t wanted = set->used * (set->used > QUADRUPLE_UP_TO ? 2 : 4), slots = FIRST_SLOTS;
     while (slots <= wanted)
         slots *= 2;
-    model_slot *table = g_new0(model_slot, slots);
+    model_slot *table = g_try_new0(model_slot, slots);
+    self->out_of_memory = table == NULL;
+    if (table == NULL)
+        return false;
     memset(self->cursors, 0, (self->keys->pile_count + 1) * sizeof *self->cursors);
     for (size_t i = 0; i < set->slots; i++) {
         if (set->table[i].probes != 0 && !add(self, table, slots, set->table[i])) {
@@ -76,23 +84,53 @@ static bool grow(filler *self, set_model *set) {
     return true;
 }
 
-void set_model_build(set_model *set, const model_keys *keys) {
-    *set = (set_model){.table = g_new0(model_slot, FIRST_SLOTS), .slots = FIRST_SLOTS};
-    g_autofree probe_cursor *cursors = g_new0(probe_cursor, keys->pile_count + 1);
-    filler self = {.keys = keys, .cursors = cursors};
-    for (uint32_t i = 0; i < keys->count && !set->capped; i++) {
-        if (i + PREFETCH_DISTANCE < keys->count)
-            __builtin_prefetch(&set->table[keys->hashes[i + PREFETCH_DISTANCE] & (set->slots - 1)]);
-        if (keys->first_equal[i] != i)
-            continue;
-        set->used++;
-        set->capped = !add(&self, set->table, set->slots, (model_slot){keys->hashes[i], i, 0}) ||
-                      (set->used * 5 >= (set->slots - 1) * 3 && !grow(&self, set));
-    }
+static size_t dict_slots_after_rebuild(size_t used) {
+    size_t slots = FIRST_SLOTS;
+    while (slots < 3 * used)
+        slots *= 2;
+    return slots;
 }
 
-void set_model_clear(set_model *set) {
-    g_clear_pointer(&set->table, g_free);
+/* A dict is rebuilt in the order of insertion, so only its last size matters. */
+static size_t final_dict_slots(const model_keys *keys) {
+    size_t slots = FIRST_SLOTS, used = 0;
+    for (uint32_t i = 0; i < keys->count; i++) {
+        if (keys->first_equal[i] != i)
+            continue;
+        if (used == keys->leading_strs || used == 2 * slots / 3)
+            slots = dict_slots_after_rebuild(used);
+        used++;
+    }
+    return slots;
+}
+
+static bool set_is_crowded(const table_model *set) {
+    return set->kind == TABLE_SET && set->used * 5 >= (set->slots - 1) * 3;
+}
+
+bool table_model_build(table_model *model, table_kind kind, const model_keys *keys) {
+    size_t slots = kind == TABLE_DICT ? final_dict_slots(keys) : FIRST_SLOTS;
+    *model = (table_model){.kind = kind, .table = g_try_new0(model_slot, slots), .slots = slots};
+    g_autofree probe_cursor *cursors = g_try_new0(probe_cursor, keys->pile_count + 1);
+    if (model->table == NULL || cursors == NULL)
+        return false;
+    filler self = {.kind = kind, .keys = keys, .cursors = cursors};
+    for (uint32_t i = 0; i < keys->count && !model->capped; i++) {
+        if (i + PREFETCH_DISTANCE < keys->count)
+            __builtin_prefetch(
+                &model->table[keys->hashes[i + PREFETCH_DISTANCE] & (model->slots - 1)]);
+        if (keys->first_equal[i] != i)
+            continue;
+        model->used++;
+        model->capped =
+            !add(&self, model->table, model->slots, (model_slot){keys->hashes[i], i, 0}) ||
+            (set_is_crowded(model) && !grow(&self, model));
+    }
+    return !self.out_of_memory;
+}
+
+void table_model_clear(table_model *model) {
+    g_clear_pointer(&model->table, g_free);
 }
 
 static void tally(probe_summary *summary, uint32_t probes) {
@@ -107,19 +145,19 @@ static probe_summary averaged(probe_summary sums, size_t keys) {
     return sums;
 }
 
-probe_summary set_model_probes(const set_model *set) {
+probe_summary table_model_probes(const table_model *model) {
     probe_summary sums = {0};
-    for (size_t i = 0; i < set->slots; i++) {
-        if (set->table[i].probes != 0)
-            tally(&sums, set->table[i].probes);
-        sums.most = MAX(sums.most, set->table[i].probes);
+    for (size_t i = 0; i < model->slots; i++) {
+        if (model->table[i].probes != 0)
+            tally(&sums, model->table[i].probes);
+        sums.most = MAX(sums.most, model->table[i].probes);
     }
-    return averaged(sums, set->used);
+    return averaged(sums, model->used);
 }
 
-probe_summary set_model_random_probes(const set_model *set) {
-    size_t slots = MIN(set->slots, RANDOM_SAMPLE_SLOTS);
-    size_t used = set->used / (set->slots / slots), sampled = 0;
+probe_summary table_model_random_probes(const table_model *model) {
+    size_t slots = MIN(model->slots, RANDOM_SAMPLE_SLOTS);
+    size_t used = MAX(model->used / (model->slots / slots), 1), sampled = 0;
     g_autofree model_slot *table = g_new(model_slot, slots);
     wl_random random = {1};
     probe_summary sums = {0};
@@ -127,7 +165,7 @@ probe_summary set_model_random_probes(const set_model *set) {
         memset(table, 0, slots * sizeof *table);
         for (size_t i = 0; i < used; i++) {
             model_slot entry = {.hash = wl_random_next(&random)};
-            tally(&sums, place(table, slots - 1, entry, &(probe_cursor){0}));
+            tally(&sums, place(model->kind, table, slots - 1, entry, &(probe_cursor){0}));
         }
     }
     return averaged(sums, sampled);

@@ -8,7 +8,8 @@ static void assert_model_is_the_real_set(const GString *text) {
     oc_config config = oc_config_default();
     g_autoptr(key_analysis) analysis = key_analysis_new(&file, "f", &config, NULL);
     g_auto(key_objects) objects;
-    key_objects_open(&objects, &file, &config);
+    assert_true(key_objects_open(&objects, &file, &config));
+    const table_model *model = &analysis->tables[TABLE_SET].model;
     oc_object *set = oc_set_new(objects.rt);
     for (size_t i = 0; i < file.count; i++) {
         oc_object *key = key_objects_make(&objects, i);
@@ -16,11 +17,11 @@ static void assert_model_is_the_real_set(const GString *text) {
         oc_decref(objects.rt, key);
     }
     assert_int_equal(analysis->collisions.distinct_keys, oc_set_length(set));
-    assert_int_equal(analysis->set.used, oc_set_length(set));
-    assert_int_equal(analysis->set.slots, oc_set_slots(set));
+    assert_int_equal(model->used, oc_set_length(set));
+    assert_int_equal(model->slots, oc_set_slots(set));
 
-    for (size_t slot = 0; slot < analysis->set.slots; slot++) {
-        const model_slot *entry = &analysis->set.table[slot];
+    for (size_t slot = 0; slot < model->slots; slot++) {
+        const model_slot *entry = &model->table[slot];
         if (entry->probes == 0)
             continue;
         oc_object *key = key_objects_make(&objects, entry->key);
@@ -68,14 +69,15 @@ static void a_spent_budget_leaves_a_sound_table(void **state) {
         first_equal[i] = i;
     }
     for (uint64_t budget = 1; budget < 20000; budget += 97) {
-        set_model set;
-        set_model_build(&set, &(model_keys){hashes, KEYS, first_equal, .budget = budget});
+        table_model set;
+        table_model_build(&set, TABLE_SET,
+                          &(model_keys){hashes, KEYS, first_equal, .budget = budget});
         size_t present = 0;
         for (size_t slot = 0; slot < set.slots; slot++)
             present += set.table[slot].probes != 0 && set.table[slot].key < set.used;
         assert_true(set.capped && set.used < KEYS);
         assert_int_equal(present, set.used);
-        set_model_clear(&set);
+        table_model_clear(&set);
     }
 }
 
@@ -83,10 +85,10 @@ static void a_spent_budget_leaves_a_sound_table(void **state) {
  * further try likewise, so it takes 8/7 probes. */
 static void the_random_baseline_matches_theory(void **state) {
     (void)state;
-    probe_summary summary = set_model_random_probes(&(set_model){.slots = 8, .used = 2});
+    probe_summary summary = table_model_random_probes(&(table_model){.slots = 8, .used = 2});
     assert_float_equal(summary.mean, (1 + 8.0 / 7) / 2, 0.005);
     /* At any size, a key's first slot is free as often as the table was empty when it came. */
-    summary = set_model_random_probes(&(set_model){.slots = 1 << 24, .used = 1 << 23});
+    summary = table_model_random_probes(&(table_model){.slots = 1 << 24, .used = 1 << 23});
     assert_float_equal(summary.share[0], 0.75, 0.005);
 }
 

@@ -1,8 +1,9 @@
-/* The table of a CPython set that only ever had keys added, worked out from their hashes alone.
+/* The table of a CPython set or dict that only ever had keys added, worked out from their hashes
+ * alone.
  *
- * A real set takes quadratic time over keys of one hash, since each walks past all the earlier
+ * A real one takes quadratic time over keys of one hash, since each walks past all the earlier
  * ones. With no removals those slots stay taken, so here each resumes where the last one stopped.
- * The result is exact; test_set_model.c holds it to the core's own set. */
+ * The result is exact; the tests hold it to real sets and dicts. */
 #pragma once
 
 #include <stdbool.h>
@@ -11,6 +12,8 @@
 
 /* Bin 0 is 1 probe, bin 1 is 2, bin 2 is 3 to 4, bin 3 is 5 to 8, and so on. */
 #define PROBE_BINS 33
+
+typedef enum { TABLE_SET, TABLE_DICT, TABLE_KINDS } table_kind;
 
 typedef struct {
     uint64_t hash;
@@ -28,14 +31,17 @@ typedef struct {
     size_t pile_count;
     /* Gives up after examining this many slots. */
     uint64_t budget;
+    /* How many distinct keys come before the first that is no str, at which a dict is rebuilt. */
+    size_t leading_strs;
 } model_keys;
 
 typedef struct {
+    table_kind kind;
     model_slot *table;
     size_t slots, used;
     /* The budget ran out, and the table holds only the first `used` distinct keys. */
     bool capped;
-} set_model;
+} table_model;
 
 typedef struct {
     double mean;
@@ -44,9 +50,10 @@ typedef struct {
     double share[PROBE_BINS];
 } probe_summary;
 
-void set_model_build(set_model *set, const model_keys *keys);
-void set_model_clear(set_model *set);
+/* False if memory runs out. Clear the model either way. */
+bool table_model_build(table_model *model, table_kind kind, const model_keys *keys);
+void table_model_clear(table_model *model);
 
-probe_summary set_model_probes(const set_model *set);
+probe_summary table_model_probes(const table_model *model);
 /* The same for random hashes in a table as full, from a seeded sample. Leaves `most` at 0. */
-probe_summary set_model_random_probes(const set_model *set);
+probe_summary table_model_random_probes(const table_model *model);
