@@ -33,6 +33,7 @@
 #else
 #define CPYTHON_HAS_MIMALLOC 0
 #endif
+#define CPYTHON_IS_THE_CORES_RELEASE (PY_VERSION_HEX == 0x030e08f0 && !CPYTHON_FREE_THREADED)
 /* PyRefTracer_SetTracer. From 3.15, a tracer that is being removed is called with no object. */
 #define CPYTHON_HAS_REF_TRACER (PY_VERSION_HEX >= 0x030d0000)
 #define CPYTHON_HAS_TUPLE_HASH_CACHE (PY_VERSION_HEX >= 0x030e0000)

@@ -99,6 +99,7 @@ const cli_command cmd_list = {
     .summary = "List the arms, with versions or why one is missing, and the workloads",
     .examples = "  objbench list\n"
                 "  objbench list --settings\n",
-    .takes = {[OPTION_ALLOCATOR] = "Also check and list a malloc replacement"},
+    .takes = {[OPTION_ALLOCATOR] = "Also check and list a malloc replacement",
+              [OPTION_PYTHON] = "Also check and list the arms of a CPython"},
     .run = run,
 };

@@ -13,7 +13,7 @@ static inline const char *wl_binding_difference(const wl_workload *workload) {
     if ((workload->flags & WL_NEEDS_TUPLE_HASH_CACHE) && !CPYTHON_HAS_TUPLE_HASH_CACHE)
         return "its tuples have no hash cache, so every hash is computed";
     if ((workload->flags & WL_NEEDS_COLLECTOR) &&
-        (PY_VERSION_HEX != 0x030e08f0 || CPYTHON_FREE_THREADED))
+        !CPYTHON_IS_THE_CORES_RELEASE)
         return "its collector need not run when that of 3.14.8 does";
     return NULL;
 }
