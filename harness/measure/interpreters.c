@@ -342,7 +342,7 @@ static char *cached_module(const module_build *self, GError **error) {
     bool built = access(path, R_OK) == 0;
     if (!built) {
         g_printerr("objbench: compiling %s for CPython %s%s, once\n", self->name,
-                self->python->version, self->python->abi_flags);
+                   self->python->version, self->python->abi_flags);
         built = compile_module(self, path, error);
         remove_unused_entries(entry);
     }

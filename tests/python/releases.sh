@@ -33,6 +33,7 @@ expect_status 0 objbench run "${pythons[@]}" --workloads create/tuple/3 --measur
 expect_json arms/results.json '[.rows[].arm | select(test("^py3.1(2|5|4t)"))] | sort == ["py3.12",
     "py3.12-malloc", "py3.14t", "py3.14t-nofreelist", "py3.15", "py3.15-malloc", "py3.15-mimalloc",
     "py3.15-nofreelist"]'
+expect_json arms/results.json '.arms[] | select(.name == "py3.14t") | .spec.allocator == "mimalloc"'
 # A tuple comes off its freelist, or else costs an allocation and a free.
 expect_json arms/results.json '[.rows[] | select(.arm | test("^(py3|cpython)"))] | all(
     (.metrics.allocator_calls_per_op[0] | round) == if .arm | endswith("-nofreelist") then 2 else 0 end)'

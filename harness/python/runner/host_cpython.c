@@ -59,6 +59,13 @@ static bool apply_setting(const char *name, const char *value, oc_backend_error 
     return true;
 }
 
+static unsigned traits(void) {
+    if (strcmp(wanted_allocator, "mimalloc") == 0)
+        return OC_BACKEND_OVER_MALLOC | OC_BACKEND_PURGES_ON_A_TIMER;
+    return OC_BACKEND_OVER_MALLOC | OC_BACKEND_CAN_PURGE |
+           (strcmp(wanted_allocator, "pymalloc") == 0 ? OC_BACKEND_HAS_ARENAS : 0);
+}
+
 const oc_backend_ops *host_backend(void) {
     static const oc_backend_setting settings[] = {
         {"pythonmalloc", "PYTHONMALLOC: pymalloc (default), malloc or mimalloc"}, {0}};
@@ -73,6 +80,7 @@ const oc_backend_ops *host_backend(void) {
     };
     static const oc_backend_ops ops = {.name = "cpython",
                                        .version = version,
+                                       .traits = traits,
                                        .settings = settings,
                                        .presets = presets,
                                        .export_setting = export_setting,
