@@ -49,3 +49,7 @@ expect_json run/results.json '[.sections.hash_quality.hashes[] | select(.name ==
 
 expect_status 0 objbench sweep str_hash "${small[@]}" "${mine[@]}" --arms pymalloc --quick --out sweep
 expect_json sweep/results.json '[.rows[].arm] | any(endswith("str_hash=mine")) and any(endswith("str_hash=fnv"))'
+
+# Only the default hashes are checked against a trace's recorded values.
+expect_status 0 objbench run --trace "$SOURCE_DIR/tests/trace/sample-v1.trace" "${mine[@]}" --quick --rounds 1 \
+    --arms pymalloc:tuple_hash=mine:str_hash=mine --measure count --out replay

@@ -44,7 +44,8 @@ for package in "$PKG_CONFIG_PATH"/objcore-*.pc; do
 done
 
 read -ra flags <<<"$(pkg-config --cflags objcore)"
-expect_status 0 "$compiler" -std=c11 -pedantic-errors -fsyntax-only "${flags[@]}" \
+# A header of macros alone is an empty translation unit.
+expect_status 0 "$compiler" -std=c11 -pedantic-errors -include stddef.h -fsyntax-only "${flags[@]}" \
     -xc prefix/include/oc/*.h
 
 # An extension module or a plug-in can take the core in.
