@@ -19,6 +19,7 @@ redraw sweep "freelist.int"
 redraw profile "pairs/divmod"
 redraw gate "1 inconclusive, 8 unchanged"
 expect_status 0 objbench compare released/gate/{old,new}.json
+redraw keys "4 keys, 4 distinct"
 
 # Its negative RSS is kept in the file, named in a warning, and shown nowhere.
 expect_equal "$(jq -cS .rows run/results.json)" "$(jq -cS .rows released/run/results.json)"
