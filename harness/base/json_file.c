@@ -133,7 +133,7 @@ static json_object *refuse_at(const char *path, const file_text *text, size_t of
 
 /* What redirecting a benchmark's output gives: its own JSON or table, among other text. */
 static bool is_benchmark_output(const file_text *text) {
-    return strstr(text->str, "\"benchmarks\"") != NULL || strstr(text->str, " Iterations") != NULL;
+    return strstr(text->str, "\"cpu_time\"") != NULL || strstr(text->str, " Iterations") != NULL;
 }
 
 static json_object *parse(const file_text *text, const char *path, GError **error) {

@@ -20,7 +20,8 @@ expect_text stdout "NEW: The interpreter is"
 
 refused "would not use" objbench gate "$python" "$PYTHON" --arms pymalloc --out unused
 refused "beside another python" objbench gate "$python" "$BUILD_DIR"
-refused "on these arms" objbench gate "$python" "$PYTHON" --workloads "$tuple,set/batch/*" --out unused
+refused "on these arms" objbench gate "$python" "$PYTHON" "${lenient[@]}" --out unused \
+    --workloads "$tuple,pairs/walk/unboxed"
 
 # Each install keeps the interpreter that it was built with, whatever the environment names.
 mkdir -p other/libexec

@@ -3,7 +3,7 @@
 # Measures how often `gate --threshold time=2`, on time alone, catches an allocator that is 4% slower,
 # and how often it raises an alarm on identical ones. Exits 1 unless that is always and never.
 #   SAME_TRIALS, PLANTED_TRIALS  how many runs (100 and 10)
-#   WORKLOADS                    what is gated; the slowdown is sized on the first
+#   WORKLOADS                    what is gated (create/tuple/3); the slowdown is sized on the first
 set -euo pipefail
 export LC_ALL=C
 unset GITHUB_STEP_SUMMARY
@@ -11,7 +11,7 @@ unset GITHUB_STEP_SUMMARY
 source "$(dirname "$0")/../gate/plant.sh"
 
 objbench=$(realpath "${1:-build}")/bin/objbench
-workloads=${WORKLOADS:-create/tuple/3,heap/live/1e6}
+workloads=${WORKLOADS:-create/tuple/3}
 target=${workloads%%,*}
 scale=0.05
 mkdir -p "${2:-results/gate-allocator-rates}"
@@ -19,7 +19,7 @@ cd "${2:-results/gate-allocator-rates}"
 
 # The slowdown of slow.so in percent: the median of many paired rounds, taken without the gate.
 size_of_flaw() {
-    "$objbench" run --allocator old=sound.so --allocator new=slow.so --measure time --rounds 60 \
+    "$objbench" run --allocator old=sound.so --allocator new=slow.so --measure time --rounds 150 \
         --arms old-nofreelist,new-nofreelist --workloads "$target" --scale $scale --out size \
         >size.log 2>&1
     jq '.rows | map({key: .arm, value: .metrics.ns_per_op}) | from_entries

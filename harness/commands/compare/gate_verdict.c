@@ -88,6 +88,8 @@ gate_decision gate_decide(shift change, const shift *control, double limit, doub
         decision.doubt = "the A/A control failed: the old side differed from itself";
     else if (change.value + decision.margin <= limit && change.value >= -limit)
         decision.verdict = VERDICT_UNCHANGED;
+    else if (change.value + decision.margin <= limit)
+        decision.doubt = "no regression, but too noisy to call it an improvement";
     else
         decision.doubt = "too noisy to tell at this threshold";
     return decision;

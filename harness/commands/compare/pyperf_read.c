@@ -2,6 +2,7 @@
  * metadata that all of them share is at the level above. */
 #include "errors.h"
 #include "foreign_results.h"
+#include "format.h"
 #include "gate_thresholds.h"
 #include "json_file.h"
 
@@ -87,7 +88,6 @@ static void read_context(results_run *run, json_object *root, json_object *first
     const char *const kept[][2] = {
         {"hostname", "host"},
         {"cpu_model_name", "cpu"},
-        {"cpu_count", "cores"},
         {"platform", "kernel"},
         {"python_compiler", "compiler"},
         {"perf_version", "library_version"},
@@ -100,6 +100,10 @@ static void read_context(results_run *run, json_object *root, json_object *first
     };
     for (size_t i = 0; i < G_N_ELEMENTS(kept); i++)
         results_set_context(run, kept[i][1], metadata_of(root, first, kept[i][0]));
+    /* So that 8.0 and 8 are one fact. */
+    const char *cores = metadata_of(root, first, "cpu_count");
+    if (cores != NULL)
+        results_set_context(run, "cores", format_exact(g_ascii_strtod(cores, NULL)).text);
 }
 
 results_run *pyperf_from_json(json_object *root, const char *path, GError **error) {

@@ -215,7 +215,7 @@ static void warn_of_gaps(document *doc, const comparison *verdicts) {
             verdicts->strict || verdicts->exact ? "" : " That fails only under `--strict`.");
     guint unsure = verdicts->tally[VERDICT_INCONCLUSIVE];
     if (unsure > 0)
-        document_warning(doc, "%u inconclusive: a regression could hide there. %s", unsure,
+        document_warning(doc, "%u inconclusive: a change could hide there. %s", unsure,
                          verdicts->strict ? "`--strict` makes that a failure."
                                           : "That fails only under `--strict`.");
     if (too_few > 0)

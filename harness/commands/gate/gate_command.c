@@ -175,8 +175,7 @@ static bool count_instructions(void *data, const heat *now, GError **error) {
     char *reason = NULL;
     if (result.failure != NULL && self->count_limit_s > 0 &&
         seconds_now() - start_s >= self->count_limit_s)
-        reason =
-            g_strdup("valgrind ran past the budget; `--threshold instructions=1` waits for it");
+        reason = g_strdup("valgrind ran past the budget; --threshold instructions=1 waits for it");
     else if (result.failure != NULL)
         reason = g_strdup_printf("under valgrind, %s %s", side_name(side), result.failure);
     else if (isnan(count))
@@ -215,8 +214,11 @@ static void record(gate_command *self, side_index side, const char *name, const 
 
 /* The CPU time of a run; NAN until one is timed. A benchmark takes the same time on any side. */
 static double expected_ns(const gate_command *self, side_index side) {
-    const results_row *row = row_of(self, side == SIDE_CONTROL ? SIDE_OLD : side, WHOLE_COMMAND);
-    return self->listed == NULL ? estimate_median(row, METRIC_TIME) : NAN;
+    if (self->listed != NULL)
+        return NAN;
+    const results_row *old = row_of(self, SIDE_OLD, WHOLE_COMMAND);
+    stats_estimate ratio = estimate_ratio(row_of(self, SIDE_NEW, WHOLE_COMMAND), old, METRIC_TIME);
+    return estimate_median(old, METRIC_TIME) * (side == SIDE_NEW ? ratio.value : 1);
 }
 
 static bool run_heat(void *data, const heat *now, GError **error) {
@@ -272,7 +274,7 @@ static bool plan_count(gate_command *self, const gate_step *step) {
         reason = g_strdup(CACHEGRIND_MISSING);
     else if (self->count_limit_s > 0 && expected_s > self->count_limit_s)
         reason = g_strdup_printf("valgrind would take about %s s, which the budget lacks; "
-                                 "`--threshold instructions=1` waits for it",
+                                 "--threshold instructions=1 waits for it",
                                  format_number(expected_s).text);
     if (reason != NULL)
         g_hash_table_insert(self->subject.uncounted, row_of(self, SIDE_NEW, WHOLE_COMMAND), reason);
