@@ -75,7 +75,7 @@ static oc_object *parse_next(const char **text);
 
 static oc_object *parse_container(const char **text) {
     char kind = **text;
-    *text += kind == 'f' ? 2 : 1;
+    *text += kind == 'f' || kind == 'd' ? 2 : 1;
     oc_object *items[64];
     size_t count = 0;
     for (; strchr(")]}", **text) == NULL; *text += strspn(*text, ", "))
@@ -83,8 +83,11 @@ static oc_object *parse_container(const char **text) {
     ++*text;
     oc_object *container = kind == '('   ? oc_tuple_from_array(rt, items, count)
                            : kind == '[' ? oc_list_from_array(rt, items, count)
-                           : kind == '{' ? oc_set_new(rt)
+                           : kind == 'd' ? oc_dict_new(rt)
+: kind == '{' ? oc_set_new(rt)
                                          : oc_frozenset_new(rt);
+    for (size_t i = 0; kind == 'd' && i < count; i += 2)
+        assert_ok(oc_dict_set(rt, container, items[i], items[i + 1]));
     for (size_t i = 0; i < count; i++) {
         if (oc_is_any_set(container))
             assert_ok(oc_set_add(rt, container, items[i]));
@@ -95,7 +98,7 @@ static oc_object *parse_container(const char **text) {
 
 static oc_object *parse_next(const char **text) {
     const char *start = *text;
-    if (strchr("([{f", *start) != NULL)
+    if (strchr("([{fd", *start) != NULL)
         return parse_container(text);
     size_t length = strcspn(start, ",)]}");
     *text += length;

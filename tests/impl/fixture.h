@@ -28,8 +28,8 @@ void restart_with(const char *name, const char *setting);
 /* Releases the object when the test ends. */
 oc_object *keep(oc_object *object);
 
-/* A new object from Python-like text: None, ints, floats, 'strs', (), [], {} and f{} for a
- * frozenset. Keys are added one by one, and (1) is a tuple. */
+/* A new object from Python-like text: None, ints, floats, 'strs', (), [], {}, f{} for a
+ * frozenset and d{key, value, ...} for a dict. Keys are added one by one, and (1) is a tuple. */
 oc_object *parse(const char *text);
 
 /* The same, kept. */

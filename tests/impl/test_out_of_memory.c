@@ -14,7 +14,7 @@ typedef struct trial {
     update *update;
     conversion *conversion;
     question *question;
-    /* An in-place set operation keeps the keys that it had dealt with. */
+    /* An in-place operation on a set or dict keeps the keys that it had dealt with. */
     bool may_stop_part_way;
 } trial;
 
@@ -194,6 +194,93 @@ static void set_algebra_in_place(void **state) {
     sweep((trial){"{301}", "{" MANY "}", .update = oc_set_difference_update});
 }
 
+#define FIVE_STRS "d{'aa', 301, 'bb', 302, 'cc', 303, 'dd', 304, 'ee', 305}"
+
+static oc_status store(oc_runtime *runtime, oc_object *dict, oc_object *key) {
+    return oc_dict_set(runtime, dict, key, key);
+}
+
+static oc_status store_default(oc_runtime *runtime, oc_object *dict, oc_object *key) {
+    oc_object *stored;
+    return oc_dict_set_default(runtime, dict, key, key, &stored);
+}
+
+static oc_status merge_absent(oc_runtime *runtime, oc_object *dict, oc_object *other) {
+    return oc_dict_merge(runtime, dict, other, false);
+}
+
+static oc_status display(oc_runtime *runtime, oc_object *list, oc_object **made) {
+    return oc_dict_from_items(runtime, oc_list_items(list), oc_list_items(list),
+                              oc_list_length(list), made);
+}
+
+static oc_status presize(oc_runtime *runtime, oc_object *unused, oc_object **made) {
+    (void)unused;
+    return hand_over(oc_dict_new_presized(runtime, 100), made);
+}
+
+static void dicts(void **state) {
+    (void)state;
+    static const char *const full[] = {"d{}", FIVE_STRS, "d{" MANY "}"};
+    for (size_t d = 0; d < sizeof full / sizeof *full; d++) {
+        for (size_t k = 0; k < 2; k++) {
+            sweep((trial){full[d], k == 0 ? "'ff'" : "400", .update = store});
+            sweep((trial){full[d], k == 0 ? "'ff'" : "400", .update = store_default});
+        }
+        static conversion *const conversions[] = {oc_dict_copy, oc_dict_from_iterable,
+                                                  oc_dict_reversed, oc_set_from_iterable};
+        for (size_t f = 0; f < sizeof conversions / sizeof *conversions; f++)
+            sweep((trial){full[d], .conversion = conversions[f]});
+        sweep((trial){full[d], .update = print});
+        sweep((trial){full[d], "400", .operation = oc_dict_from_keys});
+        sweep((trial){full[d], "d{1, 2, 'aa', 3}", .operation = oc_dict_union});
+        sweep((trial){full[d], "d{1, 2, 'aa', 3}", .update = merge_absent});
+        sweep((trial){full[d], "[(1, 2), [300, 400], {5, 6}]", .update = oc_dict_update,
+                      .may_stop_part_way = true});
+        sweep((trial){"{" MANY "}", full[d], .operation = oc_set_difference});
+    }
+    sweep((trial){"{" MANY "}", "400", .operation = oc_dict_from_keys});
+    sweep((trial){"[" MANY "]", "400", .operation = oc_dict_from_keys});
+    sweep((trial){"[" MANY "]", .conversion = display});
+    sweep((trial){"None", .conversion = presize});
+    sweep((trial){FIVE_STRS, .conversion = oc_dict_pop_item});
+}
+
+static oc_object *(*make_view)(oc_runtime *, oc_object *);
+static operation *view_operation;
+
+static oc_status on_views(oc_runtime *runtime, oc_object *left, oc_object *right,
+                          oc_object **made) {
+    oc_object *view = make_view(runtime, left), *other = make_view(runtime, right);
+    oc_status status =
+        view != NULL && other != NULL ? view_operation(runtime, view, other, made) : OC_NO_MEMORY;
+    oc_xdecref(runtime, view);
+    oc_xdecref(runtime, other);
+    return status;
+}
+
+static oc_status print_and_compare(oc_runtime *runtime, oc_object *view, oc_object *other,
+                                   oc_object **made) {
+    (void)made;
+    bool answer;
+    oc_status status = print(runtime, view, NULL);
+    if (status == OC_OK)
+        status = oc_object_compare(runtime, view, other, OC_GE, &answer);
+    return status == OC_OK ? oc_dict_view_is_disjoint(runtime, view, other, &answer) : status;
+}
+
+static void dict_views(void **state) {
+    (void)state;
+    static operation *const operations[] = {oc_dict_view_union, oc_dict_view_intersection,
+                                            oc_dict_view_difference,
+                                            oc_dict_view_symmetric_difference, print_and_compare};
+    for (size_t f = 0; f < 2 * (sizeof operations / sizeof *operations); f++) {
+        make_view = f % 2 == 0 ? oc_dict_keys_view : oc_dict_items_view;
+        view_operation = operations[f / 2];
+        sweep((trial){"d{" MANY "}", "d{301, 302, 303, 400, 'aa', 1}", .operation = on_views});
+    }
+}
+
 static void a_sort_keeps_its_items(void **state) {
     (void)state;
     oc_object *list = keep(int_range(0, 3000));
@@ -242,6 +329,8 @@ int main(void) {
         CORE_TEST(single_updates),
         CORE_TEST(set_algebra),
         CORE_TEST(set_algebra_in_place),
+        CORE_TEST(dicts),
+        CORE_TEST(dict_views),
         CORE_TEST(a_sort_keeps_its_items),
         CORE_TEST(a_pop_that_cannot_shrink_the_list_still_succeeds),
         CORE_TEST(a_runtime_can_fail_to_start),

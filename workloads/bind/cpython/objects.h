@@ -293,6 +293,47 @@ static inline void wl_frozenset_forget_hash(wl_object *frozenset) {
     ((PySetObject *)frozenset)->hash = -1;
 }
 
+/* Dicts */
+
+static inline wl_object *wl_dict_new(wl_env *env) {
+    return PyDict_New();
+}
+
+static inline wl_object *wl_dict_copy(wl_env *env, wl_object *dict) {
+    return PyDict_Copy(dict);
+}
+
+static inline size_t wl_dict_length(wl_object *dict) {
+    return (size_t)PyDict_GET_SIZE(dict);
+}
+
+static inline wl_object *wl_dict_get(wl_env *env, wl_object *dict, wl_object *key) {
+    return PyDict_GetItemWithError(dict, key);
+}
+
+static inline int wl_dict_contains(wl_env *env, wl_object *dict, wl_object *key) {
+    return PyDict_Contains(dict, key);
+}
+
+static inline bool wl_dict_set(wl_env *env, wl_object *dict, wl_object *key, wl_object *value) {
+    return PyDict_SetItem(dict, key, value) == 0;
+}
+
+static inline bool wl_dict_delete(wl_env *env, wl_object *dict, wl_object *key) {
+    return PyDict_DelItem(dict, key) == 0;
+}
+
+static inline bool wl_dict_update(wl_env *env, wl_object *dict, wl_object *other) {
+    return PyDict_Update(dict, other) == 0;
+}
+
+typedef Py_ssize_t wl_dict_position;
+
+static inline bool wl_dict_next(wl_object *dict, wl_dict_position *position, wl_object **key,
+                                wl_object **value) {
+    return PyDict_Next(dict, position, key, value);
+}
+
 /* The collector and raw memory */
 
 /* Outside the bytecode loop, this is the one public call that runs a scheduled collection. */

@@ -319,6 +319,59 @@ static inline void wl_frozenset_forget_hash(wl_object *frozenset) {
     oc_hash_cache_store(&((oc_set *)frozenset)->hash, OC_HASH_UNSET);
 }
 
+/* Dicts */
+
+static inline wl_object *wl_dict_new(wl_env *env) {
+    return oc_dict_new(wl_runtime(env));
+}
+
+static inline wl_object *wl_dict_copy(wl_env *env, wl_object *dict) {
+    wl_object *copy;
+    return oc_dict_copy(wl_runtime(env), dict, &copy) == OC_OK ? copy : NULL;
+}
+
+static inline size_t wl_dict_length(wl_object *dict) {
+    return oc_dict_length(dict);
+}
+
+/* Borrowed. NULL also if the key is absent. */
+static inline wl_object *wl_dict_get(wl_env *env, wl_object *dict, wl_object *key) {
+    wl_object *value;
+    return oc_dict_get(wl_runtime(env), dict, key, &value) == OC_OK ? value : NULL;
+}
+
+static inline int wl_dict_contains(wl_env *env, wl_object *dict, wl_object *key) {
+    bool found;
+    return oc_dict_contains(wl_runtime(env), dict, key, &found) == OC_OK ? found : -1;
+}
+
+static inline bool wl_dict_set(wl_env *env, wl_object *dict, wl_object *key, wl_object *value) {
+    return oc_dict_set(wl_runtime(env), dict, key, value) == OC_OK;
+}
+
+/* Fails if the key is absent. */
+static inline bool wl_dict_delete(wl_env *env, wl_object *dict, wl_object *key) {
+    return oc_dict_delete(wl_runtime(env), dict, key) == OC_OK;
+}
+
+/* From another dict. */
+static inline bool wl_dict_update(wl_env *env, wl_object *dict, wl_object *other) {
+    return oc_dict_merge(wl_runtime(env), dict, other, true) == OC_OK;
+}
+
+typedef size_t wl_dict_position;
+
+/* The next key and value, borrowed; false at the end. Start `position` at 0. */
+static inline bool wl_dict_next(wl_object *dict, wl_dict_position *position, wl_object **key,
+                                wl_object **value) {
+    oc_dict_item item;
+    if (!oc_dict_next(dict, position, &item))
+        return false;
+    *key = item.key;
+    *value = item.value;
+    return true;
+}
+
 /* The collector and raw memory */
 
 /* Runs a collection if one is due. */
