@@ -84,7 +84,7 @@ static oc_object *parse_container(const char **text) {
     oc_object *container = kind == '('   ? oc_tuple_from_array(rt, items, count)
                            : kind == '[' ? oc_list_from_array(rt, items, count)
                            : kind == 'd' ? oc_dict_new(rt)
-: kind == '{' ? oc_set_new(rt)
+                           : kind == '{' ? oc_set_new(rt)
                                          : oc_frozenset_new(rt);
     for (size_t i = 0; kind == 'd' && i < count; i += 2)
         assert_ok(oc_dict_set(rt, container, items[i], items[i + 1]));
