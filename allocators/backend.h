@@ -98,6 +98,8 @@ typedef struct oc_backend_ops {
     unsigned (*traits)(void);
     /* A sentence that goes with every result of this backend. */
     const char *caveat;
+    /* The arena of a live block: memory that goes back only whole. False if it lies in none. */
+    bool (*arena_of)(const oc_allocator *allocator, const void *block, char **start, size_t *size);
 } oc_backend_ops;
 
 extern const oc_backend_ops oc_backend;

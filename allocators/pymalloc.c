@@ -89,6 +89,11 @@ static size_t usable_size(const oc_allocator *allocator, void *block) {
     return size != 0 ? size : oc_system_malloc_usable_size(allocator, block);
 }
 
+static bool arena_of(const oc_allocator *allocator, const void *block, char **start, size_t *size) {
+    *start = oc_pm_heap_arena_of(allocator->ctx, block, size);
+    return *start != NULL;
+}
+
 static unsigned traits(void) {
     bool timed = policy->keep_ms != PM_UNLIMITED || policy->purge_pools_ms != PM_UNLIMITED;
     return OC_BACKEND_HAS_ARENAS | OC_BACKEND_OVER_MALLOC |
@@ -110,4 +115,5 @@ const oc_backend_ops oc_backend = {
     .usable_size = usable_size,
     .facts = facts,
     .traits = traits,
+    .arena_of = arena_of,
 };

@@ -154,6 +154,14 @@ size_t oc_pm_heap_block_size(const pm_heap *heap, const void *block) {
     return pooled ? pm_pool_of(block)->block_size : 0;
 }
 
+char *oc_pm_heap_arena_of(const pm_heap *heap, const void *block, size_t *size) {
+    if (oc_pm_heap_block_size(heap, block) == 0)
+        return NULL;
+    const pm_arena *arena = pm_pool_of(block)->arena;
+    *size = (size_t)arena->pool_count * PM_POOL_SIZE;
+    return arena->first_pool;
+}
+
 static void *resize(void *ctx, void *block, size_t size) {
     if (block == NULL)
         return alloc(ctx, size);

@@ -22,6 +22,9 @@ oc_allocator oc_pm_heap_allocator(pm_heap *heap);
 /* The size of a block's class, or 0 if it is not in one of this heap's pools. */
 size_t oc_pm_heap_block_size(const pm_heap *heap, const void *block);
 
+/* Where the pools of a block's arena start, and their size. NULL if it is in no pool. */
+char *oc_pm_heap_arena_of(const pm_heap *heap, const void *block, size_t *size);
+
 /* Gives back the pages of every empty pool and arena. CPython has no such call. */
 void oc_pm_heap_purge(pm_heap *heap);
 

@@ -3,6 +3,7 @@
 #include "errors.h"
 #include "runner_json.h"
 #include "runner_process.h"
+#include "user_hashes.h"
 
 #include <math.h>
 #include <string.h>
@@ -64,7 +65,8 @@ bool arms_count_alike(const arm *a, const arm *b) {
 }
 
 const char *pass_name(pass_kind kind) {
-    static const char *const modes[] = {"time", "memory", "count", "breakdown", "latency", "fixed"};
+    static const char *const modes[] = {"time",    "memory", "count", "breakdown",
+                                        "latency", "fixed",  "pinned"};
     return modes[g_bit_nth_lsf(kind, -1)];
 }
 
@@ -79,6 +81,7 @@ static void add_counting_runner(const arm *self, GStrvBuilder *argv) {
     g_strv_builder_add_many(argv, path, "--mode", "count", NULL);
     for (guint i = 0; i < self->core_settings->len; i++)
         g_strv_builder_add_many(argv, "--set", self->core_settings->pdata[i], NULL);
+    user_hashes_add_arguments(self->hashes, &self->spec, argv);
 }
 
 static bool counts_apart(pass_kind kind, const arm *self) {
@@ -110,6 +113,8 @@ GStrv runner_command(pass_kind kind, const arm *self, const job *const *jobs, gu
         g_strv_builder_add(argv, "--in-turns");
     if (options->checkpoints)
         g_strv_builder_add(argv, "--checkpoints");
+    if (options->output != NULL)
+        g_strv_builder_add_many(argv, "--output", options->output, NULL);
     if (options->perf_control != NULL)
         g_strv_builder_add_many(argv, "--perf-control", options->perf_control, "--perf-ack",
                                 options->perf_ack, NULL);

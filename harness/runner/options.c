@@ -12,6 +12,7 @@ static const struct option known[] = {
     {"library", required_argument, NULL, 'l'},
     {"input", required_argument, NULL, 'i'},
     {"hash", required_argument, NULL, 'H'},
+    {"output", required_argument, NULL, 'o'},
     {"hash-seed", required_argument, NULL, 'h'},
     {"perf-control", required_argument, NULL, 'c'},
     {"perf-ack", required_argument, NULL, 'a'},
@@ -51,6 +52,9 @@ static bool take(runner_options *options, int option, char *text) {
         return true;
     case 'H':
         return hash_library_add_to_process(text);
+    case 'o':
+        options->output = text;
+        return true;
     case 'h':
         options->hash_seed = text;
         return true;

@@ -15,7 +15,7 @@ typedef struct runner_options {
     const char *mode;
     runner_setting settings[MAX_SETTINGS];
     size_t setting_count;
-    const char *library, *input, *hash_seed;
+    const char *library, *input, *output, *hash_seed;
     const char *perf_control, *perf_ack;
     double scale, min_time_ms, seconds;
     uint64_t seed, passes, settle_ms;

@@ -11,6 +11,7 @@ bool pass_fixed(sample *self);
 /* These look inside the allocator, so they exist for our core only. */
 bool pass_breakdown(sample *self);
 bool pass_latency(sample *self);
+bool pass_pinned(sample *self);
 
 typedef struct runner_mode {
     const char *name;

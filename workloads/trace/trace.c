@@ -2,6 +2,7 @@
  * `load`, before the runner takes its RSS baseline. The clock runs only while steps do. */
 #include "objects.h"
 
+#include "replay.h"
 #include "replay_batch.h"
 #include "replay_settings.h"
 #include "replay_threads.h"
@@ -256,6 +257,12 @@ static bool run(wl_context *context, uint64_t *checksum) {
     *checksum = self->heap.checksum;
     wl_resume(context);
     return succeeded;
+}
+
+uint8_t *const *replay_blocks(const wl_context *context, size_t *slots) {
+    const replay *self = context->state;
+    *slots = self->slots;
+    return self->heap.blocks;
 }
 
 const wl_workload wl_group_trace[] = {

@@ -15,6 +15,8 @@ typedef enum {
     PASS_LATENCY = 1 << 4,
     /* Untimed passes, for a tool that wraps the runner. */
     PASS_FIXED = 1 << 5,
+    /* The free memory that each block pins at the end of a replay. No plan makes this pass. */
+    PASS_PINNED = 1 << 6,
 } pass_kind;
 
 /* "time", "memory" and so on. */
@@ -45,6 +47,10 @@ typedef struct pass_options {
     bool checkpoints;
     /* PASS_FIXED: the FIFOs of perf's --control. Events are enabled only while the clock runs. */
     const char *perf_control, *perf_ack;
+
+    /* PASS_PINNED: the file that gets the pinned bytes, as a uint32_t for each slot of the trace.
+     */
+    const char *output;
 
     /* A command to put before the runner's, such as valgrind. The arm's environment is applied
      * to the wrapper too. May be NULL. */
