@@ -35,7 +35,7 @@ snapshot() { find "my project" -printf '%p %T@ %s\n' | sort; }
 snapshot >before
 
 # The work is in a child of the command.
-gate 1 good bad "${build[@]}" --threshold instructions=1 --out ../worse -- sh -c './words 1; true'
+gate 1 good bad "${build[@]}" --threshold instructions=1 --out ../worse -- sh -c './words 1; sleep 0.03'
 expect_verdict worse command instructions regressed
 expect_verdict worse command time regressed
 expect_verdict worse command peak_pss regressed

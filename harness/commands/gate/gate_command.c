@@ -22,6 +22,8 @@
 /* The library's own half second a sample buys nothing here, where each round is a new sample. Every
  * release takes a bare number, and a flag in the user's command overrides the variable. */
 #define BENCHMARK_MIN_TIME_S "0.1"
+/* Memory is sampled every few milliseconds. */
+#define SHORTEST_SAMPLED_NS 20e6
 #define TYPICAL_CACHEGRIND_SLOWDOWN 16
 
 struct gate_command {
@@ -198,6 +200,11 @@ static void record(gate_command *self, side_index side, const char *name, const 
         results_add_warning(self->subject.runs[side],
                             "A process was still at work after the command had ended, and was "
                             "killed. The figures lack the rest of its work.");
+    if (!timed && outcome->failure == NULL && outcome->wall_ns < SHORTEST_SAMPLED_NS)
+        results_add_warning(self->subject.runs[side],
+                            "The command ends within %s, too soon for its peak of memory to be "
+                            "seen surely. Give it more work.",
+                            format_ns(SHORTEST_SAMPLED_NS).text);
     if (outcome->failure != NULL) {
         g_autofree char *reason = g_strconcat("it ", outcome->failure, NULL);
         fail_row(self, side, name, reason, outcome->last_words, now->count > 1);

@@ -1,6 +1,7 @@
 #include "gate_session.h"
 
 #include "format.h"
+#include "results_check.h"
 #include "seconds.h"
 
 #include <math.h>
@@ -176,5 +177,8 @@ comparison *gate_session_run(const gate_session *plan, const gate_subject *subje
             if (!recheck(&self, so_far, step_number(subject, i % steps), look, i < steps, error))
                 return NULL;
     }
+    /* A figure that cannot be true fails its row, and so the gate. */
+    for (side_index side = 0; side < SIDE_COUNT; side++)
+        (void)results_check_measured(subject->runs[side], NULL);
     return judge(&self);
 }
