@@ -105,3 +105,14 @@ char *prediction_obstacle(const results_run *run, const char *workload) {
     return describe_gap(run, workload, gained, explained,
                         results_find_row(run, workload, RESULTS_REFERENCE_ARM) != NULL);
 }
+
+GPtrArray *prediction_rows_to_rank(const results_run *run) {
+    GPtrArray *rows = g_ptr_array_new();
+    for (guint i = 0; i < run->rows->len; i++) {
+        results_row *row = results_row_at(run, i);
+        g_autofree char *obstacle = prediction_obstacle(run, row->workload);
+        if (obstacle == NULL || row->error != NULL)
+            g_ptr_array_add(rows, row);
+    }
+    return rows;
+}

@@ -57,6 +57,10 @@ for page in stdout out/report.md; do
     expect_no_text "$page" "mallest"
 done
 
+expect_status 0 objbench sweep arena_max=1 --arms pymalloc --trace app.trace --quick --rounds 2 --out swept
+expect_text stdout "no prediction and no ranking"
+expect_no_text stdout "Time and memory"
+
 # With glibc each thread keeps an arena of its own, and so its own 4 MiB.
 record 0 '
 import threading

@@ -3,6 +3,7 @@
 
 #include "census.h"
 #include "errors.h"
+#include "jobs.h"
 
 enum { LISTED_TYPES = 14 };
 
@@ -174,4 +175,19 @@ json_object *trace_summarise(const char *path, GError **error) {
     put_types(summary, &counts);
     put_distributions(summary, &counts);
     return summary;
+}
+
+bool trace_summaries_add(const GPtrArray *jobs, results_run *run, GError **error) {
+    for (guint i = 0; i < jobs->len; i++) {
+        const job *work = jobs->pdata[i];
+        if (!work->workload->reads_trace)
+            continue;
+        json_object *summary = trace_summarise(work->input, error);
+        if (summary == NULL)
+            return false;
+        if (results_section(run, "traces") == NULL)
+            results_set_section(run, "traces", json_object_new_object());
+        json_object_object_add(results_section(run, "traces"), work->name, summary);
+    }
+    return true;
 }

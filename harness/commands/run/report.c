@@ -41,18 +41,6 @@ static bool leads_with_traces(const results_run *run) {
            (count == run->workloads->len || results_context(run, USER_TRACES_KEY) != NULL);
 }
 
-/* Without the rows of a replay that cannot stand for its program. The array borrows the others. */
-static GPtrArray *rows_to_rank(const results_run *run) {
-    GPtrArray *rows = g_ptr_array_new();
-    for (guint i = 0; i < run->rows->len; i++) {
-        results_row *row = results_row_at(run, i);
-        g_autofree char *obstacle = prediction_obstacle(run, row->workload);
-        if (obstacle == NULL || row->error != NULL)
-            g_ptr_array_add(rows, row);
-    }
-    return rows;
-}
-
 static void part_findings(document *doc, const survey *facts) {
     document_heading(doc, 1, "Findings");
     findings_overall(doc, facts);
@@ -74,7 +62,7 @@ static void part_findings(document *doc, const survey *facts) {
 }
 
 document *report_document(const results_run *run) {
-    g_autoptr(GPtrArray) rows = rows_to_rank(run);
+    g_autoptr(GPtrArray) rows = prediction_rows_to_rank(run);
     results_run ranked = *run;
     ranked.rows = rows;
     g_autoptr(survey) facts = survey_new(&ranked);
@@ -125,7 +113,7 @@ static void add_brief_table(document *doc, const survey *facts) {
 }
 
 document *report_brief(const results_run *run) {
-    g_autoptr(GPtrArray) rows = rows_to_rank(run);
+    g_autoptr(GPtrArray) rows = prediction_rows_to_rank(run);
     results_run ranked = *run;
     ranked.rows = rows;
     g_autoptr(survey) facts = survey_new(&ranked);

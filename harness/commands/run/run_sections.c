@@ -4,21 +4,6 @@
 #include "section.h"
 #include "trace_summary.h"
 
-static gboolean add_traces(const GPtrArray *jobs, results_run *run, GError **error) {
-    for (guint i = 0; i < jobs->len; i++) {
-        const job *work = jobs->pdata[i];
-        if (!work->workload->reads_trace)
-            continue;
-        json_object *summary = trace_summarise(work->input, error);
-        if (summary == NULL)
-            return FALSE;
-        if (results_section(run, "traces") == NULL)
-            results_set_section(run, "traces", json_object_new_object());
-        json_object_object_add(results_section(run, "traces"), work->name, summary);
-    }
-    return TRUE;
-}
-
 /* The survey has inputs of its own, so it goes only with the whole suite or a user's hash, and in
  * one shard. */
 static gboolean wants_survey(const measure_request *request, shard part) {
@@ -39,5 +24,5 @@ gboolean run_sections_add(const measure_request *request, shard part, results_ru
         g_autofree char *count = g_strdup_printf("%u", g_strv_length(request->options.traces));
         results_set_context(run, USER_TRACES_KEY, count);
     }
-    return add_traces(request->plan.jobs, run, error);
+    return trace_summaries_add(request->plan.jobs, run, error);
 }

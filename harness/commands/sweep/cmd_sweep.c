@@ -2,6 +2,7 @@
 #include "capacity_search.h"
 #include "measure_request.h"
 #include "sweep_page.h"
+#include "trace_summary.h"
 
 extern const cli_command cmd_sweep;
 
@@ -11,6 +12,8 @@ static const result_kind sweep_kind = {.name = "sweep", .draw = sweep_draw, .mea
 static bool measure_sweep(const sweep *self, const measure_plan *plan, output_folder *out,
                           GError **error) {
     g_autoptr(results_run) run = measure_describe(plan);
+    if (!trace_summaries_add(plan->jobs, run, error))
+        return false;
     g_autoptr(GError) failure = NULL;
     g_auto(sweep_outcome) outcome = {.setting = self->setting,
                                      .values = g_ptr_array_ref(self->values),

@@ -3,6 +3,7 @@
 #include "estimate.h"
 #include "metric.h"
 #include "plot.h"
+#include "prediction.h"
 #include "ratio_cell.h"
 #include "sweep_outcome.h"
 
@@ -177,6 +178,12 @@ static void add_problems(document *doc, const results_run *run) {
         const results_row *row = results_row_at(run, i);
         if (row->error != NULL)
             document_warning(doc, "%s failed on %s: %s", row->workload, row->arm, row->error);
+    }
+    for (guint i = 0; i < run->workloads->len; i++) {
+        const char *workload = results_workload_at(run, i)->name;
+        g_autofree char *obstacle = prediction_obstacle(run, workload);
+        if (obstacle != NULL)
+            document_warning(doc, "%s: %s.", workload, obstacle);
     }
 }
 
@@ -439,14 +446,18 @@ static void sweep_add_freelists(document *doc, const sweep_outcome *outcome) {
 }
 
 bool sweep_draw(const results_run *run, publication *into, GError **error) {
+    g_autoptr(GPtrArray) rows = prediction_rows_to_rank(run);
+    results_run ranked = *run;
+    ranked.rows = rows;
     g_auto(sweep_outcome) outcome = {0};
-    if (!sweep_outcome_read(run, &outcome, error))
+    if (!sweep_outcome_read(&ranked, &outcome, error))
         return false;
     g_autofree char *title = g_strconcat("Sweep of ", outcome.setting, NULL);
     document *doc = into->page = document_new(title);
     add_problems(doc, run);
-    sweep_add_findings(doc, &outcome);
-    for (guint base = 0; base < outcome.bases->len; base++) {
+    if (rows->len > 0)
+        sweep_add_findings(doc, &outcome);
+    for (guint base = 0; rows->len > 0 && base < outcome.bases->len; base++) {
         document_heading(doc, 1, "Time and memory on %s", base_name(&outcome, base));
         add_table(doc, &outcome, base);
         plot_time(doc, &outcome, base);

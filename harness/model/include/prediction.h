@@ -16,3 +16,6 @@ double predict_rss_bytes(const results_run *run, const results_row *replay,
 /* Why the replay of a workload cannot stand for its program, and so gives no prediction and no
  * ranking: a sentence with what is missing and the remedy. NULL if it can, or is no trace. */
 char *prediction_obstacle(const results_run *run, const char *workload);
+
+/* The run's rows without the measurements of such replays. The array borrows them. */
+GPtrArray *prediction_rows_to_rank(const results_run *run);

@@ -3,11 +3,13 @@
 
 #include <dlfcn.h>
 #include <errno.h>
+#include <link.h>
 #include <malloc.h>
 #include <spawn.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/auxv.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
@@ -29,6 +31,17 @@ static struct {
 #undef DECLARE
 } real;
 
+static uintptr_t loader_start, loader_bytes;
+
+static void find_loader(void) {
+    const ElfW(Ehdr) *file = (const void *)(loader_start = getauxval(AT_BASE));
+    for (int i = 0; file != NULL && i < file->e_phnum; i++) {
+        const ElfW(Phdr) *segment = (const ElfW(Phdr) *)(loader_start + file->e_phoff) + i;
+        if (segment->p_type == PT_LOAD)
+            loader_bytes = segment->p_vaddr + segment->p_memsz;
+    }
+}
+
 /* Other libraries' constructors may call before ours. Before glibc 2.34, dlsym itself calls calloc,
  * and copes with NULL. */
 __attribute__((constructor)) static void find_real_calls(void) {
@@ -39,12 +52,16 @@ __attribute__((constructor)) static void find_real_calls(void) {
 #define FIND(name) real.name = dlsym(RTLD_NEXT, #name);
     EACH_CALL(FIND)
 #undef FIND
+    find_loader();
 }
 
 #define REAL(name) (real.name != NULL ? real.name : (find_real_calls(), real.name))
 
-static inline bool observed(void) {
-    return OBSERVER != NULL && OBSERVER->enter();
+/* The dynamic loader allocates while a thread's table of thread-local storage is half rebuilt, and
+ * the observer would use that table to find the thread's line. Inlined, to see its caller's caller. */
+__attribute__((always_inline)) static inline bool observed(void) {
+    return OBSERVER != NULL && (uintptr_t)__builtin_return_address(0) - loader_start >= loader_bytes &&
+           OBSERVER->enter();
 }
 
 static inline void *announce(bool seen, void *block, size_t bytes, size_t alignment) {
