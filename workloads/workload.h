@@ -68,6 +68,9 @@ typedef struct wl_hooks {
     /* Each thread of a threaded workload opens and closes its own environment. NULL on failure. */
     wl_env *(*open_env)(wl_context *context);
     void (*close_env)(wl_context *context, wl_env *env);
+    /* Told of a block taken straight from malloc after it is made, and with 0 bytes before it goes.
+     */
+    void (*note_malloc)(void *block, size_t bytes);
     /* The value of one of the arm's settings, or NULL if it was left at its default. */
     const char *(*setting)(wl_context *context, const char *name);
 } wl_hooks;

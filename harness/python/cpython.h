@@ -194,6 +194,35 @@ static inline bool cpython_frame_has_begun(const cpython_frame *frame, const PyC
            frame->owner == FRAME_OWNED_BY_GENERATOR;
 }
 
+/* A mark that lasts as long as a call does. It is kept in a byte that every new frame clears, and
+ * that only the incremental collector of the first 3.14 releases reads. Where there is no such
+ * byte, and on a generator's frame, which outlasts its caller, a mark does not stick. */
+#if PY_VERSION_HEX >= 0x030e0700 && !CPYTHON_DEBUG
+enum { CPYTHON_FRAME_MARK = 2 };
+
+static inline bool cpython_frame_is_marked(const cpython_frame *frame) {
+    return frame->visited == CPYTHON_FRAME_MARK && frame->owner == FRAME_OWNED_BY_THREAD;
+}
+
+static inline bool cpython_frame_mark(const cpython_frame *frame) {
+    if (frame->owner == FRAME_OWNED_BY_THREAD)
+        ((cpython_frame *)frame)->visited = CPYTHON_FRAME_MARK;
+    return frame->owner == FRAME_OWNED_BY_THREAD;
+}
+#define CPYTHON_HAS_FRAME_MARKS 1
+#else
+static inline bool cpython_frame_is_marked(const cpython_frame *frame) {
+    (void)frame;
+    return false;
+}
+
+static inline bool cpython_frame_mark(const cpython_frame *frame) {
+    (void)frame;
+    return false;
+}
+#define CPYTHON_HAS_FRAME_MARKS 0
+#endif
+
 /* The set that the running instruction adds `key` to or looks it up in, where that uses none of the
  * set's slots. NULL for any other instruction, and in releases that are not modelled. */
 static inline PyObject *cpython_set_of_instruction(const PyObject *key, bool *adds) {

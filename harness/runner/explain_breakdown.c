@@ -81,6 +81,15 @@ static void noting_release(void *ctx, void *block) {
     backend->release(backend->ctx, block);
 }
 
+static void note_malloc(void *block, size_t size) {
+    if (size > 0) {
+        ledger_add(&blocks, block, size);
+    } else {
+        look_for_peak();
+        ledger_remove(&blocks, block);
+    }
+}
+
 static oc_allocator note_sizes(const oc_allocator *backend) {
     return (oc_allocator){.name = backend->name,
                           .ctx = (void *)backend,
@@ -180,6 +189,7 @@ static bool measure(sample *self) {
         return false;
     self->context.runner = &state;
     self->hooks.mark = on_mark;
+    self->hooks.note_malloc = note_malloc;
 
     /* Reading statistics can itself allocate, the first time. */
     take_reading(&self->context);

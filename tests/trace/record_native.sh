@@ -41,6 +41,9 @@ expect_mib summary.json .memory.peak_native_bytes 20 20.5
 expect_mib summary.json .memory.peak_mmap_bytes 0 0.5
 expect_mib row.json '.metrics.peak_rss_bytes[0]' 19 30
 expect_text stdout "Predicted for the program"
+replay --measure breakdown
+expect_mib row.json '.metrics["breakdown.peak.live_bytes"][0]' 19 30
+expect_mib row.json '.metrics["breakdown.peak.rounding_bytes"][0]' 0 1
 
 record 0 '
 import mmap

@@ -9,6 +9,8 @@ cat >site-packages/lib.py <<'END'
 def outer(kind): return inner(kind)
 def inner(kind):
     return kind()
+def stream(kind):
+    while True: yield inner(kind)
 END
 cat >'café.py' <<'END'
 import dataclasses, datetime, enum, lib, uuid
@@ -41,6 +43,10 @@ hash(cells[-1]); cells[-1] in cells
 pairs = set()
 for cell in cells[:2]: pairs.add(cell)
 secret = "hunter" + str(2**20); hash(secret)
+source = lib.stream(Marker)
+for _ in range(5):
+    next(source)
+    next(source); next(source)
 END
 export PYTHONPATH=$PWD/site-packages
 
@@ -59,9 +65,9 @@ for values in --level=1 --no-values; do
     markers='.type == "Marker"'
     expect_equal "$(total blocks "$markers and .file == \"$PWD/café.py\" and .function == \"make\"
         and .line == 4 and .caller_line == 0")" 300
-    for caller in "6 20" "7 40"; do
+    for caller in "6 20" "7 40" "33 5" "34 10"; do
         expect_equal "$(total blocks "$markers and .function == \"inner\" and .line == 3
-            and .caller_function == \"make\" and .caller_line == ${caller% *}")" "${caller#* }"
+            and .caller_line == ${caller% *}")" "${caller#* }"
     done
     # Code objects that take each other's addresses keep their own lines.
     expect_equal "$(jq -s "map(select($markers and .file == \"short-lived.py\").line) | sort

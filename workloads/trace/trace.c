@@ -103,6 +103,7 @@ static bool size_list(wl_context *context, const oc_config *config, trace_list i
 static bool setup(wl_context *context) {
     replay *self = context->state;
     self->heap.rt = wl_runtime(context->env);
+    self->heap.note_native = context->hooks->note_malloc;
     self->batch.paced = context->paced;
     for (int id = TRACE_FIRST_MODELLED_LIST; id < TRACE_LISTS; id++) {
         replay_list *list = &self->heap.lists[id];

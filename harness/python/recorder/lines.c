@@ -4,10 +4,12 @@
 
 #include "hooks.h"
 
-enum { FILE_ENTRIES = 1024, LINE_PROBES = 4, HALF = RING_LINE_ENTRIES / 2 };
+enum { FILE_ENTRIES = 1024, CALL_ENTRIES = 512, LINE_PROBES = 4, HALF = RING_LINE_ENTRIES / 2 };
 
 /* A cache: the address of a file's name, plus 1 if it is a library's. */
 static uintptr_t files[FILE_ENTRIES];
+/* A cache, good while `frame` is marked: the nearest frame beneath it that is in no library. */
+static struct call { const cpython_frame *frame, *caller; } calls[CALL_ENTRIES];
 static PyInterpreterState *interpreter;
 static unsigned announced_caller;
 
@@ -64,7 +66,8 @@ static inline bool is_in_library(const PyCodeObject *code) {
 
 /* Neighbouring instructions get neighbouring entries, and so share cache lines. */
 static inline unsigned first_entry(const char *instruction, bool in_library) {
-    uintptr_t place = (uintptr_t)instruction >> 2 ^ (uintptr_t)instruction >> 17;
+    uintptr_t address = (uintptr_t)instruction;
+    uintptr_t place = (address >> 2 & 15) + ((address >> 6) * UINT64_C(0x9e3779b97f4a7c15) >> 40);
     unsigned entry = place % HALF;
     entry = entry == 0 ? 1 : entry > HALF - LINE_PROBES ? HALF - LINE_PROBES : entry;
     return entry + (in_library ? HALF : 0);
@@ -117,13 +120,30 @@ static inline unsigned find_line(const cpython_frame *frame, bool in_library) {
     return add_line(frame, first);
 }
 
-static inline unsigned find_caller(const cpython_frame *frame) {
+static inline struct call *call_entry(const cpython_frame *frame) {
+    return &calls[((uintptr_t)frame >> 6) % CALL_ENTRIES];
+}
+
+/* Libraries call each other dozens deep, so each frame that is passed remembers the answer. */
+static inline unsigned find_caller(const cpython_frame *innermost) {
+    const cpython_frame *frame = innermost, *caller = NULL;
     for (; frame != NULL; frame = frame->previous) {
+        if (cpython_frame_is_marked(frame) && call_entry(frame)->frame == frame) {
+            caller = call_entry(frame)->caller;
+            break;
+        }
         const PyCodeObject *code = cpython_frame_code(frame);
-        if (code != NULL && !is_in_library(code) && cpython_frame_has_begun(frame, code))
-            return find_line(frame, false);
+        if (code != NULL && !is_in_library(code) && cpython_frame_has_begun(frame, code)) {
+            caller = frame;
+            break;
+        }
     }
-    return 0;
+    for (const cpython_frame *passed = innermost; CPYTHON_HAS_FRAME_MARKS && passed != frame;
+         passed = passed->previous)
+        if (cpython_frame_code(passed) != NULL && is_in_library(cpython_frame_code(passed)) &&
+            cpython_frame_mark(passed))
+            *call_entry(passed) = (struct call){passed, caller};
+    return caller == NULL ? 0 : find_line(caller, false);
 }
 
 unsigned lines_current(void) {
@@ -142,7 +162,7 @@ unsigned lines_current(void) {
         return 0;
     if (!is_in_library(code))
         return find_line(frame, false);
-    unsigned caller = find_caller(frame->previous);
+    unsigned caller = find_caller(frame);
     if (caller != announced_caller)
         emit_at(announced_caller = caller, RECORD_CALLER, NULL, 0, 0, 0);
     return find_line(frame, true);

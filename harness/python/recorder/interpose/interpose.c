@@ -58,9 +58,11 @@ __attribute__((constructor)) static void find_real_calls(void) {
 #define REAL(name) (real.name != NULL ? real.name : (find_real_calls(), real.name))
 
 /* The dynamic loader allocates while a thread's table of thread-local storage is half rebuilt, and
- * the observer would use that table to find the thread's line. Inlined, to see its caller's caller. */
+ * the observer would use that table to find the thread's line. Inlined, to see its caller's caller.
+ */
 __attribute__((always_inline)) static inline bool observed(void) {
-    return OBSERVER != NULL && (uintptr_t)__builtin_return_address(0) - loader_start >= loader_bytes &&
+    return OBSERVER != NULL &&
+           (uintptr_t)__builtin_return_address(0) - loader_start >= loader_bytes &&
            OBSERVER->enter();
 }
 
