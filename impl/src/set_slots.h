@@ -66,7 +66,16 @@ OC_INLINE unsigned oc_set_quad_matches(oc_set_quad quad, oc_hash hash) {
  */
 OC_INLINE uint64_t oc_set_live_bits(uint64_t bits, const oc_set_entry *slots, size_t count) {
 #pragma GCC unroll 8
-    for (size_t i = 1; i <= count; i++)
+    for (size_t i = 1; i <= count; i++) {
+#if defined(__x86_64__) && defined(__SSE2__)
+        /* The comparison's borrow is the bit. Compilers take twice the instructions. */
+        __asm__("cmp %[key], %[dummy]\n\tadc %[bits], %[bits]"
+                : [bits] "+r"(bits)
+                : [key] "rm"(slots[count - i].key), [dummy] "r"(OC_SET_DUMMY)
+                : "cc");
+#else
         bits = bits + bits + oc_set_entry_is_live(&slots[count - i]);
+#endif
+    }
     return bits;
 }

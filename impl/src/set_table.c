@@ -16,8 +16,10 @@ oc_verdict oc_set_compare_slot(oc_runtime *rt, oc_set *set, oc_set_entry *slot, 
 
 OC_INLINE uint64_t live_bits(const oc_set_entry *block, size_t count) {
     uint64_t live = 0;
+    /* Each group starts afresh, so that the processor can work on several at once. */
     for (; count > 0; count -= OC_SET_INLINE_SLOTS)
-        live = oc_set_live_bits(live, &block[count - OC_SET_INLINE_SLOTS], OC_SET_INLINE_SLOTS);
+        live = live << OC_SET_INLINE_SLOTS |
+               oc_set_live_bits(0, &block[count - OC_SET_INLINE_SLOTS], OC_SET_INLINE_SLOTS);
     return live;
 }
 

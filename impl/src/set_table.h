@@ -106,11 +106,13 @@ OC_INLINE oc_verdict oc_set_probe(oc_runtime *rt, oc_set *set, oc_set_query *que
     size_t mask = set->mask, perturb = (size_t)query->hash, start = perturb & mask;
     oc_set_entry *table = set->table;
     query->dummy = NULL;
+    /* A small int has its slot to itself among its like, so a branch on that slot is predictable. */
+    bool is_home = perturb <= mask;
     for (;;) {
         oc_set_entry *slot = &table[start], *last = slot;
         if (OC_LIKELY(start + OC_SET_LINEAR_PROBES <= mask)) {
             last += OC_SET_LINEAR_PROBES;
-            if (!note_dummies || mask < OC_SET_UNCACHED_SLOTS)
+            if (!is_home && (!note_dummies || mask < OC_SET_UNCACHED_SLOTS))
                 slot = oc_set_skip_others(set, slot, query, note_dummies);
         }
         do {
