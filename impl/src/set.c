@@ -125,7 +125,7 @@ static OC_NOINLINE oc_status add_slow(oc_runtime *rt, oc_object *set, oc_object 
     return status == OC_OK ? oc_set_add_entry(rt, (oc_set *)set, entry) : status;
 }
 
-oc_status oc_set_add(oc_runtime *rt, oc_object *set, oc_object *key) {
+static OC_NOINLINE oc_status add_in_general(oc_runtime *rt, oc_object *set, oc_object *key) {
     if (!oc_set_prepare_to_add(set))
         return OC_TYPE_ERROR;
     oc_set_query query = oc_set_query_for(key, oc_object_known_hash(key));
@@ -134,6 +134,29 @@ oc_status oc_set_add(oc_runtime *rt, oc_object *set, oc_object *key) {
         return add_slow(rt, set, key, query.slot);
     oc_set_query_count(rt, &query);
     return found ? OC_OK : oc_set_occupy(rt, (oc_set *)set, &query);
+}
+
+/* Most new keys find an empty slot among the first four of a table with no dummies. That takes so
+ * few registers that it is worth a function with no stack frame. */
+oc_status oc_set_add(oc_runtime *rt, oc_object *set, oc_object *key) {
+    oc_set *self = (oc_set *)set;
+    oc_hash hash = oc_object_known_hash(key);
+    size_t mask = self->mask, start = (size_t)hash & mask, used = self->used;
+    if (OC_SET_COUNTS_PROBES || OC_UNLIKELY(set->type != &oc_set_type || hash == OC_HASH_UNSET) ||
+        self->fill != used || mask >= OC_SET_UNCACHED_SLOTS ||
+        OC_UNLIKELY(oc_set_is_crowded(self, used + 1)))
+        return add_in_general(rt, set, key);
+    oc_set_entry *slot = &self->table[start];
+    if (OC_LIKELY(start + OC_SET_LINEAR_PROBES <= mask)) {
+        oc_set_quad quad = oc_set_quad_at(slot);
+        slot += __builtin_ctz(oc_set_quad_empties(quad) | oc_set_quad_matches(quad, hash) |
+                              1u << OC_SET_QUAD);
+    }
+    if (OC_UNLIKELY(slot->key != NULL))
+        return add_in_general(rt, set, key);
+    *slot = (oc_set_entry){oc_incref(key), hash};
+    self->fill = self->used = used + 1;
+    return OC_OK;
 }
 
 /* The hash to look a key up by: a mutable set stands for the frozenset that equals it. */
