@@ -106,7 +106,8 @@ OC_INLINE oc_verdict oc_set_probe(oc_runtime *rt, oc_set *set, oc_set_query *que
     size_t mask = set->mask, perturb = (size_t)query->hash, start = perturb & mask;
     oc_set_entry *table = set->table;
     query->dummy = NULL;
-    /* A small int has its slot to itself among its like, so a branch on that slot is predictable. */
+    /* A small int has its slot to itself among its like, so a branch on that slot is predictable.
+     */
     bool is_home = perturb <= mask;
     for (;;) {
         oc_set_entry *slot = &table[start], *last = slot;
