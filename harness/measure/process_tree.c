@@ -325,7 +325,9 @@ static void add_up(process_tree *self, double now_s) {
         total += seen->pss_bytes = pss_of(self, each);
         seen->peak_pss_bytes = fmax(seen->peak_pss_bytes, seen->pss_bytes);
         seen->rss_bytes = resident_bytes(&each->now);
-        seen->peak_rss_bytes = each->now.peak_bytes;
+        /* Exec resets the mark, and rightly so in a child, which began with its parent's. */
+        bool is_child = seen->parent != self->started.keeper;
+        seen->peak_rss_bytes = fmax(is_child ? 0 : seen->peak_rss_bytes, each->now.peak_bytes);
     }
     if (total == 0)
         return;
@@ -554,7 +556,7 @@ void process_tree_finish(process_tree *self, tree_ending *ending) {
     if (ending != NULL)
         *ending = (tree_ending){
             .wait_status = self->command_ended.status,
-            .wall_ns = 1e9 * (end_s - self->started.time_s),
+            .wall_ns = round(1e9 * (end_s - self->started.time_s)),
             .cpu_ns = fmax(ns_of(usage->ru_utime) + ns_of(usage->ru_stime), seen_cpu_ns(self)),
             .minor_faults = (double)usage->ru_minflt,
             .sampling_cpu_ns = 1e9 * self->sampling_cpu_s,

@@ -55,6 +55,8 @@ static const metric_facts declared[] = {
     RESIDENT(METRIC_TREE_PEAK_PSS, "peak PSS", RANGE_NOT_NEGATIVE),
     RESIDENT(METRIC_TREE_MEAN_PSS, "mean PSS", RANGE_NOT_NEGATIVE),
     RESIDENT(METRIC_TREE_END_PSS, "PSS at the end", RANGE_NOT_NEGATIVE),
+    LOWER("load_wall_ns", "wall time of the load", UNIT_NS, RANGE_NOT_NEGATIVE),
+    AUXILIARY("sampling_cpu_ns", "time spent sampling", UNIT_NS, RANGE_NOT_NEGATIVE),
     LOWER("minor_faults", "page faults", UNIT_COUNT, RANGE_NOT_NEGATIVE),
 
     /* The aggregates of other tools' files. */

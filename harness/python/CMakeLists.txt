@@ -54,8 +54,12 @@ target_link_libraries(objbench-interpose PRIVATE ${CMAKE_DL_LIBS})
 objbench_install_part(objbench-interpose)
 add_dependencies(objbench-recorder objbench-interpose)
 
-file(GLOB probe_sources CONFIGURE_DEPENDS probe/*.c)
-objbench_add_python_plugin(objbench-live ${probe_sources})
+add_library(objbench-witness MODULE witness/witness.c process_memory.c)
+objbench_inside_python(objbench-witness)
+target_link_libraries(objbench-witness PRIVATE ${CMAKE_DL_LIBS})
+objbench_install_part(objbench-witness)
+
+objbench_add_python_plugin(objbench-live probe/probe.c)
 target_link_libraries(objbench-live PRIVATE ${CMAKE_DL_LIBS})
 
 # A sanitizer's runtime cannot be loaded into a running interpreter.

@@ -13,6 +13,7 @@ declare -A wanted=(
     [pymalloc-nofreelist:keep_arenas=4:beneath=mine]='pymalloc arenas own_malloc nofreelist'
     [cpython-mimalloc]='mimalloc'
     [glibc:tcache_count=3:mxfast=0]='malloc glibc.malloc.tcache_count=3:glibc.malloc.mxfast=0'
+    [pymalloc:env.MALLOC_CONF=narenas:2]='pymalloc narenas:2'
     [mine]='malloc own_malloc'
 )
 for name in jemalloc mimalloc tcmalloc; do
@@ -26,18 +27,21 @@ for name in jemalloc mimalloc tcmalloc; do
     fi
 done
 
-# What the caller has set reaches no arm.
-expect_status 0 env PYTHONMALLOC=debug MALLOC_CONF=narenas:7 LD_PRELOAD=libm.so.6 \
-    OBJBENCH_FREELISTS=off objbench live --arms "$(IFS=, && echo "${!wanted[*]}")" --rounds 1 \
+# The caller's tuning reaches no arm but `current`, which also serves for the untimed run.
+tuning=(PYTHONMALLOC=debug MALLOC_CONF=narenas:7 LD_PRELOAD=libm.so.6 OBJBENCH_FREELISTS=off)
+expect_status 0 env "${tuning[@]}" objbench live --arms "$(IFS=, && echo "${!wanted[*]}")" --rounds 1 \
     --allocator "mine=it's_own_malloc.so" --out out -- "$PYTHON" -S "$witness" measured </dev/null
-expect_equal "$(sort measured)" "$(printf '%s\n' pymalloc "${wanted[@]}" | sort)"
+current='pymalloc_debug narenas:7'
+expect_equal "$(sort measured)" "$(printf '%s\n' "$current" "$current" "${wanted[@]}" | sort)"
 expect_text stderr "the program will run $(wc -l <measured) times"
-expect_text out/report.md 'LD_PRELOAD=libm.so.6'
+expect_json out/live.json '.default == "current" and .arms[0].name == "current" and
+    any(.warnings[]; contains("MALLOC_CONF=narenas:7"))'
+expect_json out/live.json '.arms[] | select(.name == "mine").environment | endswith(":libm.so.6")'
 expect_json out/live.json '.verdict == "unknown" and .recommendations == []'
 
 for arm in "${!wanted[@]}"; do
     line=$(jq -r --arg arm "$arm" '.arms[] | select(.name == $arm).environment' out/live.json)
-    sh -c "$line \"\$@\"" sh "$PYTHON" -S "$witness" "deployed-$arm"
+    env "${tuning[@]:0:3}" sh -c "$line \"\$@\"" sh "$PYTHON" -S "$witness" "deployed-$arm"
     expect_equal "$(cat "deployed-$arm")" "${wanted[$arm]}"
 done
 
@@ -64,3 +68,16 @@ expect_status 0 objbench live --arms mine --allocator 'mine=my malloc.so' --roun
     -- "$PYTHON" -S -c pass </dev/null
 expect_json spaced/live.json '.arms[1] | (.preparation | test("^cp .* /usr/local/lib/my_malloc.so")) and
     (.environment | endswith("LD_PRELOAD=/usr/local/lib/my_malloc.so"))'
+
+# A preload that is no allocator stays, and makes no arm. One that is an allocator does.
+# shellcheck disable=SC2016
+preloads=(sh -c 'grep -oE "libm\.so|own_malloc" /proc/$$/maps | sort -u | xargs >>preloads')
+expect_status 0 env LD_PRELOAD=libm.so.6 objbench live --arms glibc:arena_max=1 --rounds 1 \
+    --out kept -- "${preloads[@]}" </dev/null
+expect_json kept/live.json '.default == "glibc" and .warnings == []'
+expect_equal "$(uniq -c preloads | xargs)" '3 libm.so'
+rm preloads
+expect_status 0 env "LD_PRELOAD=$PWD/it's_own_malloc.so libm.so.6" objbench live --arms glibc \
+    --rounds 1 --out kept -- "${preloads[@]}" </dev/null
+expect_json kept/live.json '.arms[1].environment == "env -u LD_PRELOAD LD_PRELOAD=libm.so.6"'
+expect_equal "$(sort preloads | xargs)" 'libm.so libm.so own_malloc libm.so own_malloc'

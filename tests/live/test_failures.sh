@@ -7,25 +7,36 @@ exec </dev/null
 mkdir temporary
 export TMPDIR=$PWD/temporary
 
-refused() {
-    local cause=$1
-    shift
-    expect_status 2 objbench live --out never --arms glibc "$@"
-    expect_text stderr "$cause"
-    [[ ! -e never && ! -e ran ]] || fail "a refused command went ahead"
+refuse() {
+    refused "$1" objbench live --out never --arms glibc "${@:2}"
 }
 program=("$PYTHON" -S -c 'open("ran", "w")')
-refused 'needs a command'
-refused 'no-such-python' -- no-such-python app.py
-refused 'without starting a CPython' -- true
-refused 'more than once' -- sh -c '"$@"; "$@"' sh "${program[@]}"
-refused 'pymalloc_debug' -- "$PYTHON" -X dev -c 'open("ran", "w")'
-refused 'no switch for freelist.int=400' --arms pymalloc:freelist.int=400 -- "${program[@]}"
-refused 'without rebuilding CPython' --arms pymalloc:arena_size=256K -- "${program[@]}"
-refused 'missing.trace' --trace missing.trace -- "${program[@]}"
-if /usr/bin/python3 -c 'import sys; sys.exit(sys.version_info[:2] == (3, 14))' 2>/dev/null; then
-    refused 'objbench was built for CPython 3.14' -- /usr/bin/python3 -c 'open("ran", "w")'
-fi
+refuse 'needs a command'
+refuse 'no-such-python' -- no-such-python app.py
+refuse 'statically linked' -- "$1" touch 1
+cp /bin/true setuid
+chmod u+s setuid
+refuse 'is setuid' -- ./setuid
+refuse 'no switch for freelist.int=400' --arms pymalloc:freelist.int=400 -- "${program[@]}"
+refuse 'missing.trace' --trace missing.trace -- "${program[@]}"
+refuse 'needs --load or --duration' --ready true -- "${program[@]}"
+refuse 'without a shell' --load 'true && true' -- "${program[@]}"
+refuse 'is not a command' --load "true 'open" -- "${program[@]}"
+refuse "no executable 'no-such-load'" --load no-such-load -- "${program[@]}"
+refuse 'is no signal' --duration 1 --stop-signal HALT -- "${program[@]}"
+refuse 'copies at once' --duration 1 --interleave -- "${program[@]}"
+[[ ! -e ran ]] || fail "a refused command went ahead"
+
+# These show only in the first run.
+refuse_late() {
+    refused "$1" objbench live --out late --arms glibc "${@:2}"
+    expect_equal "$(ls late)" ''
+}
+refuse_late 'pymalloc_debug' -- "$PYTHON" -S -X dev -c pass
+refuse_late 'without rebuilding CPython' --arms pymalloc:arena_size=256K -- "${program[@]}"
+refuse_late 'the command itself sets MALLOC_ARENA_MAX=1' -- env MALLOC_ARENA_MAX=1 true
+refuse_late 'statically linked' -- env "$1" burn 200
+refuse_late 'without LD_PRELOAD' -- env -i "$2" burn 200
 
 live() {
     local status=$1
@@ -51,8 +62,9 @@ expect_text stderr 'ZeroDivisionError'
 expect_text stderr 'add --exit-status 1'
 [[ ! -e out/live.json ]] || fail "a program that never worked got a report"
 
-live 3 -- "$PYTHON" -S -c 'import os; os.execv("/bin/true", ["true"])'
-expect_text stderr 'left by exec'
+# shellcheck disable=SC2016
+live 3 -- sh -c 'kill $$'
+expect_text stderr 'add --exit-status 143'
 
 live 3 --timeout 0.1 -- "$PYTHON" -S -c 'import time; time.sleep(60)'
 expect_text stderr 'stopped after 0.1 s'
@@ -64,7 +76,9 @@ with open("runs", "a") as runs:
     runs.write("x")
 if os.path.getsize("runs") == 8:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
-    if child := os.fork():
+    if not (child := os.fork()):
+        os.setsid()
+    else:
         with open("pids.new", "w") as pids:
             print(os.getpid(), child, file=pids)
         os.rename("pids.new", "pids")
@@ -83,7 +97,7 @@ wait $! || status=$?
 expect_equal "$status" 3
 read -ra started <pids
 for pid in "${started[@]}"; do
-    ! grep -qs '^State:.[RS]' "/proc/$pid/status" || fail "process $pid was left running"
+    [[ ! -e /proc/$pid ]] || fail "process $pid was left running"
 done
 expect_equal "$(cat earlier/results.json)" kept
 expect_json earlier/incomplete-1/live.json '.complete == false and all(.arms[]; .rounds == 3)'

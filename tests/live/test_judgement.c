@@ -66,28 +66,74 @@ static void a_real_gain_shows_through_noise(void **state) {
     assert_true(advice.picks[0].ratio.high > live_ratio(run, "fast", METRIC_TIME).high);
 }
 
-static void a_free_gain_comes_before_a_trade(void **state) {
+static void each_goal_gets_its_best_arm_and_free_gains_come_first(void **state) {
     (void)state;
     g_autoptr(results_run) run = run_with_default(100);
-    add_arm(run, "fast and large", 5, 0.5, 150, NULL);
+    add_arm(run, "fast", 5, 0.9, 100, NULL);
     add_arm(run, "smallest and slow", 5, 1.5, 50, NULL);
     add_arm(run, "small", 5, 1, 90, NULL);
     live_advice advice = live_advise(run);
     assert_int_equal(advice.pick_count, 2);
-    assert_string_equal(advice.picks[0].arm, "small");
+    assert_string_equal(advice.picks[0].arm, "fast");
     assert_false(advice.picks[0].has_cost);
-    assert_string_equal(advice.picks[1].arm, "fast and large");
+    assert_string_equal(advice.picks[1].arm, "smallest and slow");
     assert_true(advice.picks[1].has_cost);
+
+    add_arm(run, "nearly as small", 5, 1, 52, NULL);
+    assert_string_equal(live_advise(run).picks[0].arm, "nearly as small");
 }
 
-static void an_arm_that_wins_both_is_named_once(void **state) {
+static void add_held(results_run *run, const char *arm, guint rounds, double mib) {
+    for (guint round = 0; round < rounds; round++)
+        results_add_sample(live_row(run, arm), METRIC_TREE_MEAN_PSS, round, MIB * mib);
+}
+
+static void an_arm_that_only_holds_less_is_advised(void **state) {
     (void)state;
     g_autoptr(results_run) run = run_with_default(100);
-    add_arm(run, "good", 5, 0.9, 90, NULL);
-    add_arm(run, "best", 5, 0.8, 80, NULL);
+    add_held(run, DEFAULT, 5, 100);
+    add_arm(run, "gives back", 5, 1, 100, NULL);
+    add_held(run, "gives back", 5, 12);
     live_advice advice = live_advise(run);
     assert_int_equal(advice.pick_count, 1);
-    assert_string_equal(advice.picks[0].arm, "best");
+    assert_int_equal(advice.picks[0].goal, GOAL_HELD);
+    assert_float_equal(advice.picks[0].ratio.value, 0.12, 1e-6);
+
+    add_arm(run, "gives back late", 5, 1, 100, NULL);
+    const char *arms[] = {DEFAULT, "gives back", "gives back late"};
+    for (guint i = 0; i < 15; i++)
+        results_add_sample(live_row(run, arms[i % 3]), METRIC_TREE_END_PSS, i / 3, MIB * (100 - 40 * (i % 3)));
+    advice = live_advise(run);
+    assert_int_equal(advice.pick_count, 2);
+    assert_string_equal(advice.picks[1].arm, "gives back late");
+}
+
+static void screening_keeps_the_small_and_then_the_fast(void **state) {
+    (void)state;
+    const struct {
+        const char *arm;
+        double seconds, held_mib;
+    } arms[] = {{DEFAULT, 1, 100}, {"slow", 2, 99.5}, {"fast", 0.9, 200}, {"small", 3, 10}, {"fastest", 0.8, 200}};
+    g_autoptr(results_run) run = results_run_new();
+    for (size_t i = 0; i < G_N_ELEMENTS(arms); i++) {
+        add_arm(run, arms[i].arm, 1, arms[i].seconds, 200, NULL);
+        add_held(run, arms[i].arm, 1, arms[i].held_mib);
+    }
+    g_autoptr(GPtrArray) finalists = live_finalists(run, 3);
+    g_ptr_array_add(finalists, NULL);
+    g_autofree char *names = g_strjoinv(",", (char **)finalists->pdata);
+    assert_string_equal(names, "small,fastest,fast");
+}
+
+static void only_noise_asks_for_sharper_timing(void **state) {
+    (void)state;
+    g_autoptr(results_run) run = run_with_default(100);
+    add_arm(run, "same", 5, 1, 100, NULL);
+    assert_false(live_advise(run).is_too_noisy);
+    for (guint round = 0; round < 4; round++)
+        results_add_sample(results_add_row(run, LIVE_WORKLOAD, "noisy"), METRIC_TIME, round,
+                           round % 2 == 0 ? 0.8e9 : 1.2e9);
+    assert_true(live_advise(run).is_too_noisy);
 }
 
 static void trifles_and_failed_arms_do_not_win(void **state) {
@@ -157,8 +203,10 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(equal_arms_rarely_give_a_winner),
         cmocka_unit_test(a_real_gain_shows_through_noise),
-        cmocka_unit_test(a_free_gain_comes_before_a_trade),
-        cmocka_unit_test(an_arm_that_wins_both_is_named_once),
+        cmocka_unit_test(each_goal_gets_its_best_arm_and_free_gains_come_first),
+        cmocka_unit_test(an_arm_that_only_holds_less_is_advised),
+        cmocka_unit_test(screening_keeps_the_small_and_then_the_fast),
+        cmocka_unit_test(only_noise_asks_for_sharper_timing),
         cmocka_unit_test(trifles_and_failed_arms_do_not_win),
         cmocka_unit_test(two_rounds_decide_nothing),
         cmocka_unit_test(predictions_are_held_against_the_real_runs),

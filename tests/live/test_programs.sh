@@ -50,15 +50,43 @@ for ending in 'sys.exit(4)' 'os._exit(4)' 'import ctypes; ctypes.CDLL(None).exit
         .peak_rss_bytes.value < 36 * 1048576 and .after_free_rss_bytes.value < 4 * 1048576)'
 done
 
-# A forked child's memory is not its parent's, and its share of the time is pointed out.
+# A forked child's memory is the tree's, and not its parent's.
 live -- "$PYTHON" -S -c "
-import os
+import os, time
 if os.fork() == 0:
     x = b'x' * (64 << 20)
+    time.sleep(0.1)
     os._exit(0)
 os.wait()"
-expect_json out/live.json 'all(.arms[].real; .process_peak_rss_bytes.value < 32 * 1048576)'
-expect_text stdout 'Subprocesses take'
+expect_json out/live.json 'all(.arms[].real; .process_peak_rss_bytes.value < 32 * 1048576 and
+    .tree_peak_pss_bytes.value > 60 * 1048576 and .tree_end_pss_bytes.value < 32 * 1048576)'
+
+# Several interpreters, exec, and death by a signal.
+live -- sh -c '"$@"; "$@"' sh "$PYTHON" -S -c pass
+expect_json out/live.json '.default == "pymalloc" and (.arms[1].processes | length) == 3'
+live -- "$PYTHON" -S -c 'import os; sum(range(2000000)); os.execv("/bin/true", ["true"])'
+expect_json out/live.json '.default == "pymalloc" and .arms[1].real.cpu_ns.value > 0'
+live --exit-status 137 -- "$PYTHON" -S -c "
+import os, time
+x = b'x' * (32 << 20)
+time.sleep(0.1)
+os.kill(os.getpid(), 9)"
+expect_json out/live.json 'all(.arms[].real; .tree_end_pss_bytes.value > 30 * 1048576)'
+
+# Other interpreters get the arms that apply to them, with no plug-in.
+# shellcheck source=tests/support/releases.sh
+source "$SOURCE_DIR/tests/support/releases.sh"
+for release in "${releases[@]}"; do
+    need_release "$release"
+    live --arms glibc,cpython-mimalloc -- "$python" -S -c "x = b'x' * (16 << 20)"
+    case $release in
+    3.12) wanted='["pymalloc", "glibc"]' ;;
+    *t) wanted='["glibc"]' ;;
+    *) wanted='["pymalloc", "glibc", "cpython-mimalloc"]' ;;
+    esac
+    expect_json out/live.json "(.runtime | startswith(\"CPython ${release%t}\")) and
+        [.arms[] | select(.real.after_free_rss_bytes.value > 16e6).name] == $wanted"
+done
 
 # Waiting is wall time and not CPU time, and the timeline follows the interpreter under a wrapper.
 live -- sh -c '"$@"; exit' sh "$PYTHON" -S -c "import time; x = b'x' * (16 << 20); time.sleep(0.3)"

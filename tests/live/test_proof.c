@@ -7,17 +7,17 @@
 /* Any file that exists can stand for the library. */
 #define LIBRARY TEST_DIR "/test_proof.c"
 
-static const probe_proof good = {.object_allocator = "malloc",
+static const testimony good = {.object_allocator = "malloc",
                                  .malloc_library = TEST_DIR "/../live/test_proof.c",
-                                 .small_blocks = WITNESS_VOUCHES,
-                                 .large_blocks = WITNESS_VOUCHES,
-                                 .freelists_in_use = true,
+                                 .small_blocks = BLOCKS_OWNED,
+                                 .large_blocks = BLOCKS_OWNED,
+                                 .runtime = RUNTIME_CPYTHON,
                                  .tuning = "MALLOC_CONF=narenas:1\n"};
 
-static void expect(const probe_proof *proof, const char *fault) {
+static void expect(const testimony *proof, const char *fault) {
     g_autoptr(GPtrArray) variables = named_texts_new();
     named_texts_add(variables, "MALLOC_CONF", "narenas:1");
-    const live_arm tuned_malloc = {.base = &(arm){.freelists = TRUE},
+    const live_arm tuned_malloc = {.base = &(arm){0}, .freelists = true,
                                    .objects = "malloc",
                                    .library = LIBRARY,
                                    .variables = variables,
@@ -29,7 +29,7 @@ static void expect(const probe_proof *proof, const char *fault) {
 
 #define EXPECT_AFTER(change, fault)                                                                \
     do {                                                                                           \
-        probe_proof proof = good;                                                                  \
+        testimony proof = good;                                                                  \
         change;                                                                                    \
         expect(&proof, fault);                                                                     \
     } while (0)
@@ -37,16 +37,17 @@ static void expect(const probe_proof *proof, const char *fault) {
 static void the_right_process_passes(void **state) {
     (void)state;
     expect(&good, NULL);
-    EXPECT_AFTER(proof.small_blocks = proof.large_blocks = WITNESS_ABSENT, NULL);
+    EXPECT_AFTER(proof.small_blocks = proof.large_blocks = BLOCKS_UNKNOWN, NULL);
 }
 
 static void any_other_is_refuted(void **state) {
     (void)state;
     EXPECT_AFTER(g_strlcpy(proof.object_allocator, "pymalloc", 32), "objects come from pymalloc");
-    EXPECT_AFTER(g_strlcpy(proof.malloc_library, TEST_DIR, PATH_MAX), "malloc comes from");
-    EXPECT_AFTER(proof.small_blocks = WITNESS_DENIES, "does not serve");
-    EXPECT_AFTER(proof.large_blocks = WITNESS_DENIES, "does not serve");
-    EXPECT_AFTER(proof.freelists_in_use = false, "freelists are off");
+    EXPECT_AFTER(g_strlcpy(proof.malloc_library, TEST_DIR, 512), "malloc comes from");
+    EXPECT_AFTER(proof.small_blocks = BLOCKS_DENIED, "does not serve");
+    EXPECT_AFTER(proof.large_blocks = BLOCKS_DENIED, "does not serve");
+    EXPECT_AFTER(proof.freelists_are_off = true, "freelists are off");
+    EXPECT_AFTER(proof.malloc_blocks = BLOCKS_DENIED, "blocks that malloc returns");
     EXPECT_AFTER(proof.arenas_served = 1, "arenas come from");
     EXPECT_AFTER(proof.tuning[0] = '\0', "MALLOC_CONF did not reach");
     EXPECT_AFTER(g_strlcat(proof.tuning, "MALLOC_ARENA_MAX=1\n", 64), "sets MALLOC_ARENA_MAX=1");

@@ -21,18 +21,17 @@ expect_json out/live.json '.arms[0].prediction | (.allocator_calls.error | fabs)
 expect_json out/live.json '.explained_share > 0.5 and .explained_share < 1'
 expect_text out/report.html 'Predicted beside real'
 expect_no_text stdout 'record it again'
-if command -v gnuplot >/dev/null; then
-    for figure in changes timeline predicted-peak; do
-        expect_text "out/live-$figure.svg" '<svg'
-    done
-fi
+need_gnuplot
+for figure in changes timeline predicted-peak; do
+    expect_text "out/live-$figure.svg" '<svg'
+done
 
 # Every field of the committed sample is still written, but for those that depend on a winner.
 fields() {
     jq -r 'del(.recommendations[]) | paths(type != "object" and type != "array") |
         map(strings) | join(".")' "$1" | sort -u
 }
-expect_equal "$(fields out/live.json)" "$(fields "$SOURCE_DIR/tests/live/live-v1.json")"
+expect_equal "$(comm -13 <(fields out/live.json) <(fields "$SOURCE_DIR/tests/live/live-v1.json"))" ''
 expect_json out/live.json ".version == $(jq .version "$SOURCE_DIR/tests/live/live-v1.json")"
 
 expect_status 0 objbench live --trace app.trace --unpaced --arms pymalloc-nofreelist --rounds 1 \

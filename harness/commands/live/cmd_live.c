@@ -1,190 +1,217 @@
 /* objbench live: runs the real program under each arm, and says what to deploy. */
-#include "child.h"
 #include "cli.h"
 #include "jobs.h"
-#include "json_file.h"
 #include "live_replay.h"
 #include "live_report.h"
 #include "live_rows.h"
-#include "results_json.h"
+#include "measure.h"
 #include "shell_text.h"
 
-#include <stdio.h>
+#include <math.h>
+#include <signal.h>
 
 extern const cli_command cmd_live;
 
-enum { DEFAULT_ROUNDS = 7, MAX_ROUNDS = 1000, MAX_ARMS = 64 };
+enum { DEFAULT_ROUNDS = 7, INTERLEAVED_ROUNDS = 5, DEFAULT_GRACE_S = 10 };
 
 typedef struct live_request {
-    char *arms, *trace, *out;
-    GStrv allocators;
-    guint rounds, exit_status;
-    double timeout_s;
-    gboolean unpaced;
-    /* Ours as typed, and the program's words within it. */
-    char *command;
+    cli_options options;
+    guint exit_status;
+    gboolean unpaced, interleave;
+    GStrv ready, load;
+    program_service service;
+    bool is_server;
     const char *const *program;
 } live_request;
 
 static void live_request_clear(live_request *request) {
-    g_free(request->arms);
-    g_free(request->trace);
-    g_free(request->out);
-    g_strfreev(request->allocators);
-    g_free(request->command);
+    cli_options_clear(&request->options);
+    g_strfreev(request->ready);
+    g_strfreev(request->load);
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(live_request, live_request_clear)
 
-static gboolean parse(int argc, char **argv, live_request *request, GError **error) {
-    g_autofree char *words = shell_command((const char *const *)argv);
-    *request =
-        (live_request){.command = g_strconcat("objbench ", words, NULL), .rounds = DEFAULT_ROUNDS};
-    g_autofree char *rounds = NULL, *exit_status = NULL, *timeout = NULL;
+static bool parse_signal(const char *text, int *number, GError **error) {
+    if (text == NULL)
+        return true;
+    const char *name = text + (g_ascii_strncasecmp(text, "SIG", 3) == 0 ? 3 : 0);
+    for (*number = 1; *number < SIGRTMIN; ++*number) {
+        g_autofree char *digits = g_strdup_printf("%d", *number);
+        const char *known = sigabbrev_np(*number);
+        if (known != NULL && (g_ascii_strcasecmp(name, known) == 0 || g_str_equal(text, digits)))
+            return true;
+    }
+    return fail_input(error, "--stop-signal: '%s' is no signal; name one such as TERM or INT", text);
+}
+
+static bool parse_command(const char *option, const char *text, GStrv *words, GError **error) {
+    if (text == NULL)
+        return true;
+    if ((*words = program_words(option, text, error)) == NULL)
+        return false;
+    g_autofree char *path = g_find_program_in_path(**words);
+    return path != NULL || fail_input(error, "%s: there is no executable '%s'", option, **words);
+}
+
+static bool check_combination(const live_request *request, bool has_server_option, GError **error) {
+    const cli_options *options = &request->options;
+    if (request->unpaced && options->traces == NULL)
+        return fail_input(error, "--unpaced needs --trace");
+    if (options->traces != NULL && options->traces[1] != NULL)
+        return fail_input(error, "live takes one --trace");
+    if (has_server_option && !request->is_server)
+        return fail_input(error, "--ready, --stop-signal and --grace are for a server, which "
+                                 "needs --load or --duration");
+    if (request->is_server && request->interleave)
+        return fail_input(error, "--interleave runs copies at once, which a server under load cannot");
+    if (request->is_server && options->traces != NULL)
+        return fail_input(error, "--trace is for a program that ends by itself");
+    return *request->program != NULL ||
+           fail_input(error, "live needs a command, as in: objbench live -- python3 app.py");
+}
+
+static bool parse(int argc, char **argv, live_request *request, GError **error) {
+    g_autofree char *exit_status = NULL, *ready = NULL, *load = NULL, *duration = NULL;
+    g_autofree char *stop_signal = NULL, *grace = NULL;
     const GOptionArg text = G_OPTION_ARG_FILENAME;
     const GOptionEntry entries[] = {
-        {"arms", 0, 0, text, &request->arms,
-         "Arms to set against pymalloc (default: every allocator, alone and beneath it)", "A,B"},
-        {"allocator", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &request->allocators,
-         "Also try this malloc replacement; may be repeated", "NAME=LIB.so"},
-        {"rounds", 0, 0, text, &rounds, "Timed runs under each arm (default: 7)", "N"},
-        {"trace", 0, 0, text, &request->trace,
-         "Show what this recording of the program predicts, beside the real figures", "FILE"},
+        {"interleave", 0, 0, G_OPTION_ARG_NONE, &request->interleave,
+         "Sharper CPU times, from copies of the program that run at once, in turns", NULL},
+        {"ready", 0, 0, text, &ready, "For a server: run this until it succeeds", "CMD"},
+        {"load", 0, 0, text, &load, "For a server: the work to give it", "CMD"},
+        {"duration", 0, 0, text, &duration, "For a server: run it at least this long once ready",
+         "SECONDS"},
+        {"stop-signal", 0, 0, text, &stop_signal, "What ends a server (default: TERM)", "NAME"},
+        {"grace", 0, 0, text, &grace, "How long it has to end before it is killed (default: 10)",
+         "SECONDS"},
         {"unpaced", 0, 0, G_OPTION_ARG_NONE, &request->unpaced,
          "Predict memory at full speed, not at the program's own pace", NULL},
         {"exit-status", 0, 0, text, &exit_status,
-         "What a good run of the program exits with (default: 0)", "N"},
-        {"timeout", 0, 0, text, &timeout, "Fail a run that takes longer (default: no limit)",
-         "SECONDS"},
-        {"out", 0, 0, text, &request->out, "Output folder (default: a new one under results/)",
-         "DIR"},
+         "What a good run exits with; 128+N for signal N (default: 0)", "N"},
         {0}};
-    if (!cli_parse(&cmd_live, entries, &argc, &argv, error) ||
-        !cli_parse_count("--rounds", rounds, 1, MAX_ROUNDS, &request->rounds, error) ||
+    program_service *service = &request->service;
+    *service = (program_service){.stop_signal = SIGTERM, .grace_s = DEFAULT_GRACE_S};
+    if (!cli_read_options(&cmd_live, entries, &argc, &argv, &request->options, error) ||
         !cli_parse_count("--exit-status", exit_status, 0, 255, &request->exit_status, error) ||
-        !cli_parse_number("--timeout", timeout, 0, 1e6, &request->timeout_s, error))
-        return FALSE;
+        !cli_parse_number("--duration", duration, 0.001, 1e6, &service->duration_s, error) ||
+        !cli_parse_number("--grace", grace, 0.001, 1e6, &service->grace_s, error) ||
+        !parse_signal(stop_signal, &service->stop_signal, error) ||
+        !parse_command("--ready", ready, &request->ready, error) ||
+        !parse_command("--load", load, &request->load, error))
+        return false;
+    service->ready = (const char *const *)request->ready;
+    service->load = (const char *const *)request->load;
+    request->is_server = load != NULL || duration != NULL;
     request->program = (const char *const *)argv + 1;
-    if (request->unpaced && request->trace == NULL)
-        return fail_input(error, "--unpaced needs --trace");
-    return argc > 1 ||
-           fail_input(error, "live needs a command, as in: objbench live -- python3.14 app.py");
+    return check_combination(request, ready != NULL || stop_signal != NULL || grace != NULL, error);
 }
 
-static GPtrArray *real_equivalents(const GPtrArray *bases, GError **error) {
-    if (bases->len > MAX_ARMS) {
-        (void)fail_input(error, "live takes at most %d arms, not %u", MAX_ARMS, bases->len);
-        return NULL;
-    }
-    g_autoptr(GPtrArray) arms = g_ptr_array_new_with_free_func((GDestroyNotify)live_arm_free);
-    for (guint i = 0; i < bases->len; i++) {
-        live_arm *real = live_arm_new(bases->pdata[i], error);
-        if (real == NULL)
-            return NULL;
-        g_ptr_array_add(arms, real);
-    }
-    return g_steal_pointer(&arms);
+static bool draw(const results_run *run, publication *into, GError **error) {
+    if (run->arms->len == 0)
+        return fail_input(error, "these results of objbench live have no arms");
+    into->page = live_document(run, false);
+    into->brief = live_document(run, true);
+    publication_add_json(into, "live.json", live_to_json(run));
+    return true;
 }
 
-static gboolean check_every_arm_ran(const results_run *run, GError **error) {
-    guint failed = 0;
-    for (guint i = 0; i < run->arms->len; i++)
-        failed += live_failure(run, results_arm_at(run, i)->name) != NULL;
-    return failed == 0 || fail_run(error, "%u of %u arms failed", failed, run->arms->len);
+static const result_kind live_kind = {.name = "live", .draw = draw, .measures = true};
+
+static void set_command(results_run *run, const char *key, const char *const *words) {
+    g_autofree char *line = words != NULL ? shell_command(words) : NULL;
+    results_set_context(run, key, line);
 }
 
-static gboolean publish(const live_plan *plan, const results_run *run, const char *folder,
-                        GError **error) {
-    g_autofree char *samples = g_build_filename(folder, "results.json", NULL);
-    g_autofree char *findings = g_build_filename(folder, "live.json", NULL);
-    g_autoptr(json_object) root = live_to_json(run, plan->arms);
-    g_autoptr(document) whole = live_document(run, plan->arms, false);
-    g_autoptr(document) brief = live_document(run, plan->arms, true);
-    if (!results_write(run, samples, error) || !json_file_write(root, findings, error) ||
-        !live_program_save_output(plan->program, folder, error) ||
-        !document_write(whole, folder, error))
-        return FALSE;
-    fprintf(stderr, "objbench: wrote %s/report.html\n", folder);
-    document_print(brief);
-    return TRUE;
+static results_run *describe(const live_request *request, const installation *install) {
+    results_run *run = results_run_new();
+    measure_describe_machine(install, run);
+    set_command(run, "program", request->program);
+    set_command(run, "ready", request->service.ready);
+    set_command(run, "load", request->service.load);
+    g_autofree char *duration = g_strdup_printf("%g s", request->service.duration_s);
+    results_set_context(run, "duration", request->service.duration_s > 0 ? duration : NULL);
+    if (request->is_server)
+        results_set_context(run, "stop_signal", sigabbrev_np(request->service.stop_signal));
+    return run;
 }
 
-static gboolean measure(const live_request *request, const live_plan *plan, const GPtrArray *jobs,
-                        results_run *run, GError **error) {
-    fprintf(stderr,
-            "objbench: warning: the program will run %u times, and whatever it writes, sends or "
-            "deletes, it will each time; Ctrl-C stops and keeps the finished runs\n",
-            live_run_count(plan, run));
-    return live_measure(plan, run, error) &&
-           (jobs == NULL || live_replay(plan, jobs, (const char *const *)request->allocators,
-                                        !request->unpaced, run, error));
-}
-
-static gboolean run_plan(const live_request *request, const live_plan *plan, const GPtrArray *jobs,
-                         GError **error) {
-    g_autoptr(results_run) run = live_describe(plan);
-    g_autofree char *program = shell_command(request->program);
-    results_set_context(run, "program", program);
-    results_set_context(run, "command", request->command);
-    if (!live_prove(plan, run, error))
-        return FALSE;
-    g_autofree char *out = cli_output_folder(request->out, error);
+static bool measure_and_publish(const live_request *request, const live_plan *plan,
+                                const GPtrArray *jobs, GError **error) {
+    g_autoptr(output_folder) out =
+        output_folder_open(&live_kind, request->options.out, request->options.command, error);
     if (out == NULL)
-        return FALSE;
+        return false;
+    g_autoptr(results_run) run = describe(request, plan->setting->install);
+    g_autoptr(GError) failure = NULL, unreplayed = NULL;
+    (void)live_measure(plan, run, out, &failure);
+    if (run->complete && jobs != NULL)
+        run->complete = live_replay(plan, jobs, !request->unpaced, run, &unreplayed);
+    const GError *cause = unreplayed != NULL ? unreplayed : failure;
+    if (!run->complete && cause != NULL)
+        results_add_warning(run, "This run is incomplete: %s", cause->message);
+    return publish_results(out, run, cause, error);
+}
 
-    g_autoptr(GError) failure = NULL;
-    run->complete = measure(request, plan, jobs, run, &failure);
-    if (failure != NULL)
-        results_add_warning(run, "This run is incomplete: %s", failure->message);
-    else
-        check_every_arm_ran(run, &failure);
-    if (run->rows->len > 0) {
-        g_autofree char *folder = cli_folder_for_outcome(out, failure == NULL);
-        if (!publish(plan, run, folder, error))
-            return FALSE;
-    }
-    if (failure == NULL)
-        return TRUE;
-    g_propagate_error(error, g_steal_pointer(&failure));
-    return FALSE;
+static bool carry_out(const live_request *request, const installation *install, GError **error) {
+    const cli_options *options = &request->options;
+    g_autoptr(GPtrArray) jobs = NULL;
+    if (options->traces != NULL &&
+        (jobs = jobs_select(install, NULL, NULL, (const char *const *)options->traces, error)) == NULL)
+        return false;
+    g_auto(live_program) program = {
+        .command = {.argv = request->program,
+                    .timeout_s = isnan(options->timeout_s) ? 0 : options->timeout_s,
+                    .good_status = (int)request->exit_status},
+        .service = request->is_server ? &request->service : NULL,
+        .libexec = install->libexec,
+        .is_predicted = jobs != NULL};
+    if (!live_program_open(&program, error))
+        return false;
+    const arm_extras extras = {.allocators = (const char *const *)options->allocators};
+    g_autofree char *witness_file = g_build_filename(program.scratch, "preloads", NULL);
+    g_auto(live_setting) setting = {0};
+    if (!live_setting_read(&setting, install, &extras, witness_file, error))
+        return false;
+    g_autoptr(GPtrArray) arms = live_arms_read(&setting, options->arms, error);
+    guint usual_rounds = request->interleave ? INTERLEAVED_ROUNDS : DEFAULT_ROUNDS;
+    live_plan plan = {.setting = &setting,
+                      .arms = arms,
+                      .adds_usual_arms = options->arms == NULL,
+                      .program = &program,
+                      .rounds = options->rounds > 0 ? options->rounds : usual_rounds,
+                      .interleaves = request->interleave};
+    return arms != NULL && measure_and_publish(request, &plan, jobs, error);
 }
 
 static int run(int argc, char **argv, GError **error) {
     g_auto(live_request) request = {0};
-    if (!parse(argc, argv, &request, error))
+    if (!parse(argc, argv, &request, error) || !live_check_preloadable(*request.program, error))
         return EXIT_BAD_INPUT;
     interrupts_catch();
     g_autoptr(installation) install = installation_open(NULL, error);
-    if (install == NULL)
-        return EXIT_BAD_INPUT;
-    const char *traces[] = {request.trace, NULL};
-    g_autoptr(GPtrArray) jobs = NULL;
-    if (request.trace != NULL && (jobs = jobs_select(install, NULL, NULL, traces, error)) == NULL)
-        return EXIT_BAD_INPUT;
-    g_autoptr(GPtrArray) bases =
-        live_arms_choose(install, request.arms, (const char *const *)request.allocators, error);
-    g_autoptr(GPtrArray) arms = bases != NULL ? real_equivalents(bases, error) : NULL;
-    if (arms == NULL)
-        return EXIT_BAD_INPUT;
-    g_autoptr(live_program) program = live_program_new(request.program, request.timeout_s, error);
-    live_plan plan = {.arms = arms,
-                      .program = program,
-                      .rounds = request.rounds,
-                      .exit_status = (int)request.exit_status,
-                      .counts_calls = jobs != NULL};
-    return program != NULL && run_plan(&request, &plan, jobs, error) ? EXIT_FINE : EXIT_RUN_FAILED;
+    return install != NULL && carry_out(&request, install, error) ? EXIT_FINE : EXIT_RUN_FAILED;
 }
 
 const cli_command cmd_live = {
     .name = "live",
     .order = 70,
-    .operands = "-- PYTHON ARGS...",
-    .summary = "Run a real Python program under each allocator, and say which to deploy",
+    .operands = "-- COMMAND...",
+    .summary = "Run a real program or server under each allocator, and say which to deploy",
     .examples =
         "The program runs many times, side effects and all. Every run gets the same\n"
-        "standard input, and the output of the first is saved.\n\n"
-        "  objbench live -- python3.14 app.py input.csv\n"
-        "  objbench live --arms mimalloc,pymalloc:beneath=jemalloc -- venv/bin/python -m app\n"
-        "  objbench live --arms jemalloc:dirty_decay_ms=0 --rounds 15 -- python3.14 app.py\n"
-        "  objbench live --trace app.trace --out app-live -- python3.14 app.py\n",
+        "standard input, and the output of the first is saved. A CMD is split into\n"
+        "words, and run without a shell.\n\n"
+        "  objbench live -- python3 app.py input.csv\n"
+        "  objbench live --ready 'curl -sf localhost:8000' --load ./load.sh -- gunicorn app:app\n"
+        "  objbench live --interleave --arms mimalloc,jemalloc -- ./solver puzzle.txt\n"
+        "  objbench live --arms pymalloc:env.MALLOC_ARENA_MAX=1 -- venv/bin/python -m app\n"
+        "  objbench live --trace app.trace --out app-live -- python3 app.py\n",
+    .takes = {[OPTION_ARMS] = "Arms to set against the default (default: all that apply, screened)",
+              [OPTION_TRACE] = "Show what this recording of the program predicts, beside the real figures",
+              [OPTION_ALLOCATOR] = USUAL_HELP,
+              [OPTION_ROUNDS] = "Timed runs under each arm (default: 7, or 5 with --interleave)",
+              [OPTION_TIMEOUT] = "Fail a run that takes longer (default: no limit, but 60 to get ready)",
+              [OPTION_OUT] = USUAL_HELP},
+    .kind = &live_kind,
     .run = run,
 };

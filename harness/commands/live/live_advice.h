@@ -6,27 +6,36 @@
 
 enum { LIVE_LEAST_ROUNDS = 3 };
 
+/* The end is advised on only where the mean hides a large saving, as after a long busy stretch. */
+typedef enum { GOAL_SPEED, GOAL_PEAK, GOAL_HELD, GOAL_END, GOAL_COUNT } live_goal;
+
+const char *live_goal_metric(const results_run *run, live_goal goal);
+
 typedef struct live_pick {
-    /* METRIC_TIME or METRIC_PROCESS_PEAK. */
-    const char *metric;
+    live_goal goal;
     /* Borrowed from the run. */
     const char *arm;
     /* Against the default, with the widened interval. */
     stats_estimate ratio;
-    /* Whether it loses on CPU time, wall time or peak RSS, by the plain 95% interval. */
+    /* Whether it loses on another goal or on wall time, by the plain 95% interval. */
     bool has_cost;
 } live_pick;
 
 typedef struct live_advice {
     /* False with too few rounds, or no arm beside the default. */
     bool can_judge;
-    /* The recommendation, and perhaps another arm for the other goal. */
-    live_pick picks[2];
+    /* The best arm for each goal that has one. Gains that cost nothing come first. */
+    live_pick picks[GOAL_COUNT];
     guint pick_count;
     /* The arm nearest to winning on CPU time, if it looks faster but noise could explain that. */
     live_pick unproven;
     /* The lowest ratio of CPU time that any arm's plain 95% interval reaches. */
     double best_case;
+    /* No arm won on CPU time, and the noise could hide one that should have. */
+    bool is_too_noisy;
 } live_advice;
 
 live_advice live_advise(const results_run *run);
+
+/* The names, borrowed, of at most `most` arms that one round makes worth more rounds. */
+GPtrArray *live_finalists(const results_run *first_round, guint most);

@@ -16,7 +16,7 @@ struct live_input {
     /* Where our standard input stood, or -1 if it cannot seek. */
     off_t origin;
     char *copy_path;
-    gboolean copied;
+    bool copied;
 
     /* During the first run. The relay closes both. */
     GThread *relay;
@@ -38,14 +38,14 @@ void live_input_free(live_input *self) {
     g_free(self);
 }
 
-static gboolean await(const live_input *self, int descriptor, short events) {
+static bool await(const live_input *self, int descriptor, short events) {
     while (!self->run_ended)
         if (poll(&(struct pollfd){descriptor, events, 0}, 1, POLL_MS) > 0)
-            return TRUE;
-    return FALSE;
+            return true;
+    return false;
 }
 
-static gboolean pass_on(const live_input *self, const char *bytes, ssize_t length) {
+static bool pass_on(const live_input *self, const char *bytes, ssize_t length) {
     while (length > 0 && await(self, self->to_program, POLLOUT)) {
         ssize_t written = write(self->to_program, bytes, (size_t)length);
         if (written < 0 && errno != EAGAIN)
@@ -85,17 +85,26 @@ static int start_relay(live_input *self) {
         return -1;
     }
     self->to_program = ends[1];
-    g_unix_set_fd_nonblocking(self->to_program, TRUE, NULL);
+    g_unix_set_fd_nonblocking(self->to_program, true, NULL);
     self->relay = g_thread_new("stdin", relay, self);
-    self->copied = TRUE;
+    self->copied = true;
     return ends[0];
+}
+
+/* Copies that run at once each need an offset of their own, which dup would not give. */
+static int rewound_input(off_t origin) {
+    int file = open("/proc/self/fd/0", O_RDONLY | O_CLOEXEC);
+    if (file < 0)
+        file = fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0);
+    lseek(file, origin, SEEK_SET);
+    return file;
 }
 
 static int open_input(live_input *self) {
     if (isatty(STDIN_FILENO) || errno == EBADF)
         return open("/dev/null", O_RDONLY | O_CLOEXEC);
     if (self->origin >= 0)
-        return lseek(STDIN_FILENO, self->origin, SEEK_SET) < 0 ? -1 : dup(STDIN_FILENO);
+        return rewound_input(self->origin);
     return self->copied ? open(self->copy_path, O_RDONLY | O_CLOEXEC) : start_relay(self);
 }
 
@@ -106,9 +115,9 @@ int live_input_begin(live_input *self, GError **error) {
     return descriptor;
 }
 
-gboolean live_input_end(live_input *self, GError **error) {
+bool live_input_end(live_input *self, GError **error) {
     if (self->relay != NULL) {
-        self->run_ended = TRUE;
+        self->run_ended = true;
         g_thread_join(g_steal_pointer(&self->relay));
     }
     return self->copy_errno == 0 ||

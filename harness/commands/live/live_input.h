@@ -4,6 +4,7 @@
 #pragma once
 
 #include <glib.h>
+#include <stdbool.h>
 
 typedef struct live_input live_input;
 
@@ -14,4 +15,4 @@ void live_input_free(live_input *self);
 /* A descriptor for one run, which the caller closes; -1 with an error. */
 int live_input_begin(live_input *self, GError **error);
 /* Call when that run has ended. Fails if the copy could not be written. */
-gboolean live_input_end(live_input *self, GError **error);
+bool live_input_end(live_input *self, GError **error);

@@ -1,7 +1,6 @@
 #include "json_file.h"
 #include "live_accuracy.h"
 #include "live_advice.h"
-#include "live_arm.h"
 #include "live_report.h"
 
 #include <math.h>
@@ -13,6 +12,10 @@ static const struct {
 } figures[] = {
     {"cpu_ns", METRIC_TIME, true, false},
     {"wall_ns", METRIC_WALL_TIME, true, false},
+    {METRIC_LOAD_TIME, METRIC_LOAD_TIME, true, false},
+    {METRIC_TREE_PEAK_PSS, METRIC_TREE_PEAK_PSS, true, false},
+    {METRIC_TREE_MEAN_PSS, METRIC_TREE_MEAN_PSS, true, false},
+    {METRIC_TREE_END_PSS, METRIC_TREE_END_PSS, true, false},
     {METRIC_PROCESS_PEAK, METRIC_PROCESS_PEAK, true, false},
     {METRIC_PROCESS_END, METRIC_PROCESS_END, true, false},
     {METRIC_PAGE_FAULTS, METRIC_PAGE_FAULTS, true, false},
@@ -65,18 +68,22 @@ static void add_predictions(json_object *entry, const results_run *run, const ch
                                      gap.predicted / gap.real.value - 1});
 }
 
-static void add_arm(json_object *list, const results_run *run, const char *name,
-                    const live_arm *self) {
+static void add_arm(json_object *list, const results_run *run, const char *name) {
     json_object *entry = add_element(list);
-    g_autofree char *line = live_arm_deployment(self), *preparation = live_arm_preparation(self);
+    g_autofree char *preparation = live_preparation(run, name);
     json_add_text(entry, "name", name);
-    json_add_text(entry, "environment", line);
+    json_add_text(entry, "environment", live_deployment(run, name));
     json_add_text(entry, "preparation", preparation);
     json_add_text(entry, "error", live_failure(run, name));
+    static const char *const copied[] = {"left_out", "screened_out", "processes"};
+    for (size_t i = 0; i < G_N_ELEMENTS(copied); i++) {
+        json_object *fact;
+        if (json_object_object_get_ex(live_facts(run, name), copied[i], &fact))
+            add_member(entry, copied[i], json_object_get(fact));
+    }
     if (!live_has_samples(run, name))
         return;
-    json_add_number(entry, "rounds",
-                    (double)estimate_metric(live_row(run, name), METRIC_TIME).count);
+    json_add_number(entry, "rounds", (double)live_rounds(run, name));
     json_object *real = add_member(entry, "real", json_object_new_object());
     json_object *ratio = add_member(entry, "ratio", json_object_new_object());
     for (size_t i = 0; i < G_N_ELEMENTS(figures); i++) {
@@ -88,6 +95,7 @@ static void add_arm(json_object *list, const results_run *run, const char *name,
 }
 
 static void add_advice(json_object *root, const results_run *run) {
+    static const char *const goal_names[] = {[GOAL_SPEED] = "speed", [GOAL_PEAK] = "memory", [GOAL_HELD] = "held memory", [GOAL_END] = "end memory"};
     live_advice advice = live_advise(run);
     json_add_text(root, "verdict",
                   !advice.can_judge       ? "unknown"
@@ -98,8 +106,8 @@ static void add_advice(json_object *root, const results_run *run) {
         const live_pick *pick = &advice.picks[i];
         json_object *entry = add_element(list);
         json_add_text(entry, "arm", pick->arm);
-        json_add_text(entry, "goal",
-                      metric_unit_of(pick->metric) == UNIT_BYTES ? "memory" : "speed");
+        json_add_text(entry, "goal", goal_names[pick->goal]);
+        json_add_text(entry, "environment", live_deployment(run, pick->arm));
         add_estimate(entry, "ratio", pick->ratio);
         add_member(entry, "has_cost", json_object_new_boolean(pick->has_cost));
     }
@@ -126,16 +134,22 @@ static void add_ordering(json_object *root, const results_run *run) {
     }
 }
 
-json_object *live_to_json(const results_run *run, const GPtrArray *arms) {
+json_object *live_to_json(const results_run *run) {
     json_object *root = json_object_new_object();
     json_add_text(root, "format", LIVE_FORMAT);
     add_member(root, "version", json_object_new_int(LIVE_VERSION));
     json_add_text(root, "program", results_context(run, "program"));
     add_member(root, "complete", json_object_new_boolean(run->complete));
+    json_add_text(root, "runtime", results_context(run, "runtime"));
+    json_add_text(root, "default", live_default(run));
+    g_autoptr(GPtrArray) warnings = live_warnings(run);
+    json_object *said = add_member(root, "warnings", json_object_new_array());
+    for (guint i = 0; i < warnings->len; i++)
+        json_object_array_add(said, json_object_new_string(warnings->pdata[i]));
     add_advice(root, run);
     json_object *list = add_member(root, "arms", json_object_new_array());
-    for (guint i = 0; i < arms->len; i++)
-        add_arm(list, run, results_arm_at(run, i)->name, arms->pdata[i]);
+    for (guint i = 0; i < run->arms->len; i++)
+        add_arm(list, run, results_arm_at(run, i)->name);
     if (live_trace_name(run) != NULL) {
         json_add_number(root, "explained_share", live_explained_share(run));
         add_ordering(root, run);

@@ -6,28 +6,17 @@
 #include "model.h"
 
 typedef struct live_plan {
-    /* Of live_arm. The first is the default. */
-    const GPtrArray *arms;
+    const live_setting *setting;
+    /* Of live_arm: those that the user named, and after live_measure all, the default first. */
+    GPtrArray *arms;
+    bool adds_usual_arms;
     live_program *program;
     guint rounds;
-    /* What a good run of the program exits with. */
-    int exit_status;
-    /* Also counts allocator calls, in untimed runs. */
-    gboolean counts_calls;
+    bool interleaves;
 } live_plan;
 
-/* New results that describe the machine and the arms, with no samples. */
-results_run *live_describe(const live_plan *plan);
-
-/* Starts the interpreter under each arm, and stops it before the program's first line. An arm that
- * fails its proof is marked as missing in `run`. Fails if that is the default, or the command is no
- * CPython that we can look into. */
-gboolean live_prove(const live_plan *plan, results_run *run, GError **error);
-
-/* How many times live_measure will run the program. */
-guint live_run_count(const live_plan *plan, const results_run *run);
-
-/* One untimed run, whose output is kept, and then the rounds. An arm under which the
- * program fails gets an error in its row, and the others go on. Fails when interrupted, or if the
- * program fails under the default; `run` keeps every finished sample. */
-gboolean live_measure(const live_plan *plan, results_run *run, GError **error);
+/* One untimed run, which shows what the program is and whose output goes to `out`, and then the
+ * rounds. An arm under which the program fails gets an error in its row, and the others go on.
+ * Fails when interrupted, or if the program fails under the default or under a named arm; `run`
+ * keeps every finished sample. */
+bool live_measure(const live_plan *plan, results_run *run, output_folder *out, GError **error);

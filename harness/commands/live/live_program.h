@@ -1,46 +1,42 @@
-/* Runs the user's program once, with the probe inside it, and watches it from outside. */
+/* Runs the user's program in an arm's environment, with the witness inside it. */
 #pragma once
 
 #include "live_input.h"
-#include "probe_report.h"
+#include "live_witness.h"
+#include "publication.h"
 
 typedef struct live_program {
-    /* Borrowed. */
-    const char *const *argv;
-    /* A run is stopped after this long. 0 waits for ever. */
-    double timeout_s;
-    /* Files in the scratch folder. Each run replaces what the last one wrote. */
-    char *scratch, *report_path, *output_path, *errors_path;
+    /* The command, its timeout and its good status. */
+    program command;
+    /* Borrowed. `service` is NULL for a program that ends by itself. */
+    const program_service *service;
+    const char *libexec;
+    /* Whether a replay will be held against its heap. */
+    bool is_predicted;
+    /* These two are set by live_program_open. */
+    char *scratch;
     live_input *input;
 } live_program;
 
 typedef struct live_outcome {
-    /* -1 if the program did not exit by itself. */
-    int exit_status;
-    /* "exited with status 1", "was killed by ...". */
-    char *ending;
-    /* CPU time is user plus kernel, with every subprocess that the program waited for. */
-    double cpu_ns, wall_ns, minor_faults;
-    probe_report probe;
-    /* Of results_point: the interpreter's whole RSS. */
-    GArray *timeline;
+    program_outcome run;
+    live_census census;
 } live_outcome;
 
-live_program *live_program_new(const char *const *argv, double timeout_s, GError **error);
-void live_program_free(live_program *self);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(live_program, live_program_free)
+bool live_program_open(live_program *self, GError **error);
+void live_program_clear(live_program *self);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(live_program, live_program_clear)
 
-/* Fails only if the program cannot be started or we are interrupted. Either way nothing is left of
- * its process group, and `outcome` must be cleared. */
-gboolean live_program_run(live_program *self, GStrv environment, probe_task task,
-                          live_outcome *outcome, GError **error);
+/* Each fails only if the program cannot be started or we are interrupted. Outcomes start zeroed,
+ * must be cleared either way, and are good until the next run. */
+bool live_program_run(live_program *self, GStrv environment, live_outcome *outcome, GError **error);
+/* Runs `count` copies at once, in slices; see programs.h. */
+bool live_program_run_sliced(live_program *self, const GStrv *environments, guint count,
+                             const double *expected, live_outcome *outcomes, GError **error);
 void live_outcome_clear(live_outcome *outcome);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(live_outcome, live_outcome_clear)
 
-/* Of the latest run: the last lines of its standard error, and a digest of its standard output. */
-char *live_program_last_words(const live_program *self);
+/* Of the latest run that was not sliced: a digest of its standard output, and its two streams as
+ * program.stdout and program.stderr. */
 char *live_program_output_digest(const live_program *self);
-
-/* Sets the latest run's output aside, and later writes it as program.stdout and program.stderr. */
-gboolean live_program_keep_output(const live_program *self, GError **error);
-gboolean live_program_save_output(const live_program *self, const char *folder, GError **error);
+void live_program_attach_output(const live_program *self, output_folder *out);

@@ -4,5 +4,4 @@
 #include "live_measure.h"
 
 /* Adds a row for each arm that the trace can be replayed on. `jobs` holds the one trace. */
-gboolean live_replay(const live_plan *plan, const GPtrArray *jobs, const char *const *allocators,
-                     gboolean paced, results_run *run, GError **error);
+bool live_replay(const live_plan *plan, const GPtrArray *jobs, bool paced, results_run *run, GError **error);

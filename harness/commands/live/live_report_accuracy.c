@@ -53,7 +53,7 @@ static void add_time_table(document *doc, const results_run *run) {
                                         [GAP_CORRECT] = CELL_GOOD,
                                         [GAP_WRONG] = CELL_BAD};
     document_table *table = document_add_table(doc);
-    table_column(table, "CPU time against the default", ALIGN_LEFT);
+    table_column(table, "CPU time against " RESULTS_REFERENCE_ARM, ALIGN_LEFT);
     table_column(table, "Real", ALIGN_RIGHT);
     table_column(table, "Predicted", ALIGN_RIGHT);
     table_column(table, "Direction", ALIGN_LEFT);
@@ -103,23 +103,28 @@ static void plot_peaks(document *doc, const results_run *run) {
     document_plot(doc, "live-predicted-peak", "A line spans the real runs.", figure);
 }
 
+void live_add_accuracy_warnings(GPtrArray *warnings, const results_run *run) {
+    if (!is_predicted(run, RESULTS_REFERENCE_ARM))
+        return;
+    double calls_error = live_predict(run, RESULTS_REFERENCE_ARM, METRIC_CALLS).error;
+    if (fabs(calls_error) > LARGE_ERROR)
+        g_ptr_array_add(warnings, g_strdup_printf(
+                         "The trace's allocator calls are %s from the program's. It may be cut "
+                         "short, or of another command or input; record it again.",
+                         format_change(1 + calls_error).text));
+    if (live_explained_share(run) > 1)
+        g_ptr_array_add(warnings, g_strdup(
+                         "The replay holds more than the whole program did. It touches every "
+                         "page of every block, and the program may not; trust the real figures."));
+}
+
 void live_add_accuracy(document *doc, const results_run *run, bool brief) {
     if (!is_predicted(run, RESULTS_REFERENCE_ARM))
         return;
     document_heading(doc, 1, "Predicted beside real");
-    double calls_error = live_predict(run, RESULTS_REFERENCE_ARM, METRIC_CALLS).error;
-    if (fabs(calls_error) > LARGE_ERROR)
-        document_warning(doc,
-                         "The trace's allocator calls are %s from the program's. It may be cut "
-                         "short, or of another command or input; record it again.",
-                         format_change(1 + calls_error).text);
     g_auto(live_ordering) ordering = live_order(run);
     const guint *verdicts = ordering.verdicts;
-    if (live_explained_share(run) > 1)
-        document_warning(doc,
-                         "The replay holds more than the whole program did. It touches every "
-                         "page of every block, and the program may not; trust the real figures.");
-    else
+    if (live_explained_share(run) <= 1)
         document_item(doc,
                       "The trace explains %s of the default's peak RSS. The rest is code, the "
                       "interpreter's first state, and what C libraries take straight from malloc.",

@@ -4,41 +4,52 @@
 #include "live_arm.h"
 #include "live_report.h"
 
-/* "CPU time -8.1%", or for a tie how far the change could go either way. */
-static void append_change(GString *text, const char *title, stats_estimate ratio) {
-    if (stats_is_tie(stats_judge_ratio(ratio)))
-        g_string_append_printf(text, "%s tied", title);
-    else
-        g_string_append_printf(text, "%s %s", title, format_change(ratio.value).text);
-    g_string_append_printf(text, " (%s to %s)", format_change(ratio.low).text,
-                           format_change(ratio.high).text);
+static const char *const goal_names[] = {
+    [GOAL_SPEED] = "CPU time", [GOAL_PEAK] = "peak memory", [GOAL_HELD] = "memory held over time", [GOAL_END] = "memory at the end"};
+
+const char *live_deployment(const results_run *run, const char *arm) {
+    if (results_section(run, LIVE_SECTION) != NULL)
+        return json_member_text(live_facts(run, arm), "environment");
+    const char *line = results_find_arm(run, arm)->settings;
+    return line != NULL ? line : "";
 }
 
-static const live_arm *find_arm(const results_run *run, const GPtrArray *arms, const char *name) {
-    guint index = 0;
-    g_ptr_array_find(run->arms, results_find_arm(run, name), &index);
-    return arms->pdata[index];
+char *live_preparation(const results_run *run, const char *arm) {
+    if (results_section(run, LIVE_SECTION) != NULL)
+        return g_strdup(json_member_text(live_facts(run, arm), "preparation"));
+    /* The first release ended the version of a preloaded arm with its library. */
+    const char *version = results_find_arm(run, arm)->version;
+    const char *library = version != NULL ? strchr(version, '/') : NULL;
+    return library != NULL ? live_library_preparation(library) : NULL;
+}
+
+/* "CPU time -8.1%", and how far the change could go either way. */
+static void append_change(GString *text, const results_run *run, const char *arm, const char *title,
+                          const char *metric) {
+    stats_estimate ratio = live_ratio(run, arm, metric);
+    stats_verdict verdict = stats_judge_ratio(ratio);
+    if (verdict == STATS_UNKNOWN)
+        return;
+    g_string_append_printf(text, "%s%s %s (%s to %s)", text->len > 0 ? ", " : "", title,
+                           verdict == STATS_SAME         ? "the same"
+                           : verdict == STATS_UNRESOLVED ? "unresolved"
+                                                         : format_change(ratio.value).text,
+                           format_change(ratio.low).text, format_change(ratio.high).text);
 }
 
 /* A terminal report indents further lines, and a run replaces bytes that are not UTF-8. */
 static bool survives_printing(const char *command) {
-    return !g_regex_match_simple("[[:cntrl:]\\x{FFFD}]", command, 0, 0);
+    return command != NULL && !g_regex_match_simple("[[:cntrl:]\\x{FFFD}]", command, 0, 0);
 }
 
-static void add_pick(document *doc, const results_run *run, const live_arm *self,
-                     const live_pick *pick) {
-    g_autoptr(GString) changes = g_string_new(NULL);
-    append_change(changes, "CPU time", live_ratio(run, pick->arm, METRIC_TIME));
-    append_change(changes, ", wall time", live_ratio(run, pick->arm, METRIC_WALL_TIME));
-    append_change(changes, ", peak RSS", live_ratio(run, pick->arm, METRIC_PROCESS_PEAK));
-    document_finding(doc, metric_unit_of(pick->metric) == UNIT_BYTES ? "For memory" : "For speed",
-                     "Use `%s`%s: %s.", pick->arm,
-                     pick->has_cost ? ", if its cost is worth paying" : "", changes->str);
-    g_autofree char *preparation = live_arm_preparation(self), *line = live_arm_deployment(self);
+static void add_deployment(document *doc, const results_run *run, const char *arm) {
+    g_autofree char *preparation = live_preparation(run, arm);
+    const char *line = live_deployment(run, arm), *program = results_context(run, "program");
+    if (line == NULL)
+        return;
     if (preparation != NULL)
         document_note(doc, "`LD_PRELOAD` cannot hold a path with a space, colon or dollar sign, so "
                            "copy the library first.");
-    const char *program = results_context(run, "program");
     if (!survives_printing(program)) {
         document_note(doc, "Put this before your command, on the same line.");
         program = NULL;
@@ -48,7 +59,31 @@ static void add_pick(document *doc, const results_run *run, const live_arm *self
     document_code(doc, commands);
 }
 
-void live_add_advice(document *doc, const results_run *run, const GPtrArray *arms) {
+/* An arm that is best for several goals is named once, at the first of them. */
+static void add_pick(document *doc, const results_run *run, const live_advice *advice, guint index) {
+    const live_pick *pick = &advice->picks[index];
+    g_autoptr(GString) label = g_string_new(NULL), changes = g_string_new(NULL);
+    for (guint i = 0; i < advice->pick_count; i++) {
+        if (advice->picks[i].arm == pick->arm && i < index)
+            return;
+        if (advice->picks[i].arm == pick->arm)
+            g_string_append_printf(label, "%s %s", label->len > 0 ? " and" : "For",
+                                   goal_names[advice->picks[i].goal]);
+    }
+    append_change(changes, run, pick->arm, "CPU time", METRIC_TIME);
+    if (live_is_server(run))
+        append_change(changes, run, pick->arm, "the load's time", METRIC_LOAD_TIME);
+    else
+        append_change(changes, run, pick->arm, "wall time", METRIC_WALL_TIME);
+    append_change(changes, run, pick->arm, "peak memory", live_peak_metric(run));
+    append_change(changes, run, pick->arm, "mean memory", METRIC_TREE_MEAN_PSS);
+    append_change(changes, run, pick->arm, "memory at the end", METRIC_TREE_END_PSS);
+    document_finding(doc, label->str, "Use `%s`%s: %s.", pick->arm,
+                     pick->has_cost ? ", if its cost is worth paying" : "", changes->str);
+    add_deployment(doc, run, pick->arm);
+}
+
+void live_add_advice(document *doc, const results_run *run) {
     live_advice advice = live_advise(run);
     document_heading(doc, 1, "Recommendation");
     if (!advice.can_judge)
@@ -57,21 +92,24 @@ void live_add_advice(document *doc, const results_run *run, const GPtrArray *arm
                          LIVE_LEAST_ROUNDS);
     else if (advice.pick_count == 0)
         document_finding(doc, "Keep the default",
-                         "Nothing beats it beyond noise, in CPU time or in peak RSS.");
+                         "Nothing beats `%s` beyond noise, in CPU time or in memory.",
+                         live_default(run));
     for (guint i = 0; i < advice.pick_count; i++)
-        add_pick(doc, run, find_arm(run, arms, advice.picks[i].arm), &advice.picks[i]);
+        add_pick(doc, run, &advice, i);
+    if (!advice.is_too_noisy)
+        return;
+    const char *remedy = live_is_server(run) || live_is_interleaved(run)
+                             ? "run fewer `--arms` with more `--rounds`"
+                             : "add `--interleave`, if copies of the program can run at once, or more `--rounds`";
     const live_pick *unproven = &advice.unproven;
     if (unproven->arm != NULL)
         document_paragraph(doc,
                            "`%s` came nearest on CPU time, at %s, but allowing for the number of "
-                           "arms that is anywhere from %s to %s. To settle it, run that arm alone "
-                           "with more `--rounds`.",
+                           "arms that is anywhere from %s to %s. To settle it, %s.",
                            unproven->arm, format_change(unproven->ratio.value).text,
                            format_change(unproven->ratio.low).text,
-                           format_change(unproven->ratio.high).text);
-    else if (advice.can_judge && advice.pick_count == 0 && advice.best_case < 1 - STATS_TIE_MARGIN)
-        document_paragraph(
-            doc,
-            "The noise could hide a saving of up to %s in CPU time. More `--rounds`, or a quieter machine, would narrow that.",
-            format_percent(1 - advice.best_case).text);
+                           format_change(unproven->ratio.high).text, remedy);
+    else
+        document_paragraph(doc, "The noise could hide a saving of up to %s in CPU time. To narrow that, %s.",
+                           format_percent(1 - advice.best_case).text, remedy);
 }

@@ -1,94 +1,84 @@
-/* The plug-in behind objbench live. It works at the two ends of a program, and unless it is asked
- * to count, leaves nothing in the program's way in between. */
-#include "probe.h"
+/* The plug-in for the arms and counts of objbench live that need an interpreter's internals. */
+#include "interpreter.h"
 
 #include "attach.h"
+#include "witness.h"
 
-#include <fcntl.h>
-#include <sys/mman.h>
-#include <sys/resource.h>
+#include <dlfcn.h>
 
-static probe_report *report;
-static bool freelists_off;
-static atomic_uint_fast64_t calls;
-static PyCFunctionFastWithKeywords real_os_exit;
+/* Counts the calls that a trace records: the outermost ones, and no free of NULL. */
+static atomic_uint_fast64_t *total;
+/* pymalloc passes large blocks on to the raw domain. The first use of any other model of
+ * thread-local storage would call malloc. */
+static _Thread_local int depth __attribute__((tls_model("initial-exec")));
 
-static void finish(void) {
-    if (report == NULL || report->pid != getpid() || report->finished)
-        return;
-    report->end = process_memory_read(true);
-    report->allocator_calls = calls;
-    struct rusage children;
-    getrusage(RUSAGE_CHILDREN, &children);
-    report->subprocess_cpu_ns =
-        1e9 * (double)(children.ru_utime.tv_sec + children.ru_stime.tv_sec) +
-        1e3 * (double)(children.ru_utime.tv_usec + children.ru_stime.tv_usec);
-    report->finished = true;
+static const PyMemAllocatorEx *enter(void *context) {
+    if (depth++ == 0)
+        atomic_fetch_add_explicit(total, 1, memory_order_relaxed);
+    return context;
 }
 
-static PyObject *finish_and_exit(PyObject *module, PyObject *const *arguments, Py_ssize_t count,
-                                 PyObject *names) {
-    finish();
-    return real_os_exit(module, arguments, count, names);
+static void *leave(void *block) {
+    depth--;
+    return block;
 }
 
-/* Some programs, mypy among them, skip their teardown with os._exit. /proc has no figures for a
- * process that has exited, so the last reading must come before that call. */
-static void watch_os_exit(void) {
-    const struct _inittab *entry = PyImport_Inittab;
-    while (entry->name != NULL && strcmp(entry->name, "posix") != 0)
-        entry++;
-    if (entry->name == NULL)
+static void *count_malloc(void *context, size_t bytes) {
+    const PyMemAllocatorEx *real = enter(context);
+    return leave(real->malloc(real->ctx, bytes));
+}
+
+static void *count_calloc(void *context, size_t count, size_t item_bytes) {
+    const PyMemAllocatorEx *real = enter(context);
+    return leave(real->calloc(real->ctx, count, item_bytes));
+}
+
+static void *count_realloc(void *context, void *block, size_t bytes) {
+    const PyMemAllocatorEx *real = enter(context);
+    return leave(real->realloc(real->ctx, block, bytes));
+}
+
+static void count_free(void *context, void *block) {
+    if (block == NULL)
         return;
-    const PyModuleDef *posix = (PyModuleDef *)entry->initfunc();
-    for (PyMethodDef *method = posix->m_methods; method->ml_name != NULL; method++) {
-        if (strcmp(method->ml_name, "_exit") == 0 &&
-            method->ml_flags == (METH_FASTCALL | METH_KEYWORDS)) {
-            real_os_exit = (PyCFunctionFastWithKeywords)(void (*)(void))method->ml_meth;
-            method->ml_meth = (PyCFunction)(void (*)(void))finish_and_exit;
-        }
+    const PyMemAllocatorEx *real = enter(context);
+    real->free(real->ctx, block);
+    leave(NULL);
+}
+
+static void count_calls(atomic_uint_fast64_t *calls) {
+    static const PyMemAllocatorDomain domains[] = {PYMEM_DOMAIN_RAW, PYMEM_DOMAIN_MEM,
+                                                   PYMEM_DOMAIN_OBJ};
+    static PyMemAllocatorEx real[sizeof domains / sizeof *domains];
+    total = calls;
+    for (size_t i = 0; i < sizeof domains / sizeof *domains; i++) {
+        PyMem_GetAllocator(domains[i], &real[i]);
+        PyMem_SetAllocator(domains[i], &(PyMemAllocatorEx){&real[i], count_malloc, count_calloc,
+                                                           count_realloc, count_free});
     }
+}
+
+static bool is_set(const char *variable, const char *value) {
+    const char *found = getenv(variable);
+    return found != NULL && strcmp(found, value) == 0;
 }
 
 static void start(void) {
-    if (freelists_off)
+    if (is_set(PROBE_FREELISTS_VARIABLE, "off"))
         interpreter_disable_freelists();
-    if (report == NULL)
+    /* Once deployed, there is no witness. */
+    testimony *(*examine)(void) = dlsym(RTLD_DEFAULT, "objbench_witness_python");
+    dlerror();
+    if (examine == NULL)
         return;
-    probe_gather_proof(&report->proof);
-    report->start = process_memory_read(true);
-    report->started = true;
-    if (report->task == PROBE_PROVE)
-        _exit(PROBE_PROVED_STATUS);
-    watch_os_exit();
-    /* For C code that calls exit. */
-    atexit(finish);
-    if (report->task == PROBE_COUNT)
-        probe_count_calls(&calls);
+    testimony *told = examine();
+    told->freelists_are_off = !cpython_freelists_in_use();
+    if (is_set(PROBE_COUNT_VARIABLE, "on"))
+        count_calls(&told->allocator_calls);
 }
 
-static probe_report *claim_report(const char *path) {
-    int file = open(path, O_RDWR | O_CLOEXEC);
-    if (file < 0)
-        return NULL;
-    probe_report *mapped = mmap(NULL, sizeof *mapped, PROT_READ | PROT_WRITE, MAP_SHARED, file, 0);
-    close(file);
-    if (mapped == MAP_FAILED)
-        return NULL;
-    if (mapped->interpreters++ > 0) {
-        if (mapped->task == PROBE_PROVE)
-            _exit(PROBE_PROVED_STATUS);
-        return NULL;
-    }
-    mapped->pid = getpid();
-    return mapped;
-}
+static void finish(void) {}
 
 void objbench_plugin_load(void) {
-    const char *path = getenv(PROBE_REPORT_VARIABLE);
-    const char *freelists = getenv(PROBE_FREELISTS_VARIABLE);
-    report = path != NULL ? claim_report(path) : NULL;
-    freelists_off = freelists != NULL && strcmp(freelists, "off") == 0;
-    unsetenv(PROBE_REPORT_VARIABLE);
     interpreter_watch(start, finish);
 }

@@ -1,0 +1,180 @@
+#include "live_witness.h"
+
+#include "environment.h"
+#include "errors.h"
+
+#include <elf.h>
+#include <math.h>
+#include <sys/stat.h>
+#include <sys/xattr.h>
+
+/* What one process number has said so far. */
+typedef struct speaker {
+    guint index;
+    /* The latest word of its latest image, and the time spent in the image that `told` is of. */
+    const testimony *latest;
+    double longest_ns;
+    bool was_seen_in_known_image;
+} speaker;
+
+static live_process *process_of(const live_census *self, const speaker *who) {
+    return &g_array_index(self->processes, live_process, who->index);
+}
+
+static speaker *add_process(live_census *self, GHashTable *speakers, tree_process seen) {
+    speaker *who = g_new0(speaker, 1);
+    who->index = self->processes->len;
+    g_array_append_val(self->processes, ((live_process){.seen = seen, .cpu_ns = seen.cpu_ns}));
+    g_hash_table_insert(speakers, GINT_TO_POINTER(seen.pid), who);
+    return who;
+}
+
+static void close_image(const live_census *self, speaker *who, const testimony *told,
+                        double spent_ns) {
+    if (spent_ns >= who->longest_ns) {
+        who->longest_ns = spent_ns;
+        process_of(self, who)->told = told;
+    }
+}
+
+static void hear(live_census *self, GHashTable *speakers, const testimony *told) {
+    speaker *who = g_hash_table_lookup(speakers, GINT_TO_POINTER(told->pid));
+    if (who == NULL)
+        who = add_process(self, speakers, (tree_process){.pid = told->pid, .parent = told->parent});
+    if (who->latest != NULL && who->latest->image != told->image)
+        close_image(self, who, who->latest, told->earlier_cpu_ns - who->latest->earlier_cpu_ns);
+    who->latest = told;
+    live_process *process = process_of(self, who);
+    who->was_seen_in_known_image |= process->seen.image == told->image;
+    process->cpu_ns = fmax(process->cpu_ns, told->cpu_ns);
+}
+
+/* A process that fell silent, and was last seen in another image, executed without the witness. */
+static void close_last_image(const live_census *self, speaker *who) {
+    const live_process *process = process_of(self, who);
+    if (who->latest == NULL)
+        return;
+    bool stayed = who->latest->has_ended || who->was_seen_in_known_image || process->seen.image == 0;
+    double until_ns = stayed ? process->cpu_ns : who->latest->cpu_ns;
+    close_image(self, who, who->latest, stayed && process->told == NULL
+                                            ? INFINITY
+                                            : until_ns - who->latest->earlier_cpu_ns);
+    if (!stayed)
+        close_image(self, who, NULL, process->cpu_ns - until_ns);
+}
+
+static const live_process *first_of_its_kind(const live_census *self, GHashTable *speakers,
+                                             const live_process *process) {
+    for (guint steps = 0; steps < self->processes->len; steps++) {
+        const speaker *who = g_hash_table_lookup(speakers, GINT_TO_POINTER(process->told->parent));
+        const live_process *parent = who != NULL ? process_of(self, who) : NULL;
+        if (parent == NULL || parent->told == NULL ||
+            strcmp(parent->told->executable, process->told->executable) != 0)
+            break;
+        process = parent;
+    }
+    return process;
+}
+
+static double weight_of(const live_process *process) {
+    bool is_interpreter =
+        process->told->runtime != RUNTIME_OTHER && process->share >= LIVE_LEAST_SHARE;
+    return process->share + (is_interpreter ? 2 : 0);
+}
+
+/* Of several such ancestors, as when a script starts Python twice, the last is taken. */
+static const live_process *find_main(const live_census *self, GHashTable *speakers) {
+    const live_process *lead = NULL, *found = NULL;
+    for (guint i = 0; i < self->processes->len; i++) {
+        const live_process *each = live_process_at(self, i);
+        if (each->told != NULL && (lead == NULL || weight_of(each) > weight_of(lead)))
+            lead = each;
+    }
+    for (guint i = 0; lead != NULL && i < self->processes->len; i++) {
+        const live_process *each = live_process_at(self, i);
+        if (each != lead && (each->told == NULL || each->share < lead->share / 4 ||
+                             strcmp(each->told->executable, lead->told->executable) != 0))
+            continue;
+        const live_process *first = first_of_its_kind(self, speakers, each);
+        if (found == NULL || first->told > found->told)
+            found = first;
+    }
+    return found;
+}
+
+void live_census_take(live_census *self, const char *witness_file, const program_outcome *outcome) {
+    *self = (live_census){.processes = g_array_new(false, false, sizeof(live_process)),
+                          .file = g_mapped_file_new(witness_file, false, NULL)};
+    g_autoptr(GHashTable) speakers = g_hash_table_new_full(NULL, NULL, NULL, g_free);
+    for (guint i = 0; i < outcome->processes->len; i++)
+        add_process(self, speakers, g_array_index(outcome->processes, tree_process, i));
+    gsize count = self->file != NULL ? g_mapped_file_get_length(self->file) / sizeof(testimony) : 0;
+    for (gsize i = 0; i < count; i++)
+        hear(self, speakers, (const testimony *)g_mapped_file_get_contents(self->file) + i);
+    g_autoptr(GList) all = g_hash_table_get_values(speakers);
+    for (const GList *each = all; each != NULL; each = each->next) {
+        close_last_image(self, each->data);
+        self->cpu_ns += process_of(self, each->data)->cpu_ns;
+    }
+    /* Only the witness knows the time of a short child whose parent ignores SIGCHLD. */
+    self->cpu_ns = fmax(self->cpu_ns, outcome->cpu_ns);
+    for (guint i = 0; i < self->processes->len; i++) {
+        live_process *each = &g_array_index(self->processes, live_process, i);
+        each->share = fmax(each->cpu_ns / self->cpu_ns,
+                           each->seen.peak_pss_bytes / outcome->memory.peak_pss_bytes);
+    }
+    self->main = find_main(self, speakers);
+}
+
+void live_census_clear(live_census *self) {
+    g_clear_pointer(&self->processes, g_array_unref);
+    g_clear_pointer(&self->file, g_mapped_file_unref);
+}
+
+char *live_process_name(const live_process *self) {
+    bool was_seen = *self->seen.command != '\0' || self->told == NULL;
+    return g_utf8_make_valid(was_seen ? self->seen.command : basename(self->told->executable), -1);
+}
+
+GStrv live_witness_environment(GStrv environment, const char *libexec, const char *witness_file) {
+    g_autofree char *library = g_build_filename(libexec, WITNESS_LIBRARY, NULL);
+    environment = g_environ_setenv(environment, WITNESS_FILE_VARIABLE, witness_file, true);
+    return environment_preload(environment, library);
+}
+
+static bool is_static(const char *bytes, gsize length) {
+    const Elf64_Ehdr *header = (const Elf64_Ehdr *)bytes;
+    if (length < sizeof *header || memcmp(bytes, ELFMAG, SELFMAG) != 0 ||
+        header->e_ident[EI_CLASS] != ELFCLASS64 || header->e_phoff > length ||
+        header->e_phnum * sizeof(Elf64_Phdr) > length - header->e_phoff)
+        return false;
+    for (size_t i = 0; i < header->e_phnum; i++) {
+        Elf64_Phdr segment;
+        memcpy(&segment, bytes + header->e_phoff + i * sizeof segment, sizeof segment);
+        if (segment.p_type == PT_INTERP)
+            return false;
+    }
+    return true;
+}
+
+bool live_check_preloadable(const char *command, GError **error) {
+    g_autofree char *path = g_find_program_in_path(command);
+    struct stat file;
+    if (path == NULL || stat(path, &file) != 0)
+        return fail_input(error, "cannot start '%s': there is no such executable", command);
+    if ((file.st_mode & (S_ISUID | S_ISGID)) != 0 ||
+        getxattr(path, "security.capability", NULL, 0) > 0)
+        return fail_input(error,
+                          "'%s' is setuid, setgid or has capabilities, so the loader will not "
+                          "give it another allocator; measure a plain copy of it",
+                          command);
+    g_autoptr(GMappedFile) mapped = g_mapped_file_new(path, false, NULL);
+    /* The loader itself has no loader, and may be asked to run a program. */
+    if (mapped != NULL && !g_str_has_prefix(basename(path), "ld-") &&
+        is_static(g_mapped_file_get_contents(mapped), g_mapped_file_get_length(mapped)))
+        return fail_input(error,
+                          "'%s' is statically linked, so no other allocator can be loaded into "
+                          "it; link it dynamically",
+                          command);
+    return true;
+}
