@@ -20,12 +20,15 @@ static const context_key keys[] = {
     {"hash_seed", CONTEXT_WORK, "workloads' inputs", NULL, 0},
     {CONTEXT_INPUT_PREFIX, CONTEXT_WORK, "input files", NULL, 0},
     {"program", CONTEXT_WORK, "programs", NULL, 0},
+    {"load", CONTEXT_WORK, "loads", "none", 0},
+    {"duration", CONTEXT_WORK, "loads", "none", 0},
     {"paced", CONTEXT_WORK, "paces of replay", "no", 0},
 
     {"settle", CONTEXT_METHOD, "waits before the settled RSS", "none", 0},
     {"timing", CONTEXT_METHOD, "ways of timing", "plain", 0},
     {"environment", CONTEXT_METHOD, "inherited variables", "none", 0},
     {"hash.", CONTEXT_METHOD, "hash libraries", NULL, 0},
+    {"interleaved", CONTEXT_METHOD, "ways of timing", "no", 0},
     {"perf_sampled", CONTEXT_METHOD, "sampled modes", NULL, 0},
 
     {"cpu", CONTEXT_MACHINE, "machines", NULL, 0},

@@ -2,6 +2,7 @@
 
 #include "live_rows.h"
 #include "measure.h"
+#include "trace_summary.h"
 
 /* A replay must not enjoy the parts of a preset that a stock interpreter cannot take. */
 #define STOCK_POOLS ":arena_size=1M:purge_pools_ms=never"
@@ -29,6 +30,12 @@ bool live_replay(const live_plan *plan, const GPtrArray *jobs,
     }
     if (arms->len == 0)
         return true;
+    const job *trace = jobs->pdata[0];
+    json_object *summary = trace_summarise(trace->input, error);
+    if (summary == NULL)
+        return false;
+    results_set_section(run, "traces", json_object_new_object());
+    json_object_object_add(results_section(run, "traces"), trace->name, summary);
     measure_plan replay = measure_defaults(false);
     replay.arms = arms;
     replay.jobs = jobs;

@@ -4,6 +4,7 @@
 #include "live_report.h"
 #include "metric.h"
 #include "plot.h"
+#include "prediction.h"
 #include "ratio_cell.h"
 
 #include <math.h>
@@ -106,6 +107,9 @@ static void plot_peaks(document *doc, const results_run *run) {
 void live_add_accuracy_warnings(GPtrArray *warnings, const results_run *run) {
     if (!is_predicted(run, RESULTS_REFERENCE_ARM))
         return;
+    g_autofree char *obstacle = prediction_obstacle(run, live_trace_name(run));
+    if (obstacle != NULL)
+        g_ptr_array_add(warnings, g_strdup_printf("The replay cannot stand for the program, and is shown only to compare: %s.", obstacle));
     double calls_error = live_predict(run, RESULTS_REFERENCE_ARM, METRIC_CALLS).error;
     if (fabs(calls_error) > LARGE_ERROR)
         g_ptr_array_add(warnings, g_strdup_printf(
@@ -114,8 +118,7 @@ void live_add_accuracy_warnings(GPtrArray *warnings, const results_run *run) {
                          format_change(1 + calls_error).text));
     if (live_explained_share(run) > 1)
         g_ptr_array_add(warnings, g_strdup(
-                         "The replay holds more than the whole program did. It touches every "
-                         "page of every block, and the program may not; trust the real figures."));
+                         "The replay holds more than the whole program did; trust the real figures."));
 }
 
 void live_add_accuracy(document *doc, const results_run *run, bool brief) {
@@ -127,7 +130,7 @@ void live_add_accuracy(document *doc, const results_run *run, bool brief) {
     if (live_explained_share(run) <= 1)
         document_item(doc,
                       "The trace explains %s of the default's peak RSS. The rest is code, the "
-                      "interpreter's first state, and what C libraries take straight from malloc.",
+                      "interpreter's first state, and what the recording missed.",
                       format_percent(live_explained_share(run)).text);
     add_calls(doc, run, true);
     add_calls(doc, run, false);
