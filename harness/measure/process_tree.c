@@ -265,14 +265,14 @@ static void walk_all(process_tree *self) {
     for (guint i = 0; i < self->living->len; i++) {
         member *each = self->living->pdata[i];
         if (has_own_memory(self, each) && !walk(each))
-            each->now.size_bytes = 0;
+            each->now.size_bytes = each->shared_pss_bytes = 0;
     }
     /* The share of one that ended meanwhile may have been counted again in the others. */
     for (guint i = 0; i + 1 < self->living->len; i++) {
         member *each = self->living->pdata[i];
         counters after;
         if (!read_counters(each->seen.pid, &after) || after.size_bytes == 0)
-            each->now.size_bytes = 0;
+            each->now.size_bytes = each->shared_pss_bytes = 0;
     }
     self->last_walk_cpu_s = clock_s(CLOCK_THREAD_CPUTIME_ID) - start_s;
     self->walking_cpu_s += self->last_walk_cpu_s;
@@ -324,6 +324,7 @@ static void add_up(process_tree *self, double now_s) {
         seen->peak_pss_bytes = fmax(seen->peak_pss_bytes, seen->pss_bytes + unseen_rise(each));
         total += seen->pss_bytes = pss_of(self, each);
         seen->peak_pss_bytes = fmax(seen->peak_pss_bytes, seen->pss_bytes);
+        seen->read_s = now_s;
         seen->rss_bytes = resident_bytes(&each->now);
         /* Exec resets the mark, and rightly so in a child, which began with its parent's. */
         bool is_child = seen->parent != self->started.keeper;

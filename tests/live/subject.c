@@ -50,7 +50,8 @@ static const struct sockaddr_un address = {AF_UNIX, "socket"};
 static void serve(void) {
     int listener = socket(AF_UNIX, SOCK_STREAM, 0);
     unlink(address.sun_path);
-    if (bind(listener, (const struct sockaddr *)&address, sizeof address) != 0 || listen(listener, 8) != 0)
+    if (bind(listener, (const struct sockaddr *)&address, sizeof address) != 0 ||
+        listen(listener, 8) != 0)
         exit(1);
     for (int client; (client = accept(listener, NULL, NULL)) >= 0; close(client)) {
         long mib = 0;

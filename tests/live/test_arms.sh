@@ -36,7 +36,7 @@ expect_equal "$(sort measured)" "$(printf '%s\n' "$current" "$current" "${wanted
 expect_text stderr "the program will run $(wc -l <measured) times"
 expect_json out/live.json '.default == "current" and .arms[0].name == "current" and
     any(.warnings[]; contains("MALLOC_CONF=narenas:7"))'
-expect_json out/live.json '.arms[] | select(.name == "mine").environment | endswith(":libm.so.6")'
+expect_json out/live.json '.arms[] | select(.name == "mine").environment | contains(":libm.so.6")'
 expect_json out/live.json '.verdict == "unknown" and .recommendations == []'
 
 for arm in "${!wanted[@]}"; do

@@ -34,7 +34,7 @@ refuse_late() {
 }
 refuse_late 'pymalloc_debug' -- "$PYTHON" -S -X dev -c pass
 refuse_late 'without rebuilding CPython' --arms pymalloc:arena_size=256K -- "${program[@]}"
-refuse_late 'the command itself sets MALLOC_ARENA_MAX=1' -- env MALLOC_ARENA_MAX=1 true
+refuse_late 'the command itself sets MALLOC_ARENA_MAX=1' -- env MALLOC_ARENA_MAX=1 "$2" burn 50
 refuse_late 'statically linked' -- env "$1" burn 200
 refuse_late 'without LD_PRELOAD' -- env -i "$2" burn 200
 

@@ -102,7 +102,8 @@ static void an_arm_that_only_holds_less_is_advised(void **state) {
     add_arm(run, "gives back late", 5, 1, 100, NULL);
     const char *arms[] = {DEFAULT, "gives back", "gives back late"};
     for (guint i = 0; i < 15; i++)
-        results_add_sample(live_row(run, arms[i % 3]), METRIC_TREE_END_PSS, i / 3, MIB * (100 - 40 * (i % 3)));
+        results_add_sample(live_row(run, arms[i % 3]), METRIC_TREE_END_PSS, i / 3,
+                           MIB * (100 - 40 * (i % 3)));
     advice = live_advise(run);
     assert_int_equal(advice.pick_count, 2);
     assert_string_equal(advice.picks[1].arm, "gives back late");
@@ -113,7 +114,11 @@ static void screening_keeps_the_small_and_then_the_fast(void **state) {
     const struct {
         const char *arm;
         double seconds, held_mib;
-    } arms[] = {{DEFAULT, 1, 100}, {"slow", 2, 99.5}, {"fast", 0.9, 200}, {"small", 3, 10}, {"fastest", 0.8, 200}};
+    } arms[] = {{DEFAULT, 1, 100},
+                {"slow", 2, 99.5},
+                {"fast", 0.9, 200},
+                {"small", 3, 10},
+                {"fastest", 0.8, 200}};
     g_autoptr(results_run) run = results_run_new();
     for (size_t i = 0; i < G_N_ELEMENTS(arms); i++) {
         add_arm(run, arms[i].arm, 1, arms[i].seconds, 200, NULL);

@@ -8,16 +8,17 @@
 #define LIBRARY TEST_DIR "/test_proof.c"
 
 static const testimony good = {.object_allocator = "malloc",
-                                 .malloc_library = TEST_DIR "/../live/test_proof.c",
-                                 .small_blocks = BLOCKS_OWNED,
-                                 .large_blocks = BLOCKS_OWNED,
-                                 .runtime = RUNTIME_CPYTHON,
-                                 .tuning = "MALLOC_CONF=narenas:1\n"};
+                               .malloc_library = TEST_DIR "/../live/test_proof.c",
+                               .small_blocks = BLOCKS_OWNED,
+                               .large_blocks = BLOCKS_OWNED,
+                               .runtime = RUNTIME_CPYTHON,
+                               .tuning = "MALLOC_CONF=narenas:1\n"};
 
 static void expect(const testimony *proof, const char *fault) {
     g_autoptr(GPtrArray) variables = named_texts_new();
     named_texts_add(variables, "MALLOC_CONF", "narenas:1");
-    const live_arm tuned_malloc = {.base = &(arm){0}, .freelists = true,
+    const live_arm tuned_malloc = {.base = &(arm){0},
+                                   .freelists = true,
                                    .objects = "malloc",
                                    .library = LIBRARY,
                                    .variables = variables,
@@ -29,7 +30,7 @@ static void expect(const testimony *proof, const char *fault) {
 
 #define EXPECT_AFTER(change, fault)                                                                \
     do {                                                                                           \
-        testimony proof = good;                                                                  \
+        testimony proof = good;                                                                    \
         change;                                                                                    \
         expect(&proof, fault);                                                                     \
     } while (0)

@@ -10,7 +10,9 @@ live() {
 }
 # expect_between FIGURE UNIT LOW HIGH
 expect_between() {
-    expect_json out/live.json ".arms[0].real.$1.value / $2 | . >= $3 and . < $4"
+    local value
+    value=$(jq ".arms[0].real.$1.value / $2 | floor" out/live.json)
+    ((value >= $3 && value < $4)) || fail "$1 is $value, not from $3 to $4"
 }
 expect_all_gone() {
     local pid
@@ -33,6 +35,7 @@ expect_between cpu_ns 1e6 150 300
 # Pages that five processes share count once, and the others in each.
 live touch 40 fork 4 log 0 sleep 300
 expect_between tree_peak_pss_bytes 1048576 40 44
+expect_between tree_end_pss_bytes 1048576 40 44
 expect_json out/live.json '.arms[0].processes | length == 5 and all(.malloc == "libc.so.6")'
 expect_text out/report.md 'By process'
 expect_all_gone

@@ -41,7 +41,8 @@ static bool parse_signal(const char *text, int *number, GError **error) {
         if (known != NULL && (g_ascii_strcasecmp(name, known) == 0 || g_str_equal(text, digits)))
             return true;
     }
-    return fail_input(error, "--stop-signal: '%s' is no signal; name one such as TERM or INT", text);
+    return fail_input(error, "--stop-signal: '%s' is no signal; name one such as TERM or INT",
+                      text);
 }
 
 static bool parse_command(const char *option, const char *text, GStrv *words, GError **error) {
@@ -63,7 +64,8 @@ static bool check_combination(const live_request *request, bool has_server_optio
         return fail_input(error, "--ready, --stop-signal and --grace are for a server, which "
                                  "needs --load or --duration");
     if (request->is_server && request->interleave)
-        return fail_input(error, "--interleave runs copies at once, which a server under load cannot");
+        return fail_input(error,
+                          "--interleave runs copies at once, which a server under load cannot");
     if (request->is_server && options->traces != NULL)
         return fail_input(error, "--trace is for a program that ends by itself");
     return *request->program != NULL ||
@@ -156,15 +158,16 @@ static bool carry_out(const live_request *request, const installation *install, 
     const cli_options *options = &request->options;
     g_autoptr(GPtrArray) jobs = NULL;
     if (options->traces != NULL &&
-        (jobs = jobs_select(install, NULL, NULL, (const char *const *)options->traces, error)) == NULL)
+        (jobs = jobs_select(install, NULL, NULL, (const char *const *)options->traces, error)) ==
+            NULL)
         return false;
-    g_auto(live_program) program = {
-        .command = {.argv = request->program,
-                    .timeout_s = isnan(options->timeout_s) ? 0 : options->timeout_s,
-                    .good_status = (int)request->exit_status},
-        .service = request->is_server ? &request->service : NULL,
-        .libexec = install->libexec,
-        .is_predicted = jobs != NULL};
+    g_auto(live_program)
+        program = {.command = {.argv = request->program,
+                               .timeout_s = isnan(options->timeout_s) ? 0 : options->timeout_s,
+                               .good_status = (int)request->exit_status},
+                   .service = request->is_server ? &request->service : NULL,
+                   .libexec = install->libexec,
+                   .is_predicted = jobs != NULL};
     if (!live_program_open(&program, error))
         return false;
     const arm_extras extras = {.allocators = (const char *const *)options->allocators};
@@ -207,10 +210,12 @@ const cli_command cmd_live = {
         "  objbench live --arms pymalloc:env.MALLOC_ARENA_MAX=1 -- venv/bin/python -m app\n"
         "  objbench live --trace app.trace --out app-live -- python3 app.py\n",
     .takes = {[OPTION_ARMS] = "Arms to set against the default (default: all that apply, screened)",
-              [OPTION_TRACE] = "Show what this recording of the program predicts, beside the real figures",
+              [OPTION_TRACE] =
+                  "Show what this recording of the program predicts, beside the real figures",
               [OPTION_ALLOCATOR] = USUAL_HELP,
               [OPTION_ROUNDS] = "Timed runs under each arm (default: 7, or 5 with --interleave)",
-              [OPTION_TIMEOUT] = "Fail a run that takes longer (default: no limit, but 60 to get ready)",
+              [OPTION_TIMEOUT] =
+                  "Fail a run that takes longer (default: no limit, but 60 to get ready)",
               [OPTION_OUT] = USUAL_HELP},
     .kind = &live_kind,
     .run = run,

@@ -15,7 +15,9 @@
 enum { FINALISTS_FOR_MEMORY = 2, LEAST_FINALISTS_FOR_SPEED = 2 };
 
 const char *live_goal_metric(const results_run *run, live_goal goal) {
-    static const char *const metrics[] = {[GOAL_SPEED] = METRIC_TIME, [GOAL_HELD] = METRIC_TREE_MEAN_PSS, [GOAL_END] = METRIC_TREE_END_PSS};
+    static const char *const metrics[] = {[GOAL_SPEED] = METRIC_TIME,
+                                          [GOAL_HELD] = METRIC_TREE_MEAN_PSS,
+                                          [GOAL_END] = METRIC_TREE_END_PSS};
     return goal == GOAL_PEAK ? live_peak_metric(run) : metrics[goal];
 }
 
@@ -34,7 +36,8 @@ static bool has_cost(const results_run *run, const char *arm) {
                              METRIC_TREE_MEAN_PSS};
     for (size_t i = 0; i < G_N_ELEMENTS(metrics); i++) {
         stats_estimate ratio = live_ratio(run, arm, metrics[i]);
-        if (stats_judge_ratio(ratio) == STATS_HIGHER && is_worth_noting(run, metrics[i], ratio.value))
+        if (stats_judge_ratio(ratio) == STATS_HIGHER &&
+            is_worth_noting(run, metrics[i], ratio.value))
             return true;
     }
     return false;
@@ -101,7 +104,8 @@ live_advice live_advise(const results_run *run) {
     return advice;
 }
 
-/* Adds the best arms by this metric that are not yet in, looking no further than the first `count`. */
+/* Adds the best arms by this metric that are not yet in, looking no further than the first `count`.
+ */
 static void add_best(GPtrArray *finalists, const results_run *run, const char *metric, guint count,
                      guint most) {
     g_autoptr(GPtrArray) passed = g_ptr_array_new();
@@ -131,7 +135,8 @@ GPtrArray *live_finalists(const results_run *first_round, guint most) {
     guint for_memory = most - MIN(most, LEAST_FINALISTS_FOR_SPEED);
     for (guint count = 1; count <= FINALISTS_FOR_MEMORY; count++)
         for (live_goal goal = GOAL_COUNT - 1; goal > GOAL_SPEED; goal--)
-            add_best(finalists, first_round, live_goal_metric(first_round, goal), count, for_memory);
+            add_best(finalists, first_round, live_goal_metric(first_round, goal), count,
+                     for_memory);
     add_best(finalists, first_round, METRIC_TIME, G_MAXUINT, most);
     return finalists;
 }

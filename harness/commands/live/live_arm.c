@@ -19,7 +19,12 @@
 enum { MOST_ARMS = 64 };
 
 /* The releases of CPython 3 that have a bundled mimalloc, or that our libraries serve. */
-enum { FIRST_WITH_ARENAS = 12, FIRST_WITH_MIMALLOC = 13, FIRST_WITH_FREELISTS = 14, LAST_KNOWN = 15 };
+enum {
+    FIRST_WITH_ARENAS = 12,
+    FIRST_WITH_MIMALLOC = 13,
+    FIRST_WITH_FREELISTS = 14,
+    LAST_KNOWN = 15
+};
 
 /* The settings that people cure their memory with. */
 static const struct {
@@ -227,7 +232,7 @@ static char *why_left_out(const live_arm *self, const testimony *program) {
     if (!has_pymalloc(program) && (is_over_malloc(self->base) || !self->freelists))
         return g_strdup_printf(
             "it needs the internals of a CPython with pymalloc, and this program is %s",
-            program->is_free_threaded           ? "a free-threaded build"
+            program->is_free_threaded          ? "a free-threaded build"
             : program->runtime == RUNTIME_PYPY ? "PyPy"
                                                : "not Python");
     long first = !self->freelists ? FIRST_WITH_FREELISTS : FIRST_WITH_ARENAS;
@@ -368,7 +373,8 @@ bool live_arms_choose(GPtrArray *arms, const live_setting *setting, const testim
     if (!is_special &&
         !put_first(arms, setting, has_pymalloc(program) ? RESULTS_REFERENCE_ARM : PLAIN_ARM, error))
         return false;
-    if ((is_special || setting->tuned->len > 0) && !put_first(arms, setting, LIVE_CURRENT_ARM, error))
+    if ((is_special || setting->tuned->len > 0) &&
+        !put_first(arms, setting, LIVE_CURRENT_ARM, error))
         return false;
     for (guint i = 0; i < arms->len; i++) {
         live_arm *self = arms->pdata[i];

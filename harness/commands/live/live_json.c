@@ -95,7 +95,10 @@ static void add_arm(json_object *list, const results_run *run, const char *name)
 }
 
 static void add_advice(json_object *root, const results_run *run) {
-    static const char *const goal_names[] = {[GOAL_SPEED] = "speed", [GOAL_PEAK] = "memory", [GOAL_HELD] = "held memory", [GOAL_END] = "end memory"};
+    static const char *const goal_names[] = {[GOAL_SPEED] = "speed",
+                                             [GOAL_PEAK] = "memory",
+                                             [GOAL_HELD] = "held memory",
+                                             [GOAL_END] = "end memory"};
     live_advice advice = live_advise(run);
     json_add_text(root, "verdict",
                   !advice.can_judge       ? "unknown"

@@ -59,8 +59,9 @@ static void describe(const live_plan *plan, const testimony *program, results_ru
                      "The real program; an operation is one whole run");
     const live_arm *first = plan->arms->pdata[0];
     results_set_context(run, "hash_seed", g_environ_getenv(first->environment, "PYTHONHASHSEED"));
-    g_autofree char *cpython = g_strconcat("CPython ", program->python_version,
-                                           program->is_free_threaded ? ", free-threaded" : "", NULL);
+    g_autofree char *cpython =
+        g_strconcat("CPython ", program->python_version,
+                    program->is_free_threaded ? ", free-threaded" : "", NULL);
     results_set_context(run, "runtime",
                         program->runtime == RUNTIME_CPYTHON ? cpython
                         : program->runtime == RUNTIME_PYPY  ? "PyPy"
@@ -72,10 +73,11 @@ static void describe(const live_plan *plan, const testimony *program, results_ru
                               "another malloc changes only the rest.");
     for (guint i = 0; i < plan->setting->tuned->len; i++) {
         const char *name = plan->setting->tuned->pdata[i];
-        results_add_warning(run,
-                            "Your environment sets `%s=%s`. That is measured as the arm `" LIVE_CURRENT_ARM
-                            "`, which ratios and advice are against, and is left out of the others.",
-                            name, g_getenv(name));
+        results_add_warning(
+            run,
+            "Your environment sets `%s=%s`. That is measured as the arm `" LIVE_CURRENT_ARM
+            "`, which ratios and advice are against, and is left out of the others.",
+            name, g_getenv(name));
     }
 }
 
@@ -107,7 +109,8 @@ static json_object *list_processes(const live_census *census, bool is_server) {
             json_add_number(entry, "end_pss_bytes", round(each->seen.pss_bytes));
         const char *library = each->told != NULL ? each->told->malloc_library : NULL;
         g_autofree char *owner =
-            library != NULL ? g_utf8_make_valid(*library ? basename(library) : "its own", -1) : NULL;
+            library != NULL ? g_utf8_make_valid(*library ? basename(library) : "its own", -1)
+                            : NULL;
         json_add_text(entry, "malloc", owner);
     }
     return list;
@@ -125,9 +128,8 @@ static void record_memory(results_row *row, guint round, const live_outcome *out
     const process_memory *start = &main->told->start, *end = &main->told->end;
     bool read_itself = !is_server && end->peak_bytes > 0;
     tree_memory tree = outcome->run.memory;
-    double end_bytes = is_server ? tree.last_pss_bytes
-                                 : main->seen.others_pss_bytes +
-                                       (read_itself ? main->told->end_pss_bytes : main->seen.pss_bytes);
+    double end_bytes =
+        is_server ? tree.last_pss_bytes : live_census_end_pss_bytes(&outcome->census);
     double peak_bytes = fmax(tree.peak_pss_bytes, end_bytes);
     add_bytes(row, METRIC_TREE_PEAK_PSS, round, peak_bytes);
     add_bytes(row, METRIC_TREE_MEAN_PSS, round, tree.mean_pss_bytes);
@@ -203,9 +205,9 @@ static bool judge(measuring *m, entrant *who, const live_outcome *outcome, GErro
     if (fault == NULL)
         return true;
     if (who == m->entrants)
-        return fail_run(error, "a run under the default failed, though the first did not%s: %s",
-                        isnan(outcome->run.wall_ns) ? " (with --interleave, copies run at once)" : "",
-                        fault);
+        return fail_run(
+            error, "a run under the default failed, though the first did not%s: %s",
+            isnan(outcome->run.wall_ns) ? " (with --interleave, copies run at once)" : "", fault);
     progress_say(m->bar, OUR_PREFIX "%s failed: %s", who->arm->name, fault);
     results_set_text(&results_add_row(m->run, LIVE_WORKLOAD, who->arm->name)->error, fault);
     who->is_out = true;
@@ -268,9 +270,9 @@ static bool run_contest(measuring *m, contest which, GError **error) {
     g_autoptr(progress) bar = m->bar = progress_new();
     which.contenders = m->plan->arms->len;
     which.round_s = count_in_play(m) * m->entrants[0].cpu_ns / 1e9;
-    bool going = schedule_run(&(schedule){.contests = &which, .count = 1, .bar = bar},
-                              &(executor){.self = m, .run = run_heat, .takes_part = takes_part},
-                              error);
+    bool going =
+        schedule_run(&(schedule){.contests = &which, .count = 1, .bar = bar},
+                     &(executor){.self = m, .run = run_heat, .takes_part = takes_part}, error);
     m->bar = NULL;
     return going;
 }
@@ -420,8 +422,9 @@ static void announce(const measuring *m, bool screens) {
     for (guint i = 1; screens && i < plan->arms->len; i++)
         finalists += m->entrants[i].arm->is_named;
     guint each = plan->rounds + (plan->interleaves ? memory_rounds(plan->rounds) : 0);
-    guint runs = 1 + (screens ? arms * (plan->interleaves ? 2 : 1) : 0) + MIN(finalists, arms) * each +
-                 (arm_to_count(m, true) != NULL) + (arm_to_count(m, false) != NULL);
+    guint runs = 1 + (screens ? arms * (plan->interleaves ? 2 : 1) : 0) +
+                 MIN(finalists, arms) * each + (arm_to_count(m, true) != NULL) +
+                 (arm_to_count(m, false) != NULL);
     g_printerr(OUR_PREFIX "it is %s; the program will run %u times in all\n",
                results_context(m->run, "runtime"), runs);
 }
@@ -442,8 +445,9 @@ static bool conclude(const measuring *m, GError **error) {
 }
 
 bool live_measure(const live_plan *plan, results_run *run, output_folder *out, GError **error) {
-    g_printerr(OUR_PREFIX "warning: the program will run many times%s, and whatever it writes, sends "
-                          "or deletes, it will each time; Ctrl-C stops and keeps the finished runs\n",
+    g_printerr(OUR_PREFIX
+               "warning: the program will run many times%s, and whatever it writes, sends "
+               "or deletes, it will each time; Ctrl-C stops and keeps the finished runs\n",
                plan->interleaves ? ", several copies at once" : "");
     g_auto(live_outcome) first = {0};
     if (!run_first(plan, &first, error))
@@ -459,11 +463,14 @@ bool live_measure(const live_plan *plan, results_run *run, output_folder *out, G
                                 .cpu_ns = first.census.cpu_ns,
                                 .peak_bytes = first.run.memory.peak_pss_bytes};
     }
-    measuring m = {
-        .plan = plan, .run = run, .entrants = entrants, .first_output = first_output, .samples = run};
-    bool screens = plan->adds_usual_arms && plan->rounds > 1 &&
-                   count_in_play(&m) * plan->rounds >
-                       count_in_play(&m) + (MOST_FINALISTS + 1) * plan->rounds;
+    measuring m = {.plan = plan,
+                   .run = run,
+                   .entrants = entrants,
+                   .first_output = first_output,
+                   .samples = run};
+    bool screens =
+        plan->adds_usual_arms && plan->rounds > 1 &&
+        count_in_play(&m) * plan->rounds > count_in_play(&m) + (MOST_FINALISTS + 1) * plan->rounds;
     announce(&m, screens);
     run->complete = (!screens || screen(&m, error)) &&
                     run_rounds(&m, "measuring", plan->rounds, error) &&

@@ -70,10 +70,10 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(copy, copy_clear)
 bool live_program_run(live_program *self, GStrv environment, live_outcome *outcome,
                       GError **error) {
     g_auto(copy) one = {0};
-    bool ran = copy_prepare(&one, self, environment, 0, error) &&
-               (self->service != NULL
-                    ? program_serve(&one.command, self->service, &outcome->run, error)
-                    : program_run(&one.command, &outcome->run, error));
+    bool ran =
+        copy_prepare(&one, self, environment, 0, error) &&
+        (self->service != NULL ? program_serve(&one.command, self->service, &outcome->run, error)
+                               : program_run(&one.command, &outcome->run, error));
     if (!live_input_end(self->input, ran ? error : NULL) || !ran)
         return false;
     live_census_take(&outcome->census, one.witness_path, &outcome->run);

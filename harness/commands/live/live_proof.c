@@ -72,10 +72,9 @@ char *live_arm_refute(const live_arm *self, const testimony *told) {
 static bool is_beyond_reach(const live_arm *self, const live_census *census,
                             const live_process *process) {
     const testimony *told = process->told;
-    return told == NULL ||
-           (self->base != NULL && !told->malloc_is_glibc &&
-            (*told->malloc_library == '\0' || self->library == NULL) &&
-            strcmp(told->executable, census->main->told->executable) != 0);
+    return told == NULL || (self->base != NULL && !told->malloc_is_glibc &&
+                            (*told->malloc_library == '\0' || self->library == NULL) &&
+                            strcmp(told->executable, census->main->told->executable) != 0);
 }
 
 char *live_arm_refute_run(const live_arm *self, const live_census *census, char **missed) {
@@ -98,7 +97,8 @@ char *live_arm_refute_run(const live_arm *self, const live_census *census, char 
         if (fault != NULL)
             return g_strdup_printf("%s (in `%s`)", fault, name);
     }
-    double share = fmax(missed_cpu_ns / census->cpu_ns, missed_bytes / (missed_bytes + reached_bytes));
+    double share =
+        fmax(missed_cpu_ns / census->cpu_ns, missed_bytes / (missed_bytes + reached_bytes));
     if (census->main != NULL && !(share >= LIVE_LEAST_SHARE))
         return NULL;
     g_autofree char *name = largest != NULL ? live_process_name(largest) : g_strdup("the command");

@@ -16,12 +16,13 @@ static arm *arm_to_replay(const live_arm *self, GError **error) {
     return replayed;
 }
 
-bool live_replay(const live_plan *plan, const GPtrArray *jobs,
-                     bool paced, results_run *run, GError **error) {
+bool live_replay(const live_plan *plan, const GPtrArray *jobs, bool paced, results_run *run,
+                 GError **error) {
     g_autoptr(GPtrArray) arms = g_ptr_array_new_with_free_func((GDestroyNotify)arm_free);
     for (guint i = 0; i < plan->arms->len; i++) {
         const live_arm *self = plan->arms->pdata[i];
-        if (self->base == NULL || !live_has_samples(run, self->name) || !arm_runs(self->base, jobs->pdata[0]))
+        if (self->base == NULL || !live_has_samples(run, self->name) ||
+            !arm_runs(self->base, jobs->pdata[0]))
             continue;
         arm *replayed = arm_to_replay(self, error);
         if (replayed == NULL)

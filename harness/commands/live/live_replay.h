@@ -4,4 +4,5 @@
 #include "live_measure.h"
 
 /* Adds a row for each arm that the trace can be replayed on. `jobs` holds the one trace. */
-bool live_replay(const live_plan *plan, const GPtrArray *jobs, bool paced, results_run *run, GError **error);
+bool live_replay(const live_plan *plan, const GPtrArray *jobs, bool paced, results_run *run,
+                 GError **error);

@@ -26,18 +26,14 @@ static const column *columns_of(const results_run *run) {
                                            {"Peak RSS", METRIC_PROCESS_PEAK},
                                            {"RSS at exit", METRIC_PROCESS_END},
                                            {0}};
-    static const column plain[] = {{"CPU time", METRIC_TIME},
-                                   {"Wall time", METRIC_WALL_TIME},
-                                   {"Peak PSS", METRIC_TREE_PEAK_PSS},
-                                   {"Mean PSS", METRIC_TREE_MEAN_PSS},
-                                   {"End PSS", METRIC_TREE_END_PSS},
-                                   {0}};
-    static const column loaded[] = {{"CPU time", METRIC_TIME},
-                                    {"Load's time", METRIC_LOAD_TIME},
-                                    {"Peak PSS", METRIC_TREE_PEAK_PSS},
-                                    {"Mean PSS", METRIC_TREE_MEAN_PSS},
-                                    {"End PSS", METRIC_TREE_END_PSS},
-                                    {0}};
+    static const column plain[] = {
+        {"CPU time", METRIC_TIME},          {"Wall time", METRIC_WALL_TIME},
+        {"Peak PSS", METRIC_TREE_PEAK_PSS}, {"Mean PSS", METRIC_TREE_MEAN_PSS},
+        {"End PSS", METRIC_TREE_END_PSS},   {0}};
+    static const column loaded[] = {
+        {"CPU time", METRIC_TIME},          {"Load's time", METRIC_LOAD_TIME},
+        {"Peak PSS", METRIC_TREE_PEAK_PSS}, {"Mean PSS", METRIC_TREE_MEAN_PSS},
+        {"End PSS", METRIC_TREE_END_PSS},   {0}};
     return live_has_metric(run, METRIC_LOAD_TIME)       ? loaded
            : live_has_metric(run, METRIC_TREE_PEAK_PSS) ? plain
                                                         : first_release;
@@ -62,8 +58,11 @@ GPtrArray *live_warnings(const results_run *run) {
     for (guint i = 0; i < run->arms->len; i++) {
         const char *arm = results_arm_at(run, i)->name, *failure = live_failure(run, arm);
         if (failure != NULL)
-            g_ptr_array_add(warnings, g_strdup_printf("`%s` %s: %s", arm,
-                            live_is(run, arm, "left_out") ? "is left out" : "has no figures", failure));
+            g_ptr_array_add(
+                warnings,
+                g_strdup_printf("`%s` %s: %s", arm,
+                                live_is(run, arm, "left_out") ? "is left out" : "has no figures",
+                                failure));
     }
     live_add_accuracy_warnings(warnings, run);
     return warnings;
@@ -84,7 +83,8 @@ static void add_ratios(document *doc, const results_run *run) {
         if (!is_finalist(run, arm))
             continue;
         table_row(table);
-        table_cell(table, i == 0 ? CELL_STRONG : CELL_PLAIN, "%s%s", arm, i == 0 ? " (default)" : "");
+        table_cell(table, i == 0 ? CELL_STRONG : CELL_PLAIN, "%s%s", arm,
+                   i == 0 ? " (default)" : "");
         for (const column *c = columns_of(run); c->title != NULL; c++) {
             if (i == 0)
                 table_cell(table, CELL_STRONG, "%s",
@@ -93,8 +93,11 @@ static void add_ratios(document *doc, const results_run *run) {
                 table_ratio_cell(table, live_ratio(run, arm, c->metric));
         }
     }
-    document_note(doc, "Ratios to the default, from paired rounds; lower is better. " RATIO_LEGEND ".%s",
-                  live_is_interleaved(run) ? " CPU times are from copies that ran at once, in turns on one core; all else is from runs alone." : "");
+    document_note(
+        doc, "Ratios to the default, from paired rounds; lower is better. " RATIO_LEGEND ".%s",
+        live_is_interleaved(run)
+            ? " CPU times are from copies that ran at once, in turns on one core; all else is from runs alone."
+            : "");
 }
 
 static void add_screening(document *doc, const results_run *run, bool brief) {
@@ -102,7 +105,8 @@ static void add_screening(document *doc, const results_run *run, bool brief) {
     for (guint i = 0; i < run->arms->len; i++)
         count += live_is(run, results_arm_at(run, i)->name, "screened_out");
     if (count > 0 && brief)
-        document_note(doc, "%u more arms did no better in a first round; the report has them.", count);
+        document_note(doc, "%u more arms did no better in a first round; the report has them.",
+                      count);
     if (count == 0 || brief)
         return;
     document_begin_fold(doc, "%u arms that a first round screened out", count);
@@ -114,9 +118,11 @@ static void add_screening(document *doc, const results_run *run, bool brief) {
         table_row(table);
         table_cell(table, CELL_PLAIN, "%s", arm);
         for (const column *c = columns_of(run); c->title != NULL; c++)
-            table_cell(table, CELL_MUTED, "%s", format_ratio(live_ratio(run, arm, c->metric).value).text);
+            table_cell(table, CELL_MUTED, "%s",
+                       format_ratio(live_ratio(run, arm, c->metric).value).text);
     }
-    document_note(doc, "One run each, so the times are rough. Name an arm in `--arms` to judge it.");
+    document_note(doc,
+                  "One run each, so the times are rough. Name an arm in `--arms` to judge it.");
     document_end_fold(doc);
 }
 
@@ -153,10 +159,14 @@ static void add_process(document_table *table, json_object *process, bool is_ser
     table_row(table);
     table_cell(table, CELL_PLAIN, "%s", command != NULL ? command : FORMAT_ABSENT);
     table_cell(table, CELL_PLAIN, "%s", format_ns(json_member_number(process, "cpu_ns")).text);
-    table_cell(table, CELL_PLAIN, "%s", format_bytes(json_member_number(process, "peak_pss_bytes")).text);
     table_cell(table, CELL_PLAIN, "%s",
-               format_bytes(json_member_number(process, is_server ? "end_pss_bytes" : "peak_rss_bytes")).text);
-    table_cell(table, owner != NULL ? CELL_PLAIN : CELL_WARNING, "%s", owner != NULL ? owner : "unknown");
+               format_bytes(json_member_number(process, "peak_pss_bytes")).text);
+    table_cell(
+        table, CELL_PLAIN, "%s",
+        format_bytes(json_member_number(process, is_server ? "end_pss_bytes" : "peak_rss_bytes"))
+            .text);
+    table_cell(table, owner != NULL ? CELL_PLAIN : CELL_WARNING, "%s",
+               owner != NULL ? owner : "unknown");
 }
 
 static bool is_recommended(const live_advice *advice, const char *arm) {
@@ -184,7 +194,8 @@ static void add_processes(document *doc, const results_run *run, bool brief) {
         if (list == NULL || (i > 0 && !is_recommended(&advice, arm)))
             continue;
         table_group(table, arm);
-        for (size_t p = 0; p < json_object_array_length(list) && (!brief || p < BRIEF_PROCESSES); p++)
+        for (size_t p = 0; p < json_object_array_length(list) && (!brief || p < BRIEF_PROCESSES);
+             p++)
             add_process(table, json_object_array_get_idx(list, p), live_is_server(run));
     }
     document_note(doc, "The largest processes of one run. Their peaks need not fall together.");
@@ -231,11 +242,11 @@ static void add_timeline(plot *figure, const results_run *run, const char *arm, 
 static void plot_timelines(document *doc, const results_run *run) {
     bool is_tree = live_has_metric(run, METRIC_TREE_PEAK_PSS);
     plot *figure = plot_new(
-        PLOT_LINES,
-        (plot_options){.title = is_tree ? "Memory of all processes through one run" : "RSS through one run",
-                       .x_label = "Wall time (s)",
-                       .y_label = is_tree ? "PSS (MiB)" : "RSS (MiB)",
-                       .shared_scale = true});
+        PLOT_LINES, (plot_options){.title = is_tree ? "Memory of all processes through one run"
+                                                    : "RSS through one run",
+                                   .x_label = "Wall time (s)",
+                                   .y_label = is_tree ? "PSS (MiB)" : "RSS (MiB)",
+                                   .shared_scale = true});
     guint count = 0, drawn = 0;
     for (guint i = 0; i < run->arms->len; i++)
         count += is_finalist(run, results_arm_at(run, i)->name);

@@ -109,16 +109,22 @@ void live_add_accuracy_warnings(GPtrArray *warnings, const results_run *run) {
         return;
     g_autofree char *obstacle = prediction_obstacle(run, live_trace_name(run));
     if (obstacle != NULL)
-        g_ptr_array_add(warnings, g_strdup_printf("The replay cannot stand for the program, and is shown only to compare: %s.", obstacle));
+        g_ptr_array_add(
+            warnings,
+            g_strdup_printf(
+                "The replay cannot stand for the program, and is shown only to compare: %s.",
+                obstacle));
     double calls_error = live_predict(run, RESULTS_REFERENCE_ARM, METRIC_CALLS).error;
     if (fabs(calls_error) > LARGE_ERROR)
-        g_ptr_array_add(warnings, g_strdup_printf(
-                         "The trace's allocator calls are %s from the program's. It may be cut "
-                         "short, or of another command or input; record it again.",
-                         format_change(1 + calls_error).text));
+        g_ptr_array_add(
+            warnings,
+            g_strdup_printf("The trace's allocator calls are %s from the program's. It may be cut "
+                            "short, or of another command or input; record it again.",
+                            format_change(1 + calls_error).text));
     if (live_explained_share(run) > 1)
-        g_ptr_array_add(warnings, g_strdup(
-                         "The replay holds more than the whole program did; trust the real figures."));
+        g_ptr_array_add(
+            warnings,
+            g_strdup("The replay holds more than the whole program did; trust the real figures."));
 }
 
 void live_add_accuracy(document *doc, const results_run *run, bool brief) {

@@ -4,8 +4,10 @@
 #include "live_arm.h"
 #include "live_report.h"
 
-static const char *const goal_names[] = {
-    [GOAL_SPEED] = "CPU time", [GOAL_PEAK] = "peak memory", [GOAL_HELD] = "memory held over time", [GOAL_END] = "memory at the end"};
+static const char *const goal_names[] = {[GOAL_SPEED] = "CPU time",
+                                         [GOAL_PEAK] = "peak memory",
+                                         [GOAL_HELD] = "memory held over time",
+                                         [GOAL_END] = "memory at the end"};
 
 const char *live_deployment(const results_run *run, const char *arm) {
     if (results_section(run, LIVE_SECTION) != NULL)
@@ -60,7 +62,8 @@ static void add_deployment(document *doc, const results_run *run, const char *ar
 }
 
 /* An arm that is best for several goals is named once, at the first of them. */
-static void add_pick(document *doc, const results_run *run, const live_advice *advice, guint index) {
+static void add_pick(document *doc, const results_run *run, const live_advice *advice,
+                     guint index) {
     const live_pick *pick = &advice->picks[index];
     g_autoptr(GString) label = g_string_new(NULL), changes = g_string_new(NULL);
     for (guint i = 0; i < advice->pick_count; i++) {
@@ -98,9 +101,10 @@ void live_add_advice(document *doc, const results_run *run) {
         add_pick(doc, run, &advice, i);
     if (!advice.is_too_noisy)
         return;
-    const char *remedy = live_is_server(run) || live_is_interleaved(run)
-                             ? "run fewer `--arms` with more `--rounds`"
-                             : "add `--interleave`, if copies of the program can run at once, or more `--rounds`";
+    const char *remedy =
+        live_is_server(run) || live_is_interleaved(run)
+            ? "run fewer `--arms` with more `--rounds`"
+            : "add `--interleave`, if copies of the program can run at once, or more `--rounds`";
     const live_pick *unproven = &advice.unproven;
     if (unproven->arm != NULL)
         document_paragraph(doc,
@@ -110,6 +114,7 @@ void live_add_advice(document *doc, const results_run *run) {
                            format_change(unproven->ratio.low).text,
                            format_change(unproven->ratio.high).text, remedy);
     else
-        document_paragraph(doc, "The noise could hide a saving of up to %s in CPU time. To narrow that, %s.",
-                           format_percent(1 - advice.best_case).text, remedy);
+        document_paragraph(
+            doc, "The noise could hide a saving of up to %s in CPU time. To narrow that, %s.",
+            format_percent(1 - advice.best_case).text, remedy);
 }

@@ -54,11 +54,12 @@ static void close_last_image(const live_census *self, speaker *who) {
     const live_process *process = process_of(self, who);
     if (who->latest == NULL)
         return;
-    bool stayed = who->latest->has_ended || who->was_seen_in_known_image || process->seen.image == 0;
+    bool stayed =
+        who->latest->has_ended || who->was_seen_in_known_image || process->seen.image == 0;
     double until_ns = stayed ? process->cpu_ns : who->latest->cpu_ns;
-    close_image(self, who, who->latest, stayed && process->told == NULL
-                                            ? INFINITY
-                                            : until_ns - who->latest->earlier_cpu_ns);
+    close_image(self, who, who->latest,
+                stayed && process->told == NULL ? INFINITY
+                                                : until_ns - who->latest->earlier_cpu_ns);
     if (!stayed)
         close_image(self, who, NULL, process->cpu_ns - until_ns);
 }
@@ -129,6 +130,24 @@ void live_census_take(live_census *self, const char *witness_file, const program
 void live_census_clear(live_census *self) {
     g_clear_pointer(&self->processes, g_array_unref);
     g_clear_pointer(&self->file, g_mapped_file_unref);
+}
+
+/* It reads its own PSS as it leaves. The others' is from the last sample, less those that have said
+ * since that they ended. What it took over from them was in that sample already. */
+double live_census_end_pss_bytes(const live_census *self) {
+    const live_process *main = self->main;
+    double own = main->told->end_pss_bytes, others = main->seen.others_pss_bytes;
+    double sampled = others + main->seen.pss_bytes;
+    if (own == 0)
+        return sampled;
+    for (guint i = 0; i < self->processes->len; i++) {
+        const live_process *each = live_process_at(self, i);
+        if (each->told != NULL && each->told->has_ended && each->told < main->told &&
+            each->seen.read_s >= main->seen.read_s)
+            others -= each->seen.pss_bytes;
+    }
+    double grown = fmax((double)main->told->end.resident_bytes - main->seen.rss_bytes, 0);
+    return fmax(own, fmin(own + others, sampled + grown));
 }
 
 char *live_process_name(const live_process *self) {

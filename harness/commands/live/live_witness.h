@@ -35,6 +35,9 @@ static inline const live_process *live_process_at(const live_census *self, guint
     return &g_array_index(self->processes, live_process, index);
 }
 
+/* The tree's PSS as the main process ended. */
+double live_census_end_pss_bytes(const live_census *self);
+
 /* Its command line or executable, in UTF-8. Free with g_free. */
 char *live_process_name(const live_process *self);
 
