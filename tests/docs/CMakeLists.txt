@@ -1,0 +1,8 @@
+objbench_add_script_test(docs_links links.sh)
+if(NOT OBJBENCH_SANITIZE)
+  file(GLOB guides CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/docs/guides/*.md)
+  foreach(guide IN LISTS guides)
+    get_filename_component(name ${guide} NAME_WE)
+    objbench_add_script_test(docs_guide_${name} guide.sh ${name} ${CMAKE_COMMAND})
+  endforeach()
+endif()
