@@ -51,15 +51,18 @@ static void reads_the_documented_example(void **state) {
 
 static void reads_the_events_of_version_2(void **state) {
     (void)state;
+    // clang-format off
     static const uint8_t events[] = {
-        0x27, 1,    'a',  0x27, 1,    'f', /* texts 1 and 2 */
-        0x28, 1,    2,    7,    0,         /* site 1: the program's own line 7 */
-        0x28, 2,    2,    9,    2,         /* site 2: a library's line 9, called from site 1 */
-        0x2d, 5,    0x2c, 2,    0x24, 6,   0, 100, /* thread 5, site 2: 100 bytes aligned to 64 */
-        0x25, 0,    10,   90,                      /* a touch */
-        0x29, 1,    3,    4,                       /* 3 lookups of tuples, 4 unequal comparisons */
-        0x2a, 0x0c, 0}; /* the thread ends, and thread 0 frees the block */
-    trace_chunk claims = {.operations = 2, .slots = 1, .peak_operation = 1, .peak_bytes = 100};
+        0x27, 1, 'a', 0x27, 1, 'f',   /* texts 1 and 2 */
+        0x28, 1, 2, 7, 0,             /* site 1: the program's own line 7 */
+        0x28, 2, 2, 9, 2,             /* site 2: a library's line 9, called from site 1 */
+        0x2d, 5, 0x2c, 2,             /* on thread 5, at site 2 */
+        0x24, 6, 0, 0x80, 0x80, 0x10, /* 256 KiB, aligned to 64 */
+        0x25, 0, 10, 90,              /* a touch */
+        0x29, 1, 3, 4,                /* 3 lookups of tuples, 4 unequal comparisons */
+        0x2a, 0x0c, 0};               /* the thread ends, and thread 0 frees the block */
+    // clang-format on
+    trace_chunk claims = {.operations = 2, .slots = 1, .peak_operation = 1, .peak_bytes = 1 << 18};
     scratch_trace_set_events(&file, claims, events, sizeof events);
     trace_error error;
     trace_reader *reader = trace_reader_open(file.path, false, &error);
@@ -70,7 +73,8 @@ static void reads_the_events_of_version_2(void **state) {
     assert_true(own.site == 1 && own.place.file == 1 && own.place.line == 7 &&
                 !own.place.in_library);
     assert_true(called.site == 2 && called.place.in_library && called.place.caller == 1);
-    assert_true(block.kind == TRACE_ALLOC && block.domain == TRACE_NATIVE && block.bytes == 100);
+    assert_true(block.kind == TRACE_ALLOC && block.domain == TRACE_NATIVE &&
+                block.bytes == 1 << 18);
     assert_true(block.alignment_bits == 6 && block.site == 2 && block.thread == 5);
     trace_event touch = next_event(reader), lookups = next_event(reader), end = next_event(reader);
     assert_true(touch.kind == TRACE_TOUCH && touch.old_bytes == 10 && touch.bytes == 90);
@@ -212,7 +216,7 @@ static void impossible_events_are_refused_despite_their_checksums(void **state) 
         {{0x41, 0x2a}, 2, 1, "impossible"},                   /* the end of thread 0 */
         {{0x03, 0x00, 0x40, 0x81, 0x00}, 5, 2, "impossible"}, /* malloc's block to a freelist */
         {{0x41, 0x0b, 0x00, 0x10}, 4, 2, "impossible"},       /* a tuple to realloc */
-        {{0x41, 0x25, 0x00, 0x00, 0x41}, 5, 1, "impossible"}, /* a touch past the end */
+        {{0x41, 0x25, 0x00, 0x00, 0x10}, 5, 1, "impossible"}, /* a touch of a small block */
         {{0x02, 0x00, 0xff, 0x7f}, 4, 1, "does not match"},   /* above the claimed peak */
         {{0x41, 0x0d, 0x02, 0x08, 0x05, 0x00}, 6, 2, "malformed value"}, /* items missing */
         {{0x41, 0x14, 0x02, 0x0a, 0x00}, 5, 2, "malformed value"},       /* an opaque operand */

@@ -155,7 +155,8 @@ static bool find_block(translator *self, const ring_record *record) {
 }
 
 static void touch(translator *self, const ring_record *record) {
-    if (!find_block(self, record))
+    if (!find_block(self, record) ||
+        trace_writer_block_bytes(self->writer, self->event.slot) < TRACE_LARGE_BLOCK_BYTES)
         return;
     self->event.old_bytes = record[1].bytes;
     self->event.bytes =

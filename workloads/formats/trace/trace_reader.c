@@ -195,7 +195,8 @@ static bool get_version_2_event(trace_reader *reader, unsigned op, trace_event *
         return get_aligned(reader, event);
     case TRACE_OP_TOUCH:
         event->kind = TRACE_TOUCH;
-        if (!header->has_touches || !resolve(reader, event))
+        if (!header->has_touches || !resolve(reader, event) ||
+            reader->slots.table[event->slot].bytes_or_next < TRACE_LARGE_BLOCK_BYTES)
             return false;
         event->old_bytes = trace_get_varint(&reader->cursor);
         event->bytes = trace_get_varint(&reader->cursor);
