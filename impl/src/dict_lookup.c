@@ -74,51 +74,33 @@ oc_status oc_dict_locate(oc_runtime *rt, oc_object *dict, oc_object *key,
     return status;
 }
 
-/* Where a glance stopped: at an empty slot, at the first entry with the hash, or by accident. */
+OC_INLINE oc_dict_item *item_of(const oc_dict_keys *keys, oc_dict_kind kind, ptrdiff_t index) {
+    char *entries = oc_dict_entries(keys);
+    return kind == OC_DICT_UNICODE ? (oc_dict_item *)entries + index
+                                   : &((oc_dict_entry *)entries)[index].item;
+}
+
+/* Where a glance stopped: at an empty slot, or at the first entry that may have the hash. */
 typedef struct sighting {
     size_t slot;
     ptrdiff_t index;
 } sighting;
 
-/* Whether a slot that holds `index` ends a glance, worked out with no branch. An empty slot or a
- * dummy leads to the bytes before the entries, which are part of the table too. */
-OC_INLINE bool stops(const char *entries, size_t width, oc_dict_kind kind, ptrdiff_t index,
-                     oc_hash hash) {
-    if (kind == OC_DICT_UNICODE) {
-        static const oc_str dummy_and_empty[] = {{.hash = 0}, {.hash = OC_HASH_UNSET}};
-        uintptr_t key;
-        memcpy(&key, entries + index * (ptrdiff_t)sizeof(oc_dict_item), sizeof key);
-        uintptr_t stand_in = (uintptr_t)dummy_and_empty + (size_t)(index + 2) * sizeof(oc_str);
-        const oc_str *str = (const oc_str *)oc_select(index < 0, stand_in, key);
-        oc_hash stored = oc_hash_cache_load(&str->hash);
-        return (stored == hash) | (stored == OC_HASH_UNSET);
-    }
-    /* The smallest table has room for only one entry before the first. */
-    ptrdiff_t readable = width == 1 ? index | index >> 63 : index;
-    oc_hash stored;
-    memcpy(&stored, entries + readable * (ptrdiff_t)sizeof(oc_dict_entry), sizeof stored);
-    return (stored == hash) | (index == OC_DICT_EMPTY);
+OC_INLINE bool may_have_hash(const oc_dict_keys *keys, oc_dict_kind kind, ptrdiff_t index,
+                             oc_hash hash) {
+    if (kind == OC_DICT_GENERAL)
+        return ((const oc_dict_entry *)oc_dict_entries(keys))[index].hash == hash;
+    oc_hash cached = oc_hash_cache_load(&((oc_str *)item_of(keys, kind, index)->key)->hash);
+    return cached == hash || OC_UNLIKELY(cached == OC_HASH_UNSET);
 }
 
-/* Whether the first slot will do cannot be predicted, so this takes two steps at a time. */
+/* Examining two slots at once with no branch was measured: no faster for ints, slower for strs. */
 OC_INLINE sighting glance(const oc_dict_keys *keys, size_t width, oc_dict_kind kind, oc_hash hash) {
-    const char *entries = oc_dict_entries(keys);
     for (oc_dict_path path = oc_dict_path_start(keys, hash);; oc_dict_path_step(&path)) {
-        size_t slot = path.slot;
-        if (width <= 2) {
-            bool first = stops(entries, width, kind, oc_dict_slot_load(keys, width, slot), hash);
-            slot = oc_select(first, slot, oc_dict_path_step(&path));
-        }
-        ptrdiff_t index = oc_dict_slot_load(keys, width, slot);
-        if (OC_LIKELY(index == OC_DICT_EMPTY || stops(entries, width, kind, index, hash)))
-            return (sighting){slot, index};
+        ptrdiff_t index = oc_dict_slot_load(keys, width, path.slot);
+        if (index >= 0 ? may_have_hash(keys, kind, index, hash) : index == OC_DICT_EMPTY)
+            return (sighting){path.slot, index};
     }
-}
-
-OC_INLINE oc_dict_item *item_of(const oc_dict_keys *keys, oc_dict_kind kind, ptrdiff_t index) {
-    char *entries = oc_dict_entries(keys);
-    return kind == OC_DICT_UNICODE ? (oc_dict_item *)entries + index
-                                   : &((oc_dict_entry *)entries)[index].item;
 }
 
 OC_INLINE bool plainly_holds(const oc_dict_item *item, oc_dict_kind kind, const oc_object *key) {
@@ -178,12 +160,10 @@ OC_INLINE oc_status get_in(size_t width, oc_dict_kind kind, oc_runtime *rt, oc_o
                            oc_object *key, oc_hash hash, oc_object **value) {
     const oc_dict_keys *keys = ((oc_dict *)dict)->keys;
     sighting seen = glance(keys, width, kind, hash);
-    if (seen.index == OC_DICT_EMPTY) {
+    if (seen.index < 0) {
         *value = NULL;
         return OC_OK;
     }
-    if (OC_UNLIKELY(seen.index < 0))
-        return get_slow(rt, dict, key, hash, value, NULL);
     oc_dict_item *item = item_of(keys, kind, seen.index);
     if (OC_UNLIKELY(!plainly_holds(item, kind, key)))
         return get_slow(rt, dict, key, hash, value, item);
@@ -292,7 +272,7 @@ OC_INLINE oc_status set_in(size_t width, oc_dict_kind kind, oc_runtime *rt, oc_o
     oc_dict *self = (oc_dict *)dict;
     const oc_dict_keys *keys = self->keys;
     sighting seen = glance(keys, width, kind, hash);
-    if (seen.index == OC_DICT_EMPTY) {
+    if (seen.index < 0) {
         if (OC_UNLIKELY(keys->usable == 0 || (kind == OC_DICT_UNICODE && !oc_is_str(key))))
             return insert(rt, self, key, hash, value);
         if (may_have_dummies(self))
@@ -300,8 +280,6 @@ OC_INLINE oc_status set_in(size_t width, oc_dict_kind kind, oc_runtime *rt, oc_o
         append(self, width, kind, seen.slot, (oc_dict_entry){hash, {key, value}});
         return OC_OK;
     }
-    if (OC_UNLIKELY(seen.index < 0))
-        return set_slow(rt, dict, key, hash, value, NULL);
     oc_dict_item *item = item_of(keys, kind, seen.index);
     if (OC_UNLIKELY(!plainly_holds(item, kind, key)))
         return set_slow(rt, dict, key, hash, value, item);
@@ -389,12 +367,10 @@ OC_INLINE oc_status pop_in(size_t width, oc_dict_kind kind, oc_runtime *rt, oc_o
                            oc_object *key, oc_hash hash, oc_object **value) {
     const oc_dict_keys *keys = ((oc_dict *)dict)->keys;
     sighting seen = glance(keys, width, kind, hash);
-    if (seen.index == OC_DICT_EMPTY) {
+    if (seen.index < 0) {
         *value = NULL;
         return OC_OK;
     }
-    if (OC_UNLIKELY(seen.index < 0))
-        return pop_slow(rt, dict, key, hash, value, NULL);
     oc_dict_item *item = item_of(keys, kind, seen.index);
     if (OC_UNLIKELY(!plainly_holds(item, kind, key)))
         return pop_slow(rt, dict, key, hash, value, item);

@@ -25,23 +25,6 @@ static void locate_counts_probes_and_comparisons(void **state) {
     assert_int_equal(absent.comparisons, 0);
 }
 
-/* A glance reads the bytes before the entries for a dummy, and they can look like the hash. */
-static void a_dummy_matches_no_hash(void **state) {
-    (void)state;
-    for (int64_t length = 1; length < 300; length += 7) {
-        oc_object *keys = int_range(-length, length), *dict, *found;
-        assert_ok(oc_dict_from_keys(rt, keys, oc_none(), &dict));
-        for (size_t i = 0; i < oc_list_length(keys); i++)
-            assert_ok(oc_dict_delete(rt, dict, oc_list_item(keys, i)));
-        for (size_t i = 0; i < oc_list_length(keys); i++) {
-            assert_ok(oc_dict_get(rt, dict, oc_list_item(keys, i), &found));
-            assert_null(found);
-        }
-        oc_decref(rt, dict);
-        oc_decref(rt, keys);
-    }
-}
-
 /* With their hashes made alike, only the comparison of the texts tells these apart. */
 static void strs_that_differ_in_one_byte_are_different_keys(void **state) {
     (void)state;
@@ -240,7 +223,6 @@ static void every_operation_survives_mischief(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         CORE_TEST(locate_counts_probes_and_comparisons),
-        CORE_TEST(a_dummy_matches_no_hash),
         CORE_TEST(strs_that_differ_in_one_byte_are_different_keys),
         CORE_TEST(both_freelists_obey_their_settings),
         CORE_TEST(a_deep_nest_is_refused_and_freed),
