@@ -51,7 +51,7 @@ expect_only_glibc_failed() {
 
 live 3 -- "$PYTHON" -I -S -c pass
 expect_only_glibc_failed 'ignores PYTHONMALLOC'
-expect_json out/results.json 'all(.rows[]; .arm != "glibc")'
+expect_json out/results.json 'all(.rows[] | select(.arm == "glibc"); (.metrics | length) == 0)'
 
 ulimit -c 0
 live 3 -- "$PYTHON" -S -c 'import os; "PYTHONMALLOC" in os.environ and os.abort()'
@@ -84,8 +84,8 @@ if os.path.getsize("runs") == 8:
         os.rename("pids.new", "pids")
     time.sleep(600)
 PY
-mkdir earlier
-echo kept >earlier/results.json
+expect_status 0 objbench live --arms glibc --rounds 1 --out earlier -- true
+cp earlier/results.json kept
 objbench live --arms glibc --out earlier -- "$PYTHON" -S hang.py >stdout 2>stderr &
 while [[ ! -e pids ]]; do
     kill -0 $! || fail "it ended early: $(cat stderr)"
@@ -99,6 +99,6 @@ read -ra started <pids
 for pid in "${started[@]}"; do
     [[ ! -e /proc/$pid ]] || fail "process $pid was left running"
 done
-expect_equal "$(cat earlier/results.json)" kept
+cmp earlier/results.json kept
 expect_json earlier/incomplete-1/live.json '.complete == false and all(.arms[]; .rounds == 3)'
 expect_equal "$(ls temporary)" ''

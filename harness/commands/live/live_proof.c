@@ -5,6 +5,8 @@
 #include <string.h>
 #include <sys/stat.h>
 
+#define LEAST_UNOWNED_NS 2e8
+
 static bool same_file(const char *a, const char *b) {
     struct stat first, second;
     return stat(a, &first) == 0 && stat(b, &second) == 0 && first.st_dev == second.st_dev &&
@@ -99,6 +101,10 @@ char *live_arm_refute_run(const live_arm *self, const live_census *census, char 
     }
     double share =
         fmax(missed_cpu_ns / census->cpu_ns, missed_bytes / (missed_bytes + reached_bytes));
+    /* Processes too short to be seen leave time that nobody owns up to. So does every exit. */
+    double unowned_ns = census->cpu_ns - missed_cpu_ns - reached_cpu_ns;
+    if (unowned_ns > LEAST_UNOWNED_NS && unowned_ns > 3 * reached_cpu_ns)
+        share = 1;
     if (census->main != NULL && !(share >= LIVE_LEAST_SHARE))
         return NULL;
     g_autofree char *name = largest != NULL ? live_process_name(largest) : g_strdup("the command");
