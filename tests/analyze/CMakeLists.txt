@@ -1,0 +1,3 @@
+objbench_add_script_test(analyze_verdicts verdicts.sh)
+objbench_add_script_test(analyze_lines lines.sh)
+objbench_add_script_test(analyze_files files.sh)

@@ -1,0 +1,21 @@
+# shellcheck shell=bash
+# shellcheck source=../support/lib.sh
+source "$SOURCE_DIR/tests/support/lib.sh"
+need_python
+
+# analyze [OPTIONS...]: records the program on stdin as app.py. Leaves app.json, and what the
+# program printed in `printed`.
+analyze() {
+    cat >app.py
+    expect_status 0 objbench record --no-values -o app.trace -- "$PYTHON" -S app.py
+    mv stdout printed
+    expect_status 0 objbench analyze app.trace --json "$@"
+    mv stdout app.json
+}
+
+# expect_verdict VERDICT TEXT: the JSON has the verdict, and its words have the text.
+expect_verdict() {
+    expect_equal "$(jq -r .verdict app.json)" "$1"
+    expect_status 0 objbench report app.json
+    expect_text stdout "$2"
+}
