@@ -43,6 +43,11 @@ double predict_rss_bytes(const results_run *run, const results_row *replay,
                    estimate_median(reference, METRIC_STARTUP_RSS));
 }
 
+bool prediction_explains(double gained_bytes, double replayed_bytes) {
+    return replayed_bytes >= LEAST_EXPLAINED * gained_bytes ||
+           !(gained_bytes - replayed_bytes > NEGLIGIBLE_BYTES);
+}
+
 static double mib(double bytes) {
     return bytes / (1024 * 1024);
 }
@@ -100,7 +105,7 @@ char *prediction_obstacle(const results_run *run, const char *workload) {
             mib(live), mib(real));
     /* Where memory was not measured, only the mappings are known to be missing. */
     double explained = isnan(most) ? gained - or_zero(mapped) : most;
-    if (explained >= LEAST_EXPLAINED * gained || !(gained - explained > NEGLIGIBLE_BYTES))
+    if (prediction_explains(gained, explained))
         return NULL;
     return describe_gap(run, workload, gained, explained,
                         results_find_row(run, workload, RESULTS_REFERENCE_ARM) != NULL);

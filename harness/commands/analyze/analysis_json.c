@@ -139,7 +139,7 @@ static json_object *account_to_json(const memory_account *account) {
     json_add_number(made, "outside_bytes", account->outside);
     json_add_number(made, "mmap_bytes", account->mapped);
     json_add_number(made, "replayed_bytes", account->replayed);
-    json_add_number(made, "explained", memory_account_explained(account));
+    json_add_number(made, "explained", account->replayed / (account->recorded - account->outside));
     return made;
 }
 

@@ -4,6 +4,7 @@
 #include "format.h"
 #include "json_file.h"
 #include "plot.h"
+#include "prediction.h"
 
 #include <math.h>
 #include <string.h>
@@ -11,8 +12,7 @@
 enum { BRIEF_ROWS = 5, PAGE_ROWS = 15 };
 /* A line with less of a finding's bytes is not blamed for it. */
 #define LEAST_BLAMED_SHARE 0.01
-/* A replay that ends above the real program by this factor was not of the same allocator. */
-#define MOST_EXPLAINED 1.3
+
 
 typedef struct page {
     document *doc;
@@ -195,26 +195,29 @@ static void say_fine(const page *self) {
                      bytes_of(end, "recorded_bytes").text);
 }
 
+static double gained_bytes(const page *self, const char *when) {
+    return figure(self, when, "recorded_bytes") - figure(self, when, "outside_bytes");
+}
+
 static void say_unexplained(const page *self) {
-    bool at_end = figure(self, "end", "explained") < figure(self, "peak", "explained");
+    bool at_end = prediction_explains(gained_bytes(self, "peak"), figure(self, "peak", "replayed_bytes"));
     json_object *account = part(self, at_end ? "end" : "peak");
-    double recorded = json_member_number(account, "recorded_bytes");
+    double gained = gained_bytes(self, at_end ? "end" : "peak");
     double explained = json_member_number(account, "explained");
-    double missing = recorded * (1 - explained);
+    double missing = gained * (1 - explained);
     double mapped = fmin(missing, json_member_number(account, "mmap_bytes"));
     if (!isfinite(explained)) {
         document_finding(self->doc, "Unexplained",
                          "The trace has no RSS of the real program to hold a replay against.");
     } else {
         document_finding(self->doc, "Unexplained",
-                         "The trace explains only %s of the RSS of %s at the %s, so it gets no "
-                         "other verdict. %s is missing:",
-                         format_percent(explained).text, format_bytes(recorded).text,
+                         "The trace explains only %s of the %s that the program had gained at its %s, "
+ "so it gets no other verdict. %s is missing:", format_percent(fmax(0, explained)).text, format_bytes(gained).text,
                          at_end ? "end" : "peak", format_bytes(missing).text);
-        if (mapped > 0)
+        if (mapped > LEAST_BLAMED_SHARE * gained)
             document_item(self->doc, "%s that the program mapped for itself with `mmap`.",
                           format_bytes(mapped).text);
-        if (missing - mapped > LEAST_BLAMED_SHARE * recorded)
+        if (missing - mapped > LEAST_BLAMED_SHARE * gained)
             document_item(self->doc, "%s in %s, or kept by an allocator other than the default.",
                           format_bytes(missing - mapped).text,
                           trace_has(self, "has_lines")
@@ -286,12 +289,13 @@ static void say_limits(const page *self, const results_run *run) {
                                     "Types stand in for lines. Record it again to get both.");
     else if (!trace_has(self, "has_lookups"))
         document_warning(self->doc, "Lookups were not counted, which takes CPython 3.13 or later.");
-    if (figure(self, "end", "explained") > MOST_EXPLAINED)
+    double excess = figure(self, "end", "replayed_bytes") - gained_bytes(self, "end");
+    if (!prediction_explains(figure(self, "end", "replayed_bytes"), gained_bytes(self, "end")))
         document_warning(self->doc,
-                         "The replay ends at %s the real RSS, so its pinned and retained bytes are "
+                         "The replay ends %s above the real RSS, so its pinned and retained bytes are "
                          "too high. The program may have run on another allocator, or trimmed its "
                          "heap.",
-                         format_ratio(figure(self, "end", "explained")).text);
+                         format_bytes(excess).text);
 }
 
 static void say_verdict(const page *self, const char *name) {

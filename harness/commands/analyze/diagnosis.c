@@ -2,6 +2,7 @@
 
 #include "estimate.h"
 #include "metric.h"
+#include "prediction.h"
 #include "scratch.h"
 #include "shell_text.h"
 
@@ -9,7 +10,6 @@
 #include <stdio.h>
 
 #define MIB (1024.0 * 1024.0)
-#define LEAST_EXPLAINED 0.7
 /* Growth counts from this many bytes, and this share of the live ones. */
 #define LEAST_GROWTH_BYTES (1 * MIB)
 #define LEAST_GROWTH_SHARE 0.05
@@ -40,8 +40,8 @@ const char *memory_verdict_name(memory_verdict verdict) {
     return names[verdict];
 }
 
-double memory_account_explained(const memory_account *self) {
-    return (self->outside + self->replayed) / self->recorded;
+static bool is_explained(const memory_account *self) {
+    return !isnan(self->recorded) && prediction_explains(self->recorded - self->outside, self->replayed);
 }
 
 static void remedy_clear(gpointer item) {
@@ -121,8 +121,7 @@ static bool is_much(const diagnosis *self, double free_bytes) {
 
 static void judge(diagnosis *self, const holdings *program) {
     self->grown_bytes = (double)holding_growth(&program->all);
-    if (!(memory_account_explained(&self->peak) >= LEAST_EXPLAINED &&
-          memory_account_explained(&self->end) >= LEAST_EXPLAINED)) {
+    if (!is_explained(&self->peak) || !is_explained(&self->end)) {
         self->verdict = VERDICT_UNEXPLAINED;
         return;
     }

@@ -18,13 +18,11 @@ const char *memory_verdict_name(memory_verdict verdict);
 
 /* The RSS at one moment, in bytes. */
 typedef struct memory_account {
+    /* NAN if the trace has none. */
     double recorded;
     /* Start-up and mapped files; the program's own anonymous mappings; the reference's replay. */
     double outside, mapped, replayed;
 } memory_account;
-
-/* The share of the recorded RSS that the trace explains. Not finite without a recorded RSS. */
-double memory_account_explained(const memory_account *self);
 
 /* An arm whose replay was tried as a way to give free memory back. Its RSS is a prediction. */
 typedef struct remedy {

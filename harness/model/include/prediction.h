@@ -13,6 +13,9 @@ stats_estimate predict_cpu_ratio(const results_row *replay, const results_row *r
 double predict_rss_bytes(const results_run *run, const results_row *replay,
                          const results_row *reference, const char *metric);
 
+/* Whether a replay's growth in RSS is enough of the program's to stand for it. */
+bool prediction_explains(double gained_bytes, double replayed_bytes);
+
 /* Why the replay of a workload cannot stand for its program, and so gives no prediction and no
  * ranking: a sentence with what is missing and the remedy. NULL if it can, or is no trace. */
 char *prediction_obstacle(const results_run *run, const char *workload);
