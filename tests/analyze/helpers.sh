@@ -3,13 +3,13 @@
 source "$SOURCE_DIR/tests/support/lib.sh"
 need_python
 
-# analyze [OPTIONS...]: records the program on stdin as app.py. Leaves app.json, and what the
-# program printed in `printed`.
+# Records the program on stdin as app.py. Leaves app.json, the folder `out`, and what the program
+# printed in `printed`.
 analyze() {
     cat >app.py
     expect_status 0 objbench record --no-values -o app.trace -- "$PYTHON" -S app.py
     mv stdout printed
-    expect_status 0 objbench analyze app.trace --json "$@"
+    expect_status 0 objbench analyze app.trace --json --out out
     mv stdout app.json
 }
 

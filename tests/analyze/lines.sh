@@ -5,7 +5,7 @@ source "$SOURCE_DIR/tests/analyze/helpers.sh"
 
 mkdir site-packages
 echo 'def make(n): return b"x" * n' >'site-packages/maker.py'
-analyze --out out <<'PY'
+analyze <<'PY'
 import sys; sys.path.insert(0, "site-packages"); import maker
 first = [maker.make(1000) for _ in range(2000)]
 second = [maker.make(1000) for _ in range(1000)]

@@ -56,13 +56,32 @@ print(int(open("/proc/self/statm").read().split()[1]) * __import__("os").sysconf
 PY
 expect_verdict retained "The allocator keeps"
 expect_json app.json '.end.retained_bytes > 36e6 and .end.pinned_bytes < 2e6'
-if objbench list | grep -qE '^ *jemalloc +[0-9]'; then
+objbench list >arms
+if grep -qE '^ *jemalloc +[0-9]' arms; then
     before=$("$PYTHON" -S app.py)
-    after=$(jq -r .setting.environment app.json | xargs sh -c 'exec env "$@" "$0" -S app.py' "$PYTHON")
+    eval "variables=($(jq -r .setting.environment app.json))"
+    after=$(env "${variables[@]:?}" "$PYTHON" -S app.py)
     expect_json app.json ".setting.returned_bytes / ($before - $after) | . > 0.8 and . < 1.25"
 else
     lacks_jemalloc=yes
 fi
+
+# Threads' heaps go back as they end, so only the peak shows what they kept.
+analyze <<'PY'
+import threading
+leave, done = threading.Event(), threading.Semaphore(0)
+def work():
+    buffers = [b"x" * (600 + i * 37 % 400 + i % 2 * 30_000) for i in range(400)]
+    del buffers
+    done.release()
+    leave.wait()
+for _ in range(7):
+    threading.Thread(target=work).start()
+    done.acquire()
+leave.set()
+PY
+expect_verdict retained "arena_max=1"
+expect_json app.json '.judged_at == "peak" and .setting.peak_rss_bytes < 0.6 * .peak.recorded_bytes'
 
 analyze <<'PY'
 import mmap

@@ -159,7 +159,9 @@ static void add_diagnosis(json_object *root, const diagnosis *found) {
     for (memory_verdict each = 0; each < VERDICT_COUNT; each++)
         if (found->findings & 1u << each)
             json_object_array_add(findings, json_object_new_string(memory_verdict_name(each)));
-    add_child(root, "peak", account_to_json(&found->peak));
+    json_add_text(root, "judged_at", found->is_about_peak ? "peak" : "end");
+    json_add_number(add_child(root, "peak", account_to_json(&found->peak)), "excess_bytes",
+                    found->peak_excess_bytes);
     json_object *end = add_child(root, "end", account_to_json(&found->end));
     json_add_number(end, "held_bytes", found->held_bytes);
     json_add_number(end, "pinned_bytes", found->pinned_bytes);

@@ -13,7 +13,6 @@ enum { BRIEF_ROWS = 5, PAGE_ROWS = 15 };
 /* A line with less of a finding's bytes is not blamed for it. */
 #define LEAST_BLAMED_SHARE 0.01
 
-
 typedef struct page {
     document *doc;
     json_object *root;
@@ -180,7 +179,15 @@ static void say_fragmentation(const page *self) {
 }
 
 static void say_retained(const page *self) {
-    json_object *end = part(self, "end");
+    json_object *end = part(self, "end"), *peak = part(self, "peak");
+    if (g_str_equal(text_of(self->root, "judged_at"), "peak")) {
+        document_finding(self->doc, "Retained",
+                         "The allocator keeps %s that the program has freed. The RSS peaked at %s, "
+                         "though no more than %s was ever live.",
+                         bytes_of(peak, "excess_bytes").text, bytes_of(peak, "recorded_bytes").text,
+                         bytes_of(part(self, "total"), "peak_bytes").text);
+        return;
+    }
     document_finding(self->doc, "Retained",
                      "The allocator keeps %s that the program has freed, in an RSS of %s.",
                      bytes_of(end, "retained_bytes").text, bytes_of(end, "recorded_bytes").text);
@@ -200,7 +207,8 @@ static double gained_bytes(const page *self, const char *when) {
 }
 
 static void say_unexplained(const page *self) {
-    bool at_end = prediction_explains(gained_bytes(self, "peak"), figure(self, "peak", "replayed_bytes"));
+    bool at_end =
+        prediction_explains(gained_bytes(self, "peak"), figure(self, "peak", "replayed_bytes"));
     json_object *account = part(self, at_end ? "end" : "peak");
     double gained = gained_bytes(self, at_end ? "end" : "peak");
     double explained = json_member_number(account, "explained");
@@ -210,10 +218,12 @@ static void say_unexplained(const page *self) {
         document_finding(self->doc, "Unexplained",
                          "The trace has no RSS of the real program to hold a replay against.");
     } else {
-        document_finding(self->doc, "Unexplained",
-                         "The trace explains only %s of the %s that the program had gained at its %s, "
- "so it gets no other verdict. %s is missing:", format_percent(fmax(0, explained)).text, format_bytes(gained).text,
-                         at_end ? "end" : "peak", format_bytes(missing).text);
+        document_finding(
+            self->doc, "Unexplained",
+            "The trace explains only %s of the %s that the program had gained at its %s, "
+            "so it gets no other verdict. %s is missing:",
+            format_percent(fmax(0, explained)).text, format_bytes(gained).text,
+            at_end ? "end" : "peak", format_bytes(missing).text);
         if (mapped > LEAST_BLAMED_SHARE * gained)
             document_item(self->doc, "%s that the program mapped for itself with `mmap`.",
                           format_bytes(mapped).text);
@@ -239,9 +249,10 @@ static void say_setting(const page *self) {
         return;
     }
     document_finding(self->doc, "Setting",
-                     "A replay on `%s` returns %s, and ends at %s. It may cost CPU time, which "
-                     "`objbench live --arms %s -- COMMAND` measures. To use it, set:",
+                     "A replay on `%s` returns %s: it peaks at %s and ends at %s. It may cost CPU "
+                     "time, which `objbench live --arms %s -- COMMAND` measures. To use it, set:",
                      text_of(setting, "arm"), bytes_of(setting, "returned_bytes").text,
+                     bytes_of(setting, "peak_rss_bytes").text,
                      bytes_of(setting, "end_rss_bytes").text, text_of(setting, "arm"));
     document_code(self->doc, text_of(setting, "environment"));
 }
@@ -256,7 +267,8 @@ static void say_slow_lookups(const page *self) {
     }
     document_finding(self->doc, "Slow lookups",
                      "Many unequal keys share a hash, so each set or dict lookup compares them one "
-                     "by one. Have `__hash__` hash a tuple of the fields that `__eq__` compares. "
+                     "by one. In a class of your own, have `__hash__` hash a tuple of the fields "
+                     "that `__eq__` compares. "
                      "`objbench keys --hashes` examines the keys of one collection.");
     guint left_out = rows->len - MIN(rows->len, self->rows);
     g_ptr_array_set_size(rows, (gint)(rows->len - left_out));
@@ -291,11 +303,12 @@ static void say_limits(const page *self, const results_run *run) {
         document_warning(self->doc, "Lookups were not counted, which takes CPython 3.13 or later.");
     double excess = figure(self, "end", "replayed_bytes") - gained_bytes(self, "end");
     if (!prediction_explains(figure(self, "end", "replayed_bytes"), gained_bytes(self, "end")))
-        document_warning(self->doc,
-                         "The replay ends %s above the real RSS, so its pinned and retained bytes are "
-                         "too high. The program may have run on another allocator, or trimmed its "
-                         "heap.",
-                         format_bytes(excess).text);
+        document_warning(
+            self->doc,
+            "The replay ends %s above the real RSS, so its pinned and retained bytes are "
+            "too high. The program may have run on another allocator, or trimmed its "
+            "heap.",
+            format_bytes(excess).text);
 }
 
 static void say_verdict(const page *self, const char *name) {

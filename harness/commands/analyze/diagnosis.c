@@ -16,6 +16,9 @@
 /* Free memory counts from this many bytes, and this share of the RSS. */
 #define LEAST_FREE_BYTES (8 * MIB)
 #define LEAST_FREE_SHARE 0.25
+/* From this share of it, the lesser of the pinned and the retained bytes is a finding too. */
+#define LEAST_SECOND_SHARE 0.15
+#define FREE_MEMORY_FINDINGS (1u << VERDICT_FRAGMENTATION | 1u << VERDICT_RETAINED)
 /* Growth has no bound, so it is the verdict unless free memory is so many times as large. */
 #define GROWTH_WEIGHT 8
 /* A remedy must return this share of the free memory at issue, and of what the best one does. */
@@ -41,7 +44,8 @@ const char *memory_verdict_name(memory_verdict verdict) {
 }
 
 static bool is_explained(const memory_account *self) {
-    return !isnan(self->recorded) && prediction_explains(self->recorded - self->outside, self->replayed);
+    return !isnan(self->recorded) &&
+           prediction_explains(self->recorded - self->outside, self->replayed);
 }
 
 static void remedy_clear(gpointer item) {
@@ -115,8 +119,19 @@ static double really_free_bytes(const diagnosis *self) {
                 end->recorded - end->outside - end->mapped - self->held_bytes);
 }
 
-static bool is_much(const diagnosis *self, double free_bytes) {
-    return free_bytes >= LEAST_FREE_BYTES && free_bytes >= LEAST_FREE_SHARE * self->end.recorded;
+static bool is_much(double bytes, double share, double whole) {
+    return bytes >= LEAST_FREE_BYTES && bytes >= share * whole;
+}
+
+/* Memory may go back as the program finishes, as threads' heaps do. What the peak RSS has beyond
+ * the most live bytes then tells the cost. It must exceed them, which no rounding of sizes does. */
+static bool wastes_at_peak(diagnosis *self, const holdings *program) {
+    const memory_account *peak = &self->peak;
+    double live = (double)program->all.peak_bytes;
+    self->peak_excess_bytes =
+        fmax(0, fmin(peak->replayed, peak->recorded - peak->outside - peak->mapped) - live);
+    return is_much(self->peak_excess_bytes, LEAST_FREE_SHARE, peak->recorded) &&
+           self->peak_excess_bytes > fmax(live, 2 * really_free_bytes(self));
 }
 
 static void judge(diagnosis *self, const holdings *program) {
@@ -126,20 +141,24 @@ static void judge(diagnosis *self, const holdings *program) {
         return;
     }
     self->verdict = VERDICT_FINE;
-    /* A heap that is mostly live data is that program's size, whatever lies between the blocks. */
     double free_bytes = really_free_bytes(self);
-    bool wastes = is_much(self, free_bytes) && free_bytes > self->held_bytes;
-    if (wastes) {
+    if (is_much(free_bytes, LEAST_FREE_SHARE, self->end.recorded)) {
         self->verdict =
             self->pinned_bytes >= self->retained_bytes ? VERDICT_FRAGMENTATION : VERDICT_RETAINED;
-        self->findings = 1u << self->verdict |
-                         (unsigned)is_much(self, self->pinned_bytes) << VERDICT_FRAGMENTATION |
-                         (unsigned)is_much(self, self->retained_bytes) << VERDICT_RETAINED;
+        self->findings = 1u << self->verdict;
+        if (is_much(fmin(self->pinned_bytes, self->retained_bytes), LEAST_SECOND_SHARE, free_bytes))
+            self->findings = FREE_MEMORY_FINDINGS;
+    }
+    self->is_about_peak = wastes_at_peak(self, program);
+    if (self->is_about_peak) {
+        self->verdict = VERDICT_RETAINED;
+        self->findings |= 1u << VERDICT_RETAINED;
+        free_bytes = self->peak_excess_bytes;
     }
     if (self->grown_bytes >= LEAST_GROWTH_BYTES &&
         self->grown_bytes >= LEAST_GROWTH_SHARE * (double)program->all.live_bytes) {
         self->findings |= 1u << VERDICT_GROWTH;
-        if (!wastes || GROWTH_WEIGHT * self->grown_bytes >= free_bytes)
+        if (self->verdict == VERDICT_FINE || GROWTH_WEIGHT * self->grown_bytes >= free_bytes)
             self->verdict = VERDICT_GROWTH;
     }
 }
@@ -184,8 +203,9 @@ static void advise(diagnosis *self) {
     double best = 0;
     for (guint i = 0; i < self->remedies->len; i++)
         best = fmax(best, each[i].returned_bytes);
-    double enough = fmax(NEARLY_BEST * best,
-                         LEAST_RETURNED_SHARE * fmax(self->pinned_bytes, self->retained_bytes));
+    double at_issue = self->is_about_peak ? self->peak_excess_bytes
+                                          : fmax(self->pinned_bytes, self->retained_bytes);
+    double enough = fmax(NEARLY_BEST * best, LEAST_RETURNED_SHARE * at_issue);
     for (guint i = 0; self->advised == NULL && i < self->remedies->len; i++)
         if (each[i].returned_bytes >= enough)
             self->advised = &each[i];
@@ -201,12 +221,13 @@ static bool try_remedies(diagnosis *self, const measure_request *request, const 
     for (guint i = 0; i < arms->len; i++) {
         const arm *tried = arms->pdata[i];
         double end_bytes = replayed(&plan, run, tried, METRIC_AFTER_FREE_RSS);
+        double peak_bytes = replayed(&plan, run, tried, METRIC_PEAK_RSS);
         remedy made = {.arm = g_strdup(tried->name),
                        .environment = environment_of(tried),
                        .end_bytes = self->end.outside + self->end.mapped + end_bytes,
-                       .peak_bytes = self->peak.outside + self->peak.mapped +
-                                     replayed(&plan, run, tried, METRIC_PEAK_RSS),
-                       .returned_bytes = self->end.replayed - end_bytes};
+                       .peak_bytes = self->peak.outside + self->peak.mapped + peak_bytes,
+                       .returned_bytes = self->is_about_peak ? self->peak.replayed - peak_bytes
+                                                             : self->end.replayed - end_bytes};
         g_array_append_val(self->remedies, made);
     }
     advise(self);
@@ -224,6 +245,6 @@ bool diagnose(measure_request *request, holdings *program, results_run *run, dia
     settle_accounts(self, program, &request->plan, run);
     self->retained_bytes = fmax(0, self->end.replayed - self->held_bytes - self->pinned_bytes);
     judge(self, program);
-    return !(self->findings & (1u << VERDICT_FRAGMENTATION | 1u << VERDICT_RETAINED)) ||
+    return !(self->findings & FREE_MEMORY_FINDINGS) ||
            try_remedies(self, request, program, run, error);
 }

@@ -41,6 +41,9 @@ typedef struct diagnosis {
      */
     double held_bytes, pinned_bytes, retained_bytes;
     double grown_bytes;
+    /* The peak RSS beyond the most live bytes, and whether that is what was retained. */
+    double peak_excess_bytes;
+    bool is_about_peak;
     /* Of remedy; `advised` is one of them, or NULL. */
     GArray *remedies;
     const remedy *advised;
