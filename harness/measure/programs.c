@@ -104,6 +104,10 @@ static char *last_lines(int file) {
     return g_strdup(line_end != NULL ? line_end + 1 : tail);
 }
 
+static char *last_words(const running *self) {
+    return last_lines(lseek(self->errors, 0, SEEK_END) > 0 ? self->errors : self->output);
+}
+
 static int status_of(int wait_status) {
     return WIFEXITED(wait_status) ? WEXITSTATUS(wait_status)
                                   : SIGNALLED_STATUS + WTERMSIG(wait_status);
@@ -143,8 +147,7 @@ static int finish(running *self) {
     else
         g_array_unref(ending.processes);
     if (outcome->last_words == NULL)
-        outcome->last_words =
-            last_lines(lseek(self->errors, 0, SEEK_END) > 0 ? self->errors : self->output);
+        outcome->last_words = last_words(self);
     close_streams(self);
     return ending.wait_status;
 }
@@ -414,6 +417,8 @@ bool program_serve(const program *which, const program_service *service, program
         return false;
     server.is_sampled = true;
     bool driven = drive(&server, service, error);
+    /* What it says on being interrupted by us would hide the cause. */
+    outcome->last_words = last_words(&server);
     (void)finish(&server);
     outcome->exit_status = -1;
     return driven && check_not_interrupted(error);
