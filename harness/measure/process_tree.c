@@ -149,7 +149,9 @@ static kinship adopt(process_tree *self, pid_t pid) {
     if (found != OURS)
         return found;
     member *born = g_new(member, 1);
-    *born = (member){.seen = {.pid = pid, .parent = first.parent}, .now = first, .at_walk = first};
+    *born = (member){.seen = {.pid = pid, .parent = first.parent, .found_s = seconds_now()},
+                     .now = first,
+                     .at_walk = first};
     g_ptr_array_add(self->members, born);
     g_ptr_array_add(self->living, born);
     g_hash_table_insert(self->by_pid, GINT_TO_POINTER(pid), born);

@@ -26,8 +26,9 @@ expect_all_gone() {
 live fork 3 burn 50
 expect_between cpu_ns 1e6 150 200
 expect_json out/live.json '.default == "glibc" and .runtime == "live_subject" and .warnings == []'
-live daemon 0 daemon 0 burn 150
-expect_between cpu_ns 1e6 150 200
+live daemon 0 daemon 0 touch 8 burn 150
+expect_between cpu_ns 1e6 150 250
+expect_between tree_end_pss_bytes 1048576 8 10
 # The kernel keeps no account of children whose parent ignores SIGCHLD.
 live ignore 17 fork 30 burn 5
 expect_between cpu_ns 1e6 150 300

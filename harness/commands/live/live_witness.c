@@ -64,8 +64,12 @@ static void close_last_image(const live_census *self, speaker *who) {
         close_image(self, who, NULL, process->cpu_ns - until_ns);
 }
 
+/* An ancestor that left early, as when a program forks into the background, stands for nothing. */
 static const live_process *first_of_its_kind(const live_census *self, GHashTable *speakers,
                                              const live_process *process) {
+    const live_process *first = process;
+    double halfway_s =
+        process->seen.read_s > 0 ? (process->seen.found_s + process->seen.read_s) / 2 : 0;
     for (guint steps = 0; steps < self->processes->len; steps++) {
         const speaker *who = g_hash_table_lookup(speakers, GINT_TO_POINTER(process->told->parent));
         const live_process *parent = who != NULL ? process_of(self, who) : NULL;
@@ -73,8 +77,10 @@ static const live_process *first_of_its_kind(const live_census *self, GHashTable
             strcmp(parent->told->executable, process->told->executable) != 0)
             break;
         process = parent;
+        if (process->seen.read_s >= halfway_s)
+            first = process;
     }
-    return process;
+    return first;
 }
 
 static double weight_of(const live_process *process) {

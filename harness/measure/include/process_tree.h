@@ -16,8 +16,9 @@ typedef struct tree_process {
     /* Its own, without its children's. */
     double cpu_ns;
     double rss_bytes, peak_rss_bytes, pss_bytes, peak_pss_bytes;
-    /* When its memory was last read, on the steady clock, and the rest of the tree's PSS then. */
-    double read_s, others_pss_bytes;
+    /* When it was found and when its memory was last read, on the steady clock, and the rest of
+     * the tree's PSS then. */
+    double found_s, read_s, others_pss_bytes;
 } tree_process;
 
 typedef struct tree_memory {
