@@ -247,9 +247,38 @@ double json_member_number(json_object *object, const char *key) {
     return json_number_value(json_object_object_get(object, key));
 }
 
+const char *json_member_text_or_empty(json_object *object, const char *key) {
+    const char *text = json_member_text(object, key);
+    return text != NULL ? text : "";
+}
+
+bool json_member_flag(json_object *object, const char *key) {
+    return json_object_get_boolean(json_member(object, key, json_type_boolean));
+}
+
+size_t json_length(json_object *array) {
+    return json_object_is_type(array, json_type_array) ? json_object_array_length(array) : 0;
+}
+
+json_object *json_text_new(const char *text) {
+    g_autofree char *valid = g_utf8_make_valid(text, -1);
+    return json_object_new_string(valid);
+}
+
+json_object *json_texts_new(const GPtrArray *texts) {
+    json_object *array = json_object_new_array();
+    for (guint i = 0; i < texts->len; i++)
+        json_object_array_add(array, json_text_new(texts->pdata[i]));
+    return array;
+}
+
+void json_add_flag(json_object *object, const char *key, bool value) {
+    json_object_object_add(object, key, json_object_new_boolean(value));
+}
+
 void json_add_text(json_object *object, const char *key, const char *text) {
     if (text != NULL)
-        json_object_object_add(object, key, json_object_new_string(text));
+        json_object_object_add(object, key, json_text_new(text));
 }
 
 void json_add_number(json_object *object, const char *key, double value) {

@@ -4,7 +4,6 @@
 #include "environment.h"
 #include "errors.h"
 #include "json_file.h"
-#include "runner_json.h"
 
 #include <string.h>
 
@@ -66,24 +65,25 @@ static runner_info *add_runner(const installation *install, const char *backend)
 
 static void read_entries(json_object *description, const char *key, GPtrArray *into) {
     json_object *list = json_object_object_get(description, key);
-    for (size_t i = 0; i < runner_json_length(list); i++) {
+    for (size_t i = 0; i < json_length(list); i++) {
         json_object *entry = json_object_array_get_idx(list, i);
-        named_texts_add(into, runner_json_text(entry, "name"), runner_json_text(entry, "text"));
+        named_texts_add(into, json_member_text_or_empty(entry, "name"),
+                        json_member_text_or_empty(entry, "text"));
     }
 }
 
 static void read_settings(json_object *description, const char *key, GPtrArray *into) {
     json_object *list = json_object_object_get(description, key);
-    for (size_t i = 0; i < runner_json_length(list); i++) {
+    for (size_t i = 0; i < json_length(list); i++) {
         json_object *entry = json_object_array_get_idx(list, i);
-        setting_info setting = {.label = {g_strdup(runner_json_text(entry, "name")),
-                                          g_strdup(runner_json_text(entry, "text"))},
+        setting_info setting = {.label = {g_strdup(json_member_text_or_empty(entry, "name")),
+                                          g_strdup(json_member_text_or_empty(entry, "text"))},
                                 .default_value = g_strdup(json_member_text(entry, "default")),
                                 .sweep_values = g_strdup(json_member_text(entry, "sweep")),
                                 .caveat = g_strdup(json_member_text(entry, "caveat")),
-                                .changes_checksums = runner_json_flag(entry, "changes_checksums"),
-                                .changes_counts = runner_json_flag(entry, "changes_counts"),
-                                .is_capacity = runner_json_flag(entry, "is_capacity")};
+                                .changes_checksums = json_member_flag(entry, "changes_checksums"),
+                                .changes_counts = json_member_flag(entry, "changes_counts"),
+                                .is_capacity = json_member_flag(entry, "is_capacity")};
         /* The first runners declare no facts. */
         setting.changes_checksums |= strcmp(setting.label.name, "hash_seed") == 0;
         g_ptr_array_add(into, g_memdup2(&setting, sizeof setting));
@@ -91,27 +91,27 @@ static void read_settings(json_object *description, const char *key, GPtrArray *
 }
 
 static void read_description(runner_info *runner, json_object *description) {
-    runner->version = g_strdup(runner_json_text(description, "version"));
-    runner->malloc_library = g_strdup(runner_json_text(description, "malloc_library"));
+    runner->version = g_strdup(json_member_text_or_empty(description, "version"));
+    runner->malloc_library = g_strdup(json_member_text_or_empty(description, "malloc_library"));
     runner->caveat = g_strdup(json_member_text(description, "caveat"));
     runner->declares_traits = arm_traits_from_json(description, &runner->traits);
     read_settings(description, "settings", runner->settings);
     read_settings(description, "core_settings", runner->core_settings);
     read_entries(description, "presets", runner->presets);
     json_object *list = json_object_object_get(description, "workloads");
-    for (size_t i = 0; i < runner_json_length(list); i++) {
+    for (size_t i = 0; i < json_length(list); i++) {
         json_object *entry = json_object_array_get_idx(list, i);
-        workload_info workload = {.name = g_strdup(runner_json_text(entry, "name")),
-                                  .summary = g_strdup(runner_json_text(entry, "text")),
+        workload_info workload = {.name = g_strdup(json_member_text_or_empty(entry, "name")),
+                                  .summary = g_strdup(json_member_text_or_empty(entry, "text")),
                                   .difference = g_strdup(json_member_text(entry, "difference")),
-                                  .no_headline = runner_json_flag(entry, "no_headline"),
-                                  .own_process = runner_json_flag(entry, "own_process"),
-                                  .cold = runner_json_flag(entry, "cold"),
-                                  .threaded = runner_json_flag(entry, "threaded"),
-                                  .reads_keys = runner_json_flag(entry, "reads_keys"),
-                                  .reads_trace = runner_json_flag(entry, "reads_trace"),
-                                  .hidden = runner_json_flag(entry, "hidden"),
-                                  .explains_memory = runner_json_flag(entry, "explains_memory")};
+                                  .no_headline = json_member_flag(entry, "no_headline"),
+                                  .own_process = json_member_flag(entry, "own_process"),
+                                  .cold = json_member_flag(entry, "cold"),
+                                  .threaded = json_member_flag(entry, "threaded"),
+                                  .reads_keys = json_member_flag(entry, "reads_keys"),
+                                  .reads_trace = json_member_flag(entry, "reads_trace"),
+                                  .hidden = json_member_flag(entry, "hidden"),
+                                  .explains_memory = json_member_flag(entry, "explains_memory")};
         g_ptr_array_add(runner->workloads, g_memdup2(&workload, sizeof workload));
     }
 }

@@ -1,7 +1,7 @@
 #include "pass.h"
 
 #include "errors.h"
-#include "runner_json.h"
+#include "json_file.h"
 #include "runner_process.h"
 #include "user_hashes.h"
 
@@ -137,16 +137,16 @@ double runner_timeout_s(const job *work, const pass_options *options) {
 
 static void read_sample(pass_sample *sample, json_object *line) {
     if (json_object_object_get(line, "error") != NULL) {
-        sample->error = g_strdup(runner_json_text(line, "error"));
-        sample->bad_input = runner_json_flag(line, "bad_input");
+        sample->error = g_strdup(json_member_text_or_empty(line, "error"));
+        sample->bad_input = json_member_flag(line, "bad_input");
         return;
     }
     sample->operations = json_object_get_uint64(json_object_object_get(line, "operations"));
-    sample->checksum = g_ascii_strtoull(runner_json_text(line, "checksum"), NULL, 16);
+    sample->checksum = g_ascii_strtoull(json_member_text_or_empty(line, "checksum"), NULL, 16);
     json_object_object_foreach (json_object_object_get(line, "metrics"), name, value)
         pass_sample_set(sample, name, json_object_get_double(value));
     json_object *timeline = json_object_object_get(line, "timeline");
-    for (size_t i = 0; i < runner_json_length(timeline); i++) {
+    for (size_t i = 0; i < json_length(timeline); i++) {
         json_object *pair = json_object_array_get_idx(timeline, i);
         pass_point point = {json_object_get_double(json_object_array_get_idx(pair, 0)),
                             json_object_get_double(json_object_array_get_idx(pair, 1))};
@@ -161,7 +161,7 @@ static void read_samples(const char *output, const job *const *jobs, guint count
     for (char **text = lines; *text != NULL && samples->len < count; text++) {
         json_object *line = json_tokener_parse(*text);
         const job *next = jobs[samples->len];
-        if (strcmp(runner_json_text(line, "workload"), next->workload->name) == 0)
+        if (strcmp(json_member_text_or_empty(line, "workload"), next->workload->name) == 0)
             read_sample(pass_samples_add(samples, next), line);
         json_object_put(line);
     }

@@ -14,31 +14,22 @@ static const struct {
     {ARM_OVER_MALLOC, "over_malloc"},
 };
 
-static bool is_true(json_object *object, const char *key) {
-    return json_object_get_boolean(json_member(object, key, json_type_boolean));
-}
-
 bool arm_traits_from_json(json_object *object, unsigned *traits) {
     json_object *flags = json_member(object, "traits", json_type_object);
     if (flags == NULL)
         return false;
     *traits = 0;
     for (size_t i = 0; i < G_N_ELEMENTS(trait_names); i++)
-        *traits |= is_true(flags, trait_names[i].name) ? trait_names[i].trait : 0;
+        *traits |= json_member_flag(flags, trait_names[i].name) ? trait_names[i].trait : 0;
     return true;
-}
-
-static void add_valid_text(json_object *object, const char *key, const char *text) {
-    g_autofree char *valid = g_utf8_make_valid(text, -1);
-    json_add_text(object, key, valid);
 }
 
 static json_object *pairs_to_json(const GPtrArray *pairs) {
     json_object *list = json_object_new_array();
     for (guint i = 0; i < pairs->len; i++) {
         json_object *pair = json_object_new_object();
-        add_valid_text(pair, "name", named_text_at(pairs, i)->name);
-        add_valid_text(pair, "value", named_text_at(pairs, i)->text);
+        json_add_text(pair, "name", named_text_at(pairs, i)->name);
+        json_add_text(pair, "value", named_text_at(pairs, i)->text);
         json_object_array_add(list, pair);
     }
     return list;
@@ -46,16 +37,15 @@ static json_object *pairs_to_json(const GPtrArray *pairs) {
 
 void arm_spec_to_json(const arm_spec *self, json_object *arm) {
     json_object *spec = json_object_new_object(), *traits = json_object_new_object();
-    add_valid_text(spec, "base", self->base);
-    add_valid_text(spec, "backend", self->backend);
-    add_valid_text(spec, "allocator", self->allocator);
-    add_valid_text(spec, "malloc", self->malloc);
-    json_object_object_add(spec, "interpreter", json_object_new_boolean(self->is_interpreter));
+    json_add_text(spec, "base", self->base);
+    json_add_text(spec, "backend", self->backend);
+    json_add_text(spec, "allocator", self->allocator);
+    json_add_text(spec, "malloc", self->malloc);
+    json_add_flag(spec, "interpreter", self->is_interpreter);
     json_object_object_add(spec, "settings", pairs_to_json(self->settings));
     json_object_object_add(spec, "variables", pairs_to_json(self->variables));
     for (size_t i = 0; i < G_N_ELEMENTS(trait_names); i++)
-        json_object_object_add(traits, trait_names[i].name,
-                               json_object_new_boolean((self->traits & trait_names[i].trait) != 0));
+        json_add_flag(traits, trait_names[i].name, (self->traits & trait_names[i].trait) != 0);
     json_object_object_add(spec, "traits", traits);
     json_object_object_add(arm, "spec", spec);
 }
@@ -89,7 +79,7 @@ bool arm_spec_from_json(arm_spec *self, json_object *arm, GError **error) {
                               .malloc = g_strdup(json_member_text(spec, "malloc")),
                               .settings = pairs_from_json(spec, "settings"),
                               .variables = pairs_from_json(spec, "variables"),
-                              .is_interpreter = is_true(spec, "interpreter")};
+                              .is_interpreter = json_member_flag(spec, "interpreter")};
     if (found.base == NULL || found.backend == NULL || found.allocator == NULL ||
         found.malloc == NULL || found.settings == NULL || found.variables == NULL ||
         !arm_traits_from_json(spec, &found.traits))

@@ -26,6 +26,27 @@ for name in report.html report.md results.json; do
     unchanged_by "own-$name" "objbench did not write it" "${small[@]}"
 done
 
+# What took the place of our results is not ours to replace, whatever the folder's record says.
+expect_status 0 objbench compare run.json later.json --out reused
+cp run.json reused/results.json
+unchanged_by reused "holds results of objbench run" objbench compare run.json later.json
+rm reused/* && echo '{"benchmarks": []}' >reused/results.json
+unchanged_by reused "objbench did not write it" objbench compare run.json later.json
+
+# A redraw keeps what it cannot draw again, and what the first release kept stays ours to replace.
+for kind in profile gate; do
+    cp -r "$SOURCE_DIR/tests/report/released/$kind" "$kind"
+    cp measured/report.html "$kind"
+done
+echo '![](a-flame.svg)' >profile/report.md
+touch profile/{a-flame.svg,a.folded,mine.folded}
+for kind in profile profile gate; do
+    expect_status 0 objbench report "$kind" --out "$kind"
+done
+[[ -e profile/a-flame.svg ]] || fail "a flame graph was lost"
+expect_json profile/.objbench-files '[.files[] | select(endswith(".folded"))] == ["a.folded"]'
+expect_json gate/.objbench-files '.files | contains(["old.json", "new.json", "control.json"])'
+
 # A report that would cover a file of the user's goes beside it.
 mkdir drawing && echo mine >drawing/overview.svg
 expect_status 0 objbench report run.json --out drawing

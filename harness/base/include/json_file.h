@@ -31,7 +31,18 @@ double json_number_value(json_object *value);
 json_object *json_member(json_object *object, const char *key, json_type type);
 const char *json_member_text(json_object *object, const char *key);
 double json_member_number(json_object *object, const char *key);
+/* "" or false in those cases. */
+const char *json_member_text_or_empty(json_object *object, const char *key);
+bool json_member_flag(json_object *object, const char *key);
+/* 0 if it is not an array. */
+size_t json_length(json_object *array);
 
+/* Bytes that are not UTF-8, as in the names of files and commands, become U+FFFD. */
+json_object *json_text_new(const char *text);
+/* An array of such texts. */
+json_object *json_texts_new(const GPtrArray *texts);
+
+void json_add_flag(json_object *object, const char *key, bool value);
 /* Each adds nothing if text is NULL, or value is not finite. */
 void json_add_text(json_object *object, const char *key, const char *text);
 void json_add_number(json_object *object, const char *key, double value);

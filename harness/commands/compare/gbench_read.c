@@ -22,10 +22,6 @@ bool gbench_json_fits(json_object *root) {
     return json_member(root, "benchmarks", json_type_array) != NULL;
 }
 
-static bool member_is_true(json_object *entry, const char *key) {
-    return json_object_get_boolean(json_member(entry, key, json_type_boolean));
-}
-
 static double nanoseconds_per(const char *unit) {
     static const char *const units[] = {"ns", "us", "ms", "s"};
     for (size_t i = 0; i < G_N_ELEMENTS(units); i++)
@@ -169,12 +165,12 @@ static bool read_entry(reader *self, json_object *entry, GError **error) {
 
     g_autofree char *name = benchmark_name(entry, full_name, aggregate);
     results_row *row = row_for(self, entry, name);
-    if (member_is_true(entry, "error_occurred")) {
+    if (json_member_flag(entry, "error_occurred")) {
         const char *message = json_member_text(entry, "error_message");
         results_set_text(&row->error, message != NULL && *message != '\0' ? message : "an error");
         return true;
     }
-    if (member_is_true(entry, "skipped")) {
+    if (json_member_flag(entry, "skipped")) {
         g_hash_table_add(self->skipped, row);
         return true;
     }
@@ -202,7 +198,7 @@ static void read_context(results_run *run, json_object *context) {
             !json_object_is_type(value, json_type_object))
             results_set_context(run, key, json_object_get_string(number != NULL ? number : value));
     }
-    if (member_is_true(context, "cpu_scaling_enabled"))
+    if (json_member_flag(context, "cpu_scaling_enabled"))
         results_add_warning(run, "CPU frequency scaling was on, which adds noise.");
 }
 

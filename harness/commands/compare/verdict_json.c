@@ -10,19 +10,9 @@
 
 #define COUNTER_UNIT "counter"
 
-static void add_flag(json_object *object, const char *key, bool value) {
-    json_object_object_add(object, key, json_object_new_boolean(value));
-}
-
 static bool flag_of(json_object *object, const char *key, bool otherwise) {
     json_object *flag = json_member(object, key, json_type_boolean);
     return flag != NULL ? json_object_get_boolean(flag) : otherwise;
-}
-
-/* Names of files and commands come in any encoding. */
-static json_object *valid_text(const char *text) {
-    g_autofree char *valid = g_utf8_make_valid(text, -1);
-    return json_object_new_string(valid);
 }
 
 static json_object *row_to_json(const comparison_row *row) {
@@ -48,18 +38,11 @@ static json_object *row_to_json(const comparison_row *row) {
     json_add_number(entry, "detectable", row->detectable);
     json_add_number(entry, "control_change", row->control_change);
     json_add_number(entry, "samples", row->samples > 0 ? (double)row->samples : NAN);
-    add_flag(entry, "measured_again", row->rechecked);
-    add_flag(entry, "absolute", row->absolute);
-    add_flag(entry, "control_failed", row->control_failed);
-    add_flag(entry, "few_samples", row->few_samples);
+    json_add_flag(entry, "measured_again", row->rechecked);
+    json_add_flag(entry, "absolute", row->absolute);
+    json_add_flag(entry, "control_failed", row->control_failed);
+    json_add_flag(entry, "few_samples", row->few_samples);
     return entry;
-}
-
-static json_object *texts_to_json(const GPtrArray *texts) {
-    json_object *list = json_object_new_array();
-    for (guint i = 0; i < texts->len; i++)
-        json_object_array_add(list, valid_text(texts->pdata[i]));
-    return list;
 }
 
 json_object *verdict_json(const verdict_report *report) {
@@ -79,16 +62,16 @@ json_object *verdict_json(const verdict_report *report) {
     json_add_text(root, "format", VERDICTS_FORMAT);
     json_add_number(root, "version", VERDICTS_VERSION);
     json_add_text(root, "kind", report->kind);
-    json_object_object_add(root, "old", valid_text(report->old_name));
-    json_object_object_add(root, "new", valid_text(report->new_name));
+    json_object_object_add(root, "old", json_text_new(report->old_name));
+    json_object_object_add(root, "new", json_text_new(report->new_name));
     json_add_number(root, "exit_status", comparison_status(verdicts));
     if (verdicts->not_judged != NULL)
-        json_object_object_add(root, "not_judged", valid_text(verdicts->not_judged));
-    add_flag(root, "strict", verdicts->strict);
-    add_flag(root, "exact", verdicts->exact);
+        json_object_object_add(root, "not_judged", json_text_new(verdicts->not_judged));
+    json_add_flag(root, "strict", verdicts->strict);
+    json_add_flag(root, "exact", verdicts->exact);
     json_add_text(root, "clock", verdicts->clock);
-    json_object_object_add(root, "warnings", texts_to_json(verdicts->warnings));
-    json_object_object_add(root, "notes", texts_to_json(verdicts->notes));
+    json_object_object_add(root, "warnings", json_texts_new(verdicts->warnings));
+    json_object_object_add(root, "notes", json_texts_new(verdicts->notes));
     json_object_object_add(root, "facts", facts);
     json_object_object_add(root, "rows", rows);
     return root;
@@ -138,12 +121,8 @@ static bool read_row(comparison *self, gate_thresholds *known, json_object *entr
     return true;
 }
 
-static size_t length_of(json_object *list) {
-    return list != NULL ? json_object_array_length(list) : 0;
-}
-
 static void read_texts(json_object *list, GPtrArray *into) {
-    for (size_t i = 0; i < length_of(list); i++)
+    for (size_t i = 0; i < json_length(list); i++)
         if (json_object_is_type(json_object_array_get_idx(list, i), json_type_string))
             g_ptr_array_add(into,
                             g_strdup(json_object_get_string(json_object_array_get_idx(list, i))));
@@ -159,13 +138,13 @@ comparison *verdict_from_json(json_object *root, verdict_report *report, GError 
     json_object *rows = json_member(root, "rows", json_type_array);
     *report = (verdict_report){self, kept_text(self, root, "kind"), kept_text(self, root, "old"),
                                kept_text(self, root, "new")};
-    if (json_member_number(root, "version") != VERDICTS_VERSION || length_of(rows) == 0 ||
+    if (json_member_number(root, "version") != VERDICTS_VERSION || json_length(rows) == 0 ||
         report->old_name == NULL || report->new_name == NULL) {
         (void)fail_input(error, "this is not version %d of the verdicts, with two sides and rows",
                          VERDICTS_VERSION);
         return NULL;
     }
-    for (size_t i = 0; i < length_of(rows); i++) {
+    for (size_t i = 0; i < json_length(rows); i++) {
         if (!read_row(self, known, json_object_array_get_idx(rows, i), error)) {
             g_prefix_error(error, "rows[%zu]: ", i);
             return NULL;
@@ -173,7 +152,7 @@ comparison *verdict_from_json(json_object *root, verdict_report *report, GError 
     }
     comparison_count(self);
     json_object *facts = json_member(root, "facts", json_type_array);
-    for (size_t i = 0; i < length_of(facts); i++) {
+    for (size_t i = 0; i < json_length(facts); i++) {
         json_object *entry = json_object_array_get_idx(facts, i);
         comparison_fact fact = {kept_text(self, entry, "key"), kept_text(self, entry, "old"),
                                 kept_text(self, entry, "new")};

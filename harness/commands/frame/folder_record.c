@@ -23,7 +23,7 @@ bool folder_holds(const char *folder, const char *name) {
 
 /* A folder may come from anywhere, so its record cannot name a file outside it. */
 static void read_names(json_object *list, GHashTable *names) {
-    for (size_t i = 0; list != NULL && i < json_object_array_length(list); i++) {
+    for (size_t i = 0; i < json_length(list); i++) {
         const char *name = json_object_get_string(json_object_array_get_idx(list, i));
         if (name != NULL && strchr(name, '/') == NULL)
             g_hash_table_add(names, g_strdup(name));
@@ -39,14 +39,39 @@ static char *text_of(const char *folder, const char *name) {
     return read ? text : g_strdup("");
 }
 
+static void add_if_held(const char *folder, const char *name, GHashTable *files) {
+    if (folder_holds(folder, name))
+        g_hash_table_add(files, g_strdup(name));
+}
+
+/* A flame graph has its stacks beside it. */
 static void add_linked_figures(const char *folder, GHashTable *files) {
     g_autofree char *markdown = text_of(folder, "report.md");
     g_autoptr(GRegex) link =
-        g_regex_new("^!\\[.*\\]\\(([^/()\n]+\\.svg)\\)", G_REGEX_MULTILINE | G_REGEX_RAW, 0, NULL);
+        g_regex_new("^!\\[.*\\]\\((([^/()\n]+)-flame\\.svg|[^/()\n]+\\.svg)\\)",
+                    G_REGEX_MULTILINE | G_REGEX_RAW, 0, NULL);
     g_autoptr(GMatchInfo) match = NULL;
     for (g_regex_match(link, markdown, 0, &match); g_match_info_matches(match);
-         g_match_info_next(match, NULL))
+         g_match_info_next(match, NULL)) {
         g_hash_table_add(files, g_match_info_fetch(match, 1));
+        g_autofree char *stem = g_match_info_fetch(match, 2);
+        g_autofree char *stacks = g_strconcat(stem != NULL ? stem : "", ".folded", NULL);
+        if (stem != NULL && *stem != '\0')
+            add_if_held(folder, stacks, files);
+    }
+}
+
+/* What the first release kept beside its page, and no redraw writes. */
+static void add_attachments(const char *folder, const char *kind, GHashTable *files) {
+    static const struct {
+        /* The others are ours only if the first is there. */
+        const char *kind, *names[4];
+    } kept[] = {{"gate", {"control.json", "old.json", "new.json"}},
+                {"live", {"live.json", "program.stdout", "program.stderr"}}};
+    for (size_t i = 0; i < G_N_ELEMENTS(kept); i++)
+        if (g_str_equal(kind, kept[i].kind) && folder_holds(folder, kept[i].names[0]))
+            for (const char *const *name = kept[i].names; *name != NULL; name++)
+                add_if_held(folder, *name, files);
 }
 
 static void infer(folder_record *self, const char *folder) {
@@ -60,8 +85,25 @@ static void infer(folder_record *self, const char *folder) {
         g_hash_table_add(self->files, g_path_get_basename(file));
     self->is_inferred = true;
     self->has_our_page = strstr(page, PAGE_MARK) != NULL;
-    if (self->has_our_page)
-        add_linked_figures(folder, self->files);
+    if (!self->has_our_page)
+        return;
+    add_linked_figures(folder, self->files);
+    add_attachments(folder, self->kind, self->files);
+}
+
+/* Since the record was written, someone may have put another file in the place of our results. */
+static void confirm_results(folder_record *self, const char *folder) {
+    g_autofree char *path = g_build_filename(folder, RESULTS_FILE, NULL), *file = NULL;
+    if (!g_hash_table_contains(self->files, RESULTS_FILE) ||
+        !g_file_test(path, G_FILE_TEST_IS_REGULAR))
+        return;
+    g_autoptr(results_run) run = stored_results_read(path, &file, NULL);
+    if (run == NULL) {
+        g_hash_table_remove(self->files, RESULTS_FILE);
+    } else if (!g_str_equal(self->kind, results_kind(run))) {
+        results_set_text(&self->kind, results_kind(run));
+        self->is_copy = false;
+    }
 }
 
 folder_record *folder_record_read(const char *folder) {
@@ -80,7 +122,8 @@ folder_record *folder_record_read(const char *folder) {
     if (!folder_holds(folder, RESULTS_FILE) && !folder_holds(folder, "report.html"))
         return self;
     self->kind = g_strdup(json_member_text(root, "kind"));
-    self->is_copy = json_object_get_boolean(json_member(root, "copy", json_type_boolean));
+    self->is_copy = json_member_flag(root, "copy");
+    confirm_results(self, folder);
     return self;
 }
 
@@ -106,7 +149,7 @@ bool folder_record_write(const folder_record *self, const char *folder, GError *
     json_add_text(root, "format", RECORD_FORMAT);
     json_add_number(root, "version", 1);
     json_add_text(root, "kind", self->is_inferred ? NULL : self->kind);
-    json_object_object_add(root, "copy", json_object_new_boolean(self->is_copy));
+    json_add_flag(root, "copy", self->is_copy);
     json_object_object_add(root, "files", names_to_json(self->files));
     json_object_object_add(root, "exports", names_to_json(self->exports));
     g_autofree char *path = g_build_filename(folder, RECORD_FILE, NULL);

@@ -152,14 +152,11 @@ static bool write_file(const char *folder, const char *name, GBytes *bytes, GErr
                         error);
 }
 
-/* Redrawn results keep all but their old figures, since attachments cannot be drawn again. */
-static void remove_stale_files(folder_record *record, const char *folder, GHashTable *files,
-                               storing mode) {
+static void remove_stale_files(folder_record *record, const char *folder, GHashTable *files) {
     GHashTableIter each;
     g_hash_table_iter_init(&each, record->files);
     for (void *name; g_hash_table_iter_next(&each, &name, NULL);) {
-        if (g_hash_table_contains(files, name) ||
-            (mode == KEEP_STORED && !g_str_has_suffix(name, ".svg")))
+        if (g_hash_table_contains(files, name))
             continue;
         g_autofree char *path = g_build_filename(folder, name, NULL);
         g_unlink(path);
@@ -174,7 +171,9 @@ static bool write_files(const char *folder, const char *kind, GHashTable *files,
     GBytes *results = g_hash_table_lookup(files, RESULTS_FILE);
     if (results != NULL && !write_file(folder, RESULTS_FILE, results, error))
         return false;
-    remove_stale_files(record, folder, files, mode);
+    /* A redraw removes nothing: an old flame graph, say, cannot be drawn again. */
+    if (mode != KEEP_STORED)
+        remove_stale_files(record, folder, files);
     g_autoptr(GList) names = g_hash_table_get_keys(files);
     for (const GList *each = names; each != NULL; each = each->next)
         g_hash_table_add(record->files, g_strdup(each->data));

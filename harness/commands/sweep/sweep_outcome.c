@@ -57,18 +57,12 @@ static json_object *add_array(json_object *object, const char *key) {
     return array;
 }
 
-static void add_texts(json_object *object, const char *key, const GPtrArray *texts) {
-    json_object *array = add_array(object, key);
-    for (guint i = 0; i < texts->len; i++)
-        json_object_array_add(array, json_object_new_string(texts->pdata[i]));
-}
-
 json_object *sweep_outcome_to_json(const sweep_outcome *self) {
     json_object *root = json_object_new_object();
     add_count(root, "version", SWEEP_VERSION);
     json_add_text(root, "setting", self->setting);
-    add_texts(root, "values", self->values);
-    add_texts(root, "base_arms", self->bases);
+    json_object_object_add(root, "values", json_texts_new(self->values));
+    json_object_object_add(root, "base_arms", json_texts_new(self->bases));
     json_object *lists = self->sizings != NULL ? add_array(root, "freelists") : NULL;
     for (guint i = 0; lists != NULL && i < self->sizings->len; i++)
         json_object_array_add(lists, sizing_to_json(&g_array_index(self->sizings, list_sizing, i)));
@@ -78,7 +72,7 @@ json_object *sweep_outcome_to_json(const sweep_outcome *self) {
 static GPtrArray *read_texts(json_object *object, const char *key) {
     GPtrArray *texts = g_ptr_array_new();
     json_object *array = json_member(object, key, json_type_array);
-    for (size_t i = 0; array != NULL && i < json_object_array_length(array); i++)
+    for (size_t i = 0; i < json_length(array); i++)
         if (json_object_is_type(json_object_array_get_idx(array, i), json_type_string))
             g_ptr_array_add(texts,
                             (char *)json_object_get_string(json_object_array_get_idx(array, i)));
