@@ -75,7 +75,19 @@ static void take_place(gpointer data) {
         raise(SIGKILL);
 }
 
+/* While SIGCHLD is ignored, as our parent may have left it, the kernel throws exit statuses away
+ * and a crash would read as success. Gives a pointer that is not NULL if it was ignored. */
+static gpointer keep_exit_statuses(G_GNUC_UNUSED gpointer unused) {
+    struct sigaction before;
+    sigaction(SIGCHLD, NULL, &before);
+    if (before.sa_handler == SIG_IGN)
+        signal(SIGCHLD, SIG_DFL);
+    return GINT_TO_POINTER(before.sa_handler == SIG_IGN);
+}
+
 static bool spawn(const child_request *request, child_streams streams, pid_t *pid, GError **error) {
+    static GOnce once = G_ONCE_INIT;
+    bool ignored_children = g_once(&once, keep_exit_statuses, NULL) != NULL;
     birth how = {.place = request->place, .parent = getpid()};
     GSpawnFlags flags = G_SPAWN_SEARCH_PATH | G_SPAWN_DO_NOT_REAP_CHILD;
     if (request->place == CHILD_STAND_IN) {
@@ -83,7 +95,8 @@ static bool spawn(const child_request *request, child_streams streams, pid_t *pi
         for (size_t i = 0; i < G_N_ELEMENTS(reset_signals); i++) {
             struct sigaction ours;
             sigaction(reset_signals[i], NULL, &ours);
-            how.ignored[i] = ours.sa_handler == SIG_IGN;
+            how.ignored[i] =
+                ours.sa_handler == SIG_IGN || (reset_signals[i] == SIGCHLD && ignored_children);
         }
     } else {
         flags |= (streams.output < 0 ? G_SPAWN_STDOUT_TO_DEV_NULL : 0) |

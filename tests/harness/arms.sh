@@ -75,3 +75,6 @@ expect_status 0 copy/bin/objbench run --out rest "${memory[@]}"
 expect_text stderr "leaving out mimalloc"
 expect_true "$(cell rest check/rss/244k glibc peak_rss_bytes) > 0"
 expect_status 3 copy/bin/objbench run --arms glibc,mimalloc --out named "${memory[@]}"
+# A parent that ignores SIGCHLD hands that down, which must not hide how a runner ended.
+expect_status 3 env --ignore-signal=CHLD copy/bin/objbench run --arms mimalloc --out named "${memory[@]}"
+expect_text stderr "no malloc here"
