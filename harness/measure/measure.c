@@ -192,8 +192,29 @@ static GArray *take_turns(measuring *m, const heat *now, const guint *contenders
     return finished ? g_steal_pointer(&entrants) : NULL;
 }
 
-/* The RSS of one runner of this heat, from a trial by itself the first time that we meet its work.
- * NAN if interrupted. */
+/* The RSS of one runner by itself. One that fails tells nothing of it, so the next is tried. NAN if
+ * interrupted. */
+static double try_footprint(measuring *m, const heat *now, GError **error) {
+    double bytes = 0;
+    bool failed = true;
+    for (guint at = 0; bytes == 0 && failed && at < now->count; at++) {
+        g_autoptr(GArray) trial = take_turns(m, now, now->order + at, 1, 0, error);
+        if (trial == NULL)
+            return NAN;
+        const entrant *entry = (const entrant *)trial->data;
+        bytes = entry->peak_rss_bytes;
+        failed = entry->samples->len == 0;
+        for (guint i = 0; i < entry->samples->len; i++) {
+            if (((const pass_sample *)entry->samples->pdata[i])->error == NULL)
+                continue;
+            record(m, now->order[at], now->round, entry->samples->pdata[i]);
+            failed = true;
+        }
+    }
+    return bytes;
+}
+
+/* The same, tried only the first time that we meet the heat's work. */
 static double footprint_of(measuring *m, const heat *now, GError **error) {
     static GHashTable *known;
     const job *first = ((const batch *)now->contest->subject)->jobs[0];
@@ -204,14 +225,10 @@ static double footprint_of(measuring *m, const heat *now, GError **error) {
     g_autofree char *key = g_strdup_printf("%s %g %s", first->name, m->plan->options.scale,
                                            first->input != NULL ? first->input : "");
     if (!g_hash_table_contains(known, key)) {
-        g_autoptr(GArray) trial = take_turns(m, now, now->order, 1, 0, error);
-        if (trial == NULL)
+        double bytes = try_footprint(m, now, error);
+        if (isnan(bytes))
             return NAN;
-        const entrant *entry = (const entrant *)trial->data;
-        for (guint i = 0; i < entry->samples->len; i++)
-            if (((const pass_sample *)entry->samples->pdata[i])->error != NULL)
-                record(m, now->order[0], now->round, entry->samples->pdata[i]);
-        g_hash_table_insert(known, g_strdup(key), GSIZE_TO_POINTER((gsize)entry->peak_rss_bytes));
+        g_hash_table_insert(known, g_strdup(key), GSIZE_TO_POINTER((gsize)bytes));
     }
     return (double)GPOINTER_TO_SIZE(g_hash_table_lookup(known, key));
 }
@@ -302,7 +319,7 @@ static void keep_budget(void *self, contest *contests, guint count, guint rounds
     double spare_s = plan->budget_s - (seconds_now() - m->started_s);
     double left_s = schedule_time_left(&m->order, rounds_done);
     double least_s = plan->budget_cuts ? 0 : LEAST_EXTRA_SHARE * (plan->budget_s - spare_s);
-    if (rounds_done == LEAST_ROUNDS && fmax(spare_s - left_s, least_s) > 0)
+    if (rounds_done == LEAST_ROUNDS && !plan->rounds_named && fmax(spare_s - left_s, least_s) > 0)
         batches_extend(&m->order, plan, m->run, fmax(spare_s - left_s, least_s));
     else if (plan->budget_cuts && rounds_done < plan->own_rounds &&
              left_s - schedule_time_left(&m->order, rounds_done + 1) > spare_s &&

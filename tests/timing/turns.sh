@@ -15,6 +15,11 @@ expect_status 0 objbench run --arms glibc --workloads create/float "${timed[@]}"
 expect_json plain/results.json "$has_samples"' and .context.timing == "plain"'
 expect_status 2 objbench run --timing fast
 
+# Time to spare adds nothing to rounds that were named.
+expect_status 0 objbench run --arms "$(seq -s, -f glibc:freelist.int=%g 8)" --workloads create/float \
+    --measure time --quick --rounds 3 --budget 600 --out named
+expect_json named/results.json 'all(.rows[]; (.metrics.ns_per_op | length) == 3)'
+
 # One CPU is enough, and is what the results record.
 cpu=$(taskset -cp $$ | grep -oE '[0-9]+$')
 expect_status 0 taskset -c "$cpu" objbench run --arms glibc,pymalloc "${timed[@]}" --out one \
@@ -37,6 +42,13 @@ expect_status 3 copy/bin/objbench run --arms glibc,pymalloc --workloads 'create/
     "${timed[@]}" --out failed
 expect_json failed/results.json '[.rows[] | select(.error) | [.workload, .arm]] == [["create/int/1digit", "glibc"]]
     and ([.rows[] | select((.metrics.ns_per_op | length) == 2)] | length) == 7'
+
+# The size of a large workload comes from an arm that survives it: one process more than its turn.
+# shellcheck disable=SC2016
+wrap_runner glibc '[[ $2 != time ]] || { [[ $* != *freelist.int* ]] || exit 9; echo >>started; }; exec "$real" "$@"'
+expect_status 3 copy/bin/objbench run --arms "$(seq -s, -f glibc:freelist.int=%g 5),glibc" \
+    --workloads heap/survivors --measure time --quick --rounds 1 --out tried
+expect_equal "$(wc -l <started)" 2
 
 # While glibc's runner sleeps for half a second, the others wait, and their clocks with them. The
 # order is shuffled, so it takes a few rounds until one has waited for it.

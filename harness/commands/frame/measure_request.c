@@ -10,7 +10,8 @@ bool measure_request_read(const cli_command *command, const GOptionEntry *own, i
     self->extras = cli_extras(options);
     measure_plan *plan = &self->plan;
     *plan = measure_defaults(options->quick);
-    if (options->rounds > 0)
+    plan->rounds_named = options->rounds > 0;
+    if (plan->rounds_named)
         plan->shared_rounds = plan->own_rounds = options->rounds;
     if (options->scale > 0)
         plan->options.scale = options->scale;

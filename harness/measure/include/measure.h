@@ -26,6 +26,8 @@ typedef struct measure_plan {
     bool control;
     /* Timed rounds, for workloads that share a process and for those that have their own. */
     guint shared_rounds, own_rounds;
+    /* The user named those rounds, so a budget adds none. */
+    bool rounds_named;
     guint memory_rounds;
     /* The number of the first, for a call that adds rounds to those of an earlier one. */
     guint first_round;
