@@ -83,6 +83,7 @@ results_run *measure_describe(const measure_plan *plan) {
         results_workload *entry = results_add_workload(run, work->name);
         results_set_text(&entry->summary, facts->summary);
         entry->threaded = facts->threaded;
+        entry->replays_trace = facts->reads_trace;
         entry->headline =
             !facts->no_headline && !facts->threaded && !facts->hidden && !facts->reads_trace;
     }

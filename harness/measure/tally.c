@@ -3,6 +3,7 @@
 
 #include "errors.h"
 #include "metric.h"
+#include "results_check.h"
 
 #include <string.h>
 
@@ -27,12 +28,8 @@ bool measure_accept(measure_tally *tally, results_row *row, const pass_sample *s
     }
     results_set_text(&row->checksum, checksum);
     row->operations = sample->operations;
-    double left_out = pass_sample_metric(sample, METRIC_KEYS_LEFT_OUT);
-    if (left_out > 0)
-        results_add_warning(
-            tally->run,
-            "`%s` leaves out %.0f of %.0f keys, because so many share a hash. Its time per key is far below that of the whole file; `objbench keys` says why.",
-            row->workload, left_out, left_out + (double)sample->operations);
+    results_warn_of_keys_left_out(tally->run, row,
+                                  pass_sample_metric(sample, METRIC_KEYS_LEFT_OUT));
     return true;
 }
 

@@ -145,6 +145,7 @@ static bool add_workload(results_run *merged, const results_file *shard, guint i
     results_set_text(&copy->summary, workload->summary);
     copy->headline = workload->headline;
     copy->threaded = workload->threaded;
+    copy->replays_trace = workload->replays_trace;
     return true;
 }
 

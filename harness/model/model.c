@@ -211,6 +211,7 @@ static void assume_facts(results_workload *workload) {
     workload->headline =
         g_strv_contains(groups, group) && !g_str_has_prefix(workload->name, "set/batch/");
     workload->threaded = g_str_has_prefix(workload->name, "threads/");
+    workload->replays_trace = g_str_has_prefix(workload->name, "trace/");
 }
 
 results_workload *results_add_workload(results_run *run, const char *name) {

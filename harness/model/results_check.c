@@ -63,17 +63,18 @@ static void warn_of_withheld(results_run *run, const GPtrArray *withheld) {
                             withheld->len == 1 ? "is" : "are", (char *)withheld->pdata[0]);
 }
 
-/* Such a time is right for the keys that it covers, and wrong for the file. */
+void results_warn_of_keys_left_out(results_run *run, const results_row *row, double left_out) {
+    if (left_out > 0)
+        results_add_warning(
+            run,
+            "`%s` leaves out %.0f of %.0f keys, because so many share a hash. Its time per key is far below that of the whole file; `objbench keys` says why.",
+            row->workload, left_out, left_out + (double)row->operations);
+}
+
 static void warn_of_keys_left_out(results_run *run) {
-    g_autoptr(GHashTable) warned = g_hash_table_new(g_str_hash, g_str_equal);
     for (guint i = 0; i < run->rows->len; i++) {
         const results_row *row = results_row_at(run, i);
-        double left_out = estimate_median(row, METRIC_KEYS_LEFT_OUT);
-        if (left_out > 0 && g_hash_table_add(warned, row->workload))
-            results_add_warning(
-                run,
-                "`%s` left out %.0f keys, since their collisions would take too long. They are the slow ones, so its time is too low for the whole file; `objbench keys` explains them.",
-                row->workload, left_out);
+        results_warn_of_keys_left_out(run, row, estimate_median(row, METRIC_KEYS_LEFT_OUT));
     }
 }
 
@@ -94,21 +95,7 @@ bool results_check_measured(results_run *run, GError **error) {
            fail_run(error, "%s on %s failed: %s", failed->workload, failed->arm, failed->error);
 }
 
-bool results_check_stored(results_run *run, GError **error) {
-    g_autoptr(GPtrArray) withheld = g_ptr_array_new_with_free_func(g_free);
-    for (guint i = 0; i < run->rows->len; i++) {
-        results_row *row = results_row_at(run, i);
-        g_autofree char *cause = check_row(row, withheld);
-        if (cause != NULL)
-            return fail_input(error, "rows[%u], '%s' on '%s': %s", i, row->workload, row->arm,
-                              cause);
-    }
-    warn_of_withheld(run, withheld);
-    warn_of_keys_left_out(run);
-    return true;
-}
-
-bool results_check_checksums(const results_run *run, GError **error) {
+static bool check_checksums(const results_run *run, GError **error) {
     g_autoptr(GHashTable) firsts = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     for (guint i = 0; i < run->rows->len; i++) {
         results_row *row = results_row_at(run, i);
@@ -125,4 +112,18 @@ bool results_check_checksums(const results_run *run, GError **error) {
                 row->workload, first->checksum, first->arm, row->checksum, row->arm);
     }
     return true;
+}
+
+bool results_check_stored(results_run *run, GError **error) {
+    g_autoptr(GPtrArray) withheld = g_ptr_array_new_with_free_func(g_free);
+    for (guint i = 0; i < run->rows->len; i++) {
+        results_row *row = results_row_at(run, i);
+        g_autofree char *cause = check_row(row, withheld);
+        if (cause != NULL)
+            return fail_input(error, "rows[%u], '%s' on '%s': %s", i, row->workload, row->arm,
+                              cause);
+    }
+    warn_of_withheld(run, withheld);
+    warn_of_keys_left_out(run);
+    return check_checksums(run, error);
 }

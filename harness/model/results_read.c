@@ -65,7 +65,8 @@ static bool read_workload(results_run *run, json_object *item, GError **error) {
     results_workload *workload = results_add_workload(run, name);
     return read_text(item, "summary", &workload->summary, error) &&
            read_flag(item, "headline", &workload->headline, error) &&
-           read_flag(item, "threaded", &workload->threaded, error);
+           read_flag(item, "threaded", &workload->threaded, error) &&
+           read_flag(item, "replays_trace", &workload->replays_trace, error);
 }
 
 static bool read_note(results_run *run, json_object *item, GError **error) {

@@ -23,7 +23,7 @@ static json_object *arm_to_json(const void *data) {
     json_add_text(object, "python", arm->python);
     json_add_text(object, "build", arm->build);
     json_add_text(object, "settings", arm->settings);
-    json_object_object_add(object, "freelists", json_object_new_boolean(arm->freelists));
+    json_add_flag(object, "freelists", arm->freelists);
     json_add_text(object, "checksum_class", arm->checksum_class);
     json_add_text(object, "missing", arm->missing);
     arm_spec_to_json(&arm->spec, object);
@@ -35,8 +35,9 @@ static json_object *workload_to_json(const void *data) {
     json_object *object = json_object_new_object();
     json_add_text(object, "name", workload->name);
     json_add_text(object, "summary", workload->summary);
-    json_object_object_add(object, "headline", json_object_new_boolean(workload->headline));
-    json_object_object_add(object, "threaded", json_object_new_boolean(workload->threaded));
+    json_add_flag(object, "headline", workload->headline);
+    json_add_flag(object, "threaded", workload->threaded);
+    json_add_flag(object, "replays_trace", workload->replays_trace);
     return object;
 }
 

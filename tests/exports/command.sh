@@ -73,6 +73,9 @@ is 0a on 'pymalloc' and ff on 'glibc'|.rows[1].checksum = "ff"
 the arm 'ghost'|.rows[1].arm = "ghost"
 the kind 'later'|.kind = "later"
 EOF
+edit untrue.json '.rows[1].checksum = "ff"' later.json
+refused "did different work" objbench report run.json untrue.json --out never
+refused "did different work" objbench compare untrue.json later.json --out never
 edit true.json '.rows[1].metrics += {after_purge_rss_bytes: [-4096], startup_rss_bytes: [8192]}
     | .arms[1].checksum_class = "another hash" | .rows[1].checksum = "ff"'
 expect_status 0 objbench report true.json --out true

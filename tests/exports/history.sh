@@ -40,12 +40,12 @@ expect_line 'huge-page modes differ'
 expect_line 'versions differ.*2\.40 from run 3'
 
 # A row that changed its work, failed or is absent leaves the mean of every run.
-for change in '.rows[3].checksum = "ff"' '.rows[3].error = "it crashed"' 'del(.rows[3])'; do
+for change in '.rows[2, 3].checksum = "ff"' '.rows[3].error = "it crashed"' 'del(.rows[3])'; do
     edit gap.json "$change" middle.json
     expect_status 0 objbench report run.json gap.json last.json
     expect_line '^glibc +\+300% \(1 of 2\)'
 done
-edit resized.json '.rows[1].checksum = "ff"' last.json
+edit resized.json '.rows[0, 1].checksum = "ff"' last.json
 expect_status 0 objbench report run.json resized.json
 expect_line 'input or checksum of create/a changed'
 expect_line '^glibc +\+?0\.0% \(1 of 2\)'

@@ -32,6 +32,7 @@ seq 50000 | awk '{ printf "0x%xffffffff%07x\n", 2 * $1 - 1, 2 ^ 28 - $1 }' >coll
 run_on colliding.keys
 expect_json out/results.json '[.rows[] | select(.workload == "keys/dedup").operations] | all(. == 256)'
 expect_json out/results.json '.warnings | any(contains("leaves out 49744 of 50000 keys"))'
+expect_json out/results.json '[.warnings[] | select(contains("49744"))] | length == 1'
 expect_text stdout 'leaves out 49744'
 
 # 10 MB of comments are no part of what an allocator keeps or gives back.

@@ -68,9 +68,9 @@ expect_text stdout '64.0 MiB on glibc'
 expect_text out/summary.csv ',67108864,'
 
 report_on '.rows[0].metrics.keys_left_out = [2744]'
-expect_text stdout "create/a left out 2744 keys"
+expect_text stdout "create/a leaves out 2744 of 6840 keys"
 expect_status 0 objbench report changed.json --format bencher
-expect_text stderr "left out 2744 keys"
+expect_text stderr "leaves out 2744 of 6840 keys"
 
 # Freelists halve the time on our core, and save a third of it on real CPython.
 report_on 'def on($arm; $ns): .rows[0] + {arm: $arm, metrics: {ns_per_op: [$ns, $ns, $ns]}};

@@ -55,6 +55,8 @@ for runner in "$BUILD_DIR"/libexec/objbench/objbench-run-*; do
 done
 sweep prefault
 expect_json out/results.json '.sections.sweep | .base_arms == ["pymalloc"] and (.values | length) >= 2'
+sweep hash_cache
+expect_text out/report.md 'RSS does not show what'
 sweep top_pad=0,131072
 expect_text stdout 'threshold'
 sweep arena_max=1,2 --arms pymalloc

@@ -117,21 +117,21 @@ static bool repeats(const results_row *old, const results_row *new, const gate_m
 }
 
 /* Whether an arena has 63 pools or 64 depends on its address, and that can decide if it empties. */
-static bool may_keep_an_arena_by_chance(const results_arm *arm, const results_row *row,
+static bool may_keep_an_arena_by_chance(const results_arm *arm, const results_workload *workload,
                                         double change_bytes) {
     enum { ARENA_AND_SLACK_BYTES = 5 << 18 };
-    return (arm->spec.traits & ARM_HAS_ARENAS) && (fabs(change_bytes) <= ARENA_AND_SLACK_BYTES ||
-                                                   g_str_has_prefix(row->workload, "trace/"));
+    return (arm->spec.traits & ARM_HAS_ARENAS) &&
+           (fabs(change_bytes) <= ARENA_AND_SLACK_BYTES || workload->replays_trace);
 }
 
 bool evidence_rss_wanders(const results_run *run, const results_row *row, const gate_metric *metric,
                           double change_bytes) {
     const results_arm *arm = results_find_arm(run, row->arm);
+    const results_workload *workload = results_find_workload(run, row->workload);
     /* Threads reach their peaks together or in turn, as the scheduler pleases. */
-    return results_find_workload(run, row->workload)->threaded ||
-           (strcmp(metric->key, METRIC_AFTER_FREE_RSS) == 0 &&
-            ((arm->spec.traits & ARM_PURGES_ON_A_TIMER) ||
-             may_keep_an_arena_by_chance(arm, row, change_bytes)));
+    return workload->threaded || (strcmp(metric->key, METRIC_AFTER_FREE_RSS) == 0 &&
+                                  ((arm->spec.traits & ARM_PURGES_ON_A_TIMER) ||
+                                   may_keep_an_arena_by_chance(arm, workload, change_bytes)));
 }
 
 evidence evidence_gather(const results_row *old, const results_row *new, const gate_metric *metric,

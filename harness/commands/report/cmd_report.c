@@ -4,7 +4,6 @@
 #include "export.h"
 #include "history.h"
 #include "merge.h"
-#include "results_check.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -148,10 +147,6 @@ static bool report_on(const report_request *request, const char *const *inputs, 
             error, "--format takes one run or its shards, and these files hold %u runs", runs->len);
 
     const stored_run *first = runs->pdata[0];
-    if (runs->len == 1 && !results_check_checksums(first->run, error)) {
-        g_prefix_error(error, "%s: ", (char *)first->paths->pdata[0]);
-        return false;
-    }
     bool written = formats != NULL ? write_exports(request, formats, first->run, error)
                    : runs->len > 1 ? draw_history(request, runs, error)
                                    : draw_run(request, first, error);

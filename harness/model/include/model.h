@@ -58,6 +58,7 @@ typedef struct {
     char *summary; /* one line on what it does; may be NULL */
     bool headline; /* it counts towards the headline against CPython */
     bool threaded;
+    bool replays_trace;
 } results_workload;
 
 typedef struct {

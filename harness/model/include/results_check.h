@@ -11,8 +11,10 @@
 /* For fresh results: fails each row that has such a figure, and then fails as a run does. */
 bool results_check_measured(results_run *run, GError **error);
 
-/* For stored results: a usage error for such a figure in a row that has not failed. */
+/* For stored results: a usage error for such a figure in a row that has not failed, or if two arms
+ * that must agree on a workload's checksum do not. */
 bool results_check_stored(results_run *run, GError **error);
 
-/* A usage error if two arms that must agree on a workload's checksum do not, and neither failed. */
-bool results_check_checksums(const results_run *run, GError **error);
+/* A time that leaves out keys is right for the others, and wrong for the file. Both checks warn of
+ * it by themselves. */
+void results_warn_of_keys_left_out(results_run *run, const results_row *row, double left_out);
