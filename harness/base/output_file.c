@@ -94,8 +94,3 @@ bool output_write(const char *path, const char *text, gssize length, GError **er
            staged_file_write(file, text, length < 0 ? strlen(text) : (size_t)length, error) &&
            staged_file_commit(file, error);
 }
-
-bool output_write_in(const char *folder, const char *name, const char *text, GError **error) {
-    g_autofree char *path = g_build_filename(folder, name, NULL);
-    return output_write(path, text, -1, error);
-}

@@ -67,7 +67,6 @@ int main(int argc, char **argv) {
 
     g_autoptr(GError) error = NULL;
     int status = run_command(argc - 1, argv + 1, &error);
-    cli_finish_output_folder();
     if ((fflush(stdout) != 0 || ferror(stdout)) && error == NULL)
         (void)fail_run(&error, "cannot write to standard output");
     if (error == NULL)

@@ -119,8 +119,3 @@ GStrv environment_preload(GStrv environment, const char *library) {
         g_strjoin(":", preloadable(library), g_environ_getenv(environment, "LD_PRELOAD"), NULL);
     return g_environ_setenv(environment, "LD_PRELOAD", list, true);
 }
-
-char *environment_preload_text(const char *library, int *fd) {
-    *fd = strpbrk(library, " :$") != NULL ? open(library, O_RDONLY | O_CLOEXEC) : -1;
-    return *fd < 0 ? g_strdup(library) : g_strdup_printf("/proc/%d/fd/%d", (int)getpid(), *fd);
-}

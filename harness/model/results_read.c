@@ -234,11 +234,3 @@ results_run *results_from_json(json_object *root, const char *path, GError **err
     g_prefix_error(error, "%s: ", path);
     return NULL;
 }
-
-results_run *results_read(const char *path, GError **error) {
-    g_autofree char *file = g_file_test(path, G_FILE_TEST_IS_DIR)
-                                ? g_build_filename(path, "results.json", NULL)
-                                : g_strdup(path);
-    g_autoptr(json_object) root = json_file_read(file, error);
-    return root != NULL ? results_from_json(root, file, error) : NULL;
-}

@@ -1,7 +1,6 @@
 /* Writes results.json with a line per arm, workload and row: small, and kind to diff and grep. */
 #include "context.h"
 #include "json_file.h"
-#include "output_file.h"
 #include "results_json.h"
 
 static void append_and_release(GString *text, json_object *value) {
@@ -133,9 +132,4 @@ char *results_to_text(const results_run *run) {
     /* Sections are free-form, so they alone may hold a file name that is not UTF-8. */
     g_autofree char *unchecked = g_string_free(text, false);
     return g_utf8_make_valid(unchecked, -1);
-}
-
-bool results_write(const results_run *run, const char *path, GError **error) {
-    g_autofree char *text = results_to_text(run);
-    return output_write(path, text, -1, error);
 }

@@ -30,6 +30,3 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(staged_file, staged_file_free)
 
 /* All three steps at once. A length of -1 means that text ends at its NUL. */
 bool output_write(const char *path, const char *text, gssize length, GError **error);
-
-/* The same for the file name in folder. */
-bool output_write_in(const char *folder, const char *name, const char *text, GError **error);

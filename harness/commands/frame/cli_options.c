@@ -31,15 +31,14 @@ static void print_help(const cli_command *command, GOptionContext *context) {
     fputs(help, stdout);
 }
 
-gboolean cli_parse(const cli_command *command, const GOptionEntry *entries, int *argc, char ***argv,
-                   GError **error) {
+static bool parse_entries(const cli_command *command, const GOptionEntry *entries, int *argc,
+                          char ***argv, GError **error) {
     gboolean help = FALSE;
     const GOptionEntry common[] = {
         {"help", 'h', 0, G_OPTION_ARG_NONE, &help, "Show this help", NULL}, {0}};
     g_autoptr(GOptionContext) context = g_option_context_new(command->operands);
     g_option_context_set_help_enabled(context, FALSE);
-    if (entries != NULL)
-        g_option_context_add_main_entries(context, entries, NULL);
+    g_option_context_add_main_entries(context, entries, NULL);
     g_option_context_add_main_entries(context, common, NULL);
 
     /* Only what precedes "--" is parsed, so that what follows stays exactly as typed. */
@@ -59,7 +58,7 @@ gboolean cli_parse(const cli_command *command, const GOptionEntry *entries, int 
         words[kept++] = words[i];
     words[kept] = NULL;
     *argc = kept;
-    return TRUE;
+    return true;
 }
 
 gboolean cli_parse_number(const char *option, const char *text, double low, double high,
@@ -137,7 +136,7 @@ bool cli_read_options(const cli_command *command, const GOptionEntry *own, int *
     }
     for (; own != NULL && own->long_name != NULL; own++)
         g_array_append_vals(entries, own, 1);
-    if (!cli_parse(command, &g_array_index(entries, GOptionEntry, 0), argc, argv, error))
+    if (!parse_entries(command, &g_array_index(entries, GOptionEntry, 0), argc, argv, error))
         return false;
     options->quick = quick;
     options->has_hash_seed = hash_seed != NULL;

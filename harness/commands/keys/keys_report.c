@@ -28,10 +28,6 @@ bool stored_text_is(json_object *parent, const char *key, const char *text) {
     return g_str_equal(stored_text(parent, key), text);
 }
 
-static bool is_set(json_object *parent, const char *key) {
-    return json_object_get_boolean(json_member(parent, key, json_type_boolean));
-}
-
 static formatted count_of(json_object *parent, const char *key) {
     return format_count(json_member_number(parent, key));
 }
@@ -93,7 +89,7 @@ static void add_verdict(document *doc, json_object *findings) {
                  "`for key in keys: print(repr(key))`.");
         return;
     }
-    if (is_set(findings, "may_be_hashes"))
+    if (json_member_flag(findings, "may_be_hashes"))
         document_warning(
             doc,
             "These lines are all ints, and most are repeats, which count as one key. If they "
@@ -117,8 +113,8 @@ static void add_caveats(document *doc, json_object *findings, json_object *piles
     bool capped = false;
     for (table_kind kind = 0; kind < TABLE_KINDS; kind++) {
         json_object *table = table_of(findings, kind);
-        capped |= is_set(table, "capped");
-        if (is_set(table, "capped"))
+        capped |= json_member_flag(table, "capped");
+        if (json_member_flag(table, "capped"))
             document_warning(
                 doc,
                 "The work was capped: filling the %s took too many probes, so its probe "

@@ -129,7 +129,8 @@ static int run(int argc, char **argv, GError **error) {
     };
     recording_request request = {0};
     double level = TRACE_DEFAULT_LEVEL;
-    if (!cli_parse(&cmd_record, entries, &argc, &argv, error) ||
+    g_auto(cli_options) shared = {0};
+    if (!cli_read_options(&cmd_record, entries, &argc, &argv, &shared, error) ||
         !cli_parse_number("--level", level_text, 1, TRACE_MAX_LEVEL, &level, error) ||
         (max_size != NULL && !parse_size(max_size, &request.writer.max_bytes, error)))
         return EXIT_BAD_INPUT;

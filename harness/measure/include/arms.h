@@ -80,24 +80,3 @@ GPtrArray *arms_offered(const installation *install, const arm_extras *extras, G
  * it is fatal. */
 GPtrArray *arms_prepare(const installation *install, const char *list, const arm_extras *extras,
                         GPtrArray *left_out, GError **error);
-
-/* For callers that have only allocators to add. */
-static inline arm *arm_resolve(const installation *install, const char *text,
-                               const char *const *allocators, GError **error) {
-    return arm_prepare(install, text, &(arm_extras){.allocators = allocators}, error);
-}
-
-static inline GPtrArray *arms_resolve(const installation *install, const char *list,
-                                      const char *const *allocators, GError **error) {
-    return arms_prepare(install, list, &(arm_extras){.allocators = allocators}, NULL, error);
-}
-
-static inline GPtrArray *arms_catalogue(const installation *install, const char *const *allocators,
-                                        GError **error) {
-    return arms_offered(install, &(arm_extras){.allocators = allocators}, error);
-}
-
-static inline char *allocator_library(const installation *install, const char *name,
-                                      const char *const *allocators, GError **error) {
-    return arm_malloc_library(install, name, &(arm_extras){.allocators = allocators}, error);
-}

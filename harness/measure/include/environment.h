@@ -18,7 +18,3 @@ GStrv environment_inherited_tuning(const GPtrArray *libraries);
 
 /* Puts `library` first in LD_PRELOAD. Takes over `environment`, as g_environ_setenv does. */
 GStrv environment_preload(GStrv environment, const char *library);
-
-/* The text for LD_PRELOAD that loads `library`. The loader splits that variable at spaces and
- * colons, so such a path is reached through `*fd`, to be closed after the last spawn; else -1. */
-char *environment_preload_text(const char *library, int *fd);

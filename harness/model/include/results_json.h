@@ -16,10 +16,6 @@ bool results_json_is_ours(json_object *root);
 
 /* NULL with a usage error that names path and the place in the file. */
 results_run *results_from_json(json_object *root, const char *path, GError **error);
-/* As above, from a file, or from the results.json in a folder. */
-results_run *results_read(const char *path, GError **error);
 
 /* The text of the file, with a line per row. Free with g_free. */
 char *results_to_text(const results_run *run);
-/* Atomically. */
-bool results_write(const results_run *run, const char *path, GError **error);

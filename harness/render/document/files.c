@@ -1,7 +1,6 @@
 /* A document's dealings with the disk: what it reads from share/objbench, and what it writes. */
 #include "blocks.h"
 #include "errors.h"
-#include "output_file.h"
 
 #include <string.h>
 
@@ -78,20 +77,4 @@ bool document_to_files(document *doc, GHashTable *files, GError **error) {
     if (html != NULL)
         add_file(files, g_strdup("report.html"), html);
     return html != NULL;
-}
-
-bool document_write(document *doc, const char *folder, GError **error) {
-    g_autoptr(GHashTable) files =
-        g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_bytes_unref);
-    if (!output_make_folder(folder, error) || !document_to_files(doc, files, error))
-        return false;
-    GHashTableIter each;
-    g_hash_table_iter_init(&each, files);
-    for (void *name, *bytes; g_hash_table_iter_next(&each, &name, &bytes);) {
-        g_autofree char *path = g_build_filename(folder, name, NULL);
-        if (!output_write(path, g_bytes_get_data(bytes, NULL), (gssize)g_bytes_get_size(bytes),
-                          error))
-            return false;
-    }
-    return true;
 }

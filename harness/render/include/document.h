@@ -78,6 +78,3 @@ void document_print(document *doc);
 
 /* Adds report.html, report.md and each figure's SVG to a table that owns names and GBytes. */
 bool document_to_files(document *doc, GHashTable *files, GError **error);
-
-/* Writes report.html, report.md and each figure's SVG, creating the folder if need be. */
-bool document_write(document *doc, const char *folder, GError **error);

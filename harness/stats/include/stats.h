@@ -54,10 +54,6 @@ stats_estimate stats_paired_ratio(const double *numerators, const double *denomi
 /* Lower or higher if the interval leaves out 1 and the ratio is beyond STATS_TIE_MARGIN. */
 stats_verdict stats_judge_ratio(stats_estimate ratio);
 
-static inline bool stats_is_tie(stats_verdict verdict) {
-    return verdict == STATS_SAME || verdict == STATS_UNRESOLVED;
-}
-
 static inline bool stats_is_gap(stats_verdict verdict) {
     return verdict == STATS_LOWER || verdict == STATS_HIGHER;
 }

@@ -76,10 +76,6 @@ const cli_command *const *cli_commands(void);
 bool cli_read_options(const cli_command *command, const GOptionEntry *own, int *argc, char ***argv,
                       cli_options *options, GError **error);
 
-/* The same, for a command that takes no shared option. */
-gboolean cli_parse(const cli_command *command, const GOptionEntry *entries, int *argc, char ***argv,
-                   GError **error);
-
 /* Reads the value of `option` as a number from `low` to `high`. NULL text changes nothing. */
 gboolean cli_parse_number(const char *option, const char *text, double low, double high,
                           double *number, GError **error);
@@ -87,13 +83,3 @@ gboolean cli_parse_number(const char *option, const char *text, double low, doub
 /* The same, for a whole number. */
 gboolean cli_parse_count(const char *option, const char *text, guint low, guint high, guint *count,
                          GError **error);
-
-/* Creates the output folder and checks that it is writable; call it before measuring. Without
- * --out (NULL) it makes a new dated folder under results/. Returns the path. */
-char *cli_output_folder(const char *out, GError **error);
-
-/* Where in `out` a run goes: one that did not go well never replaces an earlier one. */
-char *cli_folder_for_outcome(const char *out, gboolean went_well);
-
-/* For main: points results/latest at the dated folder, or removes that if it stayed empty. */
-void cli_finish_output_folder(void);
