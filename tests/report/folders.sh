@@ -72,6 +72,17 @@ for forget in true "rm again/.objbench-files"; do
     [[ ! -e again/rss.svg && -e again/mine.svg && -e again/bencher.json ]] || fail "$(ls again)"
 done
 
+# The first release kept no record, and what it drew or exported can be written again.
+exports=(objbench report run.json --arms glibc --format
+    "google-benchmark,pyperf,bencher,github-smaller,github-bigger" --out first)
+for _ in 1 2; do
+    expect_status 0 objbench report run.json --out first
+    expect_status 0 "${exports[@]}"
+    rm first/.objbench-files
+done
+echo '{"mine": {"latency": {"value": 1}}}' >first/bencher.json
+unchanged_by first "objbench did not write it" objbench report run.json --format bencher
+
 # A link stays, and its target is replaced.
 mv measured/summary.csv shared.csv && : >shared.csv && ln -s ../shared.csv measured/summary.csv
 expect_status 0 objbench report measured --out measured

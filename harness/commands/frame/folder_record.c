@@ -13,6 +13,9 @@
 /* How our summary, our JSON and our figures begin. */
 #define OUR_OPENINGS                                                                               \
     "\\A(workload,arm,ns_per_op,|\\{\\s*\"format\": *\"objbench-|<\\?xml[^>]*>\\s*<svg font-family=\"Helvetica, Arial, sans-serif\")"
+/* Each of our exports holds one of these. */
+#define EXPORT_MARKS                                                                               \
+    "\"executable\": \"objbench\"|\"objbench_\\w+\": |\"extra\": \"(high|low)er is better; |-(high|low)er-is-better\": "
 #define RECORD_FORMAT "objbench-files"
 
 bool folder_holds(const char *folder, const char *name) {
@@ -134,6 +137,15 @@ bool folder_record_is_users(const folder_record *self, const char *folder, const
         return false;
     g_autofree char *text = text_of(folder, name);
     return !self->is_inferred || !g_regex_match_simple(OUR_OPENINGS, text, G_REGEX_RAW, 0);
+}
+
+/* The first release recorded none. */
+bool folder_record_is_users_export(const folder_record *self, const char *folder,
+                                   const char *name) {
+    if (g_hash_table_contains(self->exports, name) || !folder_holds(folder, name))
+        return false;
+    g_autofree char *text = text_of(folder, name);
+    return !g_regex_match_simple(EXPORT_MARKS, text, G_REGEX_RAW, 0);
 }
 
 static json_object *names_to_json(GHashTable *names) {

@@ -26,6 +26,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(folder_record, folder_record_free)
 
 /* Whether writing this name would replace a file that objbench did not write. */
 bool folder_record_is_users(const folder_record *self, const char *folder, const char *name);
+/* The same, for an export. */
+bool folder_record_is_users_export(const folder_record *self, const char *folder, const char *name);
 
 /* Whether there is anything of this name, even a link that leads nowhere. */
 bool folder_holds(const char *folder, const char *name);

@@ -284,12 +284,12 @@ bool publish_results(output_folder *self, results_run *run, const GError *failur
     return pass_on(failure != NULL ? failure : undrawn, error);
 }
 
-static bool lies_in(const char *file, const char *folder) {
-    g_autofree char *stored = NULL;
-    g_autoptr(results_run) run = stored_results_read(folder, &stored, NULL);
-    GStatBuf a, b;
-    return run != NULL && g_stat(file, &a) == 0 && g_stat(stored, &b) == 0 &&
-           a.st_dev == b.st_dev && a.st_ino == b.st_ino;
+/* Whether the folder holds these very results, as their file or as a copy of it. */
+static bool holds_the_same(const char *folder, const char *results_text) {
+    g_autofree char *file = NULL;
+    g_autoptr(results_run) held = stored_results_read(folder, &file, NULL);
+    g_autofree char *text = held != NULL ? results_to_text(held) : NULL;
+    return g_strcmp0(text, results_text) == 0;
 }
 
 static bool store_and_print(publication *drawn, const char *out, const char *kind, storing mode,
@@ -308,9 +308,10 @@ bool publish_again(const results_run *run, const char *source, const char *out, 
     g_auto(publication) drawn = {.files = publication_files_new()};
     if (kind == NULL || !kind->draw(run, &drawn, error))
         return false;
-    bool in_place = out != NULL && source != NULL && lies_in(source, out);
+    g_autofree char *text = results_to_text(run);
+    bool in_place = out != NULL && source != NULL && holds_the_same(out, text);
     if (!in_place)
-        publication_add_text(&drawn, RESULTS_FILE, results_to_text(run));
+        publication_add_text(&drawn, RESULTS_FILE, g_steal_pointer(&text));
     else if (kind->own_file != NULL && g_str_has_suffix(source, kind->own_file))
         g_hash_table_remove(drawn.files, kind->own_file);
     return store_and_print(&drawn, out, kind->name, in_place ? KEEP_STORED : STORE_COPY, error);
@@ -327,10 +328,11 @@ bool publish_exports(GHashTable *files, const char *out, GError **error) {
         return false;
     g_autoptr(folder_record) record = folder_record_read(out);
     g_autoptr(GList) names = g_list_sort(g_hash_table_get_keys(files), (GCompareFunc)strcmp);
-    for (const GList *each = names; each != NULL; each = each->next)
-        if (g_hash_table_add(record->exports, g_strdup(each->data)) &&
-            folder_holds(out, each->data))
+    for (const GList *each = names; each != NULL; each = each->next) {
+        if (folder_record_is_users_export(record, out, each->data))
             return refuse_users_file(out, each->data, error);
+        g_hash_table_add(record->exports, g_strdup(each->data));
+    }
     if (!folder_record_write(record, out, error))
         return false;
     for (const GList *each = names; each != NULL; each = each->next)

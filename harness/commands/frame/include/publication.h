@@ -69,8 +69,8 @@ const result_kind *result_kind_of(const results_run *run, GError **error);
 /* Results of any kind, from a file or from the folder that holds it. `file` gets the path that was
  * read, to free, also after a failure. */
 results_run *stored_results_read(const char *path, char **file, GError **error);
-/* Draws stored results again. `source` is their file, or NULL for merged ones. If it lies in `out`
- * it is left as it is, with any members that this version does not know. */
+/* Draws stored results again. `source` is their file, or NULL for merged ones. If `out` holds them
+ * already, their file is left as it is, with any members that this version does not know. */
 bool publish_again(const results_run *run, const char *source, const char *out, GError **error);
 /* A page that has no results of its own, such as a history. */
 bool publish_page(document *page, const char *kind, const char *out, GError **error);
