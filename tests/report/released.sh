@@ -15,7 +15,7 @@ redraw() {
     cmp first.md "$1/report.md"
 }
 redraw run "What freelists buy"
-redraw live "mimalloc"
+redraw live "Keep the default"
 redraw sweep "freelist.int"
 redraw profile "pairs/divmod"
 redraw gate "1 inconclusive, 8 unchanged"
