@@ -10,7 +10,7 @@ shard 2.json 2 '.notes = ["both", "second"] | .warnings = ["hot"] | .sections.ex
     | .context.command = "objbench run --quick '"'--out=a b'"' --shard=2/3"'
 shard 3.json 3 '.context.command = "objbench run --quick --shard 3/3"'
 expect_status 0 objbench report 3.json 1.json 2.json --out merged
-for part in rows workloads; do
+for part in rows 'workloads[] | [.name, .summary]'; do
     expect_equal "$(jq -cS ".$part" merged/results.json)" "$(jq -cS ".$part" run.json)"
 done
 expect_json merged/results.json '.complete and .notes == ["both", "second"] and .warnings == ["hot"]

@@ -80,7 +80,7 @@ expect_text out/report.md '| Workloads | pymalloc | cpython |'
 expect_text out/report.md '| create | **2.00×** (2.00–2.00) | **1.50×** (1.50–1.50) |'
 
 # A run of traces opens with what they predict.
-jq '.rows |= map(select(.workload | startswith("trace/")))' \
+jq '(.rows, .workloads) |= map(select(.workload // .name | startswith("trace/")))' \
     "$SOURCE_DIR/tests/report/released/run/results.json" >traced.json
 expect_status 0 objbench report traced.json --out traced
 expect_equal "$(grep -m1 '^## ' traced/report.md)" "## Recorded programs"
