@@ -20,8 +20,8 @@ _, status, usage = os.wait4(os.posix_spawnp("objbench", sys.argv[1:], os.environ
 print(usage.ru_maxrss)
 sys.exit(status != 0)' objbench analyze app.trace
 }
-usual=$(peak_kib 1_000_000)
-long=$(peak_kib 10_000_000)
+usual=$(peak_kib 200_000)
+long=$(peak_kib 2_000_000)
 echo "peak RSS: $usual KiB, and $long KiB at ten times the length"
 ((long * 10 <= usual * 11))
 

@@ -216,12 +216,21 @@ static bool try_remedies(diagnosis *self, const measure_request *request, const 
     g_autoptr(GPtrArray) arms = prepare_candidates(request->install, program, run);
     measure_plan plan = request->plan;
     plan.arms = arms;
-    if (arms->len > 0 && !measure_run(&plan, run, error))
+    /* The verdict does not depend on these arms, so one that fails is only left out. */
+    g_autoptr(GError) failure = NULL;
+    if (arms->len > 0 && !measure_run(&plan, run, &failure) && !run->complete) {
+        g_propagate_error(error, g_steal_pointer(&failure));
         return false;
+    }
     for (guint i = 0; i < arms->len; i++) {
         const arm *tried = arms->pdata[i];
         double end_bytes = replayed(&plan, run, tried, METRIC_AFTER_FREE_RSS);
         double peak_bytes = replayed(&plan, run, tried, METRIC_PEAK_RSS);
+        if (isnan(end_bytes)) {
+            results_add_warning(run, "The replay on `%s` failed, so that setting was not checked.",
+                                tried->name);
+            continue;
+        }
         remedy made = {.arm = g_strdup(tried->name),
                        .environment = environment_of(tried),
                        .end_bytes = self->end.outside + self->end.mapped + end_bytes,
