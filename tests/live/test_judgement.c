@@ -141,6 +141,16 @@ static void only_noise_asks_for_sharper_timing(void **state) {
     assert_true(live_advise(run).is_too_noisy);
 }
 
+static void a_large_saving_that_is_unproven_is_still_named(void **state) {
+    (void)state;
+    g_autoptr(results_run) run = run_with_default(100);
+    for (guint round = 0; round < 3; round++)
+        results_add_sample(results_add_row(run, LIVE_WORKLOAD, "half"), METRIC_PROCESS_PEAK, round,
+                           MIB * (35 + 15 * round));
+    assert_int_equal(live_advise(run).pick_count, 0);
+    assert_string_equal(live_advise(run).unproven_saving.arm, "half");
+}
+
 static void trifles_and_failed_arms_do_not_win(void **state) {
     (void)state;
     g_autoptr(results_run) run = run_with_default(10);
@@ -212,6 +222,7 @@ int main(void) {
         cmocka_unit_test(an_arm_that_only_holds_less_is_advised),
         cmocka_unit_test(screening_keeps_the_small_and_then_the_fast),
         cmocka_unit_test(only_noise_asks_for_sharper_timing),
+        cmocka_unit_test(a_large_saving_that_is_unproven_is_still_named),
         cmocka_unit_test(trifles_and_failed_arms_do_not_win),
         cmocka_unit_test(two_rounds_decide_nothing),
         cmocka_unit_test(predictions_are_held_against_the_real_runs),

@@ -80,12 +80,17 @@ static void advise_on(live_advice *advice, const results_run *run, live_goal goa
             is_worth_noting(run, metric, plain.value) &&
             (best.arm == NULL || merit(&pick) > merit(&best)))
             best = pick;
-        if (pick.ratio.value < 1 - STATS_TIE_MARGIN &&
+        if (pick.ratio.value < (goal == GOAL_SPEED ? 1 - STATS_TIE_MARGIN : MUCH_LESS) &&
             (nearest.arm == NULL || pick.ratio.high < nearest.ratio.high))
             nearest = pick;
     }
     if (best.arm != NULL && (goal != GOAL_END || adds_to(advice, run, &best)))
         add_pick(advice, best);
+    const live_pick *known = &advice->unproven_saving;
+    if (goal != GOAL_SPEED && best.arm == NULL && nearest.arm != NULL &&
+        nearest.ratio.value <= (known->arm != NULL ? known->ratio.value : MUCH_LESS) &&
+        is_worth_noting(run, metric, nearest.ratio.value))
+        advice->unproven_saving = nearest;
     if (goal != GOAL_SPEED)
         return;
     advice->best_case = best_case;

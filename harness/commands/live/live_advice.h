@@ -29,6 +29,8 @@ typedef struct live_advice {
     guint pick_count;
     /* The arm nearest to winning on CPU time, if it looks faster but noise could explain that. */
     live_pick unproven;
+    /* The largest saving of memory that looks large, but that the rounds were too few to prove. */
+    live_pick unproven_saving;
     /* The lowest ratio of CPU time that any arm's plain 95% interval reaches. */
     double best_case;
     /* No arm won on CPU time, and the noise could hide one that should have. */

@@ -101,9 +101,10 @@ static void add_advice(json_object *root, const results_run *run) {
                                              [GOAL_END] = "end memory"};
     live_advice advice = live_advise(run);
     json_add_text(root, "verdict",
-                  !advice.can_judge       ? "unknown"
-                  : advice.pick_count > 0 ? "change"
-                                          : "keep the default");
+                  !advice.can_judge                    ? "unknown"
+                  : advice.pick_count > 0              ? "change"
+                  : advice.unproven_saving.arm != NULL ? "unknown"
+                                                       : "keep the default");
     json_object *list = add_member(root, "recommendations", json_object_new_array());
     for (guint i = 0; i < advice.pick_count; i++) {
         const live_pick *pick = &advice.picks[i];

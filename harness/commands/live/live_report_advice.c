@@ -88,17 +88,23 @@ static void add_pick(document *doc, const results_run *run, const live_advice *a
 
 void live_add_advice(document *doc, const results_run *run) {
     live_advice advice = live_advise(run);
+    const live_pick *saving = &advice.unproven_saving;
     document_heading(doc, 1, "Recommendation");
     if (!advice.can_judge)
         document_finding(doc, "None",
                          "That takes at least %d rounds of the default and of one other arm.",
                          LIVE_LEAST_ROUNDS);
-    else if (advice.pick_count == 0)
+    else if (advice.pick_count == 0 && saving->arm == NULL)
         document_finding(doc, "Keep the default",
                          "Nothing beats `%s` beyond noise, in CPU time or in memory.",
                          live_default(run));
     for (guint i = 0; i < advice.pick_count; i++)
         add_pick(doc, run, &advice, i);
+    if (saving->arm != NULL)
+        document_finding(
+            doc, "Unresolved",
+            "`%s` changed %s by %s, but these rounds cannot prove it. Name it in `--arms`, with more `--rounds`.",
+            saving->arm, goal_names[saving->goal], format_change(saving->ratio.value).text);
     if (!advice.is_too_noisy)
         return;
     const char *remedy =
