@@ -66,10 +66,24 @@ static void compare_checksums(measure_tally *tally, const measure_plan *plan, co
     }
 }
 
+/* They were added in the shuffled order of their first samples. */
+static void put_rows_in_order(results_run *run) {
+    guint placed = 0;
+    for (guint w = 0; w < run->workloads->len; w++) {
+        for (guint a = 0; a < run->arms->len; a++) {
+            results_row *row = results_find_row(run, results_workload_at(run, w)->name,
+                                                results_arm_at(run, a)->name);
+            if (row != NULL)
+                run->rows->pdata[placed++] = row;
+        }
+    }
+}
+
 bool measure_conclude(measure_tally *tally, const measure_plan *plan, GError **error) {
     for (guint i = 0; i < plan->jobs->len; i++)
         compare_checksums(tally, plan, plan->jobs->pdata[i]);
-    const results_run *run = tally->run;
+    results_run *run = tally->run;
+    put_rows_in_order(run);
     if (run->complete && tally->failed_rows > 0)
         g_set_error(error, OBJBENCH_ERROR, tally->bad_input ? EXIT_BAD_INPUT : EXIT_RUN_FAILED,
                     "%u of %u rows failed", tally->failed_rows, run->rows->len);

@@ -9,7 +9,9 @@ tuple=create/tuple/3
 expect_status 2 objbench gate --baseline base.json
 expect_text stderr "--update"
 expect_status 0 objbench gate --baseline base.json --update --workloads 'create/tuple/*,threads'
-expect_no_text base.json '"workload": "threads'
+# Which of these there are depends on the machine's cores.
+expect_no_text base.json '"workload": "threads/create'
+expect_no_text base.json '"workload": "threads/handoff'
 expect_equal "$(grep -c '"workload":' base.json)" "$(jq '.rows | length' base.json)"
 expect_status 0 objbench gate --baseline base.json --out fine
 expect_verdict fine $tuple allocator_calls unchanged
