@@ -7,7 +7,8 @@ mode=$1
 set_name=$2
 
 # Without these nothing builds.
-required=(gcc g++ make cmake pkg-config libglib2.0-dev libjson-c-dev libzstd-dev libbenchmark-dev)
+required=(gcc g++ make cmake pkg-config libglib2.0-dev libjson-c-dev libzstd-dev zlib1g-dev
+    libbenchmark-dev)
 # Without these the report has fewer arms or no plots, and says so.
 optional=(libjemalloc-dev libmimalloc-dev libgoogle-perftools-dev libxxhash-dev gnuplot-nox
     python3-dev)
@@ -42,6 +43,7 @@ is_present() {
     libglib2.0-dev) pkg-config --exists glib-2.0 ;;
     libjson-c-dev) pkg-config --exists json-c ;;
     libzstd-dev) pkg-config --exists libzstd ;;
+    zlib1g-dev) pkg-config --exists zlib ;;
     libbenchmark-dev) pkg-config --exists benchmark ;;
     libcmocka-dev) pkg-config --exists cmocka ;;
     libjemalloc-dev) pkg-config --exists jemalloc ;;
