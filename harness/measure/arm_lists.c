@@ -200,7 +200,7 @@ void arms_store_differences(const GPtrArray *arms, const GPtrArray *jobs, result
         if (python == NULL)
             continue;
         bool is_followed = strcmp(python->version, "3.14.8") == 0 && !python->free_threaded;
-        if (!is_followed && (has_core || runner->added_as == NULL))
+        if (!is_followed && has_core)
             results_add_warning(run,
                                 "`%s` is CPython %s%s, and the core follows 3.14.8 with the GIL, "
                                 "so a gap between them may be one between releases.",

@@ -17,6 +17,7 @@ expect_verdict pythons $tuple checksum unchanged
 expect_json pythons/verdicts.json '[.rows[].arm] | unique == ["cpython"]'
 grep -q 'OLD: The interpreter is .*3\.14\.7' stdout || fail "OLD is not named: $(cat stdout)"
 expect_text stdout "NEW: The interpreter is"
+expect_no_text stdout "the core follows"
 
 refused "would not use" objbench gate "$python" "$PYTHON" --arms pymalloc --out unused
 refused "beside another python" objbench gate "$python" "$BUILD_DIR"
