@@ -74,6 +74,20 @@ expect_text stdout "names no file of the sides"
 snapshot >after
 cmp before after || fail "the repository was touched: $(diff before after)"
 
+# An absolute link into the project leads into each side's copy.
+git init -q linked
+mkdir linked/data linked/tools
+touch linked/data/input
+ln -s "$PWD/linked/data" linked/tools/data
+git -C linked add .
+git -C linked -c user.name=test -c user.email=test@example.org -c commit.gpgsign=false commit -qm one
+expect_status 0 env -C linked objbench gate HEAD . "${lenient[@]}" -- cp data/input tools/data/output
+expect_equal "$(ls linked/data)" input
+# A subfolder with no edits is the commit too.
+expect_status 0 env -C linked/data objbench gate HEAD . "${lenient[@]}" -- cat input
+expect_text stdout "the same commit"
+expect_no_text stdout Passed
+
 # Folders that are built already. Copies of this command cannot run at once.
 mkdir old new
 # shellcheck disable=SC2016
@@ -84,6 +98,9 @@ expect_status 0 objbench gate old new "${lenient[@]}" --timing plain --out alone
     -- ./alone "$PWD/lock"
 expect_json alone/verdicts.json '.rows[0].samples >= 3'
 refused "write ./alone" objbench gate old new -- "$PWD/new/alone"
+mkdir installed
+cp old/alone installed
+PATH=$PWD/installed:$PATH refused "write ./alone" objbench gate old new --out unused -- alone alone
 expect_status 3 objbench gate old new --timeout 0.2 --out slow -- sh -c 'test -x alone && sleep 60'
 
 # Each benchmark of a Google Benchmark binary is a row, with its counters.

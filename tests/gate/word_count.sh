@@ -6,6 +6,7 @@ word_count_source=$(realpath "$(dirname "${BASH_SOURCE[0]}")/word_count.c")
 word_count_benchmark() {
     [[ -f ./driver.o ]] || "${CXX:-c++}" -O1 -c -x c++ -o "./driver.o" - <<'DRIVER'
 #include <benchmark/benchmark.h>
+#include <stdio.h>
 extern "C" unsigned count_words(int times);
 static void words(benchmark::State &state) {
     for (auto _ : state)
@@ -18,6 +19,7 @@ static void steady(benchmark::State &state) {
 }
 BENCHMARK(words)->Name("words<a+b>")->Arg(1);
 BENCHMARK(steady);
+static int banner = puts("Loading the words...");
 BENCHMARK_MAIN();
 DRIVER
     "${CC:-cc}" -O2 -c -DNO_MAIN -DWORK="$2" -o "./work.o" "$word_count_source"

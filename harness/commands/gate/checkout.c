@@ -5,6 +5,7 @@
 #include "output_file.h"
 #include "scratch.h"
 
+#include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 
@@ -80,11 +81,18 @@ static bool has_edits(const char *untracked) {
     return changes != NULL && *changes != '\0';
 }
 
+/* Whether HEAD has this folder. It lacks one that is ignored, or is another repository. */
+static bool is_tracked(const char *folder) {
+    g_autofree char *top = checkout_top();
+    g_autofree char *its_top = line_of(WORDS("git", "rev-parse", "--show-toplevel"), folder, NULL);
+    return top != NULL && g_strcmp0(top, its_top) == 0 &&
+           checkout_run(WORDS("git", "rev-parse", "--verify", "HEAD:./"), folder, NULL, NULL);
+}
+
 static bool is_clean_checkout_of(const checkout_source *tree, const checkout_source *ref,
                                  const char *head) {
-    g_autofree char *top = tree->folder != NULL && head != NULL ? checkout_top() : NULL;
-    return top != NULL && strcmp(top, tree->folder) == 0 && g_strcmp0(ref->commit, head) == 0 &&
-           !has_edits("--untracked-files=normal");
+    return tree->folder != NULL && head != NULL && g_strcmp0(ref->commit, head) == 0 &&
+           is_tracked(tree->folder) && !has_edits("--untracked-files=normal");
 }
 
 bool checkout_check_sides(const checkout_source *old, const checkout_source *new, char **same,
@@ -204,10 +212,45 @@ static bool copy_folder(const char *folder, bool to_build, const char *into, GEr
     return !to_build || remove_cmake_builds(into, error);
 }
 
+const char *checkout_path_below(const char *path, const char *folder) {
+    if (folder == NULL || !g_str_has_prefix(path, folder))
+        return NULL;
+    const char *rest = path + strlen(folder);
+    return *rest == '/' ? rest + 1 : *rest == '\0' ? rest : NULL;
+}
+
+/* Through an absolute link into `origin`, both sides would run the user's files and write to them.
+ * It becomes relative, so that a copy of the copy is right too. */
+static bool turn_links_inward(const char *origin, const char *copy, GError **error) {
+    g_autoptr(GPtrArray) links =
+        entries_of(WORDS("find", ".", "-lname", "/*", "-printf", "%P\\0"), copy, error);
+    for (guint i = 0; links != NULL && i < links->len; i++) {
+        const char *name = links->pdata[i];
+        g_autofree char *link = g_build_filename(copy, name, NULL);
+        g_autofree char *target = g_file_read_link(link, error);
+        if (target == NULL)
+            return false;
+        /* The link may spell the origin by way of another. */
+        g_autofree char *real = realpath(target, NULL);
+        const char *inner = checkout_path_below(target, origin);
+        if (inner == NULL && (real == NULL || (inner = checkout_path_below(real, origin)) == NULL))
+            continue;
+        g_autoptr(GString) relative = g_string_new("./");
+        for (const char *slash = name; (slash = strchr(slash, '/')) != NULL; slash++)
+            g_string_append(relative, "../");
+        g_string_append(relative, inner);
+        if (!checkout_run(WORDS("ln", "-sfT", relative->str, link), NULL, NULL, error))
+            return false;
+    }
+    return links != NULL;
+}
+
 bool checkout_copy(const checkout_source *source, bool to_build, const char *into, GError **error) {
     if (source->folder != NULL)
-        return copy_folder(source->folder, to_build, into, error);
+        return copy_folder(source->folder, to_build, into, error) &&
+               turn_links_inward(source->folder, into, error);
     g_autofree char *index = g_strconcat(into, ".index", NULL);
     g_autofree char *top = line_of(WORDS("git", "rev-parse", "--show-toplevel"), NULL, error);
-    return top != NULL && export_commit(top, source->commit, into, index, error);
+    return top != NULL && export_commit(top, source->commit, into, index, error) &&
+           turn_links_inward(top, into, error);
 }

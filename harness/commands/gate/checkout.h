@@ -35,3 +35,6 @@ bool checkout_check_sides(const checkout_source *old, const checkout_source *new
 /* Fills the new folder `into`. A commit comes with those of its submodules that are at hand. With
  * `to_build`, a folder comes without what an earlier build left, which may point back at it. */
 bool checkout_copy(const checkout_source *source, bool to_build, const char *into, GError **error);
+
+/* The part of `path` below `folder`; NULL if it is not there, or `folder` is NULL. */
+const char *checkout_path_below(const char *path, const char *folder);

@@ -312,24 +312,32 @@ static bool measure(void *data, const gate_step *step, GError **error) {
     return schedule_run(&order, &through, error);
 }
 
-/* Adds the names to `all`, and a row for each that is picked. */
-static bool list_benchmarks(gate_command *self, side_index side, GPtrArray *all, GError **error) {
+/* The lines that the binary prints when it is asked for its list. `filter` may be NULL. */
+static GStrv listing(const gate_command *self, side_index side, const char *filter,
+                     GError **error) {
     g_autoptr(GStrvBuilder) words = g_strv_builder_new();
     g_strv_builder_addv(words, (const char **)self->sides->request.command);
     g_strv_builder_add_many(words, "--benchmark_list_tests=true", "--benchmark_format=console",
-                            NULL);
+                            filter, NULL);
     g_auto(GStrv) argv = g_strv_builder_end(words);
     g_autoptr(GString) output =
         checkout_output((const char *const *)argv, self->sides->directories[side],
                         (const char *const *)self->environments[side], error);
-    if (output == NULL) {
+    return output != NULL ? g_strsplit(output->str, "\n", -1) : NULL;
+}
+
+/* Adds the names to `all`, and a row for each that is picked. */
+static bool list_benchmarks(gate_command *self, side_index side, GPtrArray *all, GError **error) {
+    g_auto(GStrv) lines = listing(self, side, NULL, error);
+    if (lines == NULL) {
         g_prefix_error(error, "cannot list the benchmarks of %s: ", side_name(side));
         return false;
     }
-    g_auto(GStrv) lines = g_strsplit(output->str, "\n", -1);
+    /* What it prints with no benchmark chosen is its own talk, such as a banner. */
+    g_auto(GStrv) talk = listing(self, side, "--benchmark_filter=^$", NULL);
     g_autoptr(GHashTable) uses = g_hash_table_new(g_str_hash, g_str_equal);
     for (char **line = lines; *line != NULL; line++) {
-        if (**line == '\0')
+        if (**line == '\0' || (talk != NULL && g_strv_contains((const char *const *)talk, *line)))
             continue;
         guint use = GPOINTER_TO_UINT(g_hash_table_lookup(uses, *line)) + 1;
         g_hash_table_insert(uses, *line, GUINT_TO_POINTER(use));

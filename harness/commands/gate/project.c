@@ -10,14 +10,6 @@
 /* Of one length, since that of a path moves the stack and can move the time with it. */
 static const char *const folder_names[SIDE_COUNT] = {"old", "new", "ctl"};
 
-/* The part of `path` below `folder`; NULL if it is not there. */
-static const char *path_below(const char *path, const char *folder) {
-    if (folder == NULL || !g_str_has_prefix(path, folder))
-        return NULL;
-    const char *rest = path + strlen(folder);
-    return *rest == '/' ? rest + 1 : *rest == '\0' ? rest : NULL;
-}
-
 static bool identify(checkout_source *source, const char *typed, GError **error) {
     g_autoptr(GError) not_a_ref = NULL;
     source->commit = checkout_resolve_ref(typed, &not_a_ref);
@@ -60,8 +52,8 @@ project *project_identify(const project_request *request, GError **error) {
 bool project_holds_current_folder(const project *self) {
     g_autofree char *here = realpath(".", NULL);
     return self->top != NULL || here == NULL ||
-           path_below(here, self->sources[SIDE_OLD].folder) != NULL ||
-           path_below(here, self->sources[SIDE_NEW].folder) != NULL;
+           checkout_path_below(here, self->sources[SIDE_OLD].folder) != NULL ||
+           checkout_path_below(here, self->sources[SIDE_NEW].folder) != NULL;
 }
 
 /* A commit is entered where the user stands, or where the other side is, if that is a folder. */
@@ -69,7 +61,7 @@ static char *directory_in(const project *self, side_index side, const char *copy
     const checkout_source *other = &self->sources[side == SIDE_NEW ? SIDE_OLD : SIDE_NEW];
     g_autofree char *here = realpath(other->folder != NULL ? other->folder : ".", NULL);
     const char *inner = self->sources[side == SIDE_NEW].commit != NULL && here != NULL
-                            ? path_below(here, self->top)
+                            ? checkout_path_below(here, self->top)
                             : NULL;
     g_autofree char *directory = g_build_filename(copy, inner, NULL);
     return g_strdup(g_file_test(directory, G_FILE_TEST_IS_DIR) ? directory : copy);
@@ -128,7 +120,7 @@ static const char *name_in_sides(const project *self, const char *path) {
     const char *const origins[] = {self->sources[SIDE_OLD].folder, self->sources[SIDE_NEW].folder,
                                    here, self->top};
     for (size_t i = 0; i < G_N_ELEMENTS(origins); i++) {
-        const char *inner = path_below(path, origins[i]);
+        const char *inner = checkout_path_below(path, origins[i]);
         g_autofree char *old = g_build_filename(self->directories[SIDE_OLD], inner, NULL);
         g_autofree char *new = g_build_filename(self->directories[SIDE_NEW], inner, NULL);
         if (inner != NULL && differ(old, new))
@@ -147,15 +139,31 @@ static bool names_file_of_side(const project *self, const char *word) {
     return false;
 }
 
+/* The path from NEW's folder of a program of its own that is called `name`; else NULL. */
+static char *own_program(const project *self, const char *name) {
+    const char *find[] = {"find", ".",           "-type",  "f",     "-name",
+                          name,   "-executable", "-print", "-quit", NULL};
+    GString *found = checkout_output(find, self->directories[SIDE_NEW], NULL, NULL);
+    return found != NULL ? g_string_free(found, *g_strchomp(found->str) == '\0') : NULL;
+}
+
 /* A command that runs the same files on both sides would pass whatever had changed. */
 static bool check_command(project *self, GError **error) {
     const char *const *command = self->request.command;
     const char *executable = self->executables[SIDE_NEW];
-    bool uses_side = path_below(executable, self->scratch) != NULL;
+    bool uses_side = checkout_path_below(executable, self->scratch) != NULL;
     const char *inner = uses_side ? NULL : name_in_sides(self, executable);
     if (inner != NULL)
         return fail_input(error, "both sides would run %s, and not their own; write ./%s",
                           executable, inner);
+    /* An installed release of the project would run on both sides, whatever files it is given. */
+    g_autofree char *own =
+        uses_side || strchr(command[0], '/') != NULL ? NULL : own_program(self, command[0]);
+    if (own != NULL)
+        return fail_input(error,
+                          "both sides would run %s from PATH, and not their own; write %s, or "
+                          "that whole path if you mean it",
+                          executable, own);
     for (const char *const *word = command + 1; *word != NULL; word++) {
         uses_side |= names_file_of_side(self, *word);
         if ((inner = name_in_sides(self, *word)) != NULL)
