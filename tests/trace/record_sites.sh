@@ -91,8 +91,22 @@ events = b"".join(check_private.chunks(open("app.trace", "rb").read()))
 print(os.fsencode(sys.argv[2]) in events)' "$SOURCE_DIR/workloads/trace/recordings" "$1"
 }
 expect_equal "$(holds hunter1048576) $(holds café.py)" "False True"
+# An import lists the script's folder, and hashes each name in it.
+touch customers.csv
 expect_status 0 objbench record -o app.trace --no-paths -- "$PYTHON" -S -B "$PWD/café.py"
 expect_equal "$(holds hunter1048576) $(holds café.py)" "True False"
+expect_equal "$(holds customers) $(holds lib.py)" "False False"
 "$list_sites" app.trace >sites.json
 expect_equal "$(total blocks '.type == "Marker" and .line == 4 and .function == "make"
     and (.file | test("^<file [0-9]+>$"))')" 300
+
+# A service's trace ends at its size limit, and must have the lookups up to there.
+record 0 '
+class Cell:
+    def __hash__(self): return 7
+cells = {Cell() for _ in range(100)}
+mark(50000)
+for _ in range(30000): hash(os.urandom(40))' --max-size 1M
+expect_text stderr "--max-size reached"
+"$list_sites" app.trace >sites.json
+expect_equal "$(total lookups '.type == "Cell"')" 100

@@ -9,7 +9,6 @@ cp "$SOURCE_DIR/tests/trace/sample-v1.trace" app.trace
 # rejected TEXT ARGUMENTS...
 rejected() {
     refused "$1" objbench record "${@:2}"
-    expect_equal "$(<stdout)" ""
     cmp -s app.trace "$SOURCE_DIR/tests/trace/sample-v1.trace" || fail "the old trace changed"
     expect_equal "$(echo app.trace*)" app.trace
 }

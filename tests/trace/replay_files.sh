@@ -7,10 +7,8 @@ run=(objbench run --arms pymalloc --measure memory --out out --trace)
 
 # unreadable FILE TEXT
 unreadable() {
-    expect_status 2 "${run[@]}" "$1"
+    refused "$2" objbench run --arms pymalloc --measure memory --out never --trace "$1"
     expect_text stderr "$1"
-    expect_text stderr "$2"
-    [[ ! -e out/results.json ]] || fail "$1 gave results"
 }
 
 # overwritten OFFSET: the sample with other bytes there.

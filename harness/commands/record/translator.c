@@ -8,8 +8,9 @@
 
 enum {
     LOOKUP_TALLIES = 1024,
-    /* Every tally is written after so many lookups and collisions, which keeps each below 2^32. */
-    LOOKUPS_PER_FLUSH = 1 << 20,
+    /* The tallies are written after so many records, since a trace that is cut short loses what
+     * they hold. */
+    RECORDS_PER_FLUSH = 1 << 16,
 };
 
 typedef struct lookup_tally {
@@ -30,7 +31,7 @@ struct translator {
     bool threads_alive[TRACE_MAX_THREADS];
     /* A cache by site and type. */
     lookup_tally tallies[LOOKUP_TALLIES];
-    uint32_t tallied;
+    size_t records_since_flush;
     trace_status status;
     /* Reused, since clearing it for every event would cost more than writing one. */
     trace_event event;
@@ -187,7 +188,7 @@ static void put_tally(translator *self, lookup_tally *tally) {
 static void put_tallies(translator *self) {
     for (int i = 0; i < LOOKUP_TALLIES; i++)
         put_tally(self, &self->tallies[i]);
-    self->tallied = 0;
+    self->records_since_flush = 0;
 }
 
 static void count_lookup(translator *self, const ring_record *record) {
@@ -198,8 +199,6 @@ static void count_lookup(translator *self, const ring_record *record) {
         *tally = (lookup_tally){.site = site, .type = type};
     }
     ++*(record->kind == RECORD_LOOKUP ? &tally->lookups : &tally->collisions);
-    if (++self->tallied == LOOKUPS_PER_FLUSH)
-        put_tallies(self);
 }
 
 /* Classes of one name are one type, so that a program that makes them without end stays small. */
@@ -329,6 +328,8 @@ bool translator_feed(translator *self, const ring_record *records, size_t count,
         if (record->kind >= RECORD_TYPE)
             i += ring_payload_records(record->bytes);
     }
+    if ((self->records_since_flush += count) >= RECORDS_PER_FLUSH)
+        put_tallies(self);
     return self->writing;
 }
 

@@ -26,9 +26,23 @@ static bool put_bytes(value_buffer *buffer, const void *data, size_t count) {
     return true;
 }
 
-/* In a wide str, a byte of another character may look like a slash; that only omits more. */
-static bool put_text(value_buffer *buffer, const void *data, size_t count) {
-    return put_bytes(buffer, data, count) && !(buffer->omit_paths && memchr(data, '/', count));
+/* A bare name counts if it has an extension: each import hashes those of whole folders. */
+static bool may_name_a_file(const void *data, size_t length, size_t width) {
+    bool in_extension = false, has_letter = false;
+    for (size_t i = 0; i < length; i++) {
+        Py_UCS4 point = PyUnicode_READ((int)width, data, (Py_ssize_t)i);
+        if (point == '/')
+            return true;
+        bool is_letter = point < 0x80 && Py_ISALPHA(point);
+        has_letter = point != '.' && (has_letter || is_letter);
+        in_extension = point == '.' || (in_extension && point < 0x80 && Py_ISALNUM(point));
+    }
+    return in_extension && has_letter;
+}
+
+static bool put_text(value_buffer *buffer, const void *data, size_t length, size_t width) {
+    return put_bytes(buffer, data, length * width) &&
+           !(buffer->omit_paths && may_name_a_file(data, length, width));
 }
 
 static bool put_int(value_buffer *buffer, PyLongObject *number) {
@@ -48,7 +62,7 @@ static bool put_str(value_buffer *buffer, PyObject *text) {
     size_t length = (size_t)PyUnicode_GET_LENGTH(text), width = PyUnicode_KIND(text);
     bool cached = ((PyASCIIObject *)text)->hash != -1;
     return put_head(buffer, TRACE_VALUE_STR, cached, 4 * length + width / 2) &&
-           put_text(buffer, PyUnicode_DATA(text), length * width);
+           put_text(buffer, PyUnicode_DATA(text), length, width);
 }
 
 static bool put_value(value_buffer *buffer, PyObject *object, int depth);
@@ -89,7 +103,7 @@ static bool put_value(value_buffer *buffer, PyObject *object, int depth) {
     }
     if (PyBytes_CheckExact(object))
         return put_head(buffer, TRACE_VALUE_BYTES, false, (uint64_t)Py_SIZE(object)) &&
-               put_text(buffer, PyBytes_AS_STRING(object), (size_t)Py_SIZE(object));
+               put_text(buffer, PyBytes_AS_STRING(object), (size_t)Py_SIZE(object), 1);
     if (PyFrozenSet_CheckExact(object))
         return put_frozenset(buffer, (PySetObject *)object, depth);
     if (PyBool_Check(object))
