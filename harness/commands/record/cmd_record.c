@@ -120,7 +120,7 @@ static int run(int argc, char **argv, GError **error) {
         {"no-values", 0, 0, G_OPTION_ARG_NONE, &no_values,
          "Record allocation alone, and none of the program's data", NULL},
         {"no-paths", 0, 0, G_OPTION_ARG_NONE, &no_paths,
-         "Hide file names, and leave out every str and bytes value that holds a slash", NULL},
+         "Hide file names, and leave out values with a slash or an extension", NULL},
         {"max-size", 0, 0, G_OPTION_ARG_FILENAME, &max_size,
          "Stop recording at this size, such as 500M; the program goes on", "SIZE"},
         {"level", 0, 0, G_OPTION_ARG_FILENAME, &level_text,
