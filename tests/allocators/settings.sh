@@ -43,7 +43,7 @@ fi
 
 if [[ $built == *" mimalloc "* ]]; then
     expect_left returns mimalloc purge_delay 0
-    if "${probe}_mimalloc" list | grep -qx purge_decommits; then
+    if grep -qx purge_decommits <<<"$("${probe}_mimalloc" list)"; then
         expect_left keeps mimalloc purge_delay -1
     else
         expect_left keeps mimalloc allow_decommit off

@@ -68,7 +68,7 @@ END
     ;;
 allocator)
     perf record -q -N --no-bpf-event -e cpu-clock:u -o probe.data true 2>/dev/null || skip "perf cannot sample"
-    objbench list | grep -q '^ *mimalloc .*[0-9]\.[0-9]' || skip "no mimalloc"
+    grep -q '^ *mimalloc .*[0-9]\.[0-9]' <<<"$(objbench list)" || skip "no mimalloc"
     printf '%s\n' 'void *__libc_malloc(unsigned long);' \
         'void *malloc(unsigned long size) { return __libc_malloc(size); }' >mine.c
     cc -shared -fPIC -fno-builtin mine.c -o libmine.so

@@ -18,7 +18,7 @@ static formatted in_unit(const comparison_row *row, double value) {
 /* A change in the row's unit: a percentage of the old value or, where that would mislead, an
  * amount. With `is_signed`, growth gets a plus. */
 static formatted verdict_amount(const comparison_row *row, double amount, bool is_signed) {
-    if (!isfinite(amount))
+    if (row->metric == NULL || !isfinite(amount))
         return format_number(NAN);
     formatted size = row->absolute
                          ? in_unit(row, row->metric->kind == KIND_COUNTER ? amount : round(amount))

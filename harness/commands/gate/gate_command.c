@@ -391,8 +391,9 @@ static bool prepare_side(gate_command *self, side_index side, const char *comman
 
 gate_command *gate_command_new(const project *sides, const command_options *options,
                                GError **error) {
-    g_autoptr(gate_command) self = g_new(gate_command, 1);
-    *self = (gate_command){.sides = sides, .options = *options};
+    g_autoptr(gate_command) self = g_new0(gate_command, 1);
+    self->sides = sides;
+    self->options = *options;
     if (is_google_benchmark(sides->executables[SIDE_OLD]) &&
         is_google_benchmark(sides->executables[SIDE_NEW]))
         self->listed = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);

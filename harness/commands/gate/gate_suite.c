@@ -163,8 +163,10 @@ static timing_method timing_of(const gate_suite *self, side_index side) {
 }
 
 gate_suite *gate_suite_new(const gate_sides *sides, const measure_plan *like) {
-    gate_suite *self = g_new(gate_suite, 1);
-    *self = (gate_suite){.sides = sides, .like = *like, .measured = results_run_new()};
+    gate_suite *self = g_new0(gate_suite, 1);
+    self->sides = sides;
+    self->like = *like;
+    self->measured = results_run_new();
     gate_subject *subject = &self->subject;
     *subject = (gate_subject){.self = self, .measure = measure};
     subject->uncounted = g_hash_table_new_full(NULL, NULL, NULL, g_free);

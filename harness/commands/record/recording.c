@@ -258,7 +258,7 @@ static void vacate_ring(recording *self, unsigned number) {
 
 /* Returns whether any process that has a ring still runs. */
 static bool tend_rings(recording *self) {
-    bool started[HUB_MAX_RINGS], running = false;
+    bool started[HUB_MAX_RINGS] = {0}, running = false;
     for (unsigned i = 0; i < self->ring_count; i++)
         started[i] = self->hub->states[i] == RING_STARTED;
     /* A fork's trace begins when its parent's ring is drained, and it may have forked by then. */
