@@ -271,7 +271,8 @@ bool emitter_continue_in_child(void) {
     emitter_release();
     if (!enter_ring(was_active ? child_ring_number : NO_RING))
         return false;
-    emitter.ring->forked = emitter.ring->program_began = true;
+    emitter.ring->program_began = true;
+    emitter.ring->forked = true;
     inherited_cpu_us = cpu_at_fork_us;
     memset(thread_numbers_taken, 0, sizeof thread_numbers_taken);
     thread_numbers_taken[0] = thread_numbers_taken[emitter_thread - 1] = true;
