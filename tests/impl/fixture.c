@@ -86,7 +86,7 @@ static oc_object *parse_container(const char **text) {
                            : kind == 'd' ? oc_dict_new(rt)
                            : kind == '{' ? oc_set_new(rt)
                                          : oc_frozenset_new(rt);
-    for (size_t i = 0; kind == 'd' && i < count; i += 2)
+    for (size_t i = 0; kind == 'd' && i + 1 < count; i += 2)
         assert_ok(oc_dict_set(rt, container, items[i], items[i + 1]));
     for (size_t i = 0; i < count; i++) {
         if (oc_is_any_set(container))

@@ -109,6 +109,7 @@ static void a_callers_tuple_hash_gets_every_item(void **state) {
     oc_runtime *own = runtime_with("tuple_hash", "sum", own_hashes, 0);
     for (int64_t length = 0; length < 100; length++) {
         oc_object *ones = oc_tuple_new(own, (size_t)length);
+        assert_non_null(ones);
         for (int64_t i = 0; i < length; i++)
             oc_tuple_set_item(ones, (size_t)i, oc_int_from_i64(own, 1));
         assert_int_equal(take_hash(own, oc_tuple_from_array_steal(own, &ones, 1)),
