@@ -350,7 +350,7 @@ bool trace_check(const char *path, const char **warning, trace_error *error) {
     trace_reader *reader = trace_reader_open(path, false, error);
     if (reader == NULL)
         return false;
-    trace_event event;
+    trace_event event = {0};
     bool valid;
     do {
         valid = trace_read(reader, &event, error);
