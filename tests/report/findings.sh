@@ -28,6 +28,14 @@ expect_equal "$(head -1 out/summary.csv | cut -d, -f15-18)" \
 expect_equal "$(grep ^heap/c,glibc out/summary.csv | awk -F, '{ printf "%.3f %.3f", $15, $17 }')" \
     "0.500 0.500"
 
+expect_no_text out/report.md 'lead rests on'
+
+# A lead that one group alone gives is called that.
+edit changed.json "(.rows[] | select(.arm == \"glibc\" and .workload == \"heap/c\").metrics) |=
+    ($each_time map(. / 100))"
+expect_status 0 objbench report changed.json --out lone
+expect_text lone/report.md 'The lead rests on the `heap` group: without it, `glibc` takes 2.00×'
+
 # Only a narrow interval shows that two arms are the same.
 with_glibc "$each_time (.[0] *= 0.25 | .[-1] *= 1.5)"
 expect_text out/report.md 'time is unresolved between `pymalloc` and `glibc`'

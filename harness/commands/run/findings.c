@@ -118,6 +118,26 @@ static void add_extremes(document *doc, const survey *facts, const char *label, 
                          most);
 }
 
+/* A mean can be led by a few workloads with very large gaps, as those on large blocks have. */
+static void append_lone_cause(GString *text, const ranking *ranks) {
+    standing best = ranking_at(ranks, 0);
+    for (guint g = 0; g < ranks->facts->groups->len; g++) {
+        const survey_group *group = ranks->facts->groups->pdata[g];
+        g_autoptr(GPtrArray) others = g_ptr_array_new();
+        for (guint i = 0; i < ranks->workloads->len; i++)
+            if (!names_hold(group->workloads, name_at(ranks->workloads, i)))
+                g_ptr_array_add(others, ranks->workloads->pdata[i]);
+        if (others->len == ranks->workloads->len || 2 * others->len <= ranks->workloads->len)
+            continue;
+        stats_estimate rest =
+            estimate_mean_ratio(ranks->facts->run, others, best.arm, ranks->base, METRIC_TIME);
+        if (stats_judge_ratio(best.ratio) == STATS_LOWER && rest.value >= 1)
+            g_string_append_printf(text,
+                                   " The lead rests on the `%s` group: without it, `%s` takes %s.",
+                                   group->name, best.arm, format_ratio_with_interval(rest).text);
+    }
+}
+
 /* Returns whether there was a ranking to tell. */
 static bool add_fastest(document *doc, const char *label, const ranking *ranks, const char *kind) {
     if (ranks->standings->len < 2)
@@ -125,6 +145,7 @@ static bool add_fastest(document *doc, const char *label, const ranking *ranks, 
     g_autoptr(GString) text = g_string_new(NULL);
     append_scope(text, ranks, kind);
     append_verdict(text, ranks, (wording){"fastest", "time", false, 1});
+    append_lone_cause(text, ranks);
     document_finding(doc, label, "%s", text->str);
     return true;
 }
