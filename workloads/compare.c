@@ -168,7 +168,7 @@ static bool run_list_access(wl_context *context, uint64_t *checksum) {
 }
 
 #define COMPARE(name, summary, parameter, set_up, pass)                                            \
-    { "compare/" name, summary, 0, parameter, NULL, set_up, pass, wl_fixture_free }
+    { "compare/" name, summary, 0, parameter, NULL, set_up, pass, .teardown = wl_fixture_free }
 
 const wl_workload wl_group_compare[] = {
     COMPARE("tuple_eq/first", "== of 4-tuples whose first items differ", FIRST_DIFFERS,

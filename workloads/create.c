@@ -196,7 +196,7 @@ static bool set_up_burst(wl_context *context) {
 }
 
 #define CREATE(name, summary, parameter, set_up, pass)                                             \
-    { "create/" name, summary, 0, parameter, NULL, set_up, pass, wl_fixture_free }
+    { "create/" name, summary, 0, parameter, NULL, set_up, pass, .teardown = wl_fixture_free }
 
 const wl_workload wl_group_create[] = {
     CREATE("tuple/1", "Makes, fills and drops a tuple of 1 item", 1, set_up_ints, run_tuple),

@@ -56,6 +56,10 @@ typedef struct wl_workload {
     bool (*run)(wl_context *context, uint64_t *checksum);
     /* Optional. Releases everything, also after a setup or a pass that failed. */
     void (*teardown)(wl_context *context);
+    /* Optional. The name that it shares with the same work on other numbers of threads. */
+    const char *series;
+    /* Optional. The workload that does the same work on objects. */
+    const char *unboxes;
 } wl_workload;
 
 /* What the runner does when a workload calls on it. Any function may be NULL. */

@@ -32,6 +32,8 @@ static void workload_free(gpointer data) {
     g_free(workload->name);
     g_free(workload->summary);
     g_free(workload->difference);
+    g_free(workload->series);
+    g_free(workload->unboxes);
     g_free(workload);
 }
 
@@ -104,6 +106,9 @@ static void read_description(runner_info *runner, json_object *description) {
         workload_info workload = {.name = g_strdup(json_member_text_or_empty(entry, "name")),
                                   .summary = g_strdup(json_member_text_or_empty(entry, "text")),
                                   .difference = g_strdup(json_member_text(entry, "difference")),
+                                  .series = g_strdup(json_member_text(entry, "series")),
+                                  .unboxes = g_strdup(json_member_text(entry, "unboxes")),
+                                  .threads = json_member_number(entry, "threads"),
                                   .no_headline = json_member_flag(entry, "no_headline"),
                                   .own_process = json_member_flag(entry, "own_process"),
                                   .cold = json_member_flag(entry, "cold"),

@@ -82,6 +82,9 @@ results_run *measure_describe(const measure_plan *plan) {
         const workload_info *facts = work->workload;
         results_workload *entry = results_add_workload(run, work->name);
         results_set_text(&entry->summary, facts->summary);
+        results_set_text(&entry->series, facts->series);
+        results_set_text(&entry->unboxes, facts->unboxes);
+        entry->threads = facts->threads;
         entry->threaded = facts->threaded;
         entry->replays_trace = facts->reads_trace;
         entry->headline =

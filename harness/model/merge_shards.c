@@ -143,6 +143,9 @@ static bool add_workload(results_run *merged, const results_file *shard, guint i
                           workload->name);
     results_workload *copy = results_add_workload(merged, workload->name);
     results_set_text(&copy->summary, workload->summary);
+    results_set_text(&copy->series, workload->series);
+    results_set_text(&copy->unboxes, workload->unboxes);
+    copy->threads = workload->threads;
     copy->headline = workload->headline;
     copy->threaded = workload->threaded;
     copy->replays_trace = workload->replays_trace;

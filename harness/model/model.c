@@ -38,6 +38,8 @@ static void free_workload(void *data) {
     results_workload *workload = data;
     g_free(workload->name);
     g_free(workload->summary);
+    g_free(workload->series);
+    g_free(workload->unboxes);
     g_free(workload);
 }
 
@@ -212,6 +214,15 @@ static void assume_facts(results_workload *workload) {
         g_strv_contains(groups, group) && !g_str_has_prefix(workload->name, "set/batch/");
     workload->threaded = g_str_has_prefix(workload->name, "threads/");
     workload->replays_trace = g_str_has_prefix(workload->name, "trace/");
+    g_autofree char *stem = g_path_get_dirname(workload->name);
+    g_autofree char *last = g_path_get_basename(workload->name);
+    guint64 threads;
+    bool scales = workload->threaded && g_ascii_string_to_unsigned(last, 10, 1, 65536, &threads, NULL);
+    workload->threads = scales ? (double)threads : NAN;
+    if (scales)
+        workload->series = g_steal_pointer(&stem);
+    else if (g_str_equal(group, "pairs") && g_str_equal(last, "unboxed"))
+        workload->unboxes = g_steal_pointer(&stem);
 }
 
 results_workload *results_add_workload(results_run *run, const char *name) {

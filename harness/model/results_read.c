@@ -22,7 +22,8 @@ static bool read_text(json_object *object, const char *key, char **field, GError
     json_object *member;
     if (!optional_member(object, key, json_type_string, &member, error))
         return false;
-    results_set_text(field, json_object_get_string(member));
+    if (member != NULL)
+        results_set_text(field, json_object_get_string(member));
     return true;
 }
 
@@ -63,7 +64,12 @@ static bool read_workload(results_run *run, json_object *item, GError **error) {
     if (!read_name(item, "name", &name, error))
         return false;
     results_workload *workload = results_add_workload(run, name);
+    double threads = json_member_number(item, "threads");
+    if (threads >= 1)
+        workload->threads = threads;
     return read_text(item, "summary", &workload->summary, error) &&
+           read_text(item, "series", &workload->series, error) &&
+           read_text(item, "unboxes", &workload->unboxes, error) &&
            read_flag(item, "headline", &workload->headline, error) &&
            read_flag(item, "threaded", &workload->threaded, error) &&
            read_flag(item, "replays_trace", &workload->replays_trace, error);

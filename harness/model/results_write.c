@@ -37,6 +37,9 @@ static json_object *workload_to_json(const void *data) {
     json_add_flag(object, "headline", workload->headline);
     json_add_flag(object, "threaded", workload->threaded);
     json_add_flag(object, "replays_trace", workload->replays_trace);
+    json_add_text(object, "series", workload->series);
+    json_add_number(object, "threads", workload->threads);
+    json_add_text(object, "unboxes", workload->unboxes);
     return object;
 }
 

@@ -33,12 +33,18 @@ static void print_entry(bool first, const char *name, const char *text) {
     putchar('}');
 }
 
+#ifdef OC_HAVE_XXH3
+#define OPTIONAL_STR_HASHES ",xxh3"
+#else
+#define OPTIONAL_STR_HASHES ""
+#endif
+
 /* The settings of the objects, in our core or in an interpreter. The last stands for the rest. */
 static const oc_setting_facts core_facts[] = {
     {"freelists", "on", "on,off", .flags = OC_SETTING_CHANGES_COUNTS},
     {"tuple_hash", "xxhash", "xxhash,legacy",
      .flags = OC_SETTING_CHANGES_CHECKSUMS | OC_SETTING_CHANGES_COUNTS},
-    {"str_hash", "siphash13", "siphash13,siphash24,fnv",
+    {"str_hash", "siphash13", "siphash13,siphash24,fnv" OPTIONAL_STR_HASHES,
      .flags = OC_SETTING_CHANGES_CHECKSUMS | OC_SETTING_CHANGES_COUNTS},
     {"hash_seed", NULL, "0,1,2,3",
      .flags = OC_SETTING_CHANGES_CHECKSUMS | OC_SETTING_CHANGES_COUNTS},
@@ -99,6 +105,12 @@ static void print_workloads(void) {
         begin_entry(i == 0, workload->name, workload->summary != NULL ? workload->summary : "");
         for (size_t f = 0; f < sizeof flag_names / sizeof *flag_names; f++)
             print_flag(flag_names[f].name, workload->flags & flag_names[f].flag);
+        if (workload->series != NULL) {
+            json_print_field("series", workload->series);
+            printf(",\"threads\":%zu", workload->parameter);
+        }
+        if (workload->unboxes != NULL)
+            json_print_field("unboxes", workload->unboxes);
         if (wl_workload_difference(workload) != NULL)
             json_print_field("difference", wl_workload_difference(workload));
         putchar('}');

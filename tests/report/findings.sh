@@ -87,6 +87,15 @@ report_on 'def on($arm; $ns): .rows[0] + {arm: $arm, metrics: {ns_per_op: [$ns, 
 expect_text out/report.md '| Workloads | pymalloc | cpython |'
 expect_text out/report.md '| create | **2.00×** (2.00–2.00) | **1.50×** (1.50–1.50) |'
 
+# Workloads say how they belong together, whatever they are called.
+report_on 'def timed($name; $ns): .rows[0] + {workload: $name, metrics: {ns_per_op: [$ns, $ns, $ns]}};
+    .rows = [timed("a/one"; 12), timed("a/many"; 4), timed("b/objects"; 50), timed("b/values"; 10)]
+    | .workloads = [{name: "a/one", series: "a", threads: 1}, {name: "a/many", series: "a", threads: 4},
+        {name: "b/objects"}, {name: "b/values", unboxes: "b/objects"}] | del(.arms)'
+expect_text out/report.md 'a, 4 threads against 1'
+expect_text out/report.md '| pymalloc | **3.00×**'
+expect_text out/report.md 'boxed takes 5.00×'
+
 # A run of traces opens with what they predict.
 jq '(.rows, .workloads) |= map(select(.workload // .name | startswith("trace/")))' \
     "$SOURCE_DIR/tests/report/released/run/results.json" >traced.json

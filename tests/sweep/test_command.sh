@@ -52,6 +52,7 @@ for runner in "$BUILD_DIR"/libexec/objbench/objbench-run-*; do
     [[ $runner != *preload ]] || continue
     "$runner" --mode describe >facts.json
     expect_json facts.json 'all(.settings[], .core_settings[]; .sweep | contains(","))'
+    expect_json facts.json 'all(.core_settings[] | select(.name == "str_hash"); .sweep | contains("xxh3"))'
 done
 sweep prefault
 expect_json out/results.json '.sections.sweep | .base_arms == ["pymalloc"] and (.values | length) >= 2'

@@ -19,6 +19,14 @@ record 0 'mark(20000); os.execv("/bin/true", ["true"])'
 expect_text stderr "--follow records that too"
 expect_cut_short "called exec"
 
+for call in 'execl(b"/bin/sh", *words)' 'execlp(b"sh", *words)' \
+    'execle(b"/bin/sh", *words, (ctypes.c_char_p * 2)(b"STATUS=7"))'; do
+    STATUS=$([[ $call == execle* ]] || echo 7) record 7 "import ctypes; mark(20000)
+words = b'sh', b'-c', b'exit \$STATUS', None
+ctypes.CDLL(None).$call"
+    expect_cut_short "called exec"
+done
+
 record 137 'mark(20000); os.kill(os.getpid(), 9)' 2>/dev/null
 expect_cut_short "a signal killed the program"
 expect_equal "$(markers)" 20000

@@ -6,7 +6,7 @@
 
 const char *live_trace_name(const results_run *run) {
     for (guint i = 0; i < run->workloads->len; i++)
-        if (g_str_has_prefix(results_workload_at(run, i)->name, "trace/"))
+        if (results_workload_at(run, i)->replays_trace)
             return results_workload_at(run, i)->name;
     return NULL;
 }

@@ -1,9 +1,13 @@
-/* "Boxed and unboxed": each workload W of the pairs group against W/unboxed. */
+/* "Boxed and unboxed": each workload against the one that unboxes it. */
 #include "parts.h"
 
 static const results_row *unboxed_row(const survey *facts, const char *boxed, const char *arm) {
-    g_autofree char *name = g_strconcat(boxed, "/unboxed", NULL);
-    return results_find_row(facts->run, name, arm);
+    for (guint w = 0; w < facts->run->workloads->len; w++) {
+        const results_workload *workload = results_workload_at(facts->run, w);
+        if (g_strcmp0(workload->unboxes, boxed) == 0)
+            return results_find_row(facts->run, workload->name, arm);
+    }
+    return NULL;
 }
 
 static stats_estimate boxing_cost(const survey *facts, const char *boxed, const char *arm) {
@@ -28,7 +32,7 @@ static void add_time(plot *figure, const char *boxed, stats_estimate time) {
 static void add_plot(document *doc, const survey *facts, const GPtrArray *boxed) {
     plot *figure =
         plot_new(PLOT_BARS, (plot_options){.x_label = "ns per operation", .panels = true});
-    guint count = MIN(boxed->len, MAX_PLOTTED_WORKLOADS);
+    guint count = boxed->len;
     plot_series(figure, "unboxed", (plot_style){.colour = "#999933"});
     for (guint w = 0; w < count; w++)
         add_time(
@@ -48,11 +52,12 @@ static void add_plot(document *doc, const survey *facts, const GPtrArray *boxed)
 }
 
 void part_pairs(document *doc, const survey *facts) {
-    const survey_group *group = survey_find_group(facts, "pairs");
     g_autoptr(GPtrArray) boxed = g_ptr_array_new();
-    for (guint w = 0; group != NULL && w < group->workloads->len; w++)
-        if (boxing_cost(facts, name_at(group->workloads, w), facts->reference).count > 0)
-            g_ptr_array_add(boxed, group->workloads->pdata[w]);
+    for (guint w = 0; w < facts->run->workloads->len && boxed->len < MAX_PLOTTED_WORKLOADS; w++) {
+        char *name = results_workload_at(facts->run, w)->unboxes;
+        if (name != NULL && boxing_cost(facts, name, facts->reference).count > 0)
+            g_ptr_array_add(boxed, name);
+    }
     if (boxed->len == 0)
         return;
     document_heading(doc, 1, "Boxed and unboxed");

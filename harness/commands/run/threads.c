@@ -1,28 +1,26 @@
-/* "Threads": how throughput grows along each family of workloads threads/KIND/COUNT. */
+/* "Threads": how throughput grows along each series of workloads. */
 #include "parts.h"
 
 #include <math.h>
-#include <string.h>
 
 typedef struct {
     const char *workload;
-    guint threads;
+    double threads;
 } step;
 
 typedef struct {
-    char *name;    /* threads/KIND */
+    const char *name;
     GArray *steps; /* by thread count */
 } family;
 
 static void free_family(void *data) {
     family *self = data;
-    g_free(self->name);
     g_array_unref(self->steps);
     g_free(self);
 }
 
 static int compare_steps(const void *left, const void *right) {
-    guint a = ((const step *)left)->threads, b = ((const step *)right)->threads;
+    double a = ((const step *)left)->threads, b = ((const step *)right)->threads;
     return (a > b) - (a < b);
 }
 
@@ -31,25 +29,23 @@ static step step_at(const family *self, guint index) {
 }
 
 /* Only those with two counts or more. */
-static GPtrArray *find_families(const GPtrArray *workloads) {
+static GPtrArray *find_families(const results_run *run, const GPtrArray *workloads) {
     GPtrArray *families = g_ptr_array_new_with_free_func(free_family);
     g_autoptr(GHashTable) by_name = g_hash_table_new(g_str_hash, g_str_equal);
     for (guint w = 0; w < workloads->len; w++) {
-        const char *workload = name_at(workloads, w), *slash = strrchr(workload, '/');
-        guint64 threads;
-        if (slash == NULL || !g_ascii_string_to_unsigned(slash + 1, 10, 1, 65536, &threads, NULL))
+        const results_workload *workload = results_find_workload(run, name_at(workloads, w));
+        if (workload->series == NULL || !(workload->threads >= 1))
             continue;
-        g_autofree char *name = g_strndup(workload, (gsize)(slash - workload));
-        family *found = g_hash_table_lookup(by_name, name);
+        family *found = g_hash_table_lookup(by_name, workload->series);
         if (found == NULL && families->len == MAX_PLOTTED_WORKLOADS)
             continue;
         if (found == NULL) {
             found = g_new(family, 1);
-            *found = (family){g_steal_pointer(&name), g_array_new(false, false, sizeof(step))};
+            *found = (family){workload->series, g_array_new(false, false, sizeof(step))};
             g_ptr_array_add(families, found);
-            g_hash_table_insert(by_name, found->name, found);
+            g_hash_table_insert(by_name, workload->series, found);
         }
-        step next = {workload, (guint)threads};
+        step next = {workload->name, workload->threads};
         g_array_append_val(found->steps, next);
     }
     for (guint i = families->len; i-- > 0;) {
@@ -95,7 +91,7 @@ static void add_table(document *doc, const survey *facts, const GPtrArray *famil
     for (guint f = 0; f < families->len; f++) {
         const family *each = families->pdata[f];
         g_autofree char *title =
-            g_strdup_printf("%s, %u threads against %u", each->name,
+            g_strdup_printf("%s, %g threads against %g", each->name,
                             step_at(each, each->steps->len - 1).threads, step_at(each, 0).threads);
         table_column(table, title, ALIGN_RIGHT);
     }
@@ -114,11 +110,8 @@ static void add_table(document *doc, const survey *facts, const GPtrArray *famil
 }
 
 void part_threads(document *doc, const survey *facts) {
-    const survey_group *group = survey_find_group(facts, "threads");
-    if (group == NULL)
-        return;
-    g_autoptr(GPtrArray) timed = survey_measured(facts, group->workloads, METRIC_TIME);
-    g_autoptr(GPtrArray) families = find_families(timed);
+    g_autoptr(GPtrArray) timed = survey_measured(facts, facts->workloads, METRIC_TIME);
+    g_autoptr(GPtrArray) families = find_families(facts->run, timed);
     if (families->len == 0)
         return;
     document_heading(doc, 1, "Threads");

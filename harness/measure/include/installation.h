@@ -19,6 +19,9 @@ typedef struct workload_info {
     char *summary;
     /* How it means something else on this runner than on our core, or NULL. */
     char *difference;
+    /* As in results_workload. */
+    char *series, *unboxes;
+    double threads;
     gboolean own_process, cold, threaded, reads_keys, reads_trace, hidden, explains_memory;
     bool no_headline;
 } workload_info;

@@ -59,6 +59,9 @@ typedef struct {
     bool headline; /* it counts towards the headline against CPython */
     bool threaded;
     bool replays_trace;
+    char *series;   /* shared with the same work on other numbers of threads; may be NULL */
+    double threads; /* its own number in that series */
+    char *unboxes;  /* the workload that does the same work on objects; may be NULL */
 } results_workload;
 
 typedef struct {

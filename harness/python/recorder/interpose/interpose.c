@@ -195,6 +195,35 @@ EXPORTED int execvp(const char *name, char *const argv[]) {
     return execvpe(name, argv, environ);
 }
 
+/* glibc's list forms go straight to its own execve. */
+static int exec_list(int (*exec)(const char *, char *const *, char *const *), const char *file,
+                     const char *first, va_list rest, bool ends_with_environment) {
+    va_list counting;
+    va_copy(counting, rest);
+    size_t count = 1;
+    for (const char *word = first; word != NULL; word = va_arg(counting, const char *))
+        count++;
+    va_end(counting);
+    char *argv[count];
+    argv[0] = (char *)first;
+    for (size_t i = 1; i < count; i++)
+        argv[i] = va_arg(rest, char *);
+    return exec(file, argv, ends_with_environment ? va_arg(rest, char **) : environ);
+}
+
+#define EXEC_LIST(name, exec, ends_with_environment) \
+    EXPORTED int name(const char *file, const char *first, ...) { \
+        va_list rest; \
+        va_start(rest, first); \
+        int failure = exec_list(exec, file, first, rest, ends_with_environment); \
+        va_end(rest); \
+        return failure; \
+    }
+
+EXEC_LIST(execl, execve, false)
+EXEC_LIST(execle, execve, true)
+EXEC_LIST(execlp, execvpe, false)
+
 EXPORTED int posix_spawn(pid_t *pid, const char *path, const posix_spawn_file_actions_t *actions,
                          const posix_spawnattr_t *attributes, char *const argv[],
                          char *const environment[]) {
