@@ -210,7 +210,7 @@ static bool run_merge(wl_context *context, uint64_t *checksum) {
 #define DICT(name, summary, length, set_up, pass)                                                  \
     {                                                                                              \
         "dict/" name, summary, (length) < SCALED_FROM ? 0 : WL_OWN_PROCESS, length, NULL, set_up,  \
-            pass, .teardown = wl_fixture_free                                                                  \
+            pass, .teardown = wl_fixture_free                                                      \
     }
 
 const wl_workload wl_group_dict[] = {

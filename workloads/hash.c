@@ -112,7 +112,7 @@ static bool set_up_frozensets(wl_context *context) {
 #define CACHED(name, summary, parameter, set_up, pass)                                             \
     {                                                                                              \
         "hash/" name, summary, WL_NEEDS_TUPLE_HASH_CACHE, parameter, NULL, set_up, pass,           \
-            .teardown = wl_fixture_free                                                                        \
+            .teardown = wl_fixture_free                                                            \
     }
 
 const wl_workload wl_group_hash[] = {

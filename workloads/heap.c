@@ -186,7 +186,7 @@ static bool run_cycles(wl_context *context, uint64_t *checksum) {
 #define HEAP(name, summary, slots, set_up, pass)                                                   \
     {                                                                                              \
         "heap/" name, summary, WL_OWN_PROCESS | WL_EXPLAINS_MEMORY, slots, NULL, set_up, pass,     \
-            .teardown = wl_fixture_free                                                                        \
+            .teardown = wl_fixture_free                                                            \
     }
 
 const wl_workload wl_group_heap[] = {

@@ -274,7 +274,7 @@ static bool run_growth(wl_context *context, uint64_t *checksum) {
 #define FLAGGED_SET(flags, name, summary, length, set_up, pass)                                    \
     {                                                                                              \
         "set/" name, summary, (flags) | ((length) % KEYS(1) < SCALED_FROM ? 0 : WL_OWN_PROCESS),   \
-            length, NULL, set_up, pass, .teardown = wl_fixture_free                                            \
+            length, NULL, set_up, pass, .teardown = wl_fixture_free                                \
     }
 
 const wl_workload wl_group_set[] = {

@@ -126,7 +126,7 @@ static bool run_hash(wl_context *context, uint64_t *checksum) {
 #define THREADS(kind, summary, count)                                                              \
     {                                                                                              \
         "threads/" #kind "/" #count, summary, WL_THREADED | WL_OWN_PROCESS, count, NULL,           \
-            set_up_##kind, run_##kind, wl_fixture_free, .series = "threads/" #kind                                             \
+            set_up_##kind, run_##kind, wl_fixture_free, .series = "threads/" #kind                 \
     }
 
 /* The registry leaves out the counts above this machine's cores. */

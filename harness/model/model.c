@@ -217,7 +217,8 @@ static void assume_facts(results_workload *workload) {
     g_autofree char *stem = g_path_get_dirname(workload->name);
     g_autofree char *last = g_path_get_basename(workload->name);
     guint64 threads;
-    bool scales = workload->threaded && g_ascii_string_to_unsigned(last, 10, 1, 65536, &threads, NULL);
+    bool scales =
+        workload->threaded && g_ascii_string_to_unsigned(last, 10, 1, 65536, &threads, NULL);
     workload->threads = scales ? (double)threads : NAN;
     if (scales)
         workload->series = g_steal_pointer(&stem);

@@ -211,13 +211,13 @@ static int exec_list(int (*exec)(const char *, char *const *, char *const *), co
     return exec(file, argv, ends_with_environment ? va_arg(rest, char **) : environ);
 }
 
-#define EXEC_LIST(name, exec, ends_with_environment) \
-    EXPORTED int name(const char *file, const char *first, ...) { \
-        va_list rest; \
-        va_start(rest, first); \
-        int failure = exec_list(exec, file, first, rest, ends_with_environment); \
-        va_end(rest); \
-        return failure; \
+#define EXEC_LIST(name, exec, ends_with_environment)                                               \
+    EXPORTED int name(const char *file, const char *first, ...) {                                  \
+        va_list rest;                                                                              \
+        va_start(rest, first);                                                                     \
+        int failure = exec_list(exec, file, first, rest, ends_with_environment);                   \
+        va_end(rest);                                                                              \
+        return failure;                                                                            \
     }
 
 EXEC_LIST(execl, execve, false)
