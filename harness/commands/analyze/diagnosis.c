@@ -136,20 +136,22 @@ static bool wastes_at_peak(diagnosis *self, const holdings *program) {
 
 static void judge(diagnosis *self, const holdings *program) {
     self->grown_bytes = (double)holding_growth(&program->all);
-    if (!is_explained(&self->peak) || !is_explained(&self->end)) {
+    /* What is said of the peak holds whatever the end, where threads may still be leaving. */
+    bool knows_end = is_explained(&self->end);
+    self->is_about_peak = is_explained(&self->peak) && wastes_at_peak(self, program);
+    if (!is_explained(&self->peak) || !(knows_end || self->is_about_peak)) {
         self->verdict = VERDICT_UNEXPLAINED;
         return;
     }
     self->verdict = VERDICT_FINE;
     double free_bytes = really_free_bytes(self);
-    if (is_much(free_bytes, LEAST_FREE_SHARE, self->end.recorded)) {
+    if (knows_end && is_much(free_bytes, LEAST_FREE_SHARE, self->end.recorded)) {
         self->verdict =
             self->pinned_bytes >= self->retained_bytes ? VERDICT_FRAGMENTATION : VERDICT_RETAINED;
         self->findings = 1u << self->verdict;
         if (is_much(fmin(self->pinned_bytes, self->retained_bytes), LEAST_SECOND_SHARE, free_bytes))
             self->findings = FREE_MEMORY_FINDINGS;
     }
-    self->is_about_peak = wastes_at_peak(self, program);
     if (self->is_about_peak) {
         self->verdict = VERDICT_RETAINED;
         self->findings |= 1u << VERDICT_RETAINED;
