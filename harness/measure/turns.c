@@ -20,7 +20,7 @@
 
 G_STATIC_ASSERT((int)TURN_CHANNEL_FD == (int)CHILD_CHANNEL_FD);
 
-enum { TURNS = 8, LEAST_TURNS = 2 };
+enum { USUAL_TURNS = 8, LEAST_TURNS = 2, LEAST_WARM_PASSES = 2 };
 /* A pass that takes longer than this is cut into slices. A shorter one may work in the last-level
  * cache, which slices would take from it, so it stays whole and is warmed in every turn. */
 #define LONGEST_TURN_NS 45e6
@@ -84,7 +84,7 @@ static void start(player *self) {
     GPtrArray *samples = self->entry->samples;
     pass_options options = *self->round->options;
     options.in_turns = true;
-    options.min_time_ms /= TURNS;
+    options.min_time_ms /= MOST_TURNS;
     g_autoptr(GError) error = NULL;
     int ends[2] = {-1, -1};
     self->clock_fd = memfd_create("objbench-clock", MFD_CLOEXEC);
@@ -190,8 +190,17 @@ static void drop_failed(GPtrArray *players) {
             g_ptr_array_remove_index(players, i);
 }
 
+/* A machine's speed wavers within a millisecond, so many short turns pair better than a few long
+ * ones. Short passes take as many as fill the least time, and long ones as many as we can afford. */
+static guint turns_for(double pass_ns, const pass_options *options) {
+    double filling = round(options->min_time_ms * 1e6 / pass_ns);
+    double affordable = round(WORK_NS / pass_ns);
+    return (guint)CLAMP(fmin(fmax(filling, USUAL_TURNS), affordable), LEAST_TURNS, MOST_TURNS);
+}
+
 /* Returns how many turns they took. */
-static guint take_turns(GPtrArray *players, const workload_info *workload, double footprint_bytes) {
+static guint take_turns(GPtrArray *players, const workload_info *workload,
+                        const turns_round *round) {
     g_autofree double *expected_ns = g_new(double, players->len);
     for (guint i = 0; i < players->len; i++) {
         const player *self = players->pdata[i];
@@ -203,19 +212,19 @@ static guint take_turns(GPtrArray *players, const workload_info *workload, doubl
     double typical_ns = stats_median(expected_ns, players->len);
     /* Threads need the cores together, so they can only alternate whole passes. */
     bool sliced = workload->cold || (!workload->threaded && typical_ns > LONGEST_TURN_NS);
-    double fitting = round(WORK_NS / typical_ns);
-    guint turns = sliced ? 1 : (guint)CLAMP(fitting, LEAST_TURNS, TURNS);
+    guint turns = sliced ? 1 : turns_for(typical_ns, round->options);
 
     g_autofree turn_order *plans = g_new(turn_order, players->len);
     for (guint i = 0; i < players->len; i++) {
         uint64_t passes = ((const player *)players->pdata[i])->reply.passes;
-        uint64_t warm_passes = typical_ns < 1e6 ? MAX(passes, 2) : 1;
+        uint64_t warm_passes = typical_ns < 1e6 ? MAX(passes, LEAST_WARM_PASSES) : 1;
         plans[i] = (turn_order){.turns = turns,
                                 .warm_passes = sliced || workload->threaded ? 0 : warm_passes,
                                 .passes = passes};
     }
     go_round(players, plans);
-    double slice_s = CLAMP(footprint_bytes * SLICE_S_PER_BYTE, SHORTEST_SLICE_S, LONGEST_SLICE_S);
+    double slice_s =
+        CLAMP(round->footprint_bytes * SLICE_S_PER_BYTE, SHORTEST_SLICE_S, LONGEST_SLICE_S);
     if (sliced)
         slices_run(&(sliced_work){players, players->len, expected_ns, slice_s, advance}, NULL);
     for (guint turn = 0; !sliced && turn < turns; turn++)
@@ -264,7 +273,7 @@ static void play(const turns_round *round, player *everyone, const job *work) {
     drop_failed(players);
     if (players->len == 0)
         return;
-    guint turns = take_turns(players, work->workload, round->footprint_bytes);
+    guint turns = take_turns(players, work->workload, round);
     drop_failed(players);
     if (interrupted() || players->len == 0)
         return;

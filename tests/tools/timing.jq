@@ -25,4 +25,4 @@ def group_means:
   group_by([(.workload | split("/")[0]), .arm])
   | map(map(.logs) | transpose | map(select(all(. != null)) | mean) | estimate);
 
-def widths: map(.half | exp - 1) | "median ±\(median | percent), nine in ten under ±\(quantile(0.9) | percent) (\(length))";
+def widths: map(.half | exp - 1) | if . == [] then "none" else "median ±\(median | percent), nine in ten under ±\(quantile(0.9) | percent) (\(length))" end;

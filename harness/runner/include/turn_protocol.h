@@ -24,7 +24,7 @@ typedef struct turn_clock {
     _Atomic int64_t waited_ns;
 } turn_clock;
 
-enum { TURN_CHANNEL_FD = 3, MOST_TURNS = 16 };
+enum { TURN_CHANNEL_FD = 3, MOST_TURNS = 32 };
 
 typedef struct turn_order {
     /* A turn is `warm_passes` untimed passes, and then `passes` timed ones. */
