@@ -92,15 +92,6 @@ static OC_NOINLINE oc_hash other_tuple_hash(oc_runtime *rt, oc_tuple *tuple) {
                                                          : custom_hash(rt, tuple);
 }
 
-/* For a str with no cached hash. Its header lets SipHash read short text with no branch on the
- * length, which real keys would mispredict. */
-OC_INLINE oc_hash hash_new_str(oc_runtime *rt, oc_object *str) {
-    size_t size = oc_str_length(str) * oc_str_width(str);
-    if (OC_UNLIKELY(size <= rt->siphash13_above))
-        return oc_str_hash(rt, str);
-    return oc_siphash13_str(rt->hash_key, oc_str_units(str), size, &((oc_str *)str)->hash);
-}
-
 OC_INLINE bool is_compact_int(const oc_object *item) {
     return OC_LIKELY(item->type == &oc_int_type && oc_int_is_compact(item));
 }
@@ -139,7 +130,7 @@ static OC_NOINLINE oc_hash xxhash_from(oc_runtime *rt, oc_tuple *tuple, size_t i
         } else if (item->type == &oc_str_type) {
             hash = oc_hash_cache_load(&((oc_str *)item)->hash);
             if (hash == OC_HASH_UNSET)
-                hash = hash_new_str(rt, item);
+                hash = oc_hash_new_str(rt, item);
         } else if (is_compact_int(item)) {
             hash = oc_compact_int_hash((oc_int *)item);
         } else {
@@ -211,7 +202,7 @@ oc_hash oc_object_hash_slow(oc_runtime *rt, oc_object *object) {
     if (type == &oc_int_type)
         return oc_int_hash(object);
     if (type == &oc_str_type)
-        return hash_new_str(rt, object);
+        return oc_hash_new_str(rt, object);
     if (type == &oc_float_type)
         return oc_float_hash(object);
     if (type == &oc_frozenset_type)

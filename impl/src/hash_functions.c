@@ -3,6 +3,8 @@
 
 #include "memory.h"
 
+#include <oc/str.h>
+
 #include <string.h>
 
 #ifdef OC_HAVE_XXH3
@@ -151,11 +153,21 @@ oc_hash oc_siphash13_cache(const uint64_t key[2], const void *data, size_t size,
     return hash;
 }
 
-oc_hash oc_siphash13_str(const uint64_t key[2], const void *units, size_t size,
-                         oc_hash_cache *cache) {
-    oc_hash hash =
-        oc_hash_never_unset(siphash(key, units, size, tail_of_last_word(units, size), false));
-    oc_hash_cache_store(cache, hash);
+/* A str's header lets SipHash read short text with no branch on the length, which real keys would
+ * mispredict. Static strs, which have at most one character, go the long way. */
+OC_NOINLINE oc_hash oc_hash_new_str(oc_runtime *rt, oc_object *object) {
+    oc_str *str = (oc_str *)object;
+    size_t size = oc_str_length(object);
+    const unsigned char *text = (const unsigned char *)(str + 1);
+    if (OC_UNLIKELY(!(str->state & OC_STR_ASCII))) {
+        size *= oc_str_width(object);
+        text = oc_str_units(object);
+    }
+    if (OC_UNLIKELY(size <= rt->siphash13_above))
+        return oc_str_hash(rt, object);
+    oc_hash hash = siphash(rt->hash_key, text, size, tail_of_last_word(text, size), false);
+    hash = oc_hash_never_unset(hash);
+    oc_hash_cache_store(&str->hash, hash);
     return hash;
 }
 

@@ -50,11 +50,11 @@ OC_INLINE oc_hash oc_hash_never_unset(oc_hash hash) {
 /* The key that CPython's lcg_urandom makes of a seed. Seed 0 gives the all-zero key. */
 void oc_hash_key_from_seed(uint32_t seed, uint64_t key[2]);
 
-/* Py_HashBuffer of one byte or more, which is never -1. All also store it in `cache`. */
+/* Py_HashBuffer of one byte or more, which is never -1. Both also store it in `cache`. */
 oc_hash oc_siphash13_cache(const uint64_t key[2], const void *data, size_t size,
                            oc_hash_cache *cache);
-/* The same for the code units of a str that is not static, and so has its header before them. */
-oc_hash oc_siphash13_str(const uint64_t key[2], const void *units, size_t size,
-                         oc_hash_cache *cache);
 oc_hash oc_chosen_hash_cache(const oc_runtime *rt, const void *data, size_t size,
                              oc_hash_cache *cache);
+
+/* oc_str_hash for a str with no cached hash. */
+oc_hash oc_hash_new_str(oc_runtime *rt, oc_object *object);

@@ -38,21 +38,6 @@ OC_INLINE oc_verdict add_action(oc_runtime *rt, oc_set *set, oc_set_entry entry,
     return oc_set_add_entry(rt, set, entry);
 }
 
-/* Into an empty table, where no key needs comparing. */
-static void copy_entries(oc_set *set, const oc_set *source) {
-    bool same_slots = set->mask == source->mask && source->fill == source->used;
-    if (same_slots)
-        memcpy(set->table, source->table, (set->mask + 1) * sizeof *set->table);
-    oc_set_walk walk = {.set = source, .touches_keys = true, .is_stable = true};
-    oc_set_entry entry;
-    while (oc_set_walk_next(&walk, &entry)) {
-        oc_incref(entry.key);
-        if (!same_slots)
-            oc_set_place(set->table, set->mask, entry);
-    }
-    set->fill = set->used = source->used;
-}
-
 static oc_status presize(oc_runtime *rt, oc_set *set, size_t more) {
     return oc_set_is_crowded(set, set->fill + more)
                ? oc_set_rebuild(rt, set, (set->used + more) * 2)
@@ -63,12 +48,13 @@ static oc_status presize(oc_runtime *rt, oc_set *set, size_t more) {
 static oc_status merge(oc_runtime *rt, oc_set *set, oc_set *source) {
     if (source == set || source->used == 0)
         return OC_OK;
+    if (set->fill == 0)
+        return oc_set_copy_entries(rt, set, source);
     if (presize(rt, set, source->used) != OC_OK)
         return OC_NO_MEMORY;
-    if (set->fill != 0)
-        return oc_set_for_each_key(rt, set, &source->head, true, add_action, NULL);
-    copy_entries(set, source);
-    return OC_OK;
+    /* The rebuild leaves no dummies, so a set that had nothing else is empty now. */
+    return set->fill == 0 ? oc_set_copy_entries(rt, set, source)
+                          : oc_set_for_each_key(rt, set, &source->head, true, add_action, NULL);
 }
 
 oc_status oc_set_absorb(oc_runtime *rt, oc_object *set, oc_object *iterable) {

@@ -129,6 +129,36 @@ oc_status oc_set_rebuild(oc_runtime *rt, oc_set *set, size_t minimum) {
     return OC_OK;
 }
 
+oc_status oc_set_copy_entries(oc_runtime *rt, oc_set *set, const oc_set *source) {
+    if (oc_set_is_crowded(set, source->used)) {
+        new_table table = reserve_table(rt, set, source->used * 2);
+        if (table.slots == NULL)
+            return OC_NO_MEMORY;
+        release_table(rt, set);
+        set->table = memset(table.slots, 0, table.count * sizeof *table.slots);
+        set->mask = table.count - 1;
+    }
+    oc_set_entry *slots = set->table, entry;
+    const oc_set_entry *from = source->table;
+    size_t mask = set->mask;
+    oc_set_walk walk = {.set = source, .touches_keys = true, .is_stable = true};
+    if (mask == source->mask && source->fill == source->used) {
+        /* Not memcpy: malloc puts two tables a few bytes over a multiple of 4 KiB apart, where its
+         * `rep movsb` is many times slower on AMD's Zen 3. */
+        while (oc_set_walk_next(&walk, &entry)) {
+            oc_incref(entry.key);
+            slots[walk.slot - from] = entry;
+        }
+    } else {
+        while (oc_set_walk_next(&walk, &entry)) {
+            oc_incref(entry.key);
+            oc_set_place(slots, mask, entry);
+        }
+    }
+    set->fill = set->used = source->used;
+    return OC_OK;
+}
+
 /* Reserving first keeps the set intact on failure. The key still enters the old table before the
  * move, because the order of iteration depends on that. */
 OC_NOINLINE oc_status oc_set_occupy_and_grow(oc_runtime *rt, oc_set *set, oc_set_entry *slot,

@@ -190,6 +190,9 @@ OC_INLINE size_t oc_set_growth_target(size_t used) {
 /* As set_table_resize: moves the keys to the smallest table of more than `minimum` slots. */
 OC_CHECKED oc_status oc_set_rebuild(oc_runtime *rt, oc_set *set, size_t minimum);
 
+/* Fills a table that is all empty, growing it first if need be. No key needs comparing. */
+OC_CHECKED oc_status oc_set_copy_entries(oc_runtime *rt, oc_set *set, const oc_set *source);
+
 /* Puts the key in an empty slot and rebuilds, or does neither. */
 OC_CHECKED oc_status oc_set_occupy_and_grow(oc_runtime *rt, oc_set *set, oc_set_entry *slot,
                                             oc_set_entry entry);

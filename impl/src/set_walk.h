@@ -18,6 +18,8 @@ typedef struct oc_set_walk {
     /* Whether the set is sure not to change, which saves checking each slot again. */
     bool is_stable;
     size_t next_block;
+    /* For a stable set: the block that `live` describes, and the slot last handed out. */
+    const oc_set_entry *block, *slot;
     uint64_t live;
 } oc_set_walk;
 
@@ -35,12 +37,18 @@ OC_INLINE bool oc_set_walk_next(oc_set_walk *walk, oc_set_entry *entry) {
                 walk->is_stable && set->mask < OC_SET_INLINE_SLOTS
                     ? oc_set_live_bits(0, set->table, OC_SET_INLINE_SLOTS)
                     : oc_set_scan_block(set, walk->next_block, walk->target, walk->touches_keys);
+            walk->block = &set->table[walk->next_block];
             walk->next_block += OC_SET_WALK_BLOCK;
         }
-        size_t index = walk->next_block - OC_SET_WALK_BLOCK + (size_t)__builtin_ctzll(walk->live);
+        size_t offset = (unsigned)__builtin_ctzll(walk->live);
         walk->live &= walk->live - 1;
-        if (walk->is_stable ||
-            OC_LIKELY(index <= set->mask && oc_set_entry_is_live(&set->table[index]))) {
+        if (walk->is_stable) {
+            walk->slot = &walk->block[offset];
+            *entry = *walk->slot;
+            return true;
+        }
+        size_t index = walk->next_block - OC_SET_WALK_BLOCK + offset;
+        if (OC_LIKELY(index <= set->mask && oc_set_entry_is_live(&set->table[index]))) {
             *entry = set->table[index];
             return true;
         }
