@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # Measures how sharp and how true the timing is. Run it on an idle machine, with objbench on PATH.
 #   timing_check.sh sharpness RUN [SECOND_RUN]   folders that `objbench run` wrote
-#   timing_check.sh bias FOLDER [PLAIN_ROUNDS]   turns against 100 plain rounds; about half an hour
+#   timing_check.sh bias FOLDER [STRETCHES]      30 rounds of turns against 100 plain ones, in 10 stretches
 # ARMS and WORKLOADS change what `bias` measures. It keeps the runs that FOLDER already has.
 # shellcheck disable=SC2016
 set -euo pipefail
@@ -26,26 +26,32 @@ sharpness() {
 }
 
 bias() {
-    local folder=$1 plain_rounds=${2:-100}
+    local folder=$1 stretches=${2:-10} stretch
     local workloads=create/int/2digit,create/burst/tuple,hash/tuple_cold/3,set/add/int/1e3
     workloads+=,set/hit/tuple/1e5,heap/live/1e6,heap/survivors,pairs/divmod,threads/create/2
     workloads+=,trace/puzzle_search
     local plan=(run --measure time --workloads "${WORKLOADS:-$workloads}"
         --arms "${ARMS:-pymalloc,pymalloc-tuned,jemalloc,mimalloc}")
-    [[ -d $folder/turns ]] || objbench "${plan[@]}" --rounds 15 --out "$folder/turns" >/dev/null
-    [[ -d $folder/plain ]] ||
-        objbench "${plan[@]}" --rounds "$plain_rounds" --timing plain --out "$folder/plain" >/dev/null
+    # The methods alternate, because a true ratio moves with the load on the host.
+    for ((stretch = 0; stretch < stretches; stretch++)); do
+        [[ -d $folder/turns-$stretch ]] ||
+            objbench "${plan[@]}" --rounds 3 --out "$folder/turns-$stretch" >/dev/null
+        [[ -d $folder/plain-$stretch ]] ||
+            objbench "${plan[@]}" --rounds 10 --timing plain --out "$folder/plain-$stretch" >/dev/null
+    done
     jq -rn -L "$here" '
         include "timing";
         def shown: "\(.log | exp * 1000 | round / 1000) ±\(.half | percent)";
-        [inputs | cells | map(select(.arm != "pymalloc")) | by_cell] as [$turns, $plain]
+        [inputs | (input_filename | split("/")[-2][:5]) as $method | cells[] | select(.arm != "pymalloc") + {$method}]
+        | group_by(.method)
+        | map(group_by([.workload, .arm]) | map(.[0] + (map(.logs[]) | estimate)) | by_cell) as [$plain, $turns]
         | [$turns | to_entries[] | .value as $t | $plain[.key] as $p | ($t.log - $p.log | fabs) as $gap
            | {gap: $gap, agrees: ($gap <= 0.03 or $gap <= $t.half + $p.half),
               text: "\(.key): turns \($t | shown), plain \($p | shown)"}]
         | (.[] | .text + (if .agrees then "" else "  DISAGREE" end)),
           "\(map(select(.agrees)) | length) of \(length) agree; the median gap is \(map(.gap) | median | percent)",
           (select(all(.agrees) | not) | "" | halt_error(1))
-        ' "$folder/turns/results.json" "$folder/plain/results.json"
+        ' "$folder"/{turns,plain}-*/results.json
 }
 
 case ${1:-} in
