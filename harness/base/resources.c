@@ -6,6 +6,7 @@
 #include <sched.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/mman.h>
 
 typedef struct processors {
     cpu_set_t allowed;
@@ -73,4 +74,12 @@ static double room_in_group(const char *folder, bool unified) {
 double resources_free_memory(void) {
     return fmin(cgroup_least("", "memory", room_in_group),
                 1024 * kernel_file_number("/proc", "meminfo", "MemAvailable:"));
+}
+
+void resources_warm_free_memory(double bytes) {
+    size_t size = (size_t)fmax(0, fmin(bytes, resources_free_memory() / 2));
+    void *pages =
+        mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_POPULATE, -1, 0);
+    if (pages != MAP_FAILED)
+        munmap(pages, size);
 }

@@ -191,11 +191,30 @@ static void drop_failed(GPtrArray *players) {
 }
 
 /* A machine's speed wavers within a millisecond, so many short turns pair better than a few long
- * ones. Short passes take as many as fill the least time, and long ones as many as we can afford. */
+ * ones. Short passes take as many as fill the least time, and long ones as many as we can afford.
+ */
 static guint turns_for(double pass_ns, const pass_options *options) {
     double filling = round(options->min_time_ms * 1e6 / pass_ns);
     double affordable = round(WORK_NS / pass_ns);
     return (guint)CLAMP(fmin(fmax(filling, USUAL_TURNS), affordable), LEAST_TURNS, MOST_TURNS);
+}
+
+static double status_bytes(const player *self, const char *field) {
+    g_autofree char *folder = g_strdup_printf("/proc/%d", child_pid(self->process));
+    return 1024 * kernel_file_number(folder, "status", field);
+}
+
+/* What their next passes will ask of the kernel. Alone, an arm that returns memory would get the
+ * same pages back; here the others have taken them meanwhile. */
+static double bytes_to_come(const GPtrArray *players, double first_pass_bytes) {
+    double bytes = 0;
+    for (guint i = 0; i < players->len; i++) {
+        const player *self = players->pdata[i];
+        if (self->process != NULL)
+            bytes += fmax(0, fmax(status_bytes(self, "VmHWM:"), first_pass_bytes) -
+                                 status_bytes(self, "VmRSS:"));
+    }
+    return bytes;
 }
 
 /* Returns how many turns they took. */
@@ -225,8 +244,11 @@ static guint take_turns(GPtrArray *players, const workload_info *workload,
     go_round(players, plans);
     double slice_s =
         CLAMP(round->footprint_bytes * SLICE_S_PER_BYTE, SHORTEST_SLICE_S, LONGEST_SLICE_S);
-    if (sliced)
+    if (sliced) {
+        resources_warm_free_memory(
+            bytes_to_come(players, workload->cold ? round->footprint_bytes : 0));
         slices_run(&(sliced_work){players, players->len, expected_ns, slice_s, advance}, NULL);
+    }
     for (guint turn = 0; !sliced && turn < turns; turn++)
         go_round(players, NULL);
     return turns;
@@ -252,9 +274,7 @@ static void keep_times(const GPtrArray *players, guint turns) {
 
 /* ru_maxrss would be at least our own size, which a child inherits. */
 static void note_peak(const player *self) {
-    g_autofree char *folder = g_strdup_printf("/proc/%d", child_pid(self->process));
-    self->entry->peak_rss_bytes =
-        fmax(self->entry->peak_rss_bytes, 1024 * kernel_file_number(folder, "status", "VmHWM:"));
+    self->entry->peak_rss_bytes = fmax(self->entry->peak_rss_bytes, status_bytes(self, "VmHWM:"));
 }
 
 static void play(const turns_round *round, player *everyone, const job *work) {
