@@ -191,8 +191,7 @@ static void drop_failed(GPtrArray *players) {
 }
 
 /* A machine's speed wavers within a millisecond, so many short turns pair better than a few long
- * ones. Short passes take as many as fill the least time, and long ones as many as we can afford.
- */
+ * ones. Short passes take as many as fill the least time, and long ones as many as we afford. */
 static guint turns_for(double pass_ns, const pass_options *options) {
     double filling = round(options->min_time_ms * 1e6 / pass_ns);
     double affordable = round(WORK_NS / pass_ns);

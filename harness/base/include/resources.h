@@ -10,8 +10,8 @@ guint resources_cores(void);
 /* Bytes that can be used without swapping or reaching a limit. */
 double resources_free_memory(void);
 
-/* Touches this much free memory and gives it back, so that the kernel hands it out next. The host of
- * a virtual machine takes idle pages away, and whoever touches one first pays for its return. */
+/* Touches this much free memory and gives it back, so that the kernel hands it out next. A virtual
+ * machine's host takes idle pages away, and whoever touches one first pays for its return. */
 void resources_warm_free_memory(double bytes);
 
 /* How many physical cores those CPUs are. */
