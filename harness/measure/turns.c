@@ -191,11 +191,12 @@ static void drop_failed(GPtrArray *players) {
 }
 
 /* A machine's speed wavers within a millisecond, so many short turns pair better than a few long
- * ones. Short passes take as many as fill the least time, and long ones as many as we afford. */
+ * ones. Short passes take as many as fill the least time, and long ones as many as we afford.
+ * The number is even, for turn_warm_passes. */
 static guint turns_for(double pass_ns, const pass_options *options) {
-    double filling = round(options->min_time_ms * 1e6 / pass_ns);
-    double affordable = round(WORK_NS / pass_ns);
-    return (guint)CLAMP(fmin(fmax(filling, USUAL_TURNS), affordable), LEAST_TURNS, MOST_TURNS);
+    double filling = options->min_time_ms * 1e6 / pass_ns;
+    double turns = fmin(fmax(filling, USUAL_TURNS), WORK_NS / pass_ns);
+    return (guint)CLAMP(2 * round(turns / 2), LEAST_TURNS, MOST_TURNS);
 }
 
 static double status_bytes(const player *self, const char *field) {

@@ -11,6 +11,7 @@
 typedef struct timer {
     sample *sample;
     turn_order plan;
+    uint64_t turns_taken;
 } timer;
 
 static void pause_clock(wl_context *context) {
@@ -89,7 +90,7 @@ static bool await_turn(void *argument) {
     timer *self = argument;
     reply(NULL, 0);
     await_order();
-    return sample_run(self->sample, self->plan.warm_passes);
+    return sample_run(self->sample, turn_warm_passes(&self->plan, self->turns_taken++));
 }
 
 static bool time_in_turns(timer *self) {

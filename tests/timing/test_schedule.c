@@ -2,6 +2,7 @@
 #include "errors.h"
 #include "schedule.h"
 #include "slices.h"
+#include "turn_protocol.h"
 #include "unit.h"
 
 #include <string.h>
@@ -147,12 +148,35 @@ static void slices_end_together(void **state) {
     assert_int_equal(unknown[1].slices, 200);
 }
 
+static void assert_times_odd_and_even_passes_alike(turn_order plan) {
+    uint64_t done = 0, timed[2] = {0};
+    for (uint64_t turn = 0; turn < plan.turns; turn++) {
+        done += turn_warm_passes(&plan, turn);
+        for (uint64_t pass = 0; pass < plan.passes; pass++)
+            timed[done++ % 2]++;
+    }
+    assert_int_equal(timed[0], timed[1]);
+    assert_in_range(done - plan.turns * (plan.warm_passes + plan.passes), 0, 1);
+}
+
+static void turns_time_odd_and_even_passes_alike(void **state) {
+    (void)state;
+    for (uint64_t turns = 2; turns <= MOST_TURNS; turns += 2)
+        for (uint64_t warm_passes = 0; warm_passes < 5; warm_passes++)
+            for (uint64_t passes = 1; passes < 5; passes++)
+                assert_times_odd_and_even_passes_alike((turn_order){turns, warm_passes, passes});
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(runs_round_by_round),         cmocka_unit_test(shuffles_evenly),
-        cmocka_unit_test(lets_the_executor_steer),     cmocka_unit_test(stops_at_a_failure),
-        cmocka_unit_test(overlaps_only_where_allowed), cmocka_unit_test(knows_the_time_left),
+        cmocka_unit_test(runs_round_by_round),
+        cmocka_unit_test(shuffles_evenly),
+        cmocka_unit_test(lets_the_executor_steer),
+        cmocka_unit_test(stops_at_a_failure),
+        cmocka_unit_test(overlaps_only_where_allowed),
+        cmocka_unit_test(knows_the_time_left),
         cmocka_unit_test(slices_end_together),
+        cmocka_unit_test(turns_time_odd_and_even_passes_alike),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

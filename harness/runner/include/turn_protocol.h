@@ -10,6 +10,7 @@
 #pragma once
 
 #include <stdatomic.h>
+#include <stdbool.h>
 #include <stdint.h>
 
 /* A build has this part if its runners speak this protocol. Change the name with the protocol. */
@@ -30,6 +31,13 @@ typedef struct turn_order {
     /* A turn is `warm_passes` untimed passes, and then `passes` timed ones. */
     uint64_t turns, warm_passes, passes;
 } turn_order;
+
+/* A freelist hands blocks back in reverse, so odd and even passes can differ in speed by a sixth.
+ * Where every turn would time the same kind, one more pass halfway changes over to the other. */
+static inline uint64_t turn_warm_passes(const turn_order *plan, uint64_t turn) {
+    bool in_step = plan->passes % 2 == 1 && plan->warm_passes % 2 == 1;
+    return plan->warm_passes + (in_step && turn == plan->turns / 2);
+}
 
 typedef struct turn_reply {
     /* How many passes fill a turn. */
