@@ -13,16 +13,22 @@ static oc_object *new_set(oc_runtime *rt, const oc_type *type) {
     oc_set_reset(set);
     set->finger = 0;
     set->weak_references = NULL;
-    oc_gc_track(rt, object);
     return object;
 }
 
+static oc_object *new_tracked_set(oc_runtime *rt, const oc_type *type) {
+    oc_object *set = new_set(rt, type);
+    if (set != NULL)
+        oc_gc_track(rt, set);
+    return set;
+}
+
 oc_object *oc_set_new(oc_runtime *rt) {
-    return new_set(rt, &oc_set_type);
+    return new_tracked_set(rt, &oc_set_type);
 }
 
 oc_object *oc_frozenset_new(oc_runtime *rt) {
-    return new_set(rt, &oc_frozenset_type);
+    return new_tracked_set(rt, &oc_frozenset_type);
 }
 
 static const oc_type *kind_of(const oc_object *set) {
@@ -76,7 +82,7 @@ static oc_status build(oc_runtime *rt, const oc_type *type, oc_object *iterable,
     oc_object *made = new_set(rt, type);
     if (made == NULL)
         return OC_NO_MEMORY;
-    return oc_deliver(rt, oc_set_absorb(rt, made, iterable), made, set);
+    return oc_set_deliver(rt, oc_set_absorb(rt, made, iterable), made, set);
 }
 
 oc_status oc_set_build_like(oc_runtime *rt, const oc_object *model, oc_object *iterable,

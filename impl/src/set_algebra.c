@@ -3,11 +3,13 @@
 #include "set_internal.h"
 
 oc_status oc_set_union(oc_runtime *rt, oc_object *set, oc_object *other, oc_object **result) {
-    oc_object *made;
-    oc_status status = oc_set_build_like(rt, set, set, &made);
-    if (status != OC_OK)
-        return status;
-    return oc_deliver(rt, other == set ? OC_OK : oc_set_absorb(rt, made, other), made, result);
+    oc_object *made = oc_set_new_like(rt, set);
+    if (made == NULL)
+        return OC_NO_MEMORY;
+    oc_status status = oc_set_absorb(rt, made, set);
+    if (status == OC_OK && other != set)
+        status = oc_set_absorb(rt, made, other);
+    return oc_set_deliver(rt, status, made, result);
 }
 
 /* Adds the key to `result` if its presence in `set` is as wanted. Returns whether it was. */
@@ -53,7 +55,7 @@ oc_status oc_set_intersection(oc_runtime *rt, oc_object *set, oc_object *other,
     } else {
         verdict = oc_set_for_each_item(rt, (oc_set *)set, other, keep_until_all, made);
     }
-    return oc_deliver(rt, verdict < 0 ? verdict : OC_OK, made, result);
+    return oc_set_deliver(rt, verdict < 0 ? verdict : OC_OK, made, result);
 }
 
 oc_status oc_set_intersection_update(oc_runtime *rt, oc_object *set, oc_object *other) {
@@ -117,20 +119,20 @@ static oc_verdict keep_unless_in_dict(oc_runtime *rt, oc_set *result, oc_set_ent
 }
 
 oc_status oc_set_difference(oc_runtime *rt, oc_object *set, oc_object *other, oc_object **result) {
-    oc_object *made;
+    oc_object *made = oc_set_new_like(rt, set);
+    if (made == NULL)
+        return OC_NO_MEMORY;
     bool is_dict = oc_is_dict(other);
     if ((!is_dict && !oc_is_any_set(other)) ||
         oc_set_length(set) >> 2 > (is_dict ? oc_dict_length(other) : oc_set_length(other))) {
-        oc_status status = oc_set_build_like(rt, set, set, &made);
-        return status != OC_OK ? status : oc_deliver(rt, subtract(rt, made, other), made, result);
+        oc_status status = oc_set_absorb(rt, made, set);
+        return oc_set_deliver(rt, status != OC_OK ? status : subtract(rt, made, other), made,
+                              result);
     }
-    made = oc_set_new_like(rt, set);
-    if (made == NULL)
-        return OC_NO_MEMORY;
     oc_status status =
         is_dict ? oc_set_for_each_key(rt, (oc_set *)made, set, true, keep_unless_in_dict, other)
                 : oc_set_for_each_key(rt, (oc_set *)other, set, true, keep_absent, made);
-    return oc_deliver(rt, status, made, result);
+    return oc_set_deliver(rt, status, made, result);
 }
 
 /* CPython discards, then adds what was not there. Both follow one probe path, so one search does.

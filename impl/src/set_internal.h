@@ -19,8 +19,16 @@ OC_INLINE bool oc_set_prepare_to_add(oc_object *set) {
     return true;
 }
 
-/* An empty set or frozenset, following `model`; NULL when out of memory. */
+/* An empty, untracked set or frozenset, following `model`; NULL when out of memory. */
 oc_object *oc_set_new_like(oc_runtime *rt, const oc_object *model);
+
+/* oc_deliver for a set from oc_set_new_like. CPython tracks a new set once it is filled, so in its
+ * generation it follows the keys that were made on the way. */
+OC_INLINE oc_status oc_set_deliver(oc_runtime *rt, oc_status status, oc_object *set,
+                                   oc_object **result) {
+    oc_gc_track(rt, set);
+    return oc_deliver(rt, status, set, result);
+}
 
 /* oc_set_update, on a frozenset too. */
 OC_CHECKED oc_status oc_set_absorb(oc_runtime *rt, oc_object *set, oc_object *iterable);

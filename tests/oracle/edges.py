@@ -96,6 +96,20 @@ def full_dict_freelists() -> Lines:
     yield from ("list.clear r1", "gc.collect r4 2")
 
 
+def tracking_order() -> Lines:
+    """Walk items into each container: their pairs are new, and precede some results."""
+    for register, start in (("r2", 0), ("r3", 2)):
+        yield from ("list.new r1", f"list.add_ints r1 4 {start} 1")
+        yield from (f"dict.fromkeys {register} r1 r0", f"dict.items {register} {register}")
+    for make in ("tuple.call", "tuple.subtype", "dict.call", "frozenset.new", "set.new"):
+        yield f"{make} r4 r2"
+    yield from ("dict.fromkeys r5 r2 r0", "frozenset.new r5 r2")
+    for name in ("union", "intersection", "difference", "symmetric_difference"):
+        yield from (f"set.{name} r6 r4 r3", f"set.{name} r6 r5 r3", "set.copy r6 r4")
+        yield from (f"view.{name} r7 r3 {other}" for other in ("r2", "r4", "r5"))
+        yield "set.update r6 r3" if name == "union" else f"set.{name}_update r6 r3"
+
+
 def huge_ints() -> Lines:
     """Grow operands by squaring, so that the program stays short."""
     yield from (values.make_int("r1", 3**40), values.make_int("r2", -(2**60) + 1))
@@ -116,6 +130,7 @@ def fixed_programs() -> Iterator[tuple[str, list[str]]]:
         large_sets,
         large_dicts,
         full_dict_freelists,
+        tracking_order,
         huge_ints,
     ):
         yield program.__name__, list(program())

@@ -56,6 +56,8 @@ enum { TUPLE_FREELISTS = 20 };
 
 typedef struct {
     size_t collector_counts[3];
+    /* The head of each generation's ring. */
+    const void *generations[3];
     /* The lengths of the freelists. */
     size_t ints, floats, lists, tuple_iterators, list_iterators, dicts, dict_tables,
         tuples[TUPLE_FREELISTS];

@@ -206,8 +206,10 @@ heap_state model_heap(void) {
                        .list_iterators = lists->list_iters.size};
     for (int i = 0; i < TUPLE_FREELISTS; i++)
         heap.tuples[i] = lists->tuples[i].size;
-    for (int i = 0; i < NUM_GENERATIONS; i++)
+    for (int i = 0; i < NUM_GENERATIONS; i++) {
         heap.collector_counts[i] = generations()[i].count;
+        heap.generations[i] = &generations()[i].head;
+    }
     return heap;
 }
 

@@ -147,8 +147,10 @@ heap_state model_heap(void) {
                        .list_iterators = oc_freelist_length(rt, OC_FREELIST_LIST_ITER)};
     for (int i = 0; i < TUPLE_FREELISTS; i++)
         heap.tuples[i] = oc_freelist_length(rt, OC_FREELIST_TUPLE + i);
-    for (int i = 0; i < OC_GC_GENERATIONS; i++)
+    for (int i = 0; i < OC_GC_GENERATIONS; i++) {
         heap.collector_counts[i] = rt->gc.generations[i].count;
+        heap.generations[i] = &rt->gc.generations[i].objects;
+    }
     return heap;
 }
 

@@ -266,14 +266,34 @@ void observe_text(GString *out, const GString *text) {
         append_digest(out, mix_bytes(0, text->str, text->len));
 }
 
+/* The order of a generation decides which tuples its next collection untracks. */
+static uint64_t mix_last_tracked(uint64_t digest, const void *generation) {
+    enum { LAST_OBJECTS = 32, HEADER_SIZE = 16, LINK_FLAGS = 3 };
+    const char *header = generation;
+    for (int i = 0; i < LAST_OBJECTS; i++) {
+        header = (const char *)(word_at(header, 8) & ~LINK_FLAGS);
+        if (header == generation)
+            break;
+        const void *object = header + HEADER_SIZE;
+        digest = mix(mix(digest, model_kind(object)), reference_count(object));
+        digest = mix(digest, dissect(object).fields[0]);
+    }
+    return mix(digest, KIND_COUNT);
+}
+
 void observe_heap(GString *out, heap_state heap) {
     size_t tuples = 0;
     for (size_t i = 0; i < TUPLE_FREELISTS; i++)
         tuples += heap.tuples[i];
-    g_string_append_printf(
-        out, " gc=%zu,%zu,%zu free=%zu,%zu,%zu,%zu,%zu,%zu,%zu,%zu", heap.collector_counts[0],
-        heap.collector_counts[1], heap.collector_counts[2], heap.ints, heap.floats, heap.lists,
-        heap.tuple_iterators, heap.list_iterators, heap.dicts, heap.dict_tables, tuples);
+    g_string_append_printf(out, " gc=%zu,%zu,%zu", heap.collector_counts[0],
+                           heap.collector_counts[1], heap.collector_counts[2]);
+    uint64_t order = 0;
+    for (size_t i = 0; i < G_N_ELEMENTS(heap.generations); i++)
+        order = mix_last_tracked(order, heap.generations[i]);
+    append_digest(out, order);
+    g_string_append_printf(out, " free=%zu,%zu,%zu,%zu,%zu,%zu,%zu,%zu", heap.ints, heap.floats,
+                           heap.lists, heap.tuple_iterators, heap.list_iterators, heap.dicts,
+                           heap.dict_tables, tuples);
     if (tuples > 0)
         append_digest(out, mix_bytes(0, heap.tuples, sizeof heap.tuples));
 }
