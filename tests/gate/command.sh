@@ -57,6 +57,27 @@ expect_text stdout "NEW failed"
 gate 3 good bad -- ./words
 expect_text stderr "--build"
 
+# Each timed round has new copies of a side's code, and what a link leads to is left alone.
+mkdir -p renewed/lib
+cp "$(type -P true)" outside
+cp outside renewed/lib/libwords.so.1
+chmod 640 renewed/lib/libwords.so.1
+ln -s "$PWD/outside" renewed/link
+cat >renewed/tool <<END
+#!/bin/sh
+sleep 0.02
+cmp link lib/libwords.so.1 && stat -L -c "\$OBJBENCH_SIDE %n %a %Y|%z" tool link lib/* >>"$PWD/seen"
+END
+chmod 750 renewed/tool
+gate 0 ../renewed ../renewed "${lenient[@]}" -- ./tool
+for side in old new ctl; do
+    for file in "tool 750" "lib/libwords.so.1 640"; do
+        (($(grep "^$side $file " seen | sort -u | wc -l) >= 3)) || fail "$side kept its $file"
+    done
+    (($(grep "^$side link " seen | sort -u | wc -l) == 1)) || fail "$side wrote through a link"
+done
+(($(cut -d'|' -f1 seen | sort -u | wc -l) == 9)) || fail "a mode or a time changed"
+
 # Sides or a command that cannot be what was meant.
 gate 2 bad HEAD -- true
 gate 2 good nowhere -- true

@@ -5,6 +5,7 @@
 #include "estimate.h"
 #include "foreign_results.h"
 #include "format.h"
+#include "fresh_code.h"
 #include "gate_instructions.h"
 #include "json_file.h"
 #include "output_file.h"
@@ -39,6 +40,7 @@ struct gate_command {
 
     /* Of the step that is being measured. */
     const gate_step *step;
+    guint rounds_begun;
     /* For a count of instructions that must keep the budget; else 0. */
     double count_limit_s;
     /* Both sides are counted at once. */
@@ -228,8 +230,20 @@ static double expected_ns(const gate_command *self, side_index side) {
     return estimate_median(old, METRIC_TIME) * (side == SIDE_NEW ? ratio.value : 1);
 }
 
+static bool begin_round(gate_command *self, guint round, GError **error) {
+    if (self->step->kind != KIND_TIME || round < self->rounds_begun)
+        return true;
+    self->rounds_begun = round + 1;
+    for (side_index side = 0; side < SIDE_COUNT; side++)
+        if (!fresh_code_write(self->sides->code[side], error))
+            return false;
+    return true;
+}
+
 static bool run_heat(void *data, const heat *now, GError **error) {
     gate_command *self = data;
+    if (!begin_round(self, now->round, error))
+        return false;
     const char *name = now->contest->subject;
     program programs[SIDE_COUNT];
     program_outcome outcomes[SIDE_COUNT] = {0};
@@ -291,6 +305,7 @@ static bool plan_count(gate_command *self, const gate_step *step) {
 static bool measure(void *data, const gate_step *step, GError **error) {
     gate_command *self = data;
     self->step = step;
+    self->rounds_begun = 0;
     if (step->kind == KIND_INSTRUCTIONS && !plan_count(self, step))
         return true;
     g_autofree contest *contests = g_new(contest, step->workloads->len);

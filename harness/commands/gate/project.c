@@ -1,6 +1,7 @@
 #include "project.h"
 
 #include "errors.h"
+#include "fresh_code.h"
 #include "programs.h"
 #include "scratch.h"
 
@@ -188,6 +189,10 @@ bool project_build(project *self, GError **error) {
         }
         if (!find_executable(self, side, error))
             return false;
+        g_autofree char *copy = g_build_filename(self->scratch, folder_names[side], NULL);
+        self->code[side] = fresh_code_list(copy, self->executables[side], error);
+        if (self->code[side] == NULL)
+            return false;
     }
     return check_command(self, error);
 }
@@ -197,6 +202,7 @@ void project_free(project *self) {
         g_free(self->directories[side]);
         g_free(self->executables[side]);
         g_strfreev(self->environments[side]);
+        g_clear_pointer(&self->code[side], g_ptr_array_unref);
     }
     checkout_source_clear(&self->sources[SIDE_OLD]);
     checkout_source_clear(&self->sources[SIDE_NEW]);

@@ -31,6 +31,8 @@ typedef struct {
      * control has a copy of OLD, so that the two cannot meet in a file. */
     char *directories[SIDE_COUNT], *executables[SIDE_COUNT];
     GStrv environments[SIDE_COUNT];
+    /* As fresh_code_list gives them. */
+    GPtrArray *code[SIDE_COUNT];
 } project;
 
 /* Finds out what each side is, without building anything. Borrows what the request points to. */
