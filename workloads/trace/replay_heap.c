@@ -137,7 +137,7 @@ static void clear_lists(replay_heap *heap) {
 
 /* A native block is at least 2 bytes and so has an even address, as has every other. */
 static inline uint8_t *start_of(uint8_t *slot_value) {
-    return slot_value - ((uintptr_t)slot_value & 1);
+    return (uintptr_t)slot_value & 1 ? slot_value - 1 : slot_value;
 }
 
 static void note_native(const replay_heap *heap, void *block, size_t bytes) {
