@@ -53,6 +53,7 @@ static bool write_anew(const char *path, GError **error) {
     g_autoptr(GMappedFile) old = g_mapped_file_new(path, false, NULL);
     if (old == NULL || unlink(path) != 0)
         return true;
+    /* Not a staged_file: that waits for the disk, and this is a scratch copy between rounds. */
     g_autoptr(GError) failure = NULL;
     if (!g_file_set_contents_full(path, g_mapped_file_get_contents(old),
                                   (gssize)g_mapped_file_get_length(old), G_FILE_SET_CONTENTS_NONE,

@@ -68,9 +68,13 @@ static char *directory_in(const project *self, side_index side, const char *copy
     return g_strdup(g_file_test(directory, G_FILE_TEST_IS_DIR) ? directory : copy);
 }
 
+static char *copy_path(const project *self, side_index side) {
+    return g_build_filename(self->scratch, folder_names[side], NULL);
+}
+
 static bool build_side(project *self, side_index side, GError **error) {
-    g_autofree char *copy = g_build_filename(self->scratch, folder_names[side], NULL);
-    g_autofree char *built = g_build_filename(self->scratch, folder_names[SIDE_OLD], NULL);
+    g_autofree char *copy = copy_path(self, side);
+    g_autofree char *built = copy_path(self, SIDE_OLD);
     bool builds = side != SIDE_CONTROL && self->build_steps->len > 0;
     if (side != SIDE_CONTROL)
         g_printerr("objbench: %s %s from %s\n", builds ? "building" : "copying", side_name(side),
@@ -189,7 +193,7 @@ bool project_build(project *self, GError **error) {
         }
         if (!find_executable(self, side, error))
             return false;
-        g_autofree char *copy = g_build_filename(self->scratch, folder_names[side], NULL);
+        g_autofree char *copy = copy_path(self, side);
         self->code[side] = fresh_code_list(copy, self->executables[side], error);
         if (self->code[side] == NULL)
             return false;
