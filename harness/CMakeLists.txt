@@ -12,8 +12,9 @@ objbench_add_layer(model USES base stats)
 objbench_add_layer(measure USES model LIBRARIES objbench_keys_parser objbench_trace_format
                                                 objbench_hash_library objcore
                                                 objbench_turn_protocol objbench_keeper_protocol)
+objbench_add_layer(advice USES measure)
 objbench_add_layer(render USES model)
-objbench_add_layer(commands/frame USES measure render)
+objbench_add_layer(commands/frame USES advice render)
 objbench_add_layer(commands/list USES frame)
 objbench_add_layer(commands/compare USES frame)
 objbench_add_layer(commands/gate USES compare)
