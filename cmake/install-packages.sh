@@ -14,7 +14,7 @@ optional=(libjemalloc-dev libmimalloc-dev libgoogle-perftools-dev libxxhash-dev 
     python3-dev)
 if [[ $set_name != bench ]]; then
     required+=(libcmocka-dev jq git libxml2-utils)
-    optional+=(clang valgrind strace parallel locales)
+    optional+=(clang valgrind strace parallel locales hyperfine)
     # Ubuntu ships perf with each kernel instead.
     if grep -qsx 'ID=debian' /etc/os-release; then optional+=(linux-perf); fi
 fi

@@ -1,7 +1,8 @@
 #!/usr/bin/env bash
 # Usage: provide-python.sh install|print|skip BUILD_FOLDER bench|test|ci
 # Creates a CPython 3.14 in the build folder when there is none, and conda can provide one. For the
-# tests it also creates every release that objbench supports, in BUILD_FOLDER/pythons/NAME.
+# tests it also creates every release that objbench supports, and the programs that they try it
+# on, in BUILD_FOLDER/pythons/NAME.
 set -euo pipefail
 
 mode=$1
@@ -17,15 +18,19 @@ oracle='python=3.14.8=*_cp314'
 declare -A others=(
     [3.12]='python=3.12.*=*_cpython'
     [3.13]='python=3.13.*=*_cp313'
+    [3.14.0]='python=3.14.0=*_cp314'
     [3.14.7]='python=3.14.7=*_cp314'
     [3.15]='python=3.15.*=*_cp315'
     [3.14t]='python=3.14.*=*_cp314t'
+    [tools]="$oracle pytest pytest-benchmark pip setuptools httpx gunicorn pyarrow-core"
+    # conda-forge's build may want an older Python.
+    [pyperf]=pyperf
 )
 
 # create PREFIX PACKAGE...
 create() {
     [[ -n $conda ]] || return 1
-    echo "Creating $2 from conda-forge in $1" >&2
+    echo "Creating ${*:2} from conda-forge in $1" >&2
     rm -rf "$1"
     "$conda" create --yes --quiet --prefix "$1" --override-channels --channel conda-forge \
         "${@:2}" >&2
@@ -46,6 +51,7 @@ fi
 
 [[ $set_name != bench && ${OBJBENCH_PYTHON:-} != none ]] || exit 0
 for name in "${!others[@]}"; do
-    [[ -x $build/pythons/$name/bin/python3 ]] || create "$build/pythons/$name" "${others[$name]}" ||
-        echo "No CPython $name: its tests will be skipped." >&2
+    read -ra packages <<<"${others[$name]}"
+    [[ -x $build/pythons/$name/bin/python3 ]] || create "$build/pythons/$name" "${packages[@]}" ||
+        echo "No ${others[$name]}: its tests will be skipped." >&2
 done

@@ -52,7 +52,6 @@ expect_status 0 "$compiler" -std=c11 -pedantic-errors -include stddef.h -fsyntax
 read -ra flags <<<"$(pkg-config --cflags --libs objcore-pymalloc)"
 expect_status 0 cc -shared -fPIC -Wl,--no-undefined example.c -o example.so "${flags[@]}"
 
-if [[ -n $PYTHON ]]; then
-    expect_equal "$(code_block text)" "$("$PYTHON" -c \
-        's = frozenset((x, x * 1000) for x in range(4)); print(s, hash(s), sep="\n")')"
-fi
+need_python
+expect_equal "$(code_block text)" "$("$PYTHON" -c \
+    's = frozenset((x, x * 1000) for x in range(4)); print(s, hash(s), sep="\n")')"

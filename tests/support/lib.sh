@@ -46,9 +46,12 @@ expect_no_text() {
     ! grep -qF -- "$2" "$1" || fail "'$2' is in $1"
 }
 
-# expect_json FILE FILTER: the jq filter must give true.
+# expect_json FILE FILTER: the jq filter must give something, and nothing false or null.
 expect_json() {
-    jq -e "$2" "$1" >/dev/null || fail "$1 does not satisfy: $2"
+    local answers
+    if ! answers=$(jq -c "$2" "$1") || grep -qxE 'false|null|' <<<"$answers"; then
+        fail "$1 does not satisfy: $2"
+    fi
 }
 
 # expect_equal ACTUAL WANTED
