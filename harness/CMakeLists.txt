@@ -11,14 +11,15 @@ objbench_add_layer(stats LIBRARIES PkgConfig::GLIB m)
 objbench_add_layer(model USES base stats)
 objbench_add_layer(measure USES model LIBRARIES objbench_keys_parser objbench_trace_format
                                                 objbench_hash_library objcore
-                                                objbench_turn_protocol objbench_keeper_protocol)
+                                                objbench_turn_protocol objbench_keeper_protocol
+                                                objbench_attach_headers)
 objbench_add_layer(advice USES measure)
 objbench_add_layer(render USES model)
 objbench_add_layer(commands/frame USES advice render)
 objbench_add_layer(commands/list USES frame)
 objbench_add_layer(commands/compare USES frame)
 objbench_add_layer(commands/gate USES compare)
-objbench_add_layer(commands/record USES frame LIBRARIES objbench_attach_headers Threads::Threads)
+objbench_add_layer(commands/record USES frame LIBRARIES Threads::Threads)
 objbench_add_layer(commands/analyze USES frame)
 objbench_add_layer(commands/keys USES frame LIBRARIES objbench_key_builder)
 objbench_add_layer(commands/run USES record keys)

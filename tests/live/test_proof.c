@@ -1,5 +1,5 @@
 /* Each way in which a process can differ from its arm is refuted, and named. */
-#include "live_arm.h"
+#include "deployment.h"
 #include "unit.h"
 
 #include <string.h>
@@ -17,13 +17,13 @@ static const testimony good = {.object_allocator = "malloc",
 static void expect(const testimony *proof, const char *fault) {
     g_autoptr(GPtrArray) variables = named_texts_new();
     named_texts_add(variables, "MALLOC_CONF", "narenas:1");
-    const live_arm tuned_malloc = {.base = &(arm){0},
-                                   .freelists = true,
-                                   .objects = "malloc",
-                                   .library = LIBRARY,
-                                   .variables = variables,
-                                   .environment = (char *[]){"MALLOC_CONF=narenas:1", NULL}};
-    g_autofree char *found = live_arm_refute(&tuned_malloc, proof);
+    const deployment tuned_malloc = {.base = &(arm){0},
+                                     .freelists = true,
+                                     .objects = "malloc",
+                                     .library = LIBRARY,
+                                     .variables = variables,
+                                     .environment = (char *[]){"MALLOC_CONF=narenas:1", NULL}};
+    g_autofree char *found = deployment_refute(&tuned_malloc, proof);
     if (fault == NULL ? found != NULL : found == NULL || strstr(found, fault) == NULL)
         fail_msg("wanted '%s', found '%s'", fault ? fault : "", found ? found : "");
 }

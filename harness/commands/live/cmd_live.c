@@ -172,8 +172,8 @@ static bool carry_out(const live_request *request, const installation *install, 
         return false;
     const arm_extras extras = {.allocators = (const char *const *)options->allocators};
     g_autofree char *witness_file = g_build_filename(program.scratch, "preloads", NULL);
-    g_auto(live_setting) setting = {0};
-    if (!live_setting_read(&setting, install, &extras, witness_file, error))
+    g_auto(deployment_site) setting = {0};
+    if (!deployment_site_read(&setting, install, &extras, witness_file, error))
         return false;
     g_autoptr(GPtrArray) arms = live_arms_read(&setting, options->arms, error);
     guint usual_rounds = request->interleave ? INTERLEAVED_ROUNDS : DEFAULT_ROUNDS;
@@ -188,7 +188,7 @@ static bool carry_out(const live_request *request, const installation *install, 
 
 static int run(int argc, char **argv, GError **error) {
     g_auto(live_request) request = {0};
-    if (!parse(argc, argv, &request, error) || !live_check_preloadable(*request.program, error))
+    if (!parse(argc, argv, &request, error) || !witness_check_preloadable(*request.program, error))
         return EXIT_BAD_INPUT;
     interrupts_catch();
     g_autoptr(installation) install = installation_open(NULL, error);

@@ -1,6 +1,5 @@
 #include "live_measure.h"
 
-#include "attach.h"
 #include "errors.h"
 #include "live_advice.h"
 #include "resources.h"
@@ -14,7 +13,7 @@ enum { MOST_FINALISTS = 7, MOST_LISTED_PROCESSES = 16 };
 #define OUR_PREFIX "objbench: "
 
 typedef struct entrant {
-    const live_arm *arm;
+    const deployment *arm;
     bool is_out, printed_otherwise;
     /* Of its latest plain run. */
     double cpu_ns, peak_bytes;
@@ -35,7 +34,7 @@ typedef struct measuring {
 
 /* Describing the arms and the program */
 
-static void describe_arm(results_run *run, json_object *section, const live_arm *self) {
+static void describe_arm(results_run *run, json_object *section, const deployment *self) {
     results_arm *entry =
         self->base != NULL ? arm_store(self->base, run) : results_add_arm(run, self->name);
     json_object *facts = json_object_new_object();
@@ -45,7 +44,7 @@ static void describe_arm(results_run *run, json_object *section, const live_arm 
         json_object_object_add(facts, "left_out", json_object_new_boolean(true));
         return;
     }
-    g_autofree char *line = live_arm_deployment(self), *preparation = live_arm_preparation(self);
+    g_autofree char *line = deployment_line(self), *preparation = deployment_preparation(self);
     json_add_text(facts, "environment", line);
     json_add_text(facts, "preparation", preparation);
 }
@@ -57,7 +56,7 @@ static void describe(const live_plan *plan, const testimony *program, results_ru
         describe_arm(run, section, plan->arms->pdata[i]);
     results_set_text(&results_add_workload(run, LIVE_WORKLOAD)->summary,
                      "The real program; an operation is one whole run");
-    const live_arm *first = plan->arms->pdata[0];
+    const deployment *first = plan->arms->pdata[0];
     results_set_context(run, "hash_seed", g_environ_getenv(first->environment, "PYTHONHASHSEED"));
     g_autofree char *cpython =
         g_strconcat("CPython ", program->python_version,
@@ -75,7 +74,7 @@ static void describe(const live_plan *plan, const testimony *program, results_ru
         const char *name = plan->setting->tuned->pdata[i];
         results_add_warning(
             run,
-            "Your environment sets `%s=%s`. That is measured as the arm `" LIVE_CURRENT_ARM
+            "Your environment sets `%s=%s`. That is measured as the arm `" DEPLOYMENT_CURRENT
             "`, which ratios and advice are against, and is left out of the others.",
             name, g_getenv(name));
     }
@@ -84,19 +83,20 @@ static void describe(const live_plan *plan, const testimony *program, results_ru
 /* Recording a run */
 
 static int by_share(const void *a, const void *b) {
-    double first = ((const live_process *)a)->share, second = ((const live_process *)b)->share;
+    double first = ((const witnessed_process *)a)->share,
+           second = ((const witnessed_process *)b)->share;
     return (first < second) - (first > second);
 }
 
-static json_object *list_processes(const live_census *census, bool is_server) {
+static json_object *list_processes(const witnessed_run *census, bool is_server) {
     g_autoptr(GArray) sorted = g_array_copy(census->processes);
     g_array_sort(sorted, by_share);
     json_object *list = json_object_new_array();
     for (guint i = 0; i < MIN(sorted->len, MOST_LISTED_PROCESSES); i++) {
-        const live_process *each = &g_array_index(sorted, live_process, i);
+        const witnessed_process *each = &g_array_index(sorted, witnessed_process, i);
         json_object *entry = json_object_new_object();
         json_object_array_add(list, entry);
-        g_autofree char *name = live_process_name(each);
+        g_autofree char *name = witnessed_process_name(each);
         json_add_text(entry, "command", name);
         json_add_number(entry, "pid", each->seen.pid);
         json_add_number(entry, "parent", each->seen.parent);
@@ -124,12 +124,12 @@ static void add_bytes(results_row *row, const char *metric, guint round, double 
 /* A program's end is that of its main process, which reads its own memory as it leaves. */
 static void record_memory(results_row *row, guint round, const live_outcome *outcome,
                           bool is_server) {
-    const live_process *main = outcome->census.main;
+    const witnessed_process *main = outcome->census.main;
     const process_memory *start = &main->told->start, *end = &main->told->end;
     bool read_itself = !is_server && end->peak_bytes > 0;
     tree_memory tree = outcome->run.memory;
     double end_bytes =
-        is_server ? tree.last_pss_bytes : live_census_end_pss_bytes(&outcome->census);
+        is_server ? tree.last_pss_bytes : witnessed_run_end_pss_bytes(&outcome->census);
     double peak_bytes = fmax(tree.peak_pss_bytes, end_bytes);
     add_bytes(row, METRIC_TREE_PEAK_PSS, round, peak_bytes);
     add_bytes(row, METRIC_TREE_MEAN_PSS, round, tree.mean_pss_bytes);
@@ -180,11 +180,11 @@ static char *describe_failure(const program_outcome *run) {
 }
 
 /* Why this run gives no sample, or NULL. */
-static char *find_fault(results_run *run, const live_arm *self, const live_outcome *outcome) {
+static char *find_fault(results_run *run, const deployment *self, const live_outcome *outcome) {
     if (outcome->run.failure != NULL)
         return describe_failure(&outcome->run);
     g_autofree char *missed = NULL;
-    char *fault = live_arm_refute_run(self, &outcome->census, &missed);
+    char *fault = deployment_refute_run(self, &outcome->census, &missed);
     if (outcome->run.was_cut_short)
         results_add_warning(run,
                             "`%s` was still working %g s after the command had ended, and was "
@@ -335,9 +335,9 @@ static bool screen(measuring *m, GError **error) {
 }
 
 /* Calls depend on the freelists and not on the allocator, so one count serves many arms. */
-static const live_arm *arm_to_count(const measuring *m, bool freelists) {
+static const deployment *arm_to_count(const measuring *m, bool freelists) {
     for (guint i = 0; m->plan->program->is_predicted && i < m->plan->arms->len; i++) {
-        const live_arm *self = m->entrants[i].arm;
+        const deployment *self = m->entrants[i].arm;
         if (self->freelists == freelists && self->objects != NULL &&
             live_failure(m->run, self->name) == NULL)
             return self;
@@ -346,22 +346,22 @@ static const live_arm *arm_to_count(const measuring *m, bool freelists) {
 }
 
 static bool count_calls(measuring *m, bool freelists, GError **error) {
-    const live_arm *counted = arm_to_count(m, freelists);
+    const deployment *counted = arm_to_count(m, freelists);
     if (counted == NULL)
         return true;
     g_auto(GStrv) environment =
         g_environ_setenv(g_strdupv(counted->environment), PROBE_COUNT_VARIABLE, "on", true);
     g_auto(live_outcome) outcome = {0};
-    if ((freelists && !live_add_probe(&environment, m->plan->setting, error)) ||
+    if ((freelists && !deployment_add_probe(&environment, m->plan->setting, error)) ||
         !live_program_run(m->plan->program, environment, &outcome, error))
         return false;
-    const live_process *main = outcome.run.failure == NULL ? outcome.census.main : NULL;
+    const witnessed_process *main = outcome.run.failure == NULL ? outcome.census.main : NULL;
     if (main == NULL || !main->told->has_ended || main->told->allocator_calls == 0) {
         results_add_warning(m->run, "The program's allocator calls could not be counted.");
         return true;
     }
     for (guint i = 0; i < m->plan->arms->len; i++) {
-        const live_arm *other = m->entrants[i].arm;
+        const deployment *other = m->entrants[i].arm;
         if (other->freelists == freelists && live_has_samples(m->run, other->name))
             results_add_sample(live_row(m->run, other->name), METRIC_CALLS, 0,
                                (double)main->told->allocator_calls);
@@ -369,29 +369,9 @@ static bool count_calls(measuring *m, bool freelists, GError **error) {
     return true;
 }
 
-/* Our libraries refuse at once what an interpreter cannot take, and a plug-in is compiled on its
- * first use, which must not be a measured one. */
-static bool try_internals(live_arm *self, const testimony *program, GError **error) {
-    if (self->left_out != NULL || (self->freelists && !self->sets_arenas) ||
-        strcasestr(basename(program->executable), "python") == NULL)
-        return true;
-    g_auto(child_result) result = {0};
-    if (!child_run(&(child_request){.argv = (const char *[]){program->executable, "-Sc", "", NULL},
-                                    .environment = (const char *const *)self->environment},
-                   &result, error))
-        return false;
-    const char *said = g_strchomp(result.errors->str);
-    if (!g_str_has_prefix(said, OUR_PREFIX))
-        return true;
-    if (self->is_named && result.exit_status == ATTACH_REFUSED_STATUS)
-        return fail_input(error, "arm '%s': %s", self->name, said + strlen(OUR_PREFIX));
-    self->left_out = g_strdup(said + strlen(OUR_PREFIX));
-    return true;
-}
-
 /* It also fills the page cache and writes .pyc files, which would slow the arm that came first. */
 static bool run_first(const live_plan *plan, live_outcome *outcome, GError **error) {
-    g_autoptr(live_arm) current = live_arm_current(plan->setting);
+    g_autoptr(deployment) current = deployment_current(plan->setting);
     if (!live_program_run(plan->program, current->environment, outcome, error))
         return false;
     if (outcome->run.failure != NULL) {
@@ -402,16 +382,16 @@ static bool run_first(const live_plan *plan, live_outcome *outcome, GError **err
                               outcome->run.exit_status);
     }
     g_autofree char *missed = NULL;
-    g_autofree char *fault = live_arm_refute_run(current, &outcome->census, &missed);
+    g_autofree char *fault = deployment_refute_run(current, &outcome->census, &missed);
     if (fault == NULL) {
         const testimony *program = outcome->census.main->told;
         if (!live_arms_choose(plan->arms, plan->setting, program, plan->adds_usual_arms, error))
             return false;
         for (guint i = 0; i < plan->arms->len; i++)
-            if (!try_internals(plan->arms->pdata[i], program, error))
+            if (!deployment_try_internals(plan->arms->pdata[i], program, error))
                 return false;
         g_clear_pointer(&missed, g_free);
-        fault = live_arm_refute_run(plan->arms->pdata[0], &outcome->census, &missed);
+        fault = deployment_refute_run(plan->arms->pdata[0], &outcome->census, &missed);
     }
     return fault == NULL || fail_input(error, "the command cannot be measured: %s", fault);
 }
@@ -457,7 +437,7 @@ bool live_measure(const live_plan *plan, results_run *run, output_folder *out, G
     g_autofree char *first_output = live_program_output_digest(plan->program);
     g_autofree entrant *entrants = g_new(entrant, plan->arms->len);
     for (guint i = 0; i < plan->arms->len; i++) {
-        const live_arm *self = plan->arms->pdata[i];
+        const deployment *self = plan->arms->pdata[i];
         entrants[i] = (entrant){.arm = self,
                                 .is_out = self->left_out != NULL,
                                 .cpu_ns = first.census.cpu_ns,

@@ -6,8 +6,8 @@
 #include "model.h"
 
 typedef struct live_plan {
-    const live_setting *setting;
-    /* Of live_arm: those that the user named, and after live_measure all, the default first. */
+    const deployment_site *setting;
+    /* Of deployment: those that the user named, and after live_measure all, the default first. */
     GPtrArray *arms;
     bool adds_usual_arms;
     live_program *program;

@@ -1,8 +1,8 @@
 /* Runs the user's program in an arm's environment, with the witness inside it. */
 #pragma once
 
+#include "deployment_witness.h"
 #include "live_input.h"
-#include "live_witness.h"
 #include "publication.h"
 
 typedef struct live_program {
@@ -20,7 +20,7 @@ typedef struct live_program {
 
 typedef struct live_outcome {
     program_outcome run;
-    live_census census;
+    witnessed_run census;
 } live_outcome;
 
 bool live_program_open(live_program *self, GError **error);

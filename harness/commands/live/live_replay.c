@@ -7,10 +7,10 @@
 /* A replay must not enjoy the parts of a preset that a stock interpreter cannot take. */
 #define STOCK_POOLS ":arena_size=1M:purge_pools_ms=never"
 
-static arm *arm_to_replay(const live_arm *self, GError **error) {
+static arm *arm_to_replay(const deployment *self, GError **error) {
     g_autofree char *spec =
         g_strconcat(self->base->name, self->sets_arenas ? STOCK_POOLS : "", NULL);
-    arm *replayed = arm_prepare(self->base->install, spec, self->setting->extras, error);
+    arm *replayed = arm_prepare(self->base->install, spec, self->site->extras, error);
     if (replayed != NULL)
         replayed->name[strlen(self->base->name)] = '\0';
     return replayed;
@@ -20,7 +20,7 @@ bool live_replay(const live_plan *plan, const GPtrArray *jobs, bool paced, resul
                  GError **error) {
     g_autoptr(GPtrArray) arms = g_ptr_array_new_with_free_func((GDestroyNotify)arm_free);
     for (guint i = 0; i < plan->arms->len; i++) {
-        const live_arm *self = plan->arms->pdata[i];
+        const deployment *self = plan->arms->pdata[i];
         if (self->base == NULL || !live_has_samples(run, self->name) ||
             !arm_runs(self->base, jobs->pdata[0]))
             continue;

@@ -22,7 +22,7 @@ GPtrArray *live_warnings(const results_run *run);
 /* Those of the section on predictions. */
 void live_add_accuracy_warnings(GPtrArray *warnings, const results_run *run);
 
-/* What deploys an arm, as live_arm.h describes them. The first is borrowed, and NULL for an arm
+/* What deploys an arm, as deployment.h describes them. The first is borrowed, and NULL for an arm
  * that was left out. */
 const char *live_deployment(const results_run *run, const char *arm);
 char *live_preparation(const results_run *run, const char *arm);

@@ -22,7 +22,7 @@ char *live_preparation(const results_run *run, const char *arm) {
     /* The first release ended the version of a preloaded arm with its library. */
     const char *version = results_find_arm(run, arm)->version;
     const char *library = version != NULL ? strchr(version, '/') : NULL;
-    return library != NULL ? live_library_preparation(library) : NULL;
+    return library != NULL ? deployment_library_preparation(library) : NULL;
 }
 
 /* "CPU time -8.1%", and how far the change could go either way. */

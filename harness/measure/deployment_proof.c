@@ -1,5 +1,5 @@
 /* Holds what the witness saw against what the arm is meant to be. */
-#include "live_arm.h"
+#include "deployment.h"
 
 #include <math.h>
 #include <string.h>
@@ -13,7 +13,7 @@ static bool same_file(const char *a, const char *b) {
            first.st_ino == second.st_ino;
 }
 
-static char *refute_malloc(const live_arm *self, const testimony *told) {
+static char *refute_malloc(const deployment *self, const testimony *told) {
     const char *found = *told->malloc_library != '\0' ? told->malloc_library : "the executable";
     if (self->library != NULL ? !same_file(self->library, told->malloc_library)
                               : self->base != NULL && !told->malloc_is_glibc)
@@ -24,7 +24,7 @@ static char *refute_malloc(const live_arm *self, const testimony *told) {
     return NULL;
 }
 
-static char *refute_objects(const live_arm *self, const testimony *told) {
+static char *refute_objects(const deployment *self, const testimony *told) {
     if (*told->object_allocator != '\0' && strcmp(told->object_allocator, self->objects) != 0)
         return g_strdup_printf("objects come from %s, not %s; %s", told->object_allocator,
                                self->objects,
@@ -48,12 +48,12 @@ static char *refute_objects(const live_arm *self, const testimony *told) {
 }
 
 /* A wrapper script may set or drop variables on the way to the program. */
-static char *refute_tuning(const live_arm *self, const testimony *told) {
+static char *refute_tuning(const deployment *self, const testimony *told) {
     g_auto(GStrv) found = g_strsplit(told->tuning, "\n", -1);
     for (char **entry = found; *entry != NULL && entry[1] != NULL; entry++)
         if (!g_strv_contains((const char *const *)self->environment, *entry))
             return g_strdup_printf("the command itself sets %s; set it in objbench's environment "
-                                   "instead, to have it measured as `" LIVE_CURRENT_ARM "`",
+                                   "instead, to have it measured as `" DEPLOYMENT_CURRENT "`",
                                    *entry);
     for (char **entry = self->environment; *entry != NULL; entry++)
         if (witness_is_tuning(*entry) && !g_strv_contains((const char *const *)found, *entry))
@@ -62,7 +62,7 @@ static char *refute_tuning(const live_arm *self, const testimony *told) {
     return NULL;
 }
 
-char *live_arm_refute(const live_arm *self, const testimony *told) {
+char *deployment_refute(const deployment *self, const testimony *told) {
     char *fault = refute_malloc(self, told);
     if (fault == NULL && self->objects != NULL && told->runtime == RUNTIME_CPYTHON &&
         !told->is_free_threaded)
@@ -71,48 +71,48 @@ char *live_arm_refute(const live_arm *self, const testimony *told) {
 }
 
 /* A helper may be static, or bring a malloc of its own. */
-static bool is_beyond_reach(const live_arm *self, const live_census *census,
-                            const live_process *process) {
+static bool is_beyond_reach(const deployment *self, const witnessed_run *run,
+                            const witnessed_process *process) {
     const testimony *told = process->told;
     return told == NULL || (self->base != NULL && !told->malloc_is_glibc &&
                             (*told->malloc_library == '\0' || self->library == NULL) &&
-                            strcmp(told->executable, census->main->told->executable) != 0);
+                            strcmp(told->executable, run->main->told->executable) != 0);
 }
 
-char *live_arm_refute_run(const live_arm *self, const live_census *census, char **missed) {
-    const live_process *largest = NULL;
+char *deployment_refute_run(const deployment *self, const witnessed_run *run, char **missed) {
+    const witnessed_process *largest = NULL;
     double missed_cpu_ns = 0, reached_cpu_ns = 0, missed_bytes = 0, reached_bytes = 0;
     *missed = NULL;
-    for (guint i = 0; i < census->processes->len; i++) {
-        const live_process *each = live_process_at(census, i);
-        bool is_missed = is_beyond_reach(self, census, each);
+    for (guint i = 0; i < run->processes->len; i++) {
+        const witnessed_process *each = witnessed_process_at(run, i);
+        bool is_missed = is_beyond_reach(self, run, each);
         *(is_missed ? &missed_cpu_ns : &reached_cpu_ns) += each->cpu_ns;
         *(is_missed ? &missed_bytes : &reached_bytes) += each->seen.peak_pss_bytes;
         if (is_missed && (largest == NULL || each->share > largest->share))
             largest = each;
         /* Many small workers matter together. */
-        if (is_missed || (each->share < LIVE_LEAST_SHARE &&
-                          strcmp(each->told->executable, census->main->told->executable) != 0))
+        if (is_missed || (each->share < WITNESSED_LEAST_SHARE &&
+                          strcmp(each->told->executable, run->main->told->executable) != 0))
             continue;
-        g_autofree char *fault = live_arm_refute(self, each->told);
-        g_autofree char *name = fault != NULL ? live_process_name(each) : NULL;
+        g_autofree char *fault = deployment_refute(self, each->told);
+        g_autofree char *name = fault != NULL ? witnessed_process_name(each) : NULL;
         if (fault != NULL)
             return g_strdup_printf("%s (in `%s`)", fault, name);
     }
-    double share =
-        fmax(missed_cpu_ns / census->cpu_ns, missed_bytes / (missed_bytes + reached_bytes));
+    double share = fmax(missed_cpu_ns / run->cpu_ns, missed_bytes / (missed_bytes + reached_bytes));
     /* Processes too short to be seen leave time that nobody owns up to. So does every exit. */
-    double unowned_ns = census->cpu_ns - missed_cpu_ns - reached_cpu_ns;
+    double unowned_ns = run->cpu_ns - missed_cpu_ns - reached_cpu_ns;
     if (unowned_ns > LEAST_UNOWNED_NS && unowned_ns > 3 * reached_cpu_ns)
         share = 1;
-    if (census->main != NULL && !(share >= LIVE_LEAST_SHARE))
+    if (run->main != NULL && !(share >= WITNESSED_LEAST_SHARE))
         return NULL;
-    g_autofree char *name = largest != NULL ? live_process_name(largest) : g_strdup("the command");
+    g_autofree char *name =
+        largest != NULL ? witnessed_process_name(largest) : g_strdup("the command");
     char *sentence = g_strdup_printf(
         "no allocator of ours reaches `%s`: it is statically linked, setuid, built on another libc, "
         "brings its own malloc, or was started without LD_PRELOAD and " WITNESS_FILE_VARIABLE,
         name);
-    if (census->main == NULL || share > 0.5)
+    if (run->main == NULL || share > 0.5)
         return sentence;
     *missed = sentence;
     return NULL;

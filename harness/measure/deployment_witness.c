@@ -1,12 +1,15 @@
-#include "live_witness.h"
+#include "deployment_witness.h"
 
 #include "environment.h"
 #include "errors.h"
 
 #include <elf.h>
+#include <errno.h>
+#include <fcntl.h>
 #include <math.h>
 #include <sys/stat.h>
 #include <sys/xattr.h>
+#include <unistd.h>
 
 /* What one process number has said so far. */
 typedef struct speaker {
@@ -17,19 +20,19 @@ typedef struct speaker {
     bool was_seen_in_known_image;
 } speaker;
 
-static live_process *process_of(const live_census *self, const speaker *who) {
-    return &g_array_index(self->processes, live_process, who->index);
+static witnessed_process *process_of(const witnessed_run *self, const speaker *who) {
+    return &g_array_index(self->processes, witnessed_process, who->index);
 }
 
-static speaker *add_process(live_census *self, GHashTable *speakers, tree_process seen) {
+static speaker *add_process(witnessed_run *self, GHashTable *speakers, tree_process seen) {
     speaker *who = g_new0(speaker, 1);
     who->index = self->processes->len;
-    g_array_append_val(self->processes, ((live_process){.seen = seen, .cpu_ns = seen.cpu_ns}));
+    g_array_append_val(self->processes, ((witnessed_process){.seen = seen, .cpu_ns = seen.cpu_ns}));
     g_hash_table_insert(speakers, GINT_TO_POINTER(seen.pid), who);
     return who;
 }
 
-static void close_image(const live_census *self, speaker *who, const testimony *told,
+static void close_image(const witnessed_run *self, speaker *who, const testimony *told,
                         double spent_ns) {
     if (spent_ns >= who->longest_ns) {
         who->longest_ns = spent_ns;
@@ -37,21 +40,21 @@ static void close_image(const live_census *self, speaker *who, const testimony *
     }
 }
 
-static void hear(live_census *self, GHashTable *speakers, const testimony *told) {
+static void hear(witnessed_run *self, GHashTable *speakers, const testimony *told) {
     speaker *who = g_hash_table_lookup(speakers, GINT_TO_POINTER(told->pid));
     if (who == NULL)
         who = add_process(self, speakers, (tree_process){.pid = told->pid, .parent = told->parent});
     if (who->latest != NULL && who->latest->image != told->image)
         close_image(self, who, who->latest, told->earlier_cpu_ns - who->latest->earlier_cpu_ns);
     who->latest = told;
-    live_process *process = process_of(self, who);
+    witnessed_process *process = process_of(self, who);
     who->was_seen_in_known_image |= process->seen.image == told->image;
     process->cpu_ns = fmax(process->cpu_ns, told->cpu_ns);
 }
 
 /* A process that fell silent, and was last seen in another image, executed without the witness. */
-static void close_last_image(const live_census *self, speaker *who) {
-    const live_process *process = process_of(self, who);
+static void close_last_image(const witnessed_run *self, speaker *who) {
+    const witnessed_process *process = process_of(self, who);
     if (who->latest == NULL)
         return;
     bool stayed =
@@ -65,14 +68,14 @@ static void close_last_image(const live_census *self, speaker *who) {
 }
 
 /* An ancestor that left early, as when a program forks into the background, stands for nothing. */
-static const live_process *first_of_its_kind(const live_census *self, GHashTable *speakers,
-                                             const live_process *process) {
-    const live_process *first = process;
+static const witnessed_process *first_of_its_kind(const witnessed_run *self, GHashTable *speakers,
+                                                  const witnessed_process *process) {
+    const witnessed_process *first = process;
     double halfway_s =
         process->seen.read_s > 0 ? (process->seen.found_s + process->seen.read_s) / 2 : 0;
     for (guint steps = 0; steps < self->processes->len; steps++) {
         const speaker *who = g_hash_table_lookup(speakers, GINT_TO_POINTER(process->told->parent));
-        const live_process *parent = who != NULL ? process_of(self, who) : NULL;
+        const witnessed_process *parent = who != NULL ? process_of(self, who) : NULL;
         if (parent == NULL || parent->told == NULL ||
             strcmp(parent->told->executable, process->told->executable) != 0)
             break;
@@ -83,35 +86,36 @@ static const live_process *first_of_its_kind(const live_census *self, GHashTable
     return first;
 }
 
-static double weight_of(const live_process *process) {
+static double weight_of(const witnessed_process *process) {
     bool is_interpreter =
-        process->told->runtime != RUNTIME_OTHER && process->share >= LIVE_LEAST_SHARE;
+        process->told->runtime != RUNTIME_OTHER && process->share >= WITNESSED_LEAST_SHARE;
     return process->share + (is_interpreter ? 2 : 0);
 }
 
 /* Of several such ancestors, as when a script starts Python twice, the last is taken. */
-static const live_process *find_main(const live_census *self, GHashTable *speakers) {
-    const live_process *lead = NULL, *found = NULL;
+static const witnessed_process *find_main(const witnessed_run *self, GHashTable *speakers) {
+    const witnessed_process *lead = NULL, *found = NULL;
     for (guint i = 0; i < self->processes->len; i++) {
-        const live_process *each = live_process_at(self, i);
+        const witnessed_process *each = witnessed_process_at(self, i);
         if (each->told != NULL && (lead == NULL || weight_of(each) > weight_of(lead)))
             lead = each;
     }
     for (guint i = 0; lead != NULL && i < self->processes->len; i++) {
-        const live_process *each = live_process_at(self, i);
+        const witnessed_process *each = witnessed_process_at(self, i);
         if (each != lead && (each->told == NULL || each->share < lead->share / 4 ||
                              strcmp(each->told->executable, lead->told->executable) != 0))
             continue;
-        const live_process *first = first_of_its_kind(self, speakers, each);
+        const witnessed_process *first = first_of_its_kind(self, speakers, each);
         if (found == NULL || first->told > found->told)
             found = first;
     }
     return found;
 }
 
-void live_census_take(live_census *self, const char *witness_file, const program_outcome *outcome) {
-    *self = (live_census){.processes = g_array_new(false, false, sizeof(live_process)),
-                          .file = g_mapped_file_new(witness_file, false, NULL)};
+void witnessed_run_take(witnessed_run *self, const char *witness_file,
+                        const program_outcome *outcome) {
+    *self = (witnessed_run){.processes = g_array_new(false, false, sizeof(witnessed_process)),
+                            .file = g_mapped_file_new(witness_file, false, NULL)};
     g_autoptr(GHashTable) speakers = g_hash_table_new_full(NULL, NULL, NULL, g_free);
     for (guint i = 0; i < outcome->processes->len; i++)
         add_process(self, speakers, g_array_index(outcome->processes, tree_process, i));
@@ -126,28 +130,28 @@ void live_census_take(live_census *self, const char *witness_file, const program
     /* Only the witness knows the time of a short child whose parent ignores SIGCHLD. */
     self->cpu_ns = fmax(self->cpu_ns, outcome->cpu_ns);
     for (guint i = 0; i < self->processes->len; i++) {
-        live_process *each = &g_array_index(self->processes, live_process, i);
+        witnessed_process *each = &g_array_index(self->processes, witnessed_process, i);
         each->share = fmax(each->cpu_ns / self->cpu_ns,
                            each->seen.peak_pss_bytes / outcome->memory.peak_pss_bytes);
     }
     self->main = find_main(self, speakers);
 }
 
-void live_census_clear(live_census *self) {
+void witnessed_run_clear(witnessed_run *self) {
     g_clear_pointer(&self->processes, g_array_unref);
     g_clear_pointer(&self->file, g_mapped_file_unref);
 }
 
 /* It reads its own PSS as it leaves. The others' is from the last sample, less those that have said
  * since that they ended. What it took over from them was in that sample already. */
-double live_census_end_pss_bytes(const live_census *self) {
-    const live_process *main = self->main;
+double witnessed_run_end_pss_bytes(const witnessed_run *self) {
+    const witnessed_process *main = self->main;
     double own = main->told->end_pss_bytes, others = main->seen.others_pss_bytes;
     double sampled = others + main->seen.pss_bytes;
     if (own == 0)
         return sampled;
     for (guint i = 0; i < self->processes->len; i++) {
-        const live_process *each = live_process_at(self, i);
+        const witnessed_process *each = witnessed_process_at(self, i);
         if (each->told != NULL && each->told->has_ended && each->told < main->told &&
             each->seen.read_s >= main->seen.read_s)
             others -= each->seen.pss_bytes;
@@ -156,15 +160,54 @@ double live_census_end_pss_bytes(const live_census *self) {
     return fmax(own, fmin(own + others, sampled + grown));
 }
 
-char *live_process_name(const live_process *self) {
+char *witnessed_process_name(const witnessed_process *self) {
     bool was_seen = *self->seen.command != '\0' || self->told == NULL;
     return g_utf8_make_valid(was_seen ? self->seen.command : basename(self->told->executable), -1);
 }
 
-GStrv live_witness_environment(GStrv environment, const char *libexec, const char *witness_file) {
+GStrv witness_environment(GStrv environment, const char *libexec, const char *witness_file) {
     g_autofree char *library = g_build_filename(libexec, WITNESS_LIBRARY, NULL);
     environment = g_environ_setenv(environment, WITNESS_FILE_VARIABLE, witness_file, true);
     return environment_preload(environment, library);
+}
+
+char *witnessed_copy_path(const char *scratch, const char *name, guint number) {
+    return g_strdup_printf("%s/%s-%u", scratch, name, number);
+}
+
+/* Files are unlinked, not emptied, since those of an earlier run may still be mapped. */
+static char *fresh_path(const char *scratch, const char *name, guint number) {
+    char *path = witnessed_copy_path(scratch, name, number);
+    unlink(path);
+    return path;
+}
+
+bool witnessed_copy_prepare(witnessed_copy *self, const program *command, GStrv environment,
+                            const char *libexec, const char *scratch, guint number,
+                            GError **error) {
+    *self = (witnessed_copy){.command = *command,
+                             .witness_path = fresh_path(scratch, "witness", number),
+                             .output_path = fresh_path(scratch, "stdout", number),
+                             .errors_path = fresh_path(scratch, "stderr", number)};
+    self->environment = witness_environment(g_strdupv(environment), libexec, self->witness_path);
+    self->command.environment = (const char *const *)self->environment;
+    self->command.output_path = self->output_path;
+    self->command.errors_path = self->errors_path;
+    self->command.stills_allocator_clock = true;
+    int file = open(self->witness_path, O_WRONLY | O_CREAT | O_CLOEXEC, 0600);
+    if (file < 0)
+        return fail_run(error, "cannot write in %s: %s", scratch, g_strerror(errno));
+    close(file);
+    return true;
+}
+
+void witnessed_copy_clear(witnessed_copy *self) {
+    if (self->command.input > 0)
+        close(self->command.input);
+    g_strfreev(self->environment);
+    g_free(self->witness_path);
+    g_free(self->output_path);
+    g_free(self->errors_path);
 }
 
 static bool is_static(const char *bytes, gsize length) {
@@ -182,7 +225,7 @@ static bool is_static(const char *bytes, gsize length) {
     return true;
 }
 
-bool live_check_preloadable(const char *command, GError **error) {
+bool witness_check_preloadable(const char *command, GError **error) {
     g_autofree char *path = g_find_program_in_path(command);
     struct stat file;
     if (path == NULL || stat(path, &file) != 0)
