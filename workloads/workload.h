@@ -60,6 +60,9 @@ typedef struct wl_workload {
     const char *series;
     /* Optional. The workload that does the same work on objects. */
     const char *unboxes;
+    /* Raise it whenever the work changes, so that no stored figure is judged against the new ones.
+     * Left out, it is 1. */
+    unsigned revision;
 } wl_workload;
 
 /* What the runner does when a workload calls on it. Any function may be NULL. */

@@ -5,6 +5,7 @@
 #include "errors.h"
 #include "json_file.h"
 
+#include <math.h>
 #include <string.h>
 
 /* The version of what runners and the driver say to each other. */
@@ -108,6 +109,8 @@ static void read_description(runner_info *runner, json_object *description) {
                                   .difference = g_strdup(json_member_text(entry, "difference")),
                                   .series = g_strdup(json_member_text(entry, "series")),
                                   .unboxes = g_strdup(json_member_text(entry, "unboxes")),
+                                  .revision =
+                                      (unsigned)fmax(1, json_member_number(entry, "revision")),
                                   .threads = json_member_number(entry, "threads"),
                                   .no_headline = json_member_flag(entry, "no_headline"),
                                   .own_process = json_member_flag(entry, "own_process"),

@@ -84,6 +84,7 @@ results_run *measure_describe(const measure_plan *plan) {
         results_set_text(&entry->summary, facts->summary);
         results_set_text(&entry->series, facts->series);
         results_set_text(&entry->unboxes, facts->unboxes);
+        entry->revision = facts->revision;
         entry->threads = facts->threads;
         entry->threaded = facts->threaded;
         entry->replays_trace = facts->reads_trace;

@@ -145,6 +145,7 @@ static bool add_workload(results_run *merged, const results_file *shard, guint i
     results_set_text(&copy->summary, workload->summary);
     results_set_text(&copy->series, workload->series);
     results_set_text(&copy->unboxes, workload->unboxes);
+    copy->revision = workload->revision;
     copy->threads = workload->threads;
     copy->headline = workload->headline;
     copy->threaded = workload->threaded;

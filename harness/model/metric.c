@@ -24,6 +24,16 @@ static const metric_facts declared[] = {
     RESIDENT(METRIC_SETTLED_RSS, "settled RSS", RANGE_GROWTH),
     RESIDENT(METRIC_AFTER_PURGE_RSS, "RSS after a purge", RANGE_GROWTH),
     RESIDENT(METRIC_STARTUP_RSS, "start-up RSS", RANGE_NOT_NEGATIVE),
+    RESIDENT(METRIC_HUGE_PAGES, "huge pages at the peak", RANGE_NOT_NEGATIVE),
+
+    /* Of one pass, or of one run of a program. */
+    LOWER(METRIC_MINOR_FAULTS, "page faults", UNIT_COUNT, RANGE_NOT_NEGATIVE),
+    LOWER(METRIC_KERNEL_SHARE, "kernel's share of the time", UNIT_SHARE, RANGE_NOT_NEGATIVE),
+    LOWER(METRIC_GC_COLLECTIONS, "collections", UNIT_COUNT, RANGE_NOT_NEGATIVE),
+    LOWER(METRIC_GC_SHARE, "collector's share of the time", UNIT_SHARE, RANGE_NOT_NEGATIVE),
+    LOWER(METRIC_GC_LONGEST_PAUSE, "longest pause", UNIT_NS, RANGE_NOT_NEGATIVE),
+    LOWER(METRIC_GC_MOST_GARBAGE, "most uncollected objects", UNIT_COUNT, RANGE_NOT_NEGATIVE),
+    LOWER(METRIC_GC_MOST_GARBAGE_BYTES, "most uncollected bytes", UNIT_BYTES, RANGE_NOT_NEGATIVE),
 
     LOWER(METRIC_CALLS, "allocator calls", UNIT_COUNT, RANGE_NOT_NEGATIVE),
     LOWER(METRIC_CALLS_PER_OP, "allocator calls per operation", UNIT_COUNT_PER_OP,
@@ -57,7 +67,6 @@ static const metric_facts declared[] = {
     RESIDENT(METRIC_TREE_END_PSS, "PSS at the end", RANGE_NOT_NEGATIVE),
     LOWER("load_wall_ns", "wall time of the load", UNIT_NS, RANGE_NOT_NEGATIVE),
     AUXILIARY("sampling_cpu_ns", "time spent sampling", UNIT_NS, RANGE_NOT_NEGATIVE),
-    LOWER("minor_faults", "page faults", UNIT_COUNT, RANGE_NOT_NEGATIVE),
 
     /* The aggregates of other tools' files. */
     LOWER("mean." METRIC_TIME, "mean time", UNIT_NS_PER_OP, RANGE_NOT_NEGATIVE),
@@ -114,7 +123,7 @@ metric_direction metric_direction_of(const char *metric) {
 const char *metric_unit_name(metric_unit unit) {
     static const char *const names[] = {
         [UNIT_NS_PER_OP] = "ns/op",       [UNIT_NS] = "ns",       [UNIT_BYTES] = "bytes",
-        [UNIT_COUNT_PER_OP] = "count/op", [UNIT_COUNT] = "count",
+        [UNIT_COUNT_PER_OP] = "count/op", [UNIT_COUNT] = "count", [UNIT_SHARE] = "share",
     };
     return names[unit];
 }

@@ -231,6 +231,7 @@ results_workload *results_add_workload(results_run *run, const char *name) {
     if (workload == NULL) {
         workload = g_new0(results_workload, 1);
         workload->name = g_utf8_make_valid(name, -1);
+        workload->revision = 1;
         assume_facts(workload);
         g_ptr_array_add(run->workloads, workload);
         g_hash_table_insert(run->index->workloads, workload->name, workload);

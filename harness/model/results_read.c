@@ -59,6 +59,15 @@ static bool read_arm(results_run *run, json_object *item, GError **error) {
            arm_spec_from_json(&arm->spec, item, error);
 }
 
+bool results_revision_from_json(json_object *item, unsigned *revision, GError **error) {
+    bool is_stated = json_object_object_get_ex(item, "revision", NULL);
+    double number = is_stated ? json_member_number(item, "revision") : 1;
+    if (!(number >= 1 && number <= G_MAXINT && number == (unsigned)number))
+        return fail_input(error, "\"revision\" must be a whole number from 1");
+    *revision = (unsigned)number;
+    return true;
+}
+
 static bool read_workload(results_run *run, json_object *item, GError **error) {
     const char *name;
     if (!read_name(item, "name", &name, error))
@@ -68,6 +77,7 @@ static bool read_workload(results_run *run, json_object *item, GError **error) {
     if (threads >= 1)
         workload->threads = threads;
     return read_text(item, "summary", &workload->summary, error) &&
+           results_revision_from_json(item, &workload->revision, error) &&
            read_text(item, "series", &workload->series, error) &&
            read_text(item, "unboxes", &workload->unboxes, error) &&
            read_flag(item, "headline", &workload->headline, error) &&

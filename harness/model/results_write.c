@@ -29,11 +29,17 @@ static json_object *arm_to_json(const void *data) {
     return object;
 }
 
+void results_revision_to_json(json_object *item, unsigned revision) {
+    if (revision > 1)
+        json_object_object_add(item, "revision", json_object_new_uint64(revision));
+}
+
 static json_object *workload_to_json(const void *data) {
     const results_workload *workload = data;
     json_object *object = json_object_new_object();
     json_add_text(object, "name", workload->name);
     json_add_text(object, "summary", workload->summary);
+    results_revision_to_json(object, workload->revision);
     json_add_flag(object, "headline", workload->headline);
     json_add_flag(object, "threaded", workload->threaded);
     json_add_flag(object, "replays_trace", workload->replays_trace);

@@ -124,6 +124,8 @@ formatted format_metric(const char *metric, double value) {
         return format_ns(value);
     case UNIT_BYTES:
         return format_bytes(value);
+    case UNIT_SHARE:
+        return format_percent(value);
     default:
         return value == floor(value) ? format_count(value) : format_number(value);
     }

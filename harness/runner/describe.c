@@ -105,6 +105,8 @@ static void print_workloads(void) {
         begin_entry(i == 0, workload->name, workload->summary != NULL ? workload->summary : "");
         for (size_t f = 0; f < sizeof flag_names / sizeof *flag_names; f++)
             print_flag(flag_names[f].name, workload->flags & flag_names[f].flag);
+        if (workload->revision > 1)
+            printf(",\"revision\":%u", workload->revision);
         if (workload->series != NULL) {
             json_print_field("series", workload->series);
             printf(",\"threads\":%zu", workload->parameter);

@@ -4,6 +4,7 @@
 #include "json_file.h"
 #include "metric.h"
 #include "output_file.h"
+#include "results_json.h"
 
 #include <math.h>
 #include <string.h>
@@ -25,7 +26,9 @@ void baseline_free(baseline *self) {
     g_free(self);
 }
 
-void baseline_copy_row(results_run *into, const results_row *row) {
+void baseline_copy_row(results_run *into, const results_run *from, const results_row *row) {
+    results_add_workload(into, row->workload)->revision =
+        results_find_workload(from, row->workload)->revision;
     results_row *copy = results_add_row(into, row->workload, row->arm);
     results_set_text(&copy->checksum, row->checksum);
     results_set_text(&copy->error, row->error);
@@ -51,6 +54,13 @@ static bool read_row(results_run *run, json_object *entry, GError **error) {
         return fail_input(error, "it needs a workload, an arm and a checksum");
     if (results_find_row(run, workload, arm) != NULL)
         return fail_input(error, "%s on %s is there twice", workload, arm);
+    unsigned revision;
+    if (!results_revision_from_json(entry, &revision, error))
+        return false;
+    const results_workload *known = results_find_workload(run, workload);
+    if (known != NULL && known->revision != revision)
+        return fail_input(error, "%s is there in two revisions", workload);
+    results_add_workload(run, workload)->revision = revision;
     results_row *row = results_add_row(run, workload, arm);
     results_set_text(&row->checksum, checksum);
     double count;
@@ -111,9 +121,10 @@ static void append_json(GString *text, const char *before, json_object *value) {
     json_object_put(value);
 }
 
-static json_object *row_to_json(const results_row *row) {
+static json_object *row_to_json(const results_run *run, const results_row *row) {
     json_object *entry = json_object_new_object();
     json_add_text(entry, "workload", row->workload);
+    results_revision_to_json(entry, results_find_workload(run, row->workload)->revision);
     json_add_text(entry, "arm", row->arm);
     json_add_text(entry, "checksum", row->checksum);
     json_object_object_add(entry, "operations", json_object_new_uint64(row->operations));
@@ -144,7 +155,7 @@ bool baseline_write(const baseline *self, const char *path, GError **error) {
         append_json(text, ",\n  \"workloads\": ", json_object_new_string(self->workloads));
     g_string_append(text, ",\n  \"rows\": [");
     for (guint i = 0; i < rows->len; i++)
-        append_json(text, i > 0 ? ",\n    " : "\n    ", row_to_json(rows->pdata[i]));
+        append_json(text, i > 0 ? ",\n    " : "\n    ", row_to_json(self->counts, rows->pdata[i]));
     g_string_append(text, "\n  ]\n}\n");
     return output_write(path, text->str, (gssize)text->len, error);
 }

@@ -61,13 +61,17 @@ results_run *gate_baseline_count(const baseline *stored, const baseline_request 
     plan.options = pass_defaults();
     plan.options.scale = stored->scale;
     g_autoptr(results_run) measured = results_run_new();
+    for (guint i = 0; i < jobs->len; i++) {
+        const job *work = jobs->pdata[i];
+        results_add_workload(measured, work->name)->revision = work->workload->revision;
+    }
     if (!measure_run(&plan, measured, NULL) && interrupted()) {
         (void)fail_run(error, "interrupted");
         return NULL;
     }
     results_run *counts = results_run_new();
     for (guint i = 0; i < measured->rows->len; i++)
-        baseline_copy_row(counts, results_row_at(measured, i));
+        baseline_copy_row(counts, measured, results_row_at(measured, i));
     counts->complete = true;
     return counts;
 }
@@ -96,14 +100,18 @@ bool gate_baseline_update(const baseline_request *request, GError **error) {
         if (row->error != NULL)
             return fail_run(error, "%s failed, so %s is left as it was", row->workload,
                             request->path);
-        baseline_copy_row(updated->counts, row);
+        baseline_copy_row(updated->counts, counts, row);
     }
     for (guint i = 0; i < stored->counts->rows->len; i++) {
         const results_row *row = results_row_at(stored->counts, i);
         bool picked = gate_globs_pick(request->workloads, row->workload) &&
                       gate_globs_pick(request->arms, row->arm);
-        if (!picked && results_find_row(counts, row->workload, row->arm) == NULL)
-            baseline_copy_row(updated->counts, row);
+        const results_workload *now = results_find_workload(counts, row->workload);
+        bool redefined =
+            now != NULL &&
+            now->revision != results_find_workload(stored->counts, row->workload)->revision;
+        if (!picked && !redefined && results_find_row(counts, row->workload, row->arm) == NULL)
+            baseline_copy_row(updated->counts, stored->counts, row);
     }
     guint rows = updated->counts->rows->len;
     if (rows == 0)

@@ -21,6 +21,7 @@ typedef struct workload_info {
     char *difference;
     /* As in results_workload. */
     char *series, *unboxes;
+    unsigned revision;
     double threads;
     gboolean own_process, cold, threaded, reads_keys, reads_trace, hidden, explains_memory;
     bool no_headline;

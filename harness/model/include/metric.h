@@ -19,8 +19,24 @@
 #define METRIC_CALLS "allocator_calls"
 #define METRIC_CALLS_PER_OP "allocator_calls_per_op"
 #define METRIC_KEYS_LEFT_OUT "keys_left_out"
+#define METRIC_MINOR_FAULTS "minor_faults"
+#define METRIC_KERNEL_SHARE "kernel_share"
+#define METRIC_HUGE_PAGES "huge_page_bytes"
+#define METRIC_GC_COLLECTIONS "gc_collections"
+#define METRIC_GC_SHARE "gc_share"
+#define METRIC_GC_LONGEST_PAUSE "gc_longest_pause_ns"
+#define METRIC_GC_MOST_GARBAGE "gc_most_garbage"
+#define METRIC_GC_MOST_GARBAGE_BYTES "gc_most_garbage_bytes"
 
-typedef enum { UNIT_NS_PER_OP, UNIT_NS, UNIT_BYTES, UNIT_COUNT_PER_OP, UNIT_COUNT } metric_unit;
+typedef enum {
+    UNIT_NS_PER_OP,
+    UNIT_NS,
+    UNIT_BYTES,
+    UNIT_COUNT_PER_OP,
+    UNIT_COUNT,
+    /* From 0 to 1. */
+    UNIT_SHARE,
+} metric_unit;
 
 typedef enum { LOWER_IS_BETTER, HIGHER_IS_BETTER } metric_direction;
 
@@ -56,5 +72,5 @@ bool metric_is_declared(const char *metric);
 const char *metric_label(const char *metric);
 metric_unit metric_unit_of(const char *metric);
 metric_direction metric_direction_of(const char *metric);
-/* "ns/op", "ns", "bytes", "count/op" or "count". */
+/* "ns/op", "ns", "bytes", "count/op", "count" or "share". */
 const char *metric_unit_name(metric_unit unit);

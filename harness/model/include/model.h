@@ -56,6 +56,8 @@ typedef struct {
 typedef struct {
     char *name;
     char *summary; /* one line on what it does; may be NULL */
+    /* From 1. It rises when the work is redefined: figures of two revisions do not compare. */
+    unsigned revision;
     bool headline; /* it counts towards the headline against CPython */
     bool threaded;
     bool replays_trace;

@@ -19,3 +19,7 @@ results_run *results_from_json(json_object *root, const char *path, GError **err
 
 /* The text of the file, with a line per row. Free with g_free. */
 char *results_to_text(const results_run *run);
+
+/* A workload's "revision", wherever it is stored. Absent means 1. */
+bool results_revision_from_json(json_object *item, unsigned *revision, GError **error);
+void results_revision_to_json(json_object *item, unsigned revision);

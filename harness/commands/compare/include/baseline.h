@@ -19,8 +19,8 @@ baseline *baseline_new(double scale, const char *workloads);
 void baseline_free(baseline *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(baseline, baseline_free)
 
-/* Copies what a baseline keeps of a row: its checksum, operations and exact counts. */
-void baseline_copy_row(results_run *into, const results_row *row);
+/* Copies what a baseline keeps of a row: its revision, checksum, operations and exact counts. */
+void baseline_copy_row(results_run *into, const results_run *from, const results_row *row);
 
 /* NULL with a usage error that names the file and the row. */
 baseline *baseline_read(const char *path, GError **error);
