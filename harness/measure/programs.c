@@ -90,7 +90,7 @@ static void let_run(running *self, double seconds) {
     double start_s = seconds_now();
     (self->is_sampled ? process_tree_watch : process_tree_wait)(self->tree, seconds);
     self->ran_s += fmin(seconds_now() - start_s, seconds + 1);
-    off_t unwanted = lseek(self->output, 0, SEEK_END) - (off_t)(1 << 20);
+    off_t unwanted = lseek(self->output, 0, SEEK_END) - SKETCH_BYTES;
     if (self->which->output_path == NULL && unwanted > 0)
         fallocate(self->output, FALLOC_FL_PUNCH_HOLE | FALLOC_FL_KEEP_SIZE, 0, unwanted);
 }
@@ -148,6 +148,9 @@ static int finish(running *self) {
         g_array_unref(ending.processes);
     if (outcome->last_words == NULL)
         outcome->last_words = last_words(self);
+    output_sketch_add_file(&outcome->printed, self->output);
+    if (self->errors != self->output)
+        output_sketch_add_file(&outcome->printed, self->errors);
     close_streams(self);
     return ending.wait_status;
 }

@@ -1,5 +1,6 @@
 # Not under ThreadSanitizer, which cannot see the locks of a GLib that was built without it.
 objbench_add_test(schedule SOURCES test_schedule.c LIBRARIES objbench_measure)
+objbench_add_test(output_likeness SOURCES test_output_likeness.c LIBRARIES objbench_measure)
 objbench_add_test(timing_estimates SOURCES test_estimates.c LIBRARIES objbench_measure)
 objbench_add_test(usable_cores SOURCES test_usable_cores.c
                   LIBRARIES objbench_workload_support PkgConfig::GLIB)

@@ -2,6 +2,7 @@
  * load. Every figure covers all of a command's processes, and none of those is left afterwards. */
 #pragma once
 
+#include "output_likeness.h"
 #include "process_tree.h"
 
 typedef struct program {
@@ -36,6 +37,8 @@ typedef struct program_outcome {
     char *failure;
     /* The last lines of what it printed, or of the command that failed. Never NULL. */
     char *last_words;
+    /* Of both its streams. */
+    output_sketch printed;
     /* As `good_status`; -1 if we ended it. */
     int exit_status;
     /* Wall time and memory are NAN in slices. A server's mean starts when it is ready, and its last
