@@ -30,6 +30,7 @@ objbench_add_layer(commands/report USES run compare)
 
 target_compile_definitions(objbench_measure PUBLIC OBJBENCH_LIBEXEC="${OBJBENCH_LIBEXEC}"
                                                    OBJBENCH_SHARE="${OBJBENCH_SHARE}")
+target_compile_definitions(objbench_measure PRIVATE OBJBENCH_IS_SANITIZED=$<BOOL:${OBJBENCH_SANITIZE}>)
 
 file(GLOB commands CONFIGURE_DEPENDS commands/*/cmd_*.c)
 objbench_write_registry(commands ${commands})

@@ -39,7 +39,7 @@ static guint rounds_of(const measure_plan *plan, pass_kind kind, const workload_
 
 static void add_contests(GArray *contests, const measure_plan *plan, pass_kind kind) {
     const job *const *jobs = (const job *const *)plan->jobs->pdata;
-    bool in_turns = kind == PASS_TIME && measure_timing(plan) == TIMING_TURNS;
+    bool in_turns = kind == PASS_TIME && plan->timing == TIMING_TURNS;
     bool roomy = resources_free_memory() > ROOMY_BYTES;
     const char *doing = kind == PASS_TIME    ? "timing"
                         : kind == PASS_COUNT ? "counting"

@@ -9,7 +9,7 @@
 #include <string.h>
 
 /* The version of what runners and the driver say to each other. */
-enum { PROTOCOL = 1, DESCRIBE_TIMEOUT_S = 60 };
+enum { PROTOCOL = 2, DESCRIBE_TIMEOUT_S = 60 };
 
 /* Loads the runner module into the interpreter. Its first argument is the module's folder. */
 static const char python_starter[] =
@@ -87,8 +87,6 @@ static void read_settings(json_object *description, const char *key, GPtrArray *
                                 .changes_checksums = json_member_flag(entry, "changes_checksums"),
                                 .changes_counts = json_member_flag(entry, "changes_counts"),
                                 .is_capacity = json_member_flag(entry, "is_capacity")};
-        /* The first runners declare no facts. */
-        setting.changes_checksums |= strcmp(setting.label.name, "hash_seed") == 0;
         g_ptr_array_add(into, g_memdup2(&setting, sizeof setting));
     }
 }
@@ -332,7 +330,10 @@ static installation *open_prefix(const char *prefix, const char *python, GError 
         return NULL;
     }
     if (g_key_file_get_integer(manifest, "build", "protocol", NULL) != PROTOCOL) {
-        (void)fail_input(error, "the runners in %s need their own version of objbench", root);
+        (void)fail_input(
+            error,
+            "%s is from another version of objbench, whose runners this one cannot drive; use its own bin/objbench, or build both from one version",
+            root);
         return NULL;
     }
     install->version = manifest_text(manifest, "version");

@@ -396,9 +396,6 @@ static char *find_module(const interpreter *python, const char *prefix, const ch
     g_autofree char *module = g_strconcat("module ", name, NULL);
     if (!g_key_file_load_from_file(self.recipe, recipe, G_KEY_FILE_NONE, NULL) ||
         !g_key_file_has_group(self.recipe, module)) {
-        /* objbench 0.1 has only the module that came with it. */
-        if (is_installed && !alike && python->minor == 14 && *python->abi_flags == '\0')
-            return g_steal_pointer(&self.installed);
         (void)fail_input(error, "the objbench in %s cannot build %s for CPython %s", prefix, name,
                          python->version);
         return NULL;

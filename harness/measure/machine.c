@@ -68,7 +68,7 @@ results_run *measure_describe(const measure_plan *plan) {
     if (plan->options.settle_ms > 0)
         set_printed(run, "settle", "%u ms", plan->options.settle_ms);
     if (plan->kinds & PASS_TIME)
-        results_set_context(run, "timing", timing_name(measure_timing(plan)));
+        results_set_context(run, "timing", timing_name(plan->timing));
     if (plan->options.paced)
         results_set_context(run, "paced", "yes");
 
@@ -88,8 +88,9 @@ results_run *measure_describe(const measure_plan *plan) {
         entry->threads = facts->threads;
         entry->threaded = facts->threaded;
         entry->replays_trace = facts->reads_trace;
-        entry->headline =
-            !facts->no_headline && !facts->threaded && !facts->hidden && !facts->reads_trace;
+        entry->is_program = facts->is_program;
+        entry->headline = !facts->is_program && !facts->no_headline && !facts->threaded &&
+                          !facts->hidden && !facts->reads_trace;
     }
     return run;
 }

@@ -60,13 +60,6 @@ bool timing_parse(const char *text, timing_method *method, GError **error) {
            fail_input(error, "--timing takes turns or plain, not '%s'", text);
 }
 
-timing_method measure_timing(const measure_plan *plan) {
-    for (guint i = 0; i < plan->arms->len; i++)
-        if (!arm_takes_turns(plan->arms->pdata[i]))
-            return TIMING_PLAIN;
-    return plan->timing;
-}
-
 static bool is_control(const measuring *m, guint contender) {
     return contender == m->plan->arms->len;
 }
@@ -339,9 +332,6 @@ bool measure_run(const measure_plan *plan, results_run *run, GError **error) {
         .reference = reference_of(plan),
         .started_s = seconds_now(),
         .tally = {.run = run, .bar = plan->silent ? NULL : bar}};
-    if ((plan->kinds & PASS_TIME) && measure_timing(plan) != plan->timing)
-        results_add_note(run, "A build in this run cannot take turns, so all arms were timed one "
-                              "after another. The intervals are wider for it.");
     run->complete =
         schedule_run(&m.order, &(executor){&m, run_heat, takes_part, keep_budget}, error);
     g_mutex_clear(&m.lock);

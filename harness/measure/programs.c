@@ -1,12 +1,11 @@
 #include "programs.h"
 
-#include "environment.h"
 #include "errors.h"
 #include "installation.h"
 #include "resources.h"
 #include "seconds.h"
 #include "slices.h"
-#include "turn_protocol.h"
+#include "stilled_clock.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -36,9 +35,7 @@ typedef struct running {
     double ran_s, command_ended_s, busy_s;
     bool is_sampled;
     /* In slices, if its allocator has a clock of its own. */
-    turn_clock *clock;
-    int clock_file;
-    double stopped_s;
+    stilled_clock clock;
 } running;
 
 void program_outcome_clear(program_outcome *outcome) {
@@ -227,24 +224,18 @@ static bool start_sliced(running *self, const program *which, program_outcome *o
                          GError **error) {
     if (!which->stills_allocator_clock)
         return start(self, which, outcome, error);
-    int file = memfd_create("objbench-clock", MFD_CLOEXEC);
-    turn_clock *clock = mmap(NULL, sizeof *clock, PROT_READ | PROT_WRITE, MAP_SHARED, file, 0);
-    if (clock == MAP_FAILED || ftruncate(file, sizeof *clock) != 0)
-        return fail_run(error, "cannot share a clock: %s", g_strerror(errno));
-    g_autofree char *path = g_strdup_printf("/proc/%d/fd/%d", getpid(), file);
-    g_autofree char *part =
-        g_build_filename(installation_own_prefix(), OBJBENCH_LIBEXEC, TURN_CLOCK_PART, NULL);
-    g_auto(GStrv) environment = environment_preload(
-        which->environment != NULL ? g_strdupv((char **)which->environment) : g_get_environ(),
-        part);
-    environment = g_environ_setenv(environment, TURN_CLOCK_VARIABLE, path, true);
+    g_autofree char *libexec = g_build_filename(installation_own_prefix(), OBJBENCH_LIBEXEC, NULL);
+    g_auto(GStrv) environment =
+        which->environment != NULL ? g_strdupv((char **)which->environment) : g_get_environ();
+    stilled_clock clock;
+    if (!stilled_clock_open(&clock, libexec, &environment, error))
+        return false;
     environment = g_environ_setenv(environment, TURN_CLOCK_ALLOCATORS_VARIABLE, "1", true);
     program clocked = *which;
     clocked.environment = (const char *const *)environment;
     bool has_started = start(self, &clocked, outcome, error);
     self->which = which;
     self->clock = clock;
-    self->clock_file = file;
     return has_started;
 }
 
@@ -253,8 +244,7 @@ static bool advance(void *data, guint contender, double seconds) {
     running *self = &all->runs[contender];
     if (all->error != NULL)
         return true;
-    if (self->clock != NULL)
-        self->clock->waited_ns += (int64_t)(1e9 * (seconds_now() - self->stopped_s));
+    stilled_clock_resume(&self->clock);
     if (self->tree != NULL)
         process_tree_signal(self->tree, SIGCONT);
     else if (!start_sliced(self, &all->programs[contender], &all->outcomes[contender], &all->error))
@@ -262,7 +252,7 @@ static bool advance(void *data, guint contender, double seconds) {
     let_run(self, seconds);
     if (!is_over(self)) {
         process_tree_signal(self->tree, SIGSTOP);
-        self->stopped_s = seconds_now();
+        stilled_clock_stop(&self->clock);
         return false;
     }
     conclude(self);
@@ -275,7 +265,7 @@ bool programs_run_sliced(const program *programs, guint count, const double *exp
     g_autofree running *runs = g_new0(running, count);
     memset(outcomes, 0, count * sizeof *outcomes);
     slicing all = {.programs = programs, .outcomes = outcomes, .runs = runs};
-    resources_pin(0, 0);
+    resources_pin(0, programs->lane);
     bool went_on = slices_run(
         &(sliced_work){.self = &all, .count = count, .expected = expected, .advance = advance},
         error);
@@ -283,10 +273,7 @@ bool programs_run_sliced(const program *programs, guint count, const double *exp
     for (guint i = 0; i < count; i++) {
         if (runs[i].tree != NULL)
             conclude(&runs[i]);
-        if (runs[i].clock != NULL) {
-            munmap(runs[i].clock, sizeof *runs[i].clock);
-            close(runs[i].clock_file);
-        }
+        stilled_clock_close(&runs[i].clock);
     }
     if (went_on && all.error != NULL) {
         g_propagate_error(error, all.error);

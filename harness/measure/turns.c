@@ -8,13 +8,12 @@
 #include "seconds.h"
 #include "slices.h"
 #include "stats.h"
+#include "stilled_clock.h"
 #include "support/usable_cores.h"
-#include "turn_protocol.h"
 
 #include <errno.h>
 #include <math.h>
 #include <poll.h>
-#include <sys/mman.h>
 #include <sys/socket.h>
 #include <unistd.h>
 
@@ -37,46 +36,26 @@ typedef struct player {
     const turns_round *round;
     /* NULL between processes. */
     child *process;
-    int channel, clock_fd;
-    turn_clock *clock;
+    int channel;
+    stilled_clock clock;
     /* How many of the entrant's jobs it has begun. */
     guint begun;
-    /* Since when it has waited, and how long it has worked on this job. */
-    double paused_s, worked_s;
+    /* How long it has worked on this job. */
+    double worked_s;
     bool stopped;
     turn_reply reply;
     /* Of one pass of each of the entrant's jobs. */
     double *cpu_ns, *wall_ns;
 } player;
 
-static char *clock_part(const arm *self) {
-    return g_build_filename(self->install->libexec, TURN_CLOCK_PART, NULL);
-}
-
-bool arm_takes_turns(const arm *self) {
-    g_autofree char *path = clock_part(self);
-    return g_file_test(path, G_FILE_TEST_EXISTS);
-}
-
 static const job *const *jobs_of(const player *self) {
     return (const job *const *)self->entry->jobs->pdata;
 }
 
-static GStrv environment_of(player *self, const pass_options *options) {
-    GStrv environment = runner_environment(PASS_TIME, self->entry->arm, options);
-    g_autofree char *part = clock_part(self->entry->arm);
-    g_autofree char *clock = g_strdup_printf("/proc/%d/fd/%d", getpid(), self->clock_fd);
-    environment = environment_preload(environment, part);
-    return g_environ_setenv(environment, TURN_CLOCK_VARIABLE, clock, TRUE);
-}
-
 static void release(player *self) {
-    if (self->clock != MAP_FAILED)
-        munmap(self->clock, sizeof *self->clock);
-    const int descriptors[] = {self->channel, self->clock_fd};
-    for (size_t i = 0; i < G_N_ELEMENTS(descriptors); i++)
-        if (descriptors[i] >= 0)
-            close(descriptors[i]);
+    stilled_clock_close(&self->clock);
+    if (self->channel >= 0)
+        close(self->channel);
 }
 
 /* Starts a process for the jobs that are left. If it cannot, the next one fails. */
@@ -87,14 +66,11 @@ static void start(player *self) {
     options.min_time_ms /= MOST_TURNS;
     g_autoptr(GError) error = NULL;
     int ends[2] = {-1, -1};
-    self->clock_fd = memfd_create("objbench-clock", MFD_CLOEXEC);
-    self->clock =
-        mmap(NULL, sizeof *self->clock, PROT_READ | PROT_WRITE, MAP_SHARED, self->clock_fd, 0);
-    if (self->clock == MAP_FAILED || ftruncate(self->clock_fd, sizeof *self->clock) != 0 ||
-        socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, ends) != 0) {
-        (void)fail_run(&error, "cannot start a runner: %s", g_strerror(errno));
-    } else {
-        g_auto(GStrv) environment = environment_of(self, &options);
+    const arm *which = self->entry->arm;
+    g_auto(GStrv) environment = runner_environment(PASS_TIME, which, &options);
+    if (stilled_clock_open(&self->clock, which->install->libexec, &environment, &error) &&
+        (socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, ends) == 0 ||
+         fail_run(&error, "cannot start a runner: %s", g_strerror(errno)))) {
         g_auto(GStrv) argv =
             runner_command(PASS_TIME, self->entry->arm, jobs_of(self) + samples->len,
                            self->entry->jobs->len - samples->len, &options);
@@ -107,7 +83,6 @@ static void start(player *self) {
         close(ends[1]);
     }
     self->channel = ends[0];
-    self->paused_s = INFINITY;
     self->stopped = false;
     if (self->process == NULL) {
         pass_samples_add(samples, jobs_of(self)[samples->len])->error = g_strdup(error->message);
@@ -143,8 +118,7 @@ static void finish(player *self) {
  * if it has more to do. A process that ends or hangs is finished. */
 static bool let_work(player *self, turn_order order, double seconds) {
     double now_s = seconds_now(), end_s = seconds > 0 ? now_s + seconds : INFINITY;
-    if (now_s > self->paused_s)
-        self->clock->waited_ns += (int64_t)((now_s - self->paused_s) * 1e9);
+    stilled_clock_resume(&self->clock);
     if (self->stopped)
         child_signal(self->process, SIGCONT);
     else
@@ -164,7 +138,7 @@ static bool let_work(player *self, turn_order order, double seconds) {
     else if (channel.revents == 0 ||
              read(self->channel, &self->reply, sizeof self->reply) != sizeof self->reply)
         finish(self);
-    self->paused_s = seconds_now();
+    stilled_clock_stop(&self->clock);
     return !self->stopped;
 }
 

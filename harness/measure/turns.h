@@ -28,9 +28,6 @@ typedef struct turns_round {
     double footprint_bytes;
 } turns_round;
 
-/* False for a build from before there were turns, and for one with a sanitizer. */
-bool arm_takes_turns(const arm *self);
-
 /* A crash or a hang fails the sample that it hit, and that arm goes on in a new process. Fails only
  * if interrupted. Either way the caller frees each entrant's `samples`. */
 bool turns_run(const turns_round *round, GError **error);

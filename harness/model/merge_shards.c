@@ -149,6 +149,7 @@ static bool add_workload(results_run *merged, const results_file *shard, guint i
     copy->threads = workload->threads;
     copy->headline = workload->headline;
     copy->threaded = workload->threaded;
+    copy->is_program = workload->is_program;
     copy->replays_trace = workload->replays_trace;
     return true;
 }
@@ -187,6 +188,7 @@ static void copy_row(results_run *merged, const results_row *row) {
     results_row *copy = results_add_row(merged, row->workload, row->arm);
     results_set_text(&copy->checksum, row->checksum);
     results_set_text(&copy->error, row->error);
+    results_set_text(&copy->same_as, row->same_as);
     copy->operations = row->operations;
     for (guint s = 0; s < row->series->len; s++) {
         const results_series *series = row->series->pdata[s];

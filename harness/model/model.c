@@ -56,6 +56,7 @@ static void free_row(void *data) {
     g_free(row->arm);
     g_free(row->checksum);
     g_free(row->error);
+    g_free(row->same_as);
     g_ptr_array_unref(row->series);
     g_array_unref(row->timeline);
     g_free(row);
@@ -191,6 +192,12 @@ results_row *results_find_row(const results_run *run, const char *workload, cons
     g_autofree char *valid_arm = g_utf8_make_valid(arm, -1);
     results_row key = {.workload = valid_workload, .arm = valid_arm};
     return g_hash_table_lookup(run->index->rows, &key);
+}
+
+results_row *results_standing_row(const results_run *run, const char *workload, const char *arm) {
+    results_row *row = results_find_row(run, workload, arm);
+    return row != NULL && row->same_as != NULL ? results_find_row(run, workload, row->same_as)
+                                               : row;
 }
 
 results_arm *results_add_arm(results_run *run, const char *name) {

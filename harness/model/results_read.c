@@ -82,6 +82,7 @@ static bool read_workload(results_run *run, json_object *item, GError **error) {
            read_text(item, "unboxes", &workload->unboxes, error) &&
            read_flag(item, "headline", &workload->headline, error) &&
            read_flag(item, "threaded", &workload->threaded, error) &&
+           read_flag(item, "is_program", &workload->is_program, error) &&
            read_flag(item, "replays_trace", &workload->replays_trace, error);
 }
 
@@ -160,6 +161,7 @@ static bool read_row(results_run *run, json_object *item, GError **error) {
     row->operations = json_object_get_uint64(operations);
     return read_text(item, "checksum", &row->checksum, error) &&
            read_text(item, "error", &row->error, error) &&
+           read_text(item, "same_as", &row->same_as, error) &&
            read_metrics(row, json_member(item, "metrics", json_type_object), error) &&
            optional_member(item, "timeline", json_type_array, &timeline, error) &&
            read_timeline(row, timeline, error);

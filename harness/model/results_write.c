@@ -43,6 +43,8 @@ static json_object *workload_to_json(const void *data) {
     json_add_flag(object, "headline", workload->headline);
     json_add_flag(object, "threaded", workload->threaded);
     json_add_flag(object, "replays_trace", workload->replays_trace);
+    if (workload->is_program)
+        json_add_flag(object, "is_program", true);
     json_add_text(object, "series", workload->series);
     json_add_number(object, "threads", workload->threads);
     json_add_text(object, "unboxes", workload->unboxes);
@@ -89,6 +91,7 @@ static json_object *row_to_json(const void *data) {
     if (row->operations > 0)
         json_object_object_add(object, "operations", json_object_new_uint64(row->operations));
     json_add_text(object, "error", row->error);
+    json_add_text(object, "same_as", row->same_as);
     json_object *metrics = json_object_new_object();
     for (guint i = 0; i < row->series->len; i++) {
         const results_series *series = g_ptr_array_index(row->series, i);

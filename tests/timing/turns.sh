@@ -27,12 +27,11 @@ expect_status 0 taskset -c "$cpu" objbench run --arms glibc,pymalloc "${timed[@]
 expect_json one/results.json "$has_samples"' and .context.cores == "1"
     and ([.workloads[].name | select(startswith("threads"))] == ["threads/create/1"])'
 
-# A build from before there were turns makes all arms fall back.
+# Without the clock that stops, allocators would purge in every turn, so nothing is timed.
 copy_objbench
 mv copy/libexec/objbench/objbench-turn-clock.so .
-expect_status 0 copy/bin/objbench run --arms glibc --workloads create/float "${timed[@]}" --out old
-expect_json old/results.json "$has_samples"' and .context.timing == "plain"'
-expect_text old/report.md "cannot take turns"
+expect_status 3 copy/bin/objbench run --arms glibc --workloads create/float "${timed[@]}" --out broken
+expect_text stderr "install objbench again"
 mv objbench-turn-clock.so copy/libexec/objbench/
 
 # An arm that fails on one workload of a shared process goes on with the next.

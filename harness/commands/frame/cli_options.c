@@ -102,6 +102,9 @@ bool cli_read_options(const cli_command *command, const GOptionEntry *own, int *
                          "FILE"},
         [OPTION_TRACE] = {"trace", 0, 0, texts, &options->traces,
                           "Replay this recording; may be repeated", "FILE"},
+        [OPTION_PROGRAM] = {"program", 0, 0, texts, &options->programs,
+                            "Run this Python script under each arm; may be repeated",
+                            "'SCRIPT [ARGS]'"},
         [OPTION_ALLOCATOR] = {"allocator", 0, 0, texts, &options->allocators,
                               "Add the arms NAME and NAME-nofreelist; may be repeated",
                               "NAME=LIB.so"},
@@ -160,7 +163,8 @@ void cli_options_clear(cli_options *options) {
                      options->out};
     for (size_t i = 0; i < G_N_ELEMENTS(texts); i++)
         g_free(texts[i]);
-    GStrv lists[] = {options->traces, options->allocators, options->pythons, options->hashes};
+    GStrv lists[] = {options->traces, options->programs, options->allocators, options->pythons,
+                     options->hashes};
     for (size_t i = 0; i < G_N_ELEMENTS(lists); i++)
         g_strfreev(lists[i]);
 }

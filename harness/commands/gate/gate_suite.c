@@ -156,12 +156,6 @@ static bool measure(void *data, const gate_step *step, GError **error) {
                                            : add_passes(self, step, arms, jobs, error);
 }
 
-static timing_method timing_of(const gate_suite *self, side_index side) {
-    measure_plan plan = self->like;
-    plan.arms = self->sides->arms[side];
-    return measure_timing(&plan);
-}
-
 gate_suite *gate_suite_new(const gate_sides *sides, const measure_plan *like) {
     gate_suite *self = g_new0(gate_suite, 1);
     self->sides = sides;
@@ -175,18 +169,11 @@ gate_suite *gate_suite_new(const gate_sides *sides, const measure_plan *like) {
     for (size_t i = gate_sides_share_a_build(sides); i < G_N_ELEMENTS(kinds); i++)
         subject->kinds[subject->kind_count++] = kinds[i];
 
-    const timing_method able[] = {timing_of(self, SIDE_OLD), timing_of(self, SIDE_NEW)};
-    if (able[SIDE_OLD] == TIMING_PLAIN || able[SIDE_NEW] == TIMING_PLAIN) {
-        self->like.timing = TIMING_PLAIN;
+    if (like->timing == TIMING_PLAIN)
         self->like.options.min_time_ms = PLAIN_MIN_TIME_MS;
-    }
     for (side_index side = 0; side < SIDE_COUNT; side++)
         subject->runs[side] = describe_side(self, side);
     for (side_index side = SIDE_OLD; side <= SIDE_NEW; side++) {
-        if (able[side] != like->timing)
-            results_add_warning(subject->runs[side],
-                                "This build is too old to take turns, so the sides were timed one "
-                                "after another. The intervals are wider for it.");
         if (gate_sides_share_a_build(sides))
             results_add_note(subject->runs[side],
                              "Exact counts are left out: one build serves both sides.");

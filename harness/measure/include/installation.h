@@ -25,6 +25,8 @@ typedef struct workload_info {
     double threads;
     gboolean own_process, cold, threaded, reads_keys, reads_trace, hidden, explains_memory;
     bool no_headline;
+    /* A whole Python program, which no runner has: see jobs.h. */
+    bool is_program;
 } workload_info;
 
 /* One runner, as it describes itself. */

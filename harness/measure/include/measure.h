@@ -45,9 +45,6 @@ typedef struct measure_plan {
 /* Time with a control, memory and counts, with the rounds and sizes of a full or a --quick run. */
 measure_plan measure_defaults(bool quick);
 
-/* The method that will be used: plain if any arm cannot take turns. */
-timing_method measure_timing(const measure_plan *plan);
-
 /* New results that describe this machine, the build, the arms and the jobs, with no samples. */
 results_run *measure_describe(const measure_plan *plan);
 

@@ -20,6 +20,8 @@ typedef struct program {
     int good_status;
     /* In slices: preloads a clock for its allocator, which stands still while it is stopped. */
     bool stills_allocator_clock;
+    /* In slices: the core that they share, as for resources_pin. The first program's counts. */
+    guint lane;
 } program;
 
 /* How to drive a program that does not end by itself. Both commands get our own environment. */

@@ -35,6 +35,7 @@ typedef struct {
     char *checksum;      /* hexadecimal; NULL if none */
     uint64_t operations; /* per pass; 0 if unknown */
     char *error;         /* why the row failed; NULL if it did not */
+    char *same_as;       /* it was not timed, as it cannot differ from this arm; else NULL */
     GPtrArray *series;   /* of results_series, in the order first added */
     GArray *timeline;    /* of results_point; may be empty */
 } results_row;
@@ -61,6 +62,8 @@ typedef struct {
     bool headline; /* it counts towards the headline against CPython */
     bool threaded;
     bool replays_trace;
+    /* A whole program on real CPython. An operation is one run, and memory is not growth. */
+    bool is_program;
     char *series;   /* shared with the same work on other numbers of threads; may be NULL */
     double threads; /* its own number in that series */
     char *unboxes;  /* the workload that does the same work on objects; may be NULL */
@@ -116,6 +119,8 @@ results_row *results_add_row(results_run *run, const char *workload, const char 
 results_arm *results_find_arm(const results_run *run, const char *name);
 results_workload *results_find_workload(const results_run *run, const char *name);
 results_row *results_find_row(const results_run *run, const char *workload, const char *arm);
+/* The same, or for a row that was not timed the one that stands for it. */
+results_row *results_standing_row(const results_run *run, const char *workload, const char *arm);
 
 /* A value that is not finite was not measured, and is dropped. */
 void results_add_sample(results_row *row, const char *metric, unsigned round, double value);

@@ -11,6 +11,7 @@ typedef enum {
     OPTION_WORKLOADS,
     OPTION_KEYS,
     OPTION_TRACE,
+    OPTION_PROGRAM,
     OPTION_ALLOCATOR,
     OPTION_PYTHON,
     OPTION_HASH,
@@ -31,7 +32,7 @@ typedef struct cli_options {
     /* The whole command as typed, quoted for a shell. */
     char *command;
     char *arms, *workloads, *keys, *out;
-    GStrv traces, allocators, pythons, hashes;
+    GStrv traces, programs, allocators, pythons, hashes;
     bool quick;
     guint rounds;
     double scale;
