@@ -1,0 +1,24 @@
+#!/usr/bin/env bash
+# What the last build of 0.1.0 stored opens for ever. The files are its own: never edit them.
+# shellcheck source=tests/support/lib.sh
+source "$SOURCE_DIR/tests/support/lib.sh"
+cp -r "$SOURCE_DIR/tests/safety/stored-0.1.0" stored
+
+# opens FILE TEXT...: the page holds each text, and comes out the same from the copy of the results.
+opens() {
+    rm -rf first second
+    expect_status 0 objbench report "stored/$1" --out first
+    for text in "${@:2}"; do
+        expect_text first/report.md "$text"
+    done
+    expect_status 0 objbench report first --out second
+    cmp first/report.md second/report.md
+}
+opens analyze growth "899 KiB"
+opens compare "2 regressed" gbench-new.json
+opens gate "3 unchanged" "sleep 0.01"
+opens gate/verdicts.json "3 unchanged"
+opens hash-quality xxhash "33.4%"
+opens keys "4 keys, 4 distinct"
+opens live jemalloc "sleep 0.01"
+opens run hash/int/1digit pymalloc
