@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.22)
-project(objbench VERSION 0.1.0 LANGUAGES C CXX
+project(objbench VERSION 0.2.0 LANGUAGES C CXX
         DESCRIPTION "Allocation and hashing benchmarks for Python-style objects")
 
 list(APPEND CMAKE_MODULE_PATH ${PROJECT_SOURCE_DIR}/cmake)
