@@ -1,0 +1,2 @@
+objbench_add_test(safety_secrets SOURCES test_secrets.c LIBRARIES objbench_base)
+objbench_add_script_test(safety_stored stored.sh)
