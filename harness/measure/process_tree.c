@@ -38,7 +38,7 @@ typedef struct member {
     counters now, before, at_walk;
     /* From the last walk: its PSS, how much of that is for shared pages, and the part of a mapped
      * page that it bears. */
-    double walked_pss_bytes, shared_pss_bytes, mapped_share;
+    double walked_pss_bytes, shared_pss_bytes, mapped_share, huge_bytes;
     guint samples;
     bool was_walked;
 } member;
@@ -58,6 +58,7 @@ struct process_tree {
 
     double next_sample_s, sampling_cpu_s, walking_cpu_s, last_walk_cpu_s, busy_cpu_ns;
     double peak_bytes, last_bytes, last_sample_s, mean_from_s, byte_seconds;
+    double highest_walk_bytes, peak_huge_bytes;
     GArray *timeline;
     double point_interval_ms, point_from_ms;
 };
@@ -252,6 +253,7 @@ static bool walk(member *each) {
             1024 * fmax(field(text, "\nPss:") - field(text, "\nPrivate_Clean:") -
                             field(text, "\nPrivate_Dirty:"),
                         0);
+        each->huge_bytes = 1024 * field(text, "\nAnonHugePages:");
         each->now = each->at_walk;
     } else {
         each->at_walk = each->now;
@@ -275,6 +277,16 @@ static void walk_all(process_tree *self) {
         counters after;
         if (!read_counters(each->seen.pid, &after) || after.size_bytes == 0)
             each->now.size_bytes = each->shared_pss_bytes = 0;
+    }
+    double total = 0, huge = 0;
+    for (guint i = 0; i < self->living->len; i++) {
+        const member *each = self->living->pdata[i];
+        total += each->walked_pss_bytes;
+        huge += fmin(each->huge_bytes, each->walked_pss_bytes);
+    }
+    if (total > self->highest_walk_bytes) {
+        self->highest_walk_bytes = total;
+        self->peak_huge_bytes = huge;
     }
     self->last_walk_cpu_s = clock_s(CLOCK_THREAD_CPUTIME_ID) - start_s;
     self->walking_cpu_s += self->last_walk_cpu_s;
@@ -373,11 +385,11 @@ void process_tree_sample(process_tree *self) {
 
 tree_memory process_tree_memory(const process_tree *self) {
     if (self->timeline->len == 0)
-        return (tree_memory){NAN, NAN, NAN};
+        return (tree_memory){NAN, NAN, NAN, NAN};
     double span_s = self->last_sample_s - self->mean_from_s;
     return (tree_memory){self->peak_bytes,
                          span_s > 0 ? self->byte_seconds / span_s : self->last_bytes,
-                         self->last_bytes};
+                         self->last_bytes, self->peak_huge_bytes};
 }
 
 void process_tree_restart_mean(process_tree *self) {
@@ -561,6 +573,7 @@ void process_tree_finish(process_tree *self, tree_ending *ending) {
             .wait_status = self->command_ended.status,
             .wall_ns = round(1e9 * (end_s - self->started.time_s)),
             .cpu_ns = fmax(ns_of(usage->ru_utime) + ns_of(usage->ru_stime), seen_cpu_ns(self)),
+            .system_ns = ns_of(usage->ru_stime),
             .minor_faults = (double)usage->ru_minflt,
             .sampling_cpu_ns = 1e9 * self->sampling_cpu_s,
             .processes = process_tree_list(self),

@@ -63,7 +63,7 @@ static void close_streams(running *self) {
 }
 
 static bool start(running *self, const program *which, program_outcome *outcome, GError **error) {
-    *outcome = (program_outcome){.memory = {NAN, NAN, NAN}, .load_wall_ns = NAN};
+    *outcome = (program_outcome){.memory = {NAN, NAN, NAN, NAN}, .load_wall_ns = NAN};
     *self = (running){.which = which, .outcome = outcome, .command_ended_s = NAN};
     self->output = open_stream(which->output_path);
     self->errors = which->errors_path != NULL ? open_stream(which->errors_path) : self->output;
@@ -135,6 +135,7 @@ static int finish(running *self) {
     tree_ending ending;
     process_tree_finish(g_steal_pointer(&self->tree), &ending);
     outcome->cpu_ns = ending.cpu_ns;
+    outcome->system_ns = ending.system_ns;
     outcome->wall_ns = ending.wall_ns;
     outcome->minor_faults = ending.minor_faults;
     outcome->sampling_cpu_ns = ending.sampling_cpu_ns;

@@ -24,14 +24,16 @@ typedef struct tree_process {
 typedef struct tree_memory {
     /* Sums over the processes. NAN before the first sample. */
     double peak_pss_bytes, mean_pss_bytes, last_pss_bytes;
+    /* The anonymous huge pages in the reading nearest to the peak. */
+    double peak_huge_bytes;
 } tree_memory;
 
 typedef struct tree_ending {
     /* Of the command itself. */
     int wait_status;
     double wall_ns;
-    /* Of every process, waited for or not. */
-    double cpu_ns, minor_faults;
+    /* Of every process, waited for or not. `system_ns` is the kernel's part of `cpu_ns`. */
+    double cpu_ns, system_ns, minor_faults;
     /* What watching cost us. */
     double sampling_cpu_ns;
     /* Of tree_process, in the order first seen, and of results_point. The caller owns both. */

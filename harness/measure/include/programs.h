@@ -46,6 +46,8 @@ typedef struct program_outcome {
     /* Wall time and memory are NAN in slices. A server's mean starts when it is ready, and its last
      * reading precedes the stop signal. */
     double cpu_ns, wall_ns, minor_faults, sampling_cpu_ns;
+    /* The kernel's part of `cpu_ns`. */
+    double system_ns;
     tree_memory memory;
     /* NAN without a load. */
     double load_wall_ns;
