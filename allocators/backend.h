@@ -100,6 +100,8 @@ typedef struct oc_backend_ops {
     const char *caveat;
     /* The arena of a live block: memory that goes back only whole. False if it lies in none. */
     bool (*arena_of)(const oc_allocator *allocator, const void *block, char **start, size_t *size);
+    /* Whether the release that is loaded has one of `settings`. Without it, it has them all. */
+    bool (*has_setting)(const char *name);
 } oc_backend_ops;
 
 extern const oc_backend_ops oc_backend;

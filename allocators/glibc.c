@@ -1,21 +1,16 @@
 /* glibc's malloc. Its tunables are read as the process starts, from GLIBC_TUNABLES. */
 #include "backend.h"
 #include "support/glibc_heap.h"
+#include "support/loader.h"
 #include "support/proof.h"
 #include "support/settings.h"
 #include "support/system_malloc.h"
 
-#include <dlfcn.h>
-#include <fcntl.h>
 #include <gnu/libc-version.h>
 #include <inttypes.h>
-#include <spawn.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/auxv.h>
-#include <sys/wait.h>
-#include <unistd.h>
 
 enum {
     TRIM_THRESHOLD,
@@ -87,41 +82,16 @@ static bool export_setting(const char *name, const char *value, oc_backend_error
 }
 
 /* glibc has no call that reads a tunable, but its loader lists what it makes of an environment. */
-static FILE *start_listing(pid_t *child) {
-    Dl_info loader;
-    int ends[2];
-    if (!dladdr((const void *)getauxval(AT_BASE), &loader) || pipe2(ends, O_CLOEXEC) != 0)
-        return NULL;
-    char *argv[] = {(char *)loader.dli_fname, "--list-tunables", NULL};
-    posix_spawn_file_actions_t actions;
-    posix_spawn_file_actions_init(&actions);
-    posix_spawn_file_actions_adddup2(&actions, ends[1], STDOUT_FILENO);
-    bool started = posix_spawn(child, argv[0], &actions, NULL, argv, environ) == 0;
-    posix_spawn_file_actions_destroy(&actions);
-    close(ends[1]);
-    FILE *listing = started ? fdopen(ends[0], "r") : NULL;
-    if (listing == NULL)
-        close(ends[0]);
-    return listing;
-}
-
 static bool read_tunable(const char *name, int64_t *value) {
-    pid_t child;
-    FILE *listing = start_listing(&child);
-    if (listing == NULL)
+    char label[64], listing[8192];
+    int length = snprintf(label, sizeof label, "glibc.malloc.%s:", name);
+    if (!oc_backend_ask_loader((const char *[]){"--list-tunables", NULL}, NULL, listing,
+                               sizeof listing))
         return false;
-    char label[64], line[256];
-    size_t length = (size_t)snprintf(label, sizeof label, "glibc.malloc.%s:", name);
-    bool found = false;
-    while (fgets(line, sizeof line, listing) != NULL) {
-        if (strncmp(line, label, length) == 0) {
-            *value = (int64_t)strtoull(line + length, NULL, 0);
-            found = true;
-        }
-    }
-    fclose(listing);
-    waitpid(child, NULL, 0);
-    return found;
+    const char *found = strstr(listing, label);
+    if (found != NULL)
+        *value = (int64_t)strtoull(found + length, NULL, 0);
+    return found != NULL;
 }
 
 static bool apply_setting(const char *name, const char *value, oc_backend_error *error) {

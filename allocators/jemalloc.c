@@ -1,25 +1,24 @@
 /* jemalloc, through malloc and free: mallocx and sdallocx miss its fastest path. Its options are
- * read as the process starts, from MALLOC_CONF, and read back through mallctl. */
+ * read as the process starts, from MALLOC_CONF, and read back through mallctl. That is
+ * found at run time, so any release serves, linked or preloaded. */
 #include "backend.h"
 #include "support/proof.h"
 #include "support/settings.h"
 #include "support/system_malloc.h"
 
 #include <inttypes.h>
-#include <jemalloc/jemalloc.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/types.h>
 
-#define TEXT_OF(number) #number
-#define ALL_ARENAS_AS(number) "stats.arenas." TEXT_OF(number) "."
-#define ALL_ARENAS ALL_ARENAS_AS(MALLCTL_ARENAS_ALL)
-
-#define HAS_TCACHE_MAX (JEMALLOC_VERSION_MAJOR * 100 + JEMALLOC_VERSION_MINOR >= 503)
+/* 4096 is MALLCTL_ARENAS_ALL. */
+#define ALL_ARENAS "stats.arenas.4096."
 
 enum {
     DIRTY_DECAY_MS,
     MUZZY_DECAY_MS,
     TCACHE_MAX,
+    LG_TCACHE_MAX,
     OVERSIZE_THRESHOLD,
     LG_EXTENT_MAX_ACTIVE_FIT,
     NARENAS,
@@ -35,11 +34,8 @@ enum {
 static const oc_backend_setting settings[SETTING_COUNT + 1] = {
     [DIRTY_DECAY_MS] = {"dirty_decay_ms", "how long unused pages stay resident; -1 is for ever"},
     [MUZZY_DECAY_MS] = {"muzzy_decay_ms", "how long lazily freed pages stay; -1 is for ever"},
-#if HAS_TCACHE_MAX
     [TCACHE_MAX] = {"tcache_max", "largest block in a thread's cache"},
-#else
-    [TCACHE_MAX] = {"lg_tcache_max", "log2 of the largest block in a thread's cache"},
-#endif
+    [LG_TCACHE_MAX] = {"lg_tcache_max", "log2 of the largest block in a thread's cache"},
     [OVERSIZE_THRESHOLD] = {"oversize_threshold", "blocks this large are purged when freed"},
     [LG_EXTENT_MAX_ACTIVE_FIT] = {"lg_extent_max_active_fit",
                                   "log2 of how much larger than a request a reused extent may be"},
@@ -82,8 +78,14 @@ typedef struct option {
     char text[32];
 } option;
 
+static int (*control)(const char *name, void *old, size_t *old_size, void *new, size_t new_size);
+
+__attribute__((constructor)) static void bind(void) {
+    control = oc_backend_malloc_symbol("mallctl");
+}
+
 static bool read_control(const char *name, void *value, size_t size) {
-    return mallctl(name, value, &size, NULL, 0) == 0;
+    return control != NULL && control(name, value, &size, NULL, 0) == 0;
 }
 
 static bool parse(const char *name, const char *value, option *parsed, oc_backend_error *error) {
@@ -121,9 +123,9 @@ static bool read_option(const char *name, option *found) {
         bool on;
         const char *word;
     } value;
-    char control[64];
-    snprintf(control, sizeof control, "opt.%s", name);
-    if (!read_control(control, &value, sizes[found->type]))
+    char path[64];
+    snprintf(path, sizeof path, "opt.%s", name);
+    if (!read_control(path, &value, sizes[found->type]))
         return false;
     if (found->type == SIZE)
         snprintf(found->text, sizeof found->text, "%zd", value.size);
@@ -134,6 +136,12 @@ static bool read_option(const char *name, option *found) {
     else
         snprintf(found->text, sizeof found->text, "%s", value.word);
     return true;
+}
+
+static bool has_setting(const char *name) {
+    oc_backend_error error;
+    int index = oc_backend_find_setting(settings, name, &error);
+    return index >= 0 && read_option(name, &(option){.type = types[index]});
 }
 
 static const char *version(void) {
@@ -190,7 +198,7 @@ static bool read_usage(const oc_allocator *allocator, oc_backend_usage *usage) {
     (void)allocator;
     uint64_t epoch = 1;
     size_t allocated, active, metadata, page, dirty_pages, muzzy_pages, cached;
-    if (mallctl("epoch", NULL, NULL, &epoch, sizeof epoch) != 0 ||
+    if (control == NULL || control("epoch", NULL, NULL, &epoch, sizeof epoch) != 0 ||
         !read_size("stats.allocated", &allocated) || !read_size("stats.active", &active) ||
         !read_size("stats.metadata", &metadata) || !read_size("arenas.page", &page) ||
         !read_size(ALL_ARENAS "pdirty", &dirty_pages) ||
@@ -229,4 +237,5 @@ const oc_backend_ops oc_backend = {
     .usable_size = oc_system_malloc_usable_size,
     .facts = facts,
     .traits = traits,
+    .has_setting = has_setting,
 };

@@ -1,51 +1,25 @@
 /* mimalloc, whose malloc and free are other names for mi_malloc and mi_free. Its options are read
- * as the process starts, from MIMALLOC_<NAME>. */
+ * as the process starts, from MIMALLOC_<NAME>. Their numbers, and its calls, change between
+ * releases, so both are found by name at run time, and any release serves, linked or preloaded. */
 #include "backend.h"
+#include "support/loader.h"
 #include "support/proof.h"
 #include "support/settings.h"
 #include "support/system_malloc.h"
 
 #include <ctype.h>
-#include <mimalloc.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
-/* 32 for 3.2.x, whichever of its three ways the header writes the version. */
-#if MI_MALLOC_VERSION >= 10000
-#define MINOR_RELEASE (MI_MALLOC_VERSION / 10000 * 10 + MI_MALLOC_VERSION / 100 % 100)
-#elif MI_MALLOC_VERSION >= 1000
-#define MINOR_RELEASE (MI_MALLOC_VERSION / 100)
-#else
-#define MINOR_RELEASE (MI_MALLOC_VERSION / 10)
-#endif
-
-#define HAS_ALLOW_THP                                                                              \
-    (MI_MALLOC_VERSION >= 316 || (MI_MALLOC_VERSION >= 226 && MI_MALLOC_VERSION < 300))
-/* In 3.0 and 3.1 a full page leaves its heap, so a visit would miss most blocks. */
-#define HAS_USAGE (MINOR_RELEASE != 30 && MINOR_RELEASE != 31)
-
-/* 2.1.2 replaced the decommit options with the purge options. */
-#if MI_MALLOC_VERSION >= 212
+/* 1.8.2 and 2.1.2 replaced the decommit options with the purge options. */
 static const oc_backend_setting settings[] = {
     {"purge_delay", "milliseconds before unused pages are purged; -1 is never"},
     {"purge_decommits", "off purges lazily, with MADV_FREE"},
     {"arena_purge_mult", "how many times longer the delay is for whole arenas"},
     {"arena_eager_commit", "1 commits a new arena at once"},
     {"allow_large_os_pages", "on uses huge pages"},
-#if HAS_ALLOW_THP
     {"allow_thp", "off does without transparent huge pages, which can double a small heap"},
-#endif
-    {NULL, NULL},
-};
-static const mi_option_t options[] = {
-    mi_option_purge_delay,        mi_option_purge_decommits,      mi_option_arena_purge_mult,
-    mi_option_arena_eager_commit, mi_option_allow_large_os_pages,
-#if HAS_ALLOW_THP
-    mi_option_allow_thp,
-#endif
-};
-#else
-static const oc_backend_setting settings[] = {
     {"decommit_delay", "milliseconds before unused pages are decommitted"},
     {"segment_decommit_delay", "the same for whole segments"},
     {"allow_decommit", "off never decommits"},
@@ -53,14 +27,8 @@ static const oc_backend_setting settings[] = {
     {"eager_commit_delay", "segments of each thread that are committed lazily"},
     {"page_reset", "on resets a page as soon as it is free"},
     {"large_os_pages", "on uses huge pages"},
-    {"purge_delay", "both delays at once, under the name that later releases use"},
     {NULL, NULL},
 };
-static const mi_option_t options[] = {
-    mi_option_decommit_delay, mi_option_segment_decommit_delay, mi_option_allow_decommit,
-    mi_option_eager_commit,   mi_option_eager_commit_delay,     mi_option_page_reset,
-    mi_option_large_os_pages, mi_option_decommit_delay};
-#endif
 
 /* Defaults change from one release to the next. */
 static const oc_setting_facts facts[] = {
@@ -80,16 +48,54 @@ static const oc_setting_facts facts[] = {
     {0},
 };
 
+typedef struct release {
+    int major, minor, patch;
+} release;
+
+/* 2.0.9 is 209, 3.0.10 is 3010, and 3.4.1 is 30401. */
+static release loaded_release(void) {
+    int (*tell)(void) = oc_backend_malloc_symbol("mi_version");
+    int number = tell != NULL ? tell() : 0;
+    if (number >= 10000)
+        return (release){number / 10000, number / 100 % 100, number % 100};
+    if (number >= 1000)
+        return (release){number / 1000, number / 100 % 10, number % 100};
+    return (release){number / 100, number / 10 % 10, number % 10};
+}
+
 static const char *version(void) {
     static char text[40];
-    int number = mi_version();
-    if (number >= 10000)
-        snprintf(text, sizeof text, "%d.%d.%d", number / 10000, number / 100 % 100, number % 100);
-    else if (number >= 1000)
-        snprintf(text, sizeof text, "%d.%d.%d", number / 1000, number / 100 % 10, number % 100);
-    else
-        snprintf(text, sizeof text, "%d.%d.%d", number / 100, number / 10 % 10, number % 10);
+    release loaded = loaded_release();
+    snprintf(text, sizeof text, "%d.%d.%d", loaded.major, loaded.minor, loaded.patch);
     return text;
+}
+
+/* A verbose mimalloc lists its options as it starts. False if this release has no such option. */
+static bool read_option(const char *name, int64_t *value) {
+    static char listing[8192];
+    if (*listing == '\0')
+        oc_backend_ask_loader(
+            (const char *[]){"--preload", oc_backend_malloc_file(), "/bin/true", NULL},
+            "MIMALLOC_VERBOSE=1", listing, sizeof listing);
+    char label[64];
+    int length = snprintf(label, sizeof label, "option '%s':", name);
+    const char *found = strstr(listing, label);
+    if (found != NULL)
+        *value = strtoll(found + length, NULL, 10);
+    return found != NULL;
+}
+
+static bool has_option(const char *name) {
+    return read_option(name, &(int64_t){0});
+}
+
+/* On the older releases, purge_delay stands for both of their delays. */
+static bool stands_for_decommit(const char *name) {
+    return strcmp(name, "purge_delay") == 0 && has_option("decommit_delay");
+}
+
+static bool has_setting(const char *name) {
+    return has_option(name) || stands_for_decommit(name);
 }
 
 /* Every option is a number to mimalloc, a switch included. */
@@ -105,7 +111,7 @@ static bool export_setting(const char *name, const char *value, oc_backend_error
     int64_t number;
     if (oc_backend_find_setting(settings, name, error) < 0 || !parse(name, value, &number, error))
         return false;
-    if (MI_MALLOC_VERSION < 212 && strcmp(name, "purge_delay") == 0)
+    if (stands_for_decommit(name))
         return number < 0
                    ? oc_backend_fail(error, "mimalloc %s has allow_decommit=off for never",
                                      version())
@@ -119,10 +125,12 @@ static bool export_setting(const char *name, const char *value, oc_backend_error
 }
 
 static bool apply_setting(const char *name, const char *value, oc_backend_error *error) {
-    int64_t number;
-    int index = oc_backend_find_setting(settings, name, error);
-    return index >= 0 && parse(name, value, &number, error) &&
-           oc_backend_check_read_back(name, number, mi_option_get(options[index]), error);
+    int64_t number, found;
+    if (oc_backend_find_setting(settings, name, error) < 0 || !parse(name, value, &number, error))
+        return false;
+    if (!read_option(stands_for_decommit(name) ? "decommit_delay" : name, &found))
+        return oc_backend_fail(error, "mimalloc %s lists no option %s", version(), name);
+    return oc_backend_check_read_back(name, number, found, error);
 }
 
 static bool open_allocator(oc_allocator *allocator) {
@@ -132,7 +140,8 @@ static bool open_allocator(oc_allocator *allocator) {
 
 static bool owns(const oc_allocator *allocator, void *block) {
     (void)allocator;
-    return mi_is_in_heap_region(block);
+    bool (*is_in_heap)(const void *) = oc_backend_malloc_symbol("mi_is_in_heap_region");
+    return is_in_heap != NULL && is_in_heap(block);
 }
 
 static bool prove(const oc_allocator *allocator, const char *library, oc_backend_error *error) {
@@ -141,46 +150,64 @@ static bool prove(const oc_allocator *allocator, const char *library, oc_backend
            oc_backend_prove_blocks(allocator, &witness, error);
 }
 
-static bool count_page(const mi_heap_t *heap, const mi_heap_area_t *page, void *block,
-                       size_t block_size, void *total) {
-    (void)heap, (void)block, (void)block_size;
-    oc_backend_usage *usage = total;
+/* The start of mi_heap_area_t. */
+typedef struct page_area {
+    void *blocks;
+    size_t reserved, committed, used, block_size;
+} page_area;
+
+typedef struct page_sums {
+    oc_backend_usage *usage;
     /* `used` counts blocks, but bytes in 2.0.6. */
-    size_t used = mi_version() == 206 ? page->used : page->used * page->block_size;
-    usage->allocated += used;
-    usage->pinned += page->committed - used;
+    bool used_is_bytes;
+} page_sums;
+
+static bool count_page(const void *heap, const page_area *page, void *block, size_t block_size,
+                       page_sums *sums) {
+    (void)heap, (void)block, (void)block_size;
+    size_t used = sums->used_is_bytes ? page->used : page->used * page->block_size;
+    sums->usage->allocated += used;
+    sums->usage->pinned += page->committed - used;
     return true;
 }
 
-static mi_heap_t *heap_with_fresh_statistics(void) {
-#if MINOR_RELEASE >= 32
-    return mi_heap_main();
-#else
-    mi_stats_merge();
-    return mi_heap_get_default();
-#endif
+static void *heap_with_fresh_statistics(void) {
+    void (*merge_statistics)(void) = oc_backend_malloc_symbol("mi_stats_merge");
+    void *(*heap)(void) =
+        oc_backend_malloc_symbol(merge_statistics != NULL ? "mi_heap_get_default" : "mi_heap_main");
+    if (merge_statistics != NULL)
+        merge_statistics();
+    return heap != NULL ? heap() : NULL;
 }
 
 /* Covers the calling thread's heap. A release build counts neither metadata nor resident pages,
  * so all that is committed outside the pages in use stands as a ceiling on what awaits purge. */
 static bool read_usage(const oc_allocator *allocator, oc_backend_usage *usage) {
     (void)allocator;
+    bool (*visit)(const void *, bool, __typeof__(count_page) *, page_sums *) =
+        oc_backend_malloc_symbol("mi_heap_visit_blocks");
+    void (*process_info)(size_t *, size_t *, size_t *, size_t *, size_t *, size_t *, size_t *,
+                         size_t *) = oc_backend_malloc_symbol("mi_process_info");
+    void *heap = heap_with_fresh_statistics();
+    release loaded = loaded_release();
+    /* In 3.0 and 3.1 a full page leaves its heap, so a visit would miss most blocks. */
+    if (visit == NULL || process_info == NULL || heap == NULL ||
+        (loaded.major == 3 && loaded.minor < 2))
+        return false;
     *usage = (oc_backend_usage){.metadata = SIZE_MAX, .awaiting_purge_is_ceiling = true};
-    mi_heap_visit_blocks(heap_with_fresh_statistics(), false, count_page, usage);
+    visit(heap, false, count_page, &(page_sums){usage, strcmp(version(), "2.0.6") == 0});
     size_t committed = 0, in_pages = usage->allocated + usage->pinned;
-    mi_process_info(NULL, NULL, NULL, NULL, NULL, &committed, NULL, NULL);
+    process_info(NULL, NULL, NULL, NULL, NULL, &committed, NULL, NULL);
     usage->awaiting_purge =
         committed >= in_pages && committed <= PTRDIFF_MAX ? committed - in_pages : SIZE_MAX;
     return true;
 }
 
 static unsigned traits(void) {
-#if MI_MALLOC_VERSION >= 212
-    bool timed = mi_option_get(mi_option_purge_delay) > 0;
-#else
-    bool timed = mi_option_get(mi_option_decommit_delay) > 0 ||
-                 mi_option_get(mi_option_segment_decommit_delay) > 0;
-#endif
+    int64_t delay_ms = 1, segment_delay_ms = 0;
+    if (!read_option("purge_delay", &delay_ms) && read_option("decommit_delay", &delay_ms))
+        read_option("segment_decommit_delay", &segment_delay_ms);
+    bool timed = delay_ms > 0 || segment_delay_ms > 0;
     return OC_BACKEND_CAN_PURGE | (timed ? OC_BACKEND_PURGES_ON_A_TIMER : 0);
 }
 
@@ -193,11 +220,9 @@ const oc_backend_ops oc_backend = {
     .open = open_allocator,
     .prove = prove,
     .purge = oc_system_malloc_purge,
-    .usage = HAS_USAGE ? read_usage : NULL,
+    .usage = read_usage,
     .usable_size = oc_system_malloc_usable_size,
     .facts = facts,
-    .caveat = HAS_USAGE ? NULL
-                        : "releases 3.0 and 3.1 cannot list their full pages, so the memory "
-                          "breakdown has no figures from the allocator.",
     .traits = traits,
+    .has_setting = has_setting,
 };

@@ -1,12 +1,11 @@
 /* gperftools' tcmalloc, whose malloc and free are other names for tc_malloc and tc_free. Its
- * tunables are read as the process starts, from the environment. */
+ * tunables are read as the process starts, from the environment. Its calls are found at run
+ * time, so any release serves, linked or preloaded. */
 #include "backend.h"
 #include "support/proof.h"
 #include "support/settings.h"
 #include "support/system_malloc.h"
 
-#include <gperftools/malloc_extension_c.h>
-#include <gperftools/tcmalloc.h>
 #include <string.h>
 
 enum { RELEASE_RATE, AGGRESSIVE_DECOMMIT, THREAD_CACHE_BYTES, HEAP_LIMIT_MB, SETTING_COUNT };
@@ -37,7 +36,8 @@ static const struct {
 };
 
 static const char *version(void) {
-    const char *text = tc_version(NULL, NULL, NULL);
+    const char *(*tell)(int *, int *, const char **) = oc_backend_malloc_symbol("tc_version");
+    const char *text = tell != NULL ? tell(NULL, NULL, NULL) : "unknown";
     const char *space = strrchr(text, ' ');
     return space != NULL ? space + 1 : text;
 }
@@ -74,7 +74,9 @@ static bool read_release_rate(size_t *rate) {
 }
 
 static bool read_property(const char *name, size_t *value) {
-    return MallocExtension_GetNumericProperty(name, value) != 0;
+    int (*get)(const char *, size_t *) =
+        oc_backend_malloc_symbol("MallocExtension_GetNumericProperty");
+    return get != NULL && get(name, value) != 0;
 }
 
 static bool apply_setting(const char *name, const char *value, oc_backend_error *error) {
@@ -96,7 +98,9 @@ static bool open_allocator(oc_allocator *allocator) {
 
 static bool owns(const oc_allocator *allocator, void *block) {
     (void)allocator;
-    return MallocExtension_GetOwnership(block) == MallocExtension_kOwned;
+    enum { OWNED = 1 };
+    int (*ownership)(const void *) = oc_backend_malloc_symbol("MallocExtension_GetOwnership");
+    return ownership != NULL && ownership(block) == OWNED;
 }
 
 static bool prove(const oc_allocator *allocator, const char *library, oc_backend_error *error) {

@@ -1,4 +1,4 @@
-# objbench_add_backend(NAME [LIBRARY lib HEADER file.h PACKAGE debian-package] [OBJECTS target]
+# objbench_add_backend(NAME [LIBRARY lib [HEADER file.h] PACKAGE debian-package] [OBJECTS target...]
 #                      [REPLACES_MALLOC])
 #
 # Builds NAME.c into objbench_backend_NAME, which defines oc_backend and brings the allocator's
@@ -27,7 +27,7 @@ function(objbench_install_backend name link_flags)
 endfunction()
 
 function(objbench_add_backend name)
-  cmake_parse_arguments(PARSE_ARGV 1 BACKEND "REPLACES_MALLOC" "LIBRARY;HEADER;PACKAGE;OBJECTS" "")
+  cmake_parse_arguments(PARSE_ARGV 1 BACKEND "REPLACES_MALLOC" "LIBRARY;HEADER;PACKAGE" "OBJECTS")
   if(OBJBENCH_SANITIZE AND (BACKEND_LIBRARY OR BACKEND_REPLACES_MALLOC))
     set_property(GLOBAL APPEND PROPERTY OBJBENCH_MISSING_BACKENDS
                  "${name}=a sanitizer owns malloc in this build, so build without OBJBENCH_SANITIZE")
@@ -35,8 +35,10 @@ function(objbench_add_backend name)
   endif()
   if(BACKEND_LIBRARY)
     find_library(OBJBENCH_${name}_LIBRARY lib${BACKEND_LIBRARY}.so)
-    find_path(OBJBENCH_${name}_INCLUDE ${BACKEND_HEADER})
-    if(NOT OBJBENCH_${name}_LIBRARY OR NOT OBJBENCH_${name}_INCLUDE)
+    if(BACKEND_HEADER)
+      find_path(OBJBENCH_${name}_INCLUDE ${BACKEND_HEADER})
+    endif()
+    if(NOT OBJBENCH_${name}_LIBRARY OR (BACKEND_HEADER AND NOT OBJBENCH_${name}_INCLUDE))
       message(STATUS "No ${name}: install ${BACKEND_PACKAGE} to measure it")
       set_property(GLOBAL APPEND PROPERTY OBJBENCH_MISSING_BACKENDS
                    "${name}=it was not found, so install ${BACKEND_PACKAGE} and reconfigure")
@@ -47,12 +49,12 @@ function(objbench_add_backend name)
   set(target objbench_backend_${name})
   add_library(${target} STATIC ${name}.c $<TARGET_OBJECTS:objbench_backend_support>)
   objbench_allocator_code(${target})
-  if(BACKEND_OBJECTS)
-    target_sources(${target} PRIVATE $<TARGET_OBJECTS:${BACKEND_OBJECTS}>)
-  endif()
+  foreach(objects IN LISTS BACKEND_OBJECTS)
+    target_sources(${target} PRIVATE $<TARGET_OBJECTS:${objects}>)
+  endforeach()
   set(link_flags "")
   if(BACKEND_LIBRARY)
-    # The backend calls the library by names that only it has, so --as-needed cannot drop it.
+    # The backend calls malloc, which the library is first to define, so --as-needed keeps it.
     target_include_directories(${target} SYSTEM PRIVATE ${OBJBENCH_${name}_INCLUDE})
     target_link_libraries(${target} PUBLIC ${OBJBENCH_${name}_LIBRARY})
     set(link_flags " \"${OBJBENCH_${name}_LIBRARY}\"")

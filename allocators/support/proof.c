@@ -56,6 +56,10 @@ const char *oc_backend_malloc_file(void) {
 
 void *oc_backend_malloc_symbol(const char *symbol) {
     void *address = dlsym(RTLD_DEFAULT, symbol);
+    /* The message of a failed look-up is a block in the measured heap, where it could pin a whole
+     * segment. The second call frees it. */
+    while (dlerror() != NULL) {
+    }
     return object_at(address) == malloc_owner() ? address : NULL;
 }
 
@@ -105,12 +109,14 @@ static bool prove_library_owns_malloc(const char *library, oc_backend_error *err
             error, "%s was not loaded: it must be a shared library for this machine", library);
     shared_object *object = NULL;
     dlinfo(handle, RTLD_DI_LINKMAP, &object);
+    bool is_mimalloc = dlsym(handle, "mi_malloc") != NULL;
     dlclose(handle);
     if (object == glibc())
         return oc_backend_fail(error, "%s is the C library itself; use the glibc arm", library);
     return object == malloc_owner() ||
-           oc_backend_fail(error, "%s does not replace malloc, which comes from %s", library,
-                           oc_backend_malloc_file());
+           oc_backend_fail(error, "%s does not replace malloc, which comes from %s%s", library,
+                           oc_backend_malloc_file(),
+                           is_mimalloc ? "; build mimalloc with MI_OVERRIDE=ON" : "");
 }
 
 bool oc_backend_prove_linked(const char *name, const char *symbol, const char *library,
