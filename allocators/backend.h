@@ -102,6 +102,8 @@ typedef struct oc_backend_ops {
     bool (*arena_of)(const oc_allocator *allocator, const void *block, char **start, size_t *size);
     /* Whether the release that is loaded has one of `settings`. Without it, it has them all. */
     bool (*has_setting)(const char *name);
+    /* For a preloaded library: the backend of which it is a release, if any. */
+    const char *recognised_as;
 } oc_backend_ops;
 
 extern const oc_backend_ops oc_backend;

@@ -57,6 +57,7 @@ __attribute__((constructor)) static void recognise(void) {
         known = &oc_preloaded_tcmalloc;
     if (known != NULL)
         preloaded = *known;
+    preloaded.recognised_as = preloaded.name;
     preloaded.name = "preload";
     preloaded.version = version;
     preloaded.open = open_allocator;

@@ -73,9 +73,9 @@ static bool choose_runner(arm *self, const arm_extras *extras, GError **error) {
         return false;
     const named_text *user = named_texts_find(own, base);
     if (user != NULL) {
-        self->runner = installation_runner(self->install, "preload");
-        if (self->runner == NULL || self->runner->missing != NULL)
-            return fail_input(error, "this build cannot preload an allocator");
+        self->runner = installation_runner_over(self->install, user->text);
+        if (self->runner->missing != NULL)
+            return fail_input(error, "%s", self->runner->missing);
         self->library = g_strdup(user->text);
         self->family = g_strdup(base);
         return true;
@@ -109,7 +109,9 @@ static bool choose_beneath(arm *self, const arm_extras *extras, GError **error) 
         (self->library = arm_malloc_library(self->install, name, extras, error)) == NULL)
         return false;
     const runner_info *beneath = installation_runner(self->install, name != NULL ? name : "glibc");
-    self->beneath = beneath != NULL && beneath->missing == NULL ? beneath : NULL;
+    if (beneath == NULL)
+        beneath = installation_runner_over(self->install, self->library);
+    self->beneath = beneath->missing == NULL ? beneath : NULL;
     return true;
 }
 
@@ -143,6 +145,8 @@ static bool ask(const arm *self, const runner_info *runner, const char *mode, ch
         arm_add_arguments(self, mode, builder);
     else
         add_runner(runner, self->beneath_settings, mode, builder);
+    if (runner != self->runner && self->library != NULL)
+        g_strv_builder_add_many(builder, "--library", self->library, NULL);
     g_auto(GStrv) argv = g_strv_builder_end(builder);
     child_request request = {.argv = (const char *const *)argv,
                              .environment = (const char *const *)self->environment,
@@ -193,10 +197,17 @@ static bool build_environment(arm *self, GError **error) {
     for (guint i = 0; i < variables->len; i++)
         self->environment = g_environ_setenv(self->environment, named_text_at(variables, i)->name,
                                              named_text_at(variables, i)->text, true);
+    /* How a setting is spelt depends on the release that is loaded. */
+    if (self->library != NULL)
+        self->environment = environment_preload(self->environment, self->library);
     if ((self->settings->len > self->core_settings->len &&
          !export_settings(self, self->runner, error)) ||
         (self->beneath_settings->len > 0 && !export_settings(self, self->beneath, error)))
         return false;
+    const char *preloads = named_texts_last(variables, "LD_PRELOAD");
+    self->environment = preloads != NULL
+                            ? g_environ_setenv(self->environment, "LD_PRELOAD", preloads, true)
+                            : g_environ_unsetenv(self->environment, "LD_PRELOAD");
     for (guint i = 0; i < variables->len; i++)
         if (!check_variable_stands(self, named_text_at(variables, i)->name, error))
             return false;
@@ -232,9 +243,13 @@ static char *checksum_class(const arm *self) {
 static char *describe_version(const arm *self) {
     if (self->library == NULL)
         return g_strdup(self->runner->version);
-    if (strcmp(self->runner->backend, "preload") == 0)
-        return g_strdup(self->library);
-    return g_strconcat(self->runner->version, ", over ", self->library, NULL);
+    bool is_beneath = self->spec.traits & ARM_OVER_MALLOC;
+    const runner_info *owner = is_beneath ? self->beneath : self->runner;
+    g_autofree char *library = owner != NULL && owner->recognised_as != NULL
+                                   ? g_strconcat(owner->version, " in ", self->library, NULL)
+                                   : g_strdup(self->library);
+    return is_beneath ? g_strconcat(self->runner->version, ", over ", library, NULL)
+                      : g_steal_pointer(&library);
 }
 
 static bool work_out(arm *self, const arm_extras *extras, GError **error) {

@@ -44,6 +44,7 @@ static void runner_free(gpointer data) {
     g_strfreev(runner->argv);
     g_free(runner->missing);
     g_free(runner->version);
+    g_free(runner->recognised_as);
     g_free(runner->caveat);
     interpreter_free(runner->python);
     g_free(runner->added_as);
@@ -55,13 +56,18 @@ static void runner_free(gpointer data) {
     g_free(runner);
 }
 
-static runner_info *add_runner(const installation *install, const char *backend) {
+static runner_info *runner_new(const char *backend) {
     runner_info *runner = g_new0(runner_info, 1);
     runner->backend = g_strdup(backend);
     runner->settings = g_ptr_array_new_with_free_func(setting_free);
     runner->core_settings = g_ptr_array_new_with_free_func(setting_free);
     runner->presets = named_texts_new();
     runner->workloads = g_ptr_array_new_with_free_func(workload_free);
+    return runner;
+}
+
+static runner_info *add_runner(const installation *install, const char *backend) {
+    runner_info *runner = runner_new(backend);
     g_ptr_array_add(install->runners, runner);
     return runner;
 }
@@ -94,6 +100,7 @@ static void read_settings(json_object *description, const char *key, GPtrArray *
 static void read_description(runner_info *runner, json_object *description) {
     runner->version = g_strdup(json_member_text_or_empty(description, "version"));
     runner->malloc_library = g_strdup(json_member_text_or_empty(description, "malloc_library"));
+    runner->recognised_as = g_strdup(json_member_text(description, "recognised_as"));
     runner->caveat = g_strdup(json_member_text(description, "caveat"));
     runner->declares_traits = arm_traits_from_json(description, &runner->traits);
     read_settings(description, "settings", runner->settings);
@@ -128,14 +135,17 @@ GStrv runner_plain_environment(const runner_info *runner) {
                                   : environment;
 }
 
-/* Starts the runner with `argv`, and notes it as missing if it does not answer. */
-static void ask_runner(runner_info *runner, const char *const *argv) {
+/* Starts the runner with `argv`, and notes it as missing if it does not answer. `library`, if not
+ * NULL, is preloaded. */
+static void ask_runner(runner_info *runner, const char *const *argv, const char *library) {
     runner->argv = g_strdupv((GStrv)argv);
     g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
     g_strv_builder_addv(builder, (const char **)argv);
     g_strv_builder_add(builder, "--mode=describe");
     g_auto(GStrv) command = g_strv_builder_end(builder);
     g_auto(GStrv) environment = runner_plain_environment(runner);
+    if (library != NULL)
+        environment = environment_preload(environment, library);
     child_request request = {.argv = (const char *const *)command,
                              .environment = (const char *const *)environment,
                              .timeout_s = DESCRIBE_TIMEOUT_S};
@@ -166,7 +176,7 @@ static void add_backends(installation *install, GKeyFile *manifest) {
     g_auto(GStrv) built = g_strsplit(list, ";", -1);
     for (char **name = built; *name != NULL; name++) {
         g_autofree char *path = g_strconcat(install->libexec, "/objbench-run-", *name, NULL);
-        ask_runner(add_runner(install, *name), (const char *[]){path, NULL});
+        ask_runner(add_runner(install, *name), (const char *[]){path, NULL}, NULL);
     }
     g_auto(GStrv) missing = g_key_file_get_keys(manifest, "missing", NULL, NULL);
     for (char **name = missing; name != NULL && *name != NULL; name++)
@@ -199,7 +209,7 @@ static runner_info *add_python(const installation *install, const char *name, co
                              ? python_command(install, runner->python, added_as != NULL, &error)
                              : NULL;
     if (argv != NULL)
-        ask_runner(runner, (const char *const *)argv);
+        ask_runner(runner, (const char *const *)argv, NULL);
     else
         runner->missing = g_strdup(error->message);
     /* The module calls every interpreter cpython. */
@@ -322,6 +332,7 @@ static installation *open_prefix(const char *prefix, const char *python, GError 
     install->libexec = g_build_filename(root, OBJBENCH_LIBEXEC, NULL);
     install->share = g_build_filename(root, OBJBENCH_SHARE, NULL);
     install->runners = g_ptr_array_new_with_free_func(runner_free);
+    install->preloaded = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, runner_free);
 
     g_autofree char *path = g_build_filename(install->libexec, "build.ini", NULL);
     g_autoptr(GKeyFile) manifest = g_key_file_new();
@@ -370,6 +381,7 @@ void installation_free(installation *install) {
     for (size_t i = 0; i < G_N_ELEMENTS(texts); i++)
         g_free(texts[i]);
     g_ptr_array_unref(install->runners);
+    g_hash_table_unref(install->preloaded);
     g_free(install);
 }
 
@@ -378,6 +390,20 @@ const runner_info *installation_runner(const installation *install, const char *
         if (strcmp(((const runner_info *)install->runners->pdata[i])->backend, backend) == 0)
             return install->runners->pdata[i];
     return NULL;
+}
+
+const runner_info *installation_runner_over(const installation *install, const char *library) {
+    runner_info *runner = g_hash_table_lookup(install->preloaded, library);
+    if (runner != NULL)
+        return runner;
+    const runner_info *bare = installation_runner(install, "preload");
+    runner = runner_new("preload");
+    if (bare == NULL || bare->missing != NULL)
+        runner->missing = g_strdup("this build cannot preload an allocator");
+    else
+        ask_runner(runner, (const char *const *)bare->argv, library);
+    g_hash_table_insert(install->preloaded, g_strdup(library), runner);
+    return runner;
 }
 
 const setting_info *runner_setting(const runner_info *runner, const char *name) {

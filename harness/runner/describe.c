@@ -125,13 +125,17 @@ void describe_runner(void) {
     if (backend->caveat != NULL)
         json_print_field("caveat", backend->caveat);
     json_print_field("version", backend->version());
+    if (backend->recognised_as != NULL)
+        json_print_field("recognised_as", backend->recognised_as);
     Dl_info owner;
     if (dladdr(dlsym(RTLD_DEFAULT, "malloc"), &owner) != 0)
         json_print_field("malloc_library", owner.dli_fname);
 
     fputs(",\"settings\":[", stdout);
+    size_t listed = 0;
     for (const oc_backend_setting *s = backend->settings; s != NULL && s->name != NULL; s++)
-        print_setting(s == backend->settings, *s, backend->facts);
+        if (backend->has_setting == NULL || backend->has_setting(s->name))
+            print_setting(listed++ == 0, *s, backend->facts);
     fputs("],\"core_settings\":[", stdout);
     oc_backend_setting core;
     for (size_t i = 0; (core = host_core_setting(i)).name != NULL; i++)

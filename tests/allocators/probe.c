@@ -39,7 +39,8 @@ int main(int argc, char **argv) {
     const char *verb = argc > 1 ? argv[1] : "";
     if (strcmp(verb, "list") == 0) {
         for (const oc_backend_setting *known = oc_backend.settings; known && known->name; known++)
-            puts(known->name);
+            if (oc_backend.has_setting == NULL || oc_backend.has_setting(known->name))
+                puts(known->name);
         return 0;
     }
     if (strcmp(verb, "export") == 0) {

@@ -179,6 +179,12 @@ static void usage_follows_the_blocks_and_purge_returns_them(void **state) {
     static void *blocks[COUNT];
     if (BACKEND_SANITIZER_OWNS_MALLOC || oc_backend.usage == NULL)
         skip();
+    /* These releases of mimalloc cannot list their full pages, and must not guess. */
+    if (strstr(oc_backend.version(), "3.0.") != NULL ||
+        strstr(oc_backend.version(), "3.1.") != NULL) {
+        assert_false(oc_backend.usage(&heap, &(oc_backend_usage){0}));
+        return;
+    }
     oc_backend_usage before = usage_now();
     for (size_t i = 0; i < COUNT; i++)
         blocks[i] = memset(heap.alloc(heap.ctx, SIZE), 1, SIZE);

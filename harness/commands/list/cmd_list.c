@@ -2,6 +2,7 @@
 #include "arms.h"
 #include "cli.h"
 #include "jobs.h"
+#include "user_allocators.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -48,6 +49,15 @@ static void print_settings_of(const char *owner, const GPtrArray *settings) {
     }
 }
 
+static bool print_users_settings(const installation *install, const arm_extras *extras,
+                                 GError **error) {
+    g_autoptr(GPtrArray) own = user_allocators_parse(install, extras->allocators, error);
+    for (guint i = 0; own != NULL && i < own->len; i++)
+        print_settings_of(named_text_at(own, i)->name,
+                          installation_runner_over(install, named_text_at(own, i)->text)->settings);
+    return own != NULL;
+}
+
 static void print_settings(const installation *install) {
     puts("Write settings after an arm's name: pymalloc:freelist.int=400:hash_cache=off");
     puts(
@@ -88,9 +98,9 @@ static int run(int argc, char **argv, GError **error) {
     arm_extras extras = cli_extras(&options);
     if (settings)
         print_settings(install);
-    else if (!print_arms(install, &extras, error) || !print_workloads(install, error))
-        return EXIT_BAD_INPUT;
-    return EXIT_FINE;
+    bool listed = settings ? print_users_settings(install, &extras, error)
+                           : print_arms(install, &extras, error) && print_workloads(install, error);
+    return listed ? EXIT_FINE : EXIT_BAD_INPUT;
 }
 
 const cli_command cmd_list = {

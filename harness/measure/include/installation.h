@@ -39,6 +39,8 @@ typedef struct runner_info {
     char *version;
     /* The shared object that provides its malloc. */
     char *malloc_library;
+    /* For a user's allocator: the backend of which it is a release, or NULL. */
+    char *recognised_as;
     /* A sentence for every result of it, or NULL. */
     char *caveat;
     bool is_interpreter;
@@ -63,6 +65,8 @@ typedef struct installation {
     char *python;
     /* runner_info: one per backend, "preload" among them, then "cpython", then users' pythons. */
     GPtrArray *runners;
+    /* A library -> runner_info, filled by installation_runner_over. */
+    GHashTable *preloaded;
 } installation;
 
 /* The prefix that this executable belongs to. Static. */
@@ -83,6 +87,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(installation, installation_free)
 
 /* NULL if there is no such backend. */
 const runner_info *installation_runner(const installation *install, const char *backend);
+/* The runner "preload", as it describes itself with this library for its malloc. */
+const runner_info *installation_runner_over(const installation *install, const char *library);
 /* What it is started with, before any setting. */
 GStrv runner_plain_environment(const runner_info *runner);
 /* One of the allocator's or of the objects'; NULL if absent. */
