@@ -33,11 +33,12 @@ static void print_usage(FILE *stream) {
     for (size_t i = 0; i < COMMAND_COUNT; i++)
         fprintf(stream, "  %-8s %.*s\n", commands[i]->name,
                 (int)strcspn(commands[i]->summary, "\n"), commands[i]->summary);
-    fputs("\nExamples:\n"
-          "  objbench run --quick\n"
-          "  objbench run --help\n\n"
-          "Exit status: 0 fine, 1 regression, 2 bad usage or input, 3 a run failed.\n",
-          stream);
+    fputs(
+        "\nExamples:\n"
+        "  objbench run --quick\n"
+        "  objbench run --help\n\n"
+        "Exit status: 0 fine, 1 regression, 2 bad usage or input, 3 a run failed, 4 not judged.\n",
+        stream);
 }
 
 static int run_command(int argc, char **argv, GError **error) {

@@ -3,27 +3,30 @@
 #include <fnmatch.h>
 #include <glib.h>
 
-#define LOWER(pattern, label, unit, range)                                                         \
-    { pattern, label, unit, range, LOWER_IS_BETTER, false, false }
-#define HIGHER(pattern, label, unit, range)                                                        \
-    { pattern, label, unit, range, HIGHER_IS_BETTER, false, false }
-#define RESIDENT(pattern, label, range)                                                            \
-    { pattern, label, UNIT_BYTES, range, LOWER_IS_BETTER, false, true }
-#define AUXILIARY(pattern, label, unit, range)                                                     \
-    { pattern, label, unit, range, LOWER_IS_BETTER, true, false }
+#define LOWER(name, title, in, ...)                                                                \
+    { .pattern = name, .label = title, .unit = in, .range = __VA_ARGS__ }
+#define HIGHER(...) LOWER(__VA_ARGS__, .direction = HIGHER_IS_BETTER)
+#define RESIDENT(name, title, ...) LOWER(name, title, UNIT_BYTES, __VA_ARGS__, .is_resident = true)
+#define AUXILIARY(...) LOWER(__VA_ARGS__, .is_auxiliary = true)
 
 /* The first row that matches counts. */
 static const metric_facts declared[] = {
-    LOWER(METRIC_TIME, "time", UNIT_NS_PER_OP, RANGE_POSITIVE),
-    LOWER(METRIC_WALL_TIME, "wall time", UNIT_NS_PER_OP, RANGE_POSITIVE),
+    LOWER(METRIC_TIME, "time", UNIT_NS_PER_OP, RANGE_POSITIVE, .judged_as = "time"),
+    LOWER(METRIC_WALL_TIME, "wall time", UNIT_NS_PER_OP, RANGE_POSITIVE, .judged_as = "wall_time",
+          .is_optional = true),
     AUXILIARY(METRIC_CONTROL_TIME, "time of the control", UNIT_NS_PER_OP, RANGE_POSITIVE),
-    LOWER("instructions", "instructions", UNIT_COUNT, RANGE_NOT_NEGATIVE),
+    LOWER(METRIC_INSTRUCTIONS, "instructions", UNIT_COUNT, RANGE_NOT_NEGATIVE,
+          .judged_as = "instructions"),
 
-    RESIDENT(METRIC_PEAK_RSS, "peak RSS", RANGE_GROWTH),
-    RESIDENT(METRIC_AFTER_FREE_RSS, "RSS after freeing", RANGE_GROWTH),
-    RESIDENT(METRIC_SETTLED_RSS, "settled RSS", RANGE_GROWTH),
+    /* Before those that are growth from it. */
+    RESIDENT(METRIC_STARTUP_RSS, "start-up RSS", RANGE_NOT_NEGATIVE, .judged_as = "startup_rss",
+             .is_optional = true),
+    RESIDENT(METRIC_PEAK_RSS, "peak RSS", RANGE_GROWTH, .judged_as = "peak_rss"),
+    RESIDENT(METRIC_AFTER_FREE_RSS, "RSS after freeing", RANGE_GROWTH,
+             .judged_as = "after_free_rss"),
+    RESIDENT(METRIC_SETTLED_RSS, "settled RSS", RANGE_GROWTH, .judged_as = "settled_rss",
+             .is_optional = true),
     RESIDENT(METRIC_AFTER_PURGE_RSS, "RSS after a purge", RANGE_GROWTH),
-    RESIDENT(METRIC_STARTUP_RSS, "start-up RSS", RANGE_NOT_NEGATIVE),
     RESIDENT(METRIC_HUGE_PAGES, "huge pages at the peak", RANGE_NOT_NEGATIVE),
 
     /* Of one pass, or of one run of a program. */
@@ -35,13 +38,16 @@ static const metric_facts declared[] = {
     LOWER(METRIC_GC_MOST_GARBAGE, "most uncollected objects", UNIT_COUNT, RANGE_NOT_NEGATIVE),
     LOWER(METRIC_GC_MOST_GARBAGE_BYTES, "most uncollected bytes", UNIT_BYTES, RANGE_NOT_NEGATIVE),
 
-    LOWER(METRIC_CALLS, "allocator calls", UNIT_COUNT, RANGE_NOT_NEGATIVE),
+    LOWER(METRIC_CALLS, "allocator calls", UNIT_COUNT, RANGE_NOT_NEGATIVE,
+          .judged_as = "allocator_calls"),
     LOWER(METRIC_CALLS_PER_OP, "allocator calls per operation", UNIT_COUNT_PER_OP,
           RANGE_NOT_NEGATIVE),
-    LOWER("bytes_requested", "bytes requested", UNIT_BYTES, RANGE_NOT_NEGATIVE),
-    LOWER("probes", "probes", UNIT_COUNT, RANGE_NOT_NEGATIVE),
-    LOWER("comparisons", "comparisons", UNIT_COUNT, RANGE_NOT_NEGATIVE),
-    HIGHER("freelist_hits", "freelist hits", UNIT_COUNT, RANGE_NOT_NEGATIVE),
+    LOWER("bytes_requested", "bytes requested", UNIT_BYTES, RANGE_NOT_NEGATIVE,
+          .judged_as = "bytes_requested"),
+    HIGHER("freelist_hits", "freelist hits", UNIT_COUNT, RANGE_NOT_NEGATIVE,
+           .judged_as = "freelist_hits"),
+    LOWER("probes", "probes", UNIT_COUNT, RANGE_NOT_NEGATIVE, .judged_as = "probes"),
+    LOWER("comparisons", "comparisons", UNIT_COUNT, RANGE_NOT_NEGATIVE, .judged_as = "comparisons"),
     HIGHER("freelist.*.hits", NULL, UNIT_COUNT, RANGE_NOT_NEGATIVE),
     LOWER("freelist.*.misses", NULL, UNIT_COUNT, RANGE_NOT_NEGATIVE),
     LOWER("freelist.*.pinned_bytes", NULL, UNIT_BYTES, RANGE_NOT_NEGATIVE),
@@ -62,7 +68,8 @@ static const metric_facts declared[] = {
     /* Of whole programs. */
     RESIDENT(METRIC_PROCESS_PEAK_RSS, "peak RSS of the process", RANGE_NOT_NEGATIVE),
     RESIDENT("process_end_rss_bytes", "RSS of the process at the end", RANGE_NOT_NEGATIVE),
-    RESIDENT(METRIC_TREE_PEAK_PSS, "peak PSS", RANGE_NOT_NEGATIVE),
+    RESIDENT(METRIC_TREE_PEAK_PSS, "peak PSS", RANGE_NOT_NEGATIVE, .judged_as = "peak_pss",
+             .is_optional = true),
     RESIDENT(METRIC_TREE_MEAN_PSS, "mean PSS", RANGE_NOT_NEGATIVE),
     RESIDENT(METRIC_TREE_END_PSS, "PSS at the end", RANGE_NOT_NEGATIVE),
     LOWER("load_wall_ns", "wall time of the load", UNIT_NS, RANGE_NOT_NEGATIVE),
@@ -98,6 +105,10 @@ static const metric_facts *find(const metric_facts *table, size_t length, const 
 
 bool metric_is_declared(const char *metric) {
     return find(declared, G_N_ELEMENTS(declared), metric) != NULL;
+}
+
+const metric_facts *metric_declared_at(unsigned index) {
+    return index < G_N_ELEMENTS(declared) ? &declared[index] : NULL;
 }
 
 const metric_facts *metric_facts_of(const char *metric) {

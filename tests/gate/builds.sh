@@ -47,14 +47,14 @@ mkdir only
 ln -s "$(command -v objbench)" only/
 without_valgrind=(env PATH="$PWD/only" objbench gate "$BUILD_DIR" "$BUILD_DIR" --workloads "$tuple"
     --threshold time=10000 --rounds 4 --budget 0)
-expect_status 0 "${without_valgrind[@]}" --out timed
+expect_status 4 "${without_valgrind[@]}" --out timed
 expect_verdict timed $tuple instructions missing
 expect_text stdout "valgrind is not installed"
 expect_json timed/verdicts.json '.rows[] | select(.metric == "instructions") | has("new") | not'
 expect_json timed/verdicts.json \
     '.rows[] | select(.metric == "time") | .samples == 4 and has("control_change")'
 expect_status 0 objbench compare timed/old.json timed/control.json --threshold time=10000
-expect_status 1 "${without_valgrind[@]}" --strict --out strict
+expect_status 4 "${without_valgrind[@]}" --strict --out strict
 expect_status 0 objbench report timed
 expect_text stdout "the same files"
 expect_no_text stdout Passed

@@ -69,7 +69,7 @@ sleep 0.02
 cmp link lib/libwords.so.1 && stat -L -c "\$OBJBENCH_SIDE %n %a %Y|%z" tool link lib/* >>"$PWD/seen"
 END
 chmod 750 renewed/tool
-gate 0 ../renewed ../renewed "${lenient[@]}" -- ./tool
+gate 4 ../renewed ../renewed "${lenient[@]}" -- ./tool
 for side in old new ctl; do
     for file in "tool 750" "lib/libwords.so.1 640"; do
         (($(grep "^$side $file " seen | sort -u | wc -l) >= 3)) || fail "$side kept its $file"
@@ -86,7 +86,7 @@ gate 2 good bad --threshold time:typo=5 -- true
 gate 2 good bad --scale 1 -- true
 gate 2 good bad --build make
 gate 2 good bad true
-gate 0 good good "${lenient[@]}" -- cat flags
+gate 4 good good "${lenient[@]}" -- cat flags
 expect_text stdout "the same commit"
 expect_no_text stdout Passed
 gate 0 good bad "${lenient[@]}" -- true
@@ -102,10 +102,10 @@ touch linked/data/input
 ln -s "$PWD/linked/data" linked/tools/data
 git -C linked add .
 git -C linked -c user.name=test -c user.email=test@example.org -c commit.gpgsign=false commit -qm one
-expect_status 0 env -C linked objbench gate HEAD . "${lenient[@]}" -- cp data/input tools/data/output
+expect_status 4 env -C linked objbench gate HEAD . "${lenient[@]}" -- cp data/input tools/data/output
 expect_equal "$(ls linked/data)" input
 # A subfolder with no edits is the commit too.
-expect_status 0 env -C linked/data objbench gate HEAD . "${lenient[@]}" -- cat input
+expect_status 4 env -C linked/data objbench gate HEAD . "${lenient[@]}" -- cat input
 expect_text stdout "the same commit"
 expect_no_text stdout Passed
 

@@ -56,10 +56,10 @@ expect_text "$out/changes-time.svg" tiny
 # Thresholds, filters and --strict.
 expect_status 0 objbench compare "$old" "$new" --threshold time=25 --threshold 'time:<img*=off'
 expect_status 1 objbench compare "$old" "$new" --threshold 'time:<img*=off'
-expect_status 0 objbench compare "$old" "$new" --workloads once --threshold time:tiny=1
+expect_status 4 objbench compare "$old" "$new" --workloads once --threshold time:tiny=1
 expect_text stdout "Not judged"
-expect_status 1 objbench compare "$old" "$new" --workloads once --strict
-expect_status 1 objbench compare "$old" "$new" --workloads units,waits --threshold time=0.0 --strict
+expect_status 4 objbench compare "$old" "$new" --workloads once --strict
+expect_status 1 objbench compare "$old" "$new" --workloads units,once --strict
 expect_status 2 objbench compare "$old" "$new" --workloads nothing
 
 # What was not compared, or not as the user meant, never passes.
@@ -69,11 +69,11 @@ for mistake in "--workloads units,Tiny" "--workloads ," "--arms pymalloc" "--thr
     expect_status 2 objbench compare "$old" "$new" $mistake
     expect_no_text stdout Passed
 done
-expect_status 0 objbench compare "$old" "$new" --workloads fresh
+expect_status 4 objbench compare "$old" "$new" --workloads fresh
 expect_text stdout "Not judged"
-expect_status 1 objbench compare "$old" "$new" --workloads fresh --strict --out fresh
+expect_status 4 objbench compare "$old" "$new" --workloads fresh --strict --out fresh
 expect_equal "$(xmllint --xpath 'count(//failure)' fresh/junit.xml)" 1
-expect_status 0 objbench compare "$old" "$old" --workloads units
+expect_status 4 objbench compare "$old" "$old" --workloads units
 expect_text stdout "the same file"
 expect_no_text stdout Passed
 
@@ -94,9 +94,9 @@ done
 expect_text stdout "NEW has no context"
 expect_status 3 objbench compare error.json error.json
 sed 's/"real_time": 5/"real_time": 9/g' gone.json >waits.json
-expect_status 0 objbench compare gone.json waits.json
-expect_text stdout "--real-time"
-expect_text stdout "1.80×"
+expect_status 1 objbench compare gone.json waits.json --out waits
+expect_verdict waits a time unchanged
+expect_verdict waits a wall_time regressed
 expect_status 1 objbench compare gone.json waits.json --real-time
 
 # entry FILE MEMBERS: one benchmark, run once, as Google Benchmark does by default.
@@ -104,7 +104,7 @@ entry() { echo "{\"benchmarks\": [{\"name\": \"a\", $2}]}" >"$1"; }
 entry once.json '"cpu_time": 10, "allocs": 10, "items_per_second": 9.5e3, "x": inf, "y": -nan'
 entry slow.json '"cpu_time": 88.7, "allocs": 11, "items_per_second": 2.5e3, "x": -inf, "y": nan'
 expect_status 1 objbench compare once.json slow.json
-expect_status 0 objbench compare once.json slow.json --few-samples-limit 10
+expect_status 4 objbench compare once.json slow.json --few-samples-limit 10
 expect_no_text stdout Passed
 
 # Counters, in the direction that is named.
@@ -151,14 +151,14 @@ expect_text stderr 'no "benchmarks" array'
 # The summary stays within GitHub's limit, however much there is to say and however often.
 jq -n '{benchmarks: [range(4000) | {name: "\(.)\("<&>" * 80)", cpu_time: 1}]}' >many.json
 for _ in 1 2 3; do
-    GITHUB_STEP_SUMMARY=large.md expect_status 0 objbench compare many.json many.json
+    GITHUB_STEP_SUMMARY=large.md expect_status 4 objbench compare many.json many.json
 done
 (($(wc -c <large.md) < 1048576)) || fail "the summary is too large"
-expect_equal "$(grep -c '^## Not judged: 4000 inconclusive' large.md)" 3
+expect_equal "$(grep -c '^## Not judged: 4000 unresolved' large.md)" 3
 
 # Our own results.
 expect_status 0 objbench run --quick --arms pymalloc --workloads 'create/tuple/3' --out run
-expect_status 0 objbench compare run run/results.json --out same
+expect_status 4 objbench compare run run/results.json --out same
 expect_verdict same create/tuple/3 checksum unchanged
 jq '.context.huge_pages = "other" | .arms[0].version = "0" | .rows[0].checksum = "00"' \
     run/results.json >edited.json
@@ -173,7 +173,7 @@ jq '.context.program = "python a.py"' run/results.json >a.json
 jq '.context.program = "python b.py"' run/results.json >b.json
 jq '.context.paced = "yes"' a.json >paced.json
 for other in "b.json programs" "paced.json paces of replay"; do
-    expect_status 0 objbench compare a.json "${other%% *}"
+    expect_status 4 objbench compare a.json "${other%% *}"
     expect_text stdout "The ${other#* } differ"
     expect_text stdout "Not judged"
 done

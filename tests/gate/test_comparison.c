@@ -69,13 +69,14 @@ static const comparison_row *row(const fixture *f, guint index) {
     return comparison_row_at(f->verdicts, index);
 }
 
-static void a_slowdown_counts_only_when_it_is_seen_again(void **state) {
+static void a_slowdown_is_settled_only_when_it_is_seen_again(void **state) {
     fixture *f = *state;
     add_turns(f, 0, 1.2, 1);
-    assert_int_equal(judge(f), EXIT_FINE);
-    assert_int_equal(row(f, 0)->verdict, VERDICT_INCONCLUSIVE);
+    judge(f);
+    assert_true(row(f, 0)->in_doubt);
     add_turns(f, ROUNDS, 1.2, 1);
     assert_int_equal(judge(f), EXIT_REGRESSION);
+    assert_false(row(f, 0)->in_doubt);
     assert_true(fabs(row(f, 0)->change / row(f, 0)->old - 0.2) < 0.005);
 }
 
@@ -83,8 +84,8 @@ static void samples_that_raised_a_suspicion_cannot_confirm_it(void **state) {
     fixture *f = *state;
     add_turns(f, 0, 3, 1);
     add_turns(f, ROUNDS, 1, 1);
-    assert_int_equal(judge(f), EXIT_FINE);
-    assert_int_equal(row(f, 0)->verdict, VERDICT_INCONCLUSIVE);
+    assert_int_equal(judge(f), EXIT_NOT_JUDGED);
+    assert_int_equal(row(f, 0)->verdict, VERDICT_UNRESOLVED);
     for (unsigned look = 2; look < 6; look++)
         add_turns(f, look * ROUNDS, 1, 1);
     assert_int_equal(judge(f), EXIT_FINE);
@@ -94,6 +95,11 @@ static void samples_that_raised_a_suspicion_cannot_confirm_it(void **state) {
 static void a_failed_control_fails_only_when_strict(void **state) {
     fixture *f = *state;
     add_turns(f, ROUNDS, 1.15, 1.09);
+    assert_int_equal(judge(f), EXIT_NOT_JUDGED);
+    for (unsigned round = 0; round < ROUNDS; round++) {
+        add(f->old, "steady", METRIC_TIME, round, 10);
+        add(f->new, "steady", METRIC_TIME, round, 10);
+    }
     assert_int_equal(judge(f), EXIT_FINE);
     assert_true(row(f, 0)->control_failed);
     f->options.strict = true;
@@ -113,14 +119,14 @@ static void one_reading_of_rss_that_timing_can_move_raises_no_alarm(void **state
     results_find_workload(f->new, "threads/create/2")->threaded = true;
     add_once(f, "set/add", METRIC_AFTER_FREE_RSS, 3 * MIB, 7 * MIB);
     set_family(f, "mimalloc", NULL);
-    assert_int_equal(judge(f), EXIT_FINE);
-    assert_int_equal(f->verdicts->tally[VERDICT_INCONCLUSIVE], 2);
+    assert_int_equal(judge(f), EXIT_NOT_JUDGED);
+    assert_int_equal(f->verdicts->tally[VERDICT_UNRESOLVED], 2);
     set_family(f, "pymalloc", "keep_arenas=all:keep_ms=250");
-    assert_int_equal(judge(f), EXIT_FINE);
+    assert_int_equal(judge(f), EXIT_NOT_JUDGED);
     set_family(f, "pymalloc", "beneath=jemalloc");
-    assert_int_equal(judge(f), EXIT_FINE);
+    assert_int_equal(judge(f), EXIT_NOT_JUDGED);
     set_family(f, "pymalloc", "purge_pools_ms=10");
-    assert_int_equal(judge(f), EXIT_FINE);
+    assert_int_equal(judge(f), EXIT_NOT_JUDGED);
     set_family(f, "pymalloc", "freelists=off");
     judge(f);
     assert_int_equal(row(f, 1)->verdict, VERDICT_REGRESSED);
@@ -135,8 +141,8 @@ static void one_arena_more_after_freeing_may_be_chance(void **state) {
     add_once(f, "heap/phases", METRIC_AFTER_FREE_RSS, 7 * MIB, 8 * MIB);
     add_once(f, "trace/app", METRIC_AFTER_FREE_RSS, 90 * MIB, 94 * MIB);
     set_family(f, "pymalloc", NULL);
-    assert_int_equal(judge(f), EXIT_FINE);
-    assert_int_equal(f->verdicts->tally[VERDICT_INCONCLUSIVE], 2);
+    assert_int_equal(judge(f), EXIT_NOT_JUDGED);
+    assert_int_equal(f->verdicts->tally[VERDICT_UNRESOLVED], 2);
     set_family(f, "glibc", NULL);
     judge(f);
     assert_int_equal(f->verdicts->tally[VERDICT_REGRESSED], 2);
@@ -188,8 +194,8 @@ static void runs_of_different_sizes_are_not_judged(void **state) {
     add_once(f, "w", METRIC_CALLS, 100, 1000);
     results_set_context(f->old, "scale", "0.1");
     results_set_context(f->new, "scale", "1");
-    assert_int_equal(judge(f), EXIT_FINE);
-    assert_int_equal(row(f, 0)->verdict, VERDICT_INCONCLUSIVE);
+    assert_int_equal(judge(f), EXIT_NOT_JUDGED);
+    assert_int_equal(row(f, 0)->verdict, VERDICT_UNRESOLVED);
     assert_non_null(strstr(f->verdicts->warnings->pdata[0], "scale is 0.1 in OLD and 1 in NEW"));
 }
 
@@ -232,12 +238,11 @@ static void one_sample_a_side_counts_only_past_twofold(void **state) {
     fixture *f = *state;
     add_once(f, "near", METRIC_TIME, 10, 19);
     add_once(f, "near", METRIC_CALLS, 5, 5);
-    assert_int_equal(judge(f), EXIT_FINE);
-    assert_non_null(f->verdicts->not_judged);
+    assert_int_equal(judge(f), EXIT_NOT_JUDGED);
     add_once(f, "slower", METRIC_TIME, 10, 21);
     add_once(f, "faster", METRIC_TIME, 21, 10);
     assert_int_equal(judge(f), EXIT_REGRESSION);
-    assert_int_equal(row(f, 0)->verdict, VERDICT_INCONCLUSIVE);
+    assert_int_equal(row(f, 0)->verdict, VERDICT_UNRESOLVED);
     assert_int_equal(row(f, 2)->verdict, VERDICT_REGRESSED);
     assert_int_equal(row(f, 3)->verdict, VERDICT_IMPROVED);
 }
@@ -249,8 +254,27 @@ static void another_input_stops_only_the_workloads_that_read_it(void **state) {
     results_set_context(f->old, "input.keys", "one");
     results_set_context(f->new, "input.keys", "another");
     assert_int_equal(judge(f), EXIT_FINE);
-    assert_int_equal(row(f, 0)->verdict, VERDICT_INCONCLUSIVE);
+    assert_int_equal(row(f, 0)->verdict, VERDICT_UNRESOLVED);
     assert_int_equal(row(f, 1)->verdict, VERDICT_UNCHANGED);
+}
+
+static void a_redefined_workload_is_not_judged_against_its_old_self(void **state) {
+    fixture *f = *state;
+    add_once(f, "redefined", METRIC_CALLS, 100, 1000);
+    results_find_workload(f->new, "redefined")->revision = 2;
+    assert_int_equal(judge(f), EXIT_NOT_JUDGED);
+    assert_non_null(strstr(row(f, 0)->reason, "OLD ran revision 1, and NEW revision 2"));
+    add_once(f, "kept", METRIC_CALLS, 100, 100);
+    assert_int_equal(judge(f), EXIT_FINE);
+}
+
+static void samples_of_the_wrong_thing_get_no_verdict(void **state) {
+    fixture *f = *state;
+    add_once(f, "w", METRIC_CALLS, 100, 1);
+    f->options.no_verdict = "NEW did nothing.";
+    assert_int_equal(judge(f), EXIT_NOT_JUDGED);
+    assert_int_equal(f->verdicts->tally[VERDICT_IMPROVED], 0);
+    assert_string_equal(f->verdicts->not_judged, "NEW did nothing.");
 }
 
 static double gaussian(GRand *random) {
@@ -258,7 +282,7 @@ static double gaussian(GRand *random) {
 }
 
 /* With this noise, over a tenth of the rows pass the threshold by chance. */
-static void many_noisy_rows_do_not_add_up_to_an_alarm(void **state) {
+static void noisy_rows_regress_only_with_their_whole_interval(void **state) {
     fixture *f = *state;
     g_autoptr(GRand) random = g_rand_new_with_seed(1);
     for (int i = 0; i < 2000; i++) {
@@ -268,10 +292,13 @@ static void many_noisy_rows_do_not_add_up_to_an_alarm(void **state) {
             add(f->new, name, METRIC_TIME, round, exp(0.2 * gaussian(random)));
         }
     }
-    assert_int_equal(judge(f), EXIT_FINE);
+    judge(f);
     guint beyond_threshold = 0;
-    for (guint i = 0; i < f->verdicts->rows->len; i++)
-        beyond_threshold += row(f, i)->change > row(f, i)->limit;
+    for (guint i = 0; i < f->verdicts->rows->len; i++) {
+        const comparison_row *each = row(f, i);
+        beyond_threshold += each->change > each->limit;
+        assert_int_equal(each->verdict == VERDICT_REGRESSED, each->low > each->limit);
+    }
     assert_in_range(beyond_threshold, 200, 2000);
 }
 
@@ -279,7 +306,7 @@ static void many_noisy_rows_do_not_add_up_to_an_alarm(void **state) {
 
 int main(void) {
     const struct CMUnitTest tests[] = {
-        with_fixture(a_slowdown_counts_only_when_it_is_seen_again),
+        with_fixture(a_slowdown_is_settled_only_when_it_is_seen_again),
         with_fixture(samples_that_raised_a_suspicion_cannot_confirm_it),
         with_fixture(a_failed_control_fails_only_when_strict),
         with_fixture(one_reading_of_rss_that_timing_can_move_raises_no_alarm),
@@ -293,7 +320,9 @@ int main(void) {
         with_fixture(the_floor_of_rss_follows_the_machine),
         with_fixture(one_sample_a_side_counts_only_past_twofold),
         with_fixture(another_input_stops_only_the_workloads_that_read_it),
-        with_fixture(many_noisy_rows_do_not_add_up_to_an_alarm),
+        with_fixture(a_redefined_workload_is_not_judged_against_its_old_self),
+        with_fixture(samples_of_the_wrong_thing_get_no_verdict),
+        with_fixture(noisy_rows_regress_only_with_their_whole_interval),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

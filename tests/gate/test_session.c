@@ -32,7 +32,7 @@ static bool measure(void *data, const gate_step *step, GError **error) {
 }
 
 typedef struct {
-    guint alarms;
+    guint alarms, passes;
     double mean_rounds;
 } rates;
 
@@ -50,7 +50,8 @@ static rates gate_often(guint times, double truth, double noise, double budget_s
         for (side_index side = 0; side < SIDE_COUNT; side++)
             results_add_row(self.subject.runs[side] = results_run_new(), "w", "arm");
         g_autoptr(comparison) verdicts = gate_session_run(&plan, &self.subject, NULL);
-        found.alarms += comparison_status(verdicts) != EXIT_FINE;
+        found.alarms += comparison_status(verdicts) == EXIT_REGRESSION;
+        found.passes += comparison_status(verdicts) == EXIT_FINE;
         found.mean_rounds += (double)self.rounds / times;
         gate_subject_clear(&self.subject);
     }
@@ -62,6 +63,13 @@ static void stopping_early_adds_no_false_alarm(void **state) {
     assert_int_equal(gate_often(100, 1, 0.02, 1e6).alarms, 0);
     /* The promise is 2.5% when the truth is half the threshold. */
     assert_in_range(gate_often(200, 1.01, 0.03, 1e6).alarms, 0, 5);
+}
+
+/* The promise is 2.5%, which is 10 of these. Uncorrected for the looks, it is about 40. */
+static void stopping_early_passes_no_change_at_the_threshold(void **state) {
+    (void)state;
+    assert_in_range(gate_often(400, 1.02, 0.02, 1e6).passes, 0, 15);
+    assert_in_range(gate_often(100, 1, 0.02, 1e6).passes, 98, 100);
 }
 
 static void twice_the_threshold_is_caught(void **state) {
@@ -86,6 +94,7 @@ static void past_the_budget_only_suspects_are_measured(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(stopping_early_adds_no_false_alarm),
+        cmocka_unit_test(stopping_early_passes_no_change_at_the_threshold),
         cmocka_unit_test(twice_the_threshold_is_caught),
         cmocka_unit_test(a_clear_verdict_takes_few_rounds),
         cmocka_unit_test(past_the_budget_only_suspects_are_measured),

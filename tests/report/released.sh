@@ -18,7 +18,7 @@ redraw run "What freelists buy"
 redraw live "Keep the default"
 redraw sweep "freelist.int"
 redraw profile "pairs/divmod"
-redraw gate "1 inconclusive, 8 unchanged"
+redraw gate "1 unresolved, 8 unchanged"
 expect_status 0 objbench compare released/gate/{old,new}.json
 redraw keys "4 keys, 4 distinct"
 

@@ -11,22 +11,41 @@
 
 extern const cli_command cmd_compare;
 
-typedef enum { FROM_OBJBENCH, FROM_GBENCH, FROM_PYPERF } origin;
+typedef struct {
+    const char *name, *clock;
+    bool (*fits)(json_object *root);
+    results_run *(*read)(json_object *root, const char *path, GError **error);
+    /* For --real-time. NULL if the format has one clock. */
+    results_run *(*read_real_time)(json_object *root, const char *path, GError **error);
+} origin;
 
-static const struct {
-    const char *name, *clock, *wall_clock_remedy;
-} origins[] = {
-    [FROM_OBJBENCH] = {"objbench's results.json", "Time is CPU time, or wall time for threads.",
-                       NULL},
-    [FROM_GBENCH] = {"Google Benchmark's JSON",
-                     "Time is `cpu_time`, or `real_time` for a benchmark that asked for it.",
-                     " `--real-time` judges it."},
-    [FROM_PYPERF] = {"pyperf's JSON", "Time is wall time, as pyperf takes it.", NULL},
+static results_run *read_gbench(json_object *root, const char *path, GError **error) {
+    return gbench_from_json(root, path, false, error);
+}
+
+static results_run *read_gbench_real_time(json_object *root, const char *path, GError **error) {
+    return gbench_from_json(root, path, true, error);
+}
+
+/* The first that fits counts. */
+static const origin origins[] = {
+    {"objbench's results.json", "Time is CPU time, or wall time for threads.", results_json_is_ours,
+     results_from_json, NULL},
+    {"pyperf's JSON", "Time is wall time, as pyperf takes it.", pyperf_json_fits, pyperf_from_json,
+     NULL},
+    {"pytest-benchmark's JSON",
+     "Time is what pytest-benchmark's timer took: wall time, unless you chose another.",
+     pytest_benchmark_json_fits, pytest_benchmark_from_json, NULL},
+    {"Google Benchmark's JSON",
+     "Time is `cpu_time`, or `real_time` for a benchmark that asked for it.", gbench_json_fits,
+     read_gbench, read_gbench_real_time},
+    {"hyperfine's JSON", "Time is wall time, as hyperfine takes it.", hyperfine_json_fits,
+     hyperfine_from_json, NULL},
 };
 
 typedef struct {
     results_run *run;
-    origin from;
+    const origin *from;
     struct stat file;
 } stored_side;
 
@@ -43,21 +62,17 @@ static bool read_side(const char *typed, bool real_time, stored_side *side, GErr
     if (root == NULL)
         return false;
     stat(path, &side->file);
-    if (results_json_is_ours(root)) {
-        side->run = results_from_json(root, path, error);
-    } else if (pyperf_json_fits(root)) {
-        side->from = FROM_PYPERF;
-        side->run = pyperf_from_json(root, path, error);
-    } else if (gbench_json_fits(root)) {
-        side->from = FROM_GBENCH;
-        side->run = gbench_from_json(root, path, real_time, error);
-    } else {
-        return fail_input(error,
-                          "%s:1:1: this is not objbench's results.json, nor the JSON of Google "
-                          "Benchmark or pyperf: at the top level it has no \"format\": \"%s\" and "
-                          "no \"benchmarks\" array",
-                          path, RESULTS_FORMAT);
-    }
+    for (side->from = origins; !side->from->fits(root);)
+        if (++side->from == origins + G_N_ELEMENTS(origins))
+            return fail_input(
+                error,
+                "%s:1:1: this is not objbench's results.json, nor the JSON of Google "
+                "Benchmark, pyperf, pytest-benchmark or hyperfine: at the top level it has no \"format\": \"%s\", "
+                "no \"benchmarks\" array and no \"results\" of commands",
+                path, RESULTS_FORMAT);
+    if (real_time && side->from->read_real_time == NULL)
+        return fail_input(error, "--real-time is for Google Benchmark's JSON");
+    side->run = (real_time ? side->from->read_real_time : side->from->read)(root, path, error);
     if (side->run != NULL && side->run->rows->len == 0)
         return fail_input(error,
                           "%s: these results of objbench %s hold no samples; a gate keeps its own "
@@ -66,29 +81,21 @@ static bool read_side(const char *typed, bool real_time, stored_side *side, GErr
     return side->run != NULL;
 }
 
-static bool check_origins(const stored_side *old, const stored_side *new, bool real_time,
-                          GError **error) {
-    if (old->from != new->from)
-        return fail_input(error,
-                          "OLD is %s, and NEW is %s; 'objbench report --format' converts ours",
-                          origins[old->from].name, origins[new->from].name);
-    return old->from == FROM_GBENCH || !real_time ||
-           fail_input(error, "--real-time is for Google Benchmark's JSON");
+static bool check_origins(const stored_side *old, const stored_side *new, GError **error) {
+    return old->from == new->from ||
+           fail_input(error, "OLD is %s, and NEW is %s; 'objbench report --format' converts ours",
+                      old->from->name, new->from->name);
 }
 
 static exit_status compare_files(const judge_request *request, const char *old_path,
                                  const char *new_path, bool real_time, GError **error) {
     g_auto(stored_side) old = {0}, new = {0};
     if (!read_side(old_path, real_time, &old, error) ||
-        !read_side(new_path, real_time, &new, error) ||
-        !check_origins(&old, &new, real_time, error))
+        !read_side(new_path, real_time, &new, error) || !check_origins(&old, &new, error))
         return EXIT_BAD_INPUT;
     compare_options options = judge_request_options(request);
-    options.clock = real_time ? "Time is `real_time`." : origins[old.from].clock;
-    options.wall_clock_remedy = origins[old.from].wall_clock_remedy;
-    /* Only a whole program's wall time is its own: runners wait for their turns. */
-    if (old.from == FROM_OBJBENCH && results_context(old.run, "program") != NULL)
-        options.wall_clock_remedy = "";
+    options.clock = real_time ? "Time is `real_time`." : old.from->clock;
+    options.judges_wall_time = old.from != origins || results_context(old.run, "program") != NULL;
     if (old.file.st_dev == new.file.st_dev && old.file.st_ino == new.file.st_ino)
         options.same_sides = "OLD and NEW are the same file.";
     g_autoptr(comparison) verdicts = judge_stored_runs(old.run, new.run, &options, error);
@@ -131,7 +138,8 @@ const cli_command cmd_compare = {
     .name = "compare",
     .order = 40,
     .operands = "OLD.json NEW.json",
-    .summary = "Judge two stored results: ours, Google Benchmark's or pyperf's",
+    .summary =
+        "Judge two stored results: ours, or those of Google Benchmark, pyperf, pytest-benchmark or hyperfine",
     .examples = "  objbench compare before/results.json after/results.json --out changes\n"
                 "  objbench compare old.json new.json --threshold time=5 --strict\n"
                 "  objbench compare old.json new.json --threshold bytes_per_second=5:higher\n"

@@ -29,8 +29,10 @@ typedef struct {
     guint noisy_tests;
     /* The rules that were in force somewhere, and those of them that found a metric to judge. */
     GHashTable *rules_in_force, *rules_met;
-    /* The recent metrics that one side lacks. */
+    /* The optional metrics that one side lacks. */
     GHashTable *one_sided;
+    /* The metrics of which some row shows a change, or rules out a regression. */
+    GHashTable *weighed;
 } judging;
 
 const char *comparison_keep(comparison *self, const char *text) {
@@ -85,11 +87,11 @@ static void gather_metric(judging *work, const results_row *old, const results_r
                                  : NULL;
     if (isnan(found.old) && isnan(found.new) && why_absent == NULL)
         return;
-    if (metric->recent && !asked_for && isnan(found.old) != isnan(found.new)) {
+    if (metric->is_optional && !asked_for && isnan(found.old) != isnan(found.new)) {
         g_hash_table_add(work->one_sided, (gpointer)metric);
         return;
     }
-    comparison_row *row = add_row(self, new, metric, VERDICT_INCONCLUSIVE, NULL);
+    comparison_row *row = add_row(self, new, metric, VERDICT_UNRESOLVED, NULL);
     row->old = found.old;
     row->new = found.new;
     if (isnan(found.old) || isnan(found.new)) {
@@ -119,6 +121,10 @@ static bool was_skipped(const results_row *row) {
     return row != NULL && row->error == NULL && row->series->len == 0 && row->checksum == NULL;
 }
 
+static unsigned revision_in(const results_run *run, const results_row *row) {
+    return results_find_workload(run, row->workload)->revision;
+}
+
 /* Gives the verdict on a benchmark whose metrics cannot be compared. False if they can. */
 static bool judge_whole(judging *work, const results_row *old, const results_row *new) {
     comparison *self = work->result;
@@ -135,13 +141,18 @@ static bool judge_whole(judging *work, const results_row *old, const results_row
         reason = g_strconcat("missing from NEW", why != NULL ? ": " : NULL, why, NULL);
     } else if (was_skipped(new)) {
         bool ran_before = old != NULL && !was_skipped(old);
-        kind = ran_before ? VERDICT_FAILED : VERDICT_INCONCLUSIVE;
+        kind = ran_before ? VERDICT_FAILED : VERDICT_UNRESOLVED;
         reason = g_strdup(ran_before ? "skipped in NEW, but not in OLD" : "skipped, so never run");
     } else if (old == NULL || was_skipped(old)) {
         kind = VERDICT_ADDED;
         reason = g_strdup(old == NULL ? "only in NEW" : "skipped in OLD");
+    } else if (revision_in(work->old, either) != revision_in(work->new, either)) {
+        kind = VERDICT_UNRESOLVED;
+        reason =
+            g_strdup_printf("the workload was redefined: OLD ran revision %u, and NEW revision %u",
+                            revision_in(work->old, either), revision_in(work->new, either));
     } else if (!context_same_work(work->old, work->new, either->workload)) {
-        kind = VERDICT_INCONCLUSIVE;
+        kind = VERDICT_UNRESOLVED;
         reason = g_strdup("the runs did different work");
     } else {
         return false;
@@ -158,21 +169,23 @@ static void gather_metrics(judging *work, const results_row *old, const results_
         const gate_metric *metric = self->metrics->pdata[i];
         const gate_rule *rule = gate_rule_for(work->options->thresholds, metric, new->workload);
         double threshold = rule != NULL ? rule->threshold : metric->threshold;
-        switched_off |= rule != NULL && isnan(threshold);
-        if (isnan(threshold))
+        bool asked_for = gate_rule_names(rule, metric);
+        switched_off |= rule != NULL && isnan(rule->threshold);
+        if (isnan(threshold) ||
+            (metric->kind == KIND_WALL_TIME && !asked_for && work->options->control == NULL &&
+             evidence_has_one_clock(old, new)))
             continue;
         guint rows = self->rows->len;
         if (metric->kind == KIND_CHECKSUM)
             judge_checksum(self, old, new, metric);
-        else
-            gather_metric(work, old, new, metric, threshold,
-                          rule != NULL && strcmp(rule->metric, "rss") != 0);
+        else if (metric->kind != KIND_WALL_TIME || work->options->judges_wall_time)
+            gather_metric(work, old, new, metric, threshold, asked_for);
         g_hash_table_add(work->rules_in_force, (gpointer)rule);
         if (self->rows->len > rows)
             g_hash_table_add(work->rules_met, (gpointer)rule);
     }
     if (self->rows->len == first_row && !switched_off)
-        add_row(self, new, NULL, VERDICT_INCONCLUSIVE,
+        add_row(self, new, NULL, VERDICT_UNRESOLVED,
                 g_strdup("it has no metric that is judged; --threshold can name a counter"));
 }
 
@@ -229,22 +242,27 @@ static void decide(const judging *work, const pending *waiting) {
     /* The small addition keeps a change of exactly the threshold from turning on rounding. */
     double limit = found->logarithmic ? log1p(waiting->threshold) + 1e-12 : fmax(share, floor);
     shift worsening = worsening_of(waiting, row->metric);
-    gate_decision decision =
-        gate_decide(worsening, found->has_control ? &found->control : NULL, limit,
-                    (double)MAX(work->noisy_tests, 1) * MAX(options->rechecks, 1));
+    gate_decision decision = gate_decide(worsening, found->has_control ? &found->control : NULL,
+                                         limit, MAX(work->noisy_tests, 1), options->rechecks + 1);
 
     /* One bad stretch of the machine must not be enough. */
-    bool seen_again = found->later_change * copysign(1, found->change.value) > limit / 2;
-    if (decision.verdict == VERDICT_REGRESSED && options->control != NULL && !seen_again &&
-        row->metric->kind != KIND_COUNT) {
-        decision.verdict = VERDICT_INCONCLUSIVE;
+    bool seen_again = options->control == NULL || row->metric->kind == KIND_COUNT ||
+                      found->later_change * copysign(1, found->change.value) > limit / 2;
+    if (decision.verdict == VERDICT_REGRESSED && !seen_again &&
+        worsening.value - decision.margin <= limit) {
+        decision.verdict = VERDICT_UNRESOLVED;
         decision.doubt = found->rechecked ? "suspected, but not seen again"
                                           : "suspected, but not measured again";
     }
-    if (waiting->unsteady && decision.verdict != VERDICT_UNCHANGED) {
-        decision.verdict = VERDICT_INCONCLUSIVE;
-        decision.doubt = "too few readings, as chance moves this one; 'objbench gate' takes more";
-    }
+    if (waiting->unsteady && decision.verdict != VERDICT_UNCHANGED)
+        decision = (gate_decision){
+            VERDICT_UNRESOLVED,
+            "too few readings, as chance moves this one; 'objbench gate' takes more", .margin = NAN,
+            .detectable = NAN};
+    row->in_doubt = decision.verdict == VERDICT_UNRESOLVED ||
+                    (decision.verdict == VERDICT_REGRESSED && !(decision.is_sure && seen_again));
+    if (decision.is_cleared)
+        g_hash_table_add(work->weighed, (gpointer)row->metric);
     set_verdict(row, decision.verdict, decision.doubt);
     row->change = to_units(found, found->change.value);
     row->low = to_units(found, found->change.value - decision.margin);
@@ -256,7 +274,7 @@ static void decide(const judging *work, const pending *waiting) {
     row->absolute = !found->logarithmic && share <= floor;
     row->rechecked = found->rechecked;
     row->control_failed = decision.control_failed;
-    if (isnan(decision.margin) && options->control == NULL)
+    if (isnan(decision.margin) && options->control == NULL && !waiting->unsteady)
         judge_by_size(row, options->thresholds->few_samples_limit, worsening.value > 0);
 }
 
@@ -283,24 +301,20 @@ static void offset_by_startup(comparison *self) {
     }
 }
 
-static bool was_weighed(const comparison_row *row) {
-    return row->metric != NULL && (has_changed(row) || row->verdict == VERDICT_UNCHANGED ||
-                                   (isfinite(row->detectable) && !row->few_samples));
-}
-
 /* Time, or a metric that the user asked for, of which not one row could be weighed. */
 static const gate_metric *find_blind_spot(const judging *work) {
     const comparison *self = work->result;
     for (guint m = 0; m < self->metrics->len; m++) {
         const gate_metric *metric = self->metrics->pdata[m];
-        bool wanted = false, weighed = false;
+        bool wanted = false, weighed = g_hash_table_contains(work->weighed, metric);
         for (guint i = 0; i < self->rows->len && !weighed; i++) {
             const comparison_row *row = comparison_row_at(self, i);
             if (row->metric != metric)
                 continue;
             wanted |= metric->kind == KIND_TIME ||
-                      gate_rule_for(work->options->thresholds, metric, row->workload) != NULL;
-            weighed = was_weighed(row);
+                      gate_rule_names(
+                          gate_rule_for(work->options->thresholds, metric, row->workload), metric);
+            weighed = has_changed(row) || row->verdict == VERDICT_UNCHANGED;
         }
         if (wanted && !weighed)
             return metric;
@@ -311,6 +325,8 @@ static const gate_metric *find_blind_spot(const judging *work) {
 static char *why_not_judged(const judging *work) {
     const comparison *self = work->result;
     const gate_metric *unseen = find_blind_spot(work);
+    if (work->options->no_verdict != NULL)
+        return g_strdup(work->options->no_verdict);
     if (work->options->same_sides != NULL)
         return g_strconcat(work->options->same_sides, " Nothing was compared but noise.", NULL);
     if (!context_same_work(work->old, work->new, NULL))
@@ -319,12 +335,22 @@ static char *why_not_judged(const judging *work) {
         return g_strdup_printf("Neither side has the metric of `--threshold %s`.",
                                self->unmet_threshold);
     if (unseen != NULL)
-        return g_strdup_printf("Not one row of %s could be judged.", unseen->name);
+        return g_strdup_printf(
+            "Not one row of %s could be judged. If noise is why, measure for longer or raise its `--threshold`.",
+            unseen->name);
     for (guint i = 0; i < self->rows->len; i++)
         if (has_changed(comparison_row_at(self, i)) ||
             comparison_row_at(self, i)->verdict == VERDICT_UNCHANGED)
             return NULL;
     return g_strdup("No benchmark could be judged on both sides.");
+}
+
+static void withhold_verdicts(comparison *self) {
+    for (guint i = 0; i < self->rows->len; i++) {
+        comparison_row *row = comparison_row_at(self, i);
+        if (row->verdict != VERDICT_FAILED)
+            set_verdict(row, VERDICT_UNRESOLVED, "not judged");
+    }
 }
 
 static void conclude(const judging *work) {
@@ -337,9 +363,10 @@ static void conclude(const judging *work) {
     for (guint i = 0; i < self->metrics->len; i++)
         if (g_hash_table_contains(work->one_sided, self->metrics->pdata[i]))
             g_ptr_array_add(self->warnings,
-                            g_strdup_printf("One side is from before %s was measured, so it is "
-                                            "not judged.",
+                            g_strdup_printf("Only one side measured %s, so it is not judged.",
                                             ((gate_metric *)self->metrics->pdata[i])->name));
+    if (work->options->no_verdict != NULL)
+        withhold_verdicts(self);
     g_autofree char *why = why_not_judged(work);
     self->not_judged = comparison_keep(self, why);
     comparison_count(self);
@@ -401,6 +428,7 @@ comparison *compare_runs(const results_run *old, const results_run *new,
     g_autoptr(GHashTable) in_force = g_hash_table_new(NULL, NULL);
     g_autoptr(GHashTable) met = g_hash_table_new(NULL, NULL);
     g_autoptr(GHashTable) one_sided = g_hash_table_new(NULL, NULL);
+    g_autoptr(GHashTable) weighed = g_hash_table_new(NULL, NULL);
     judging work = {.result = self,
                     .old = old,
                     .new = new,
@@ -409,7 +437,8 @@ comparison *compare_runs(const results_run *old, const results_run *new,
                     .rss_floor_bytes = options->thresholds->rss_floor_bytes,
                     .rules_in_force = in_force,
                     .rules_met = met,
-                    .one_sided = one_sided};
+                    .one_sided = one_sided,
+                    .weighed = weighed};
     if (isnan(work.rss_floor_bytes))
         work.rss_floor_bytes = fmax(rss_floor_of(old), rss_floor_of(new));
 
@@ -445,7 +474,7 @@ void comparison_free(comparison *self) {
 bool comparison_fails_on(const comparison *self, verdict kind) {
     if (self->exact)
         return kind != VERDICT_UNCHANGED;
-    if (kind == VERDICT_INCONCLUSIVE || kind == VERDICT_MISSING)
+    if (kind == VERDICT_UNRESOLVED || kind == VERDICT_MISSING)
         return self->strict;
     return kind == VERDICT_FAILED || kind == VERDICT_REGRESSED;
 }
@@ -453,8 +482,10 @@ bool comparison_fails_on(const comparison *self, verdict kind) {
 exit_status comparison_status(const comparison *self) {
     if (self->tally[VERDICT_FAILED] > 0 && self->tally[VERDICT_REGRESSED] == 0)
         return EXIT_RUN_FAILED;
+    if (self->not_judged != NULL && self->tally[VERDICT_REGRESSED] == 0 && !self->exact)
+        return EXIT_NOT_JUDGED;
     for (verdict kind = 0; kind < VERDICT_COUNT; kind++)
         if (self->tally[kind] > 0 && comparison_fails_on(self, kind))
             return EXIT_REGRESSION;
-    return self->strict && self->not_judged != NULL ? EXIT_REGRESSION : EXIT_FINE;
+    return self->not_judged != NULL ? EXIT_NOT_JUDGED : EXIT_FINE;
 }

@@ -37,22 +37,22 @@ static void warn_of_arms(comparison *self, const results_run *old, const results
     }
 }
 
-/* The change on the clock that was not judged, as a ratio, if it is clearly past the threshold. */
-static double unjudged_slowdown(const results_row *old, const results_row *new, const char *key,
+/* The change in CPU time where wall time was judged, as a ratio, if it is clearly past the
+ * threshold. */
+static double unjudged_slowdown(const results_row *old, const results_row *new,
                                 const comparison_row *judged, guint rows) {
     gate_metric clock = *judged->metric;
-    clock.key = (char *)key;
+    clock.key = METRIC_UNJUDGED_CPU_TIME;
     shift change = evidence_gather(old, new, &clock, &(compare_options){0}).change;
     double limit = log1p(judged->limit / judged->old);
-    gate_decision decision = gate_decide(change, NULL, limit, rows);
+    gate_decision decision = gate_decide(change, NULL, limit, rows, 1);
     bool slower = isnan(decision.margin) ? change.value > limit && isfinite(change.value)
                                          : decision.verdict == VERDICT_REGRESSED;
     return slower && change.value - log(judged->new / judged->old) > limit ? exp(change.value) : 0;
 }
 
-/* A change that adds waiting costs no CPU time, and one that adds threads may cost no wall time. */
-static void warn_of_other_clock(comparison *self, const results_run *old, const results_run *new,
-                                const char *key, const char *clock, const char *remedy) {
+/* A change that adds threads may cost no wall time. */
+static void warn_of_cpu_time(comparison *self, const results_run *old, const results_run *new) {
     const char *worst = NULL;
     double worst_ratio = 0;
     guint slower = 0;
@@ -61,19 +61,19 @@ static void warn_of_other_clock(comparison *self, const results_run *old, const 
         if (row->metric == NULL || row->metric->kind != KIND_TIME || !isfinite(row->change) ||
             row->verdict == VERDICT_REGRESSED)
             continue;
-        double ratio = unjudged_slowdown(results_find_row(old, row->workload, row->arm),
-                                         results_find_row(new, row->workload, row->arm), key, row,
-                                         self->rows->len);
+        double ratio =
+            unjudged_slowdown(results_find_row(old, row->workload, row->arm),
+                              results_find_row(new, row->workload, row->arm), row, self->rows->len);
         slower += ratio > 0;
         worst = ratio > worst_ratio ? row->workload : worst;
         worst_ratio = fmax(worst_ratio, ratio);
     }
     if (slower > 0)
-        g_ptr_array_add(self->warnings,
-                        g_strdup_printf("%s, which is not judged, rose past the threshold on %u "
-                                        "benchmark%s: %s on %.200s.%s",
-                                        clock, slower, format_plural(slower),
-                                        format_ratio(worst_ratio).text, worst, remedy));
+        g_ptr_array_add(
+            self->warnings,
+            g_strdup_printf(
+                "CPU time (`cpu_time`), which is not judged, rose past the threshold on %u benchmark%s: %s on %.200s.",
+                slower, format_plural(slower), format_ratio(worst_ratio).text, worst));
 }
 
 static bool has_text(const GPtrArray *texts, const char *text) {
@@ -126,11 +126,7 @@ void compare_add_caveats(comparison *self, const results_run *old, const results
                          const compare_options *options) {
     add_facts(self, old, new);
     warn_of_context(self, old, new, CONTEXT_WORK);
-    if (options->wall_clock_remedy != NULL) {
-        warn_of_other_clock(self, old, new, METRIC_WALL_TIME, "Wall time (`real_time`)",
-                            options->wall_clock_remedy);
-        warn_of_other_clock(self, old, new, METRIC_UNJUDGED_CPU_TIME, "CPU time (`cpu_time`)", "");
-    }
+    warn_of_cpu_time(self, old, new);
     warn_of_context(self, old, new, CONTEXT_METHOD | CONTEXT_MACHINE);
     warn_of_side(self, old, "OLD");
     warn_of_side(self, new, "NEW");

@@ -113,7 +113,7 @@ static bool repeats(const results_row *old, const results_row *new, const gate_m
                !g_str_has_suffix(metric->name, "_per_second");
     if (metric->kind == KIND_INSTRUCTIONS)
         return is_steady(old, metric->key) && is_steady(new, metric->key);
-    return metric->kind != KIND_TIME;
+    return !gate_metric_is_a_time(metric);
 }
 
 /* Whether an arena has 63 pools or 64 depends on its address, and that can decide if it empties. */
@@ -128,15 +128,27 @@ bool evidence_rss_wanders(const results_run *run, const results_row *row, const 
                           double change_bytes) {
     const results_arm *arm = results_find_arm(run, row->arm);
     const results_workload *workload = results_find_workload(run, row->workload);
+    bool after_freeing = strcmp(metric->key, METRIC_AFTER_FREE_RSS) == 0 ||
+                         strcmp(metric->key, METRIC_SETTLED_RSS) == 0;
     /* Threads reach their peaks together or in turn, as the scheduler pleases. */
-    return workload->threaded || (strcmp(metric->key, METRIC_AFTER_FREE_RSS) == 0 &&
-                                  ((arm->spec.traits & ARM_PURGES_ON_A_TIMER) ||
-                                   may_keep_an_arena_by_chance(arm, workload, change_bytes)));
+    return workload->threaded ||
+           (after_freeing && ((arm->spec.traits & ARM_PURGES_ON_A_TIMER) ||
+                              may_keep_an_arena_by_chance(arm, workload, change_bytes)));
+}
+
+static bool never_waits(const results_row *row) {
+    double wall = centre_of(row, (selection){.key = METRIC_WALL_TIME}).value;
+    double cpu = centre_of(row, (selection){.key = METRIC_TIME}).value;
+    return fabs(wall - cpu) <= 0.02 * cpu;
+}
+
+bool evidence_has_one_clock(const results_row *old, const results_row *new) {
+    return never_waits(old) && never_waits(new);
 }
 
 evidence evidence_gather(const results_row *old, const results_row *new, const gate_metric *metric,
                          const compare_options *options) {
-    bool timed = metric->kind == KIND_TIME, in_turns = options->control != NULL;
+    bool timed = gate_metric_is_a_time(metric), in_turns = options->control != NULL;
     selection wanted = {metric->key, timed, repeats(old, new, metric), 0};
     /* Only speeds follow the machine's moods, which a pair shares. */
     bool paired = in_turns && (timed || (metric->kind == KIND_COUNTER && !wanted.bounded));

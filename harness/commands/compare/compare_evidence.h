@@ -18,5 +18,8 @@ typedef struct {
 bool evidence_rss_wanders(const results_run *run, const results_row *row, const gate_metric *metric,
                           double change_bytes);
 
+/* Whether wall time only repeats CPU time, on both sides. */
+bool evidence_has_one_clock(const results_row *old, const results_row *new);
+
 evidence evidence_gather(const results_row *old, const results_row *new, const gate_metric *metric,
                          const compare_options *options);

@@ -1,31 +1,48 @@
 #include "gate_thresholds.h"
 
 #include "errors.h"
-#include "metric.h"
 
 #include <fnmatch.h>
 #include <math.h>
 #include <string.h>
 
-static const gate_metric our_metrics[] = {
-    {"time", METRIC_TIME, KIND_TIME, .threshold = 0.10},
-    {"instructions", METRIC_INSTRUCTIONS, KIND_INSTRUCTIONS, .threshold = 0.01},
-    {"startup_rss", METRIC_STARTUP_RSS, KIND_RSS, .threshold = 0.03, .recent = true},
-    {"peak_rss", METRIC_PEAK_RSS, KIND_RSS, .threshold = 0.03},
-    {"after_free_rss", METRIC_AFTER_FREE_RSS, KIND_RSS, .threshold = 0.03},
-    {"peak_pss", METRIC_TREE_PEAK_PSS, KIND_RSS, .threshold = 0.03, .recent = true},
-    {"allocator_calls", METRIC_CALLS, KIND_COUNT, .threshold = 0},
-    {"bytes_requested", "bytes_requested", KIND_COUNT, .threshold = 0},
-    {"freelist_hits", "freelist_hits", KIND_COUNT, .threshold = 0, .higher_is_better = true},
-    {"probes", "probes", KIND_COUNT, .threshold = 0},
-    {"comparisons", "comparisons", KIND_COUNT, .threshold = 0},
-    {"checksum", "checksum", KIND_CHECKSUM, .threshold = 0},
-};
+static gate_metric_kind kind_of(const metric_facts *facts) {
+    if (facts->unit == UNIT_NS_PER_OP)
+        return strcmp(facts->pattern, METRIC_WALL_TIME) == 0 ? KIND_WALL_TIME : KIND_TIME;
+    if (facts->is_resident)
+        return KIND_RSS;
+    return strcmp(facts->pattern, METRIC_INSTRUCTIONS) == 0 ? KIND_INSTRUCTIONS : KIND_COUNT;
+}
+
+static gate_metric *add_metric(gate_thresholds *self, const char *name, const char *key,
+                               gate_metric_kind kind) {
+    static const double usual[] = {[KIND_INSTRUCTIONS] = 0.01,
+                                   [KIND_RSS] = 0.03,
+                                   [KIND_WALL_TIME] = 0.10,
+                                   [KIND_TIME] = 0.10,
+                                   [KIND_COUNTER] = NAN};
+    gate_metric *added = g_new(gate_metric, 1);
+    *added = (gate_metric){g_strdup(name), g_strdup(key), kind, .threshold = usual[kind]};
+    g_ptr_array_add(self->metrics, added);
+    return added;
+}
+
+static void add_our_metrics(gate_thresholds *self) {
+    for (gate_metric_kind kind = KIND_TIME; kind > KIND_CHECKSUM; kind--) {
+        const metric_facts *facts;
+        for (unsigned i = 0; (facts = metric_declared_at(i)) != NULL; i++) {
+            if (facts->judged_as == NULL || kind_of(facts) != kind)
+                continue;
+            gate_metric *added = add_metric(self, facts->judged_as, facts->pattern, kind);
+            added->higher_is_better = facts->direction == HIGHER_IS_BETTER;
+            added->is_optional = facts->is_optional;
+        }
+    }
+    add_metric(self, "checksum", "checksum", KIND_CHECKSUM);
+}
 
 static void metric_free(gpointer data) {
     gate_metric *self = data;
-    if (self->kind != KIND_COUNTER)
-        return;
     g_free(self->name);
     g_free(self->key);
     g_free(self);
@@ -60,17 +77,16 @@ const gate_metric *gate_add_counter(gate_thresholds *self, const char *name,
     const gate_metric *known = gate_metric_named(self, name, true);
     if (known != NULL)
         return known;
-    gate_metric *added = g_new(gate_metric, 1);
-    *added = (gate_metric){g_strdup(name), g_strconcat(COUNTER_PREFIX, name, NULL), KIND_COUNTER,
-                           .threshold = NAN, .higher_is_better = higher_is_better};
-    g_ptr_array_add(self->metrics, added);
+    g_autofree char *key = g_strconcat(COUNTER_PREFIX, name, NULL);
+    gate_metric *added = add_metric(self, name, key, KIND_COUNTER);
+    added->higher_is_better = higher_is_better;
     return added;
 }
 
-static bool refuse_metric(const char *name, GError **error) {
+static bool refuse_metric(const gate_thresholds *self, const char *name, GError **error) {
     g_autoptr(GString) known = g_string_new(NULL);
-    for (size_t i = 0; i < G_N_ELEMENTS(our_metrics); i++)
-        g_string_append_printf(known, "%s, ", our_metrics[i].name);
+    for (guint i = 0; i < self->metrics->len; i++)
+        g_string_append_printf(known, "%s, ", ((const gate_metric *)self->metrics->pdata[i])->name);
     return fail_input(error,
                       "there is no metric '%s'; choose from %srss and counts. For a counter, say "
                       "which way is better, as in %s=5:lower or %s=5:higher",
@@ -83,7 +99,7 @@ static bool find_metric(gate_thresholds *all, gate_rule *self, const char *direc
     self->is_counter = direction != NULL || gate_metric_named(all, self->metric, true) != NULL;
     if (direction == NULL)
         return gate_metric_named(all, self->metric, self->is_counter) != NULL ||
-               refuse_metric(self->metric, error);
+               refuse_metric(all, self->metric, error);
     bool higher = strcmp(direction, "higher") == 0;
     if (!higher && strcmp(direction, "lower") != 0)
         return fail_input(error, "what is better is 'lower' or 'higher', not '%s'", direction);
@@ -120,8 +136,7 @@ gate_thresholds *gate_thresholds_parse(const char *const *specs, GError **error)
                               .rules = g_ptr_array_new_with_free_func(rule_free),
                               .rss_floor_bytes = NAN,
                               .few_samples_limit = GATE_FEW_SAMPLES_LIMIT};
-    for (size_t i = 0; i < G_N_ELEMENTS(our_metrics); i++)
-        g_ptr_array_add(self->metrics, (gpointer)&our_metrics[i]);
+    add_our_metrics(self);
     for (; specs != NULL && *specs != NULL; specs++) {
         gate_rule *added = g_new0(gate_rule, 1);
         added->spec = g_strdup(*specs);
@@ -186,7 +201,16 @@ const gate_rule *gate_rule_for(const gate_thresholds *self, const gate_metric *m
             gate_globs_pick(each->globs, workload))
             return each;
     }
-    return NULL;
+    if (metric->kind != KIND_WALL_TIME)
+        return NULL;
+    const gate_rule *of_time =
+        gate_rule_for(self, gate_metric_named(self, "time", false), workload);
+    return of_time != NULL && of_time->threshold < metric->threshold ? NULL : of_time;
+}
+
+bool gate_rule_names(const gate_rule *rule, const gate_metric *metric) {
+    return rule != NULL &&
+           (strcmp(rule->metric, metric->name) == 0 || strcmp(rule->metric, metric->key) == 0);
 }
 
 double gate_threshold(const gate_thresholds *self, const gate_metric *metric,

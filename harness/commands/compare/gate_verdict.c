@@ -49,15 +49,16 @@ double shift_margin(shift self, double tail) {
 
 const char *verdict_name(verdict self) {
     static const char *const names[] = {
-        [VERDICT_FAILED] = "failed",
-        [VERDICT_REGRESSED] = "regressed",
-        [VERDICT_INCONCLUSIVE] = "inconclusive",
-        [VERDICT_MISSING] = "missing",
-        [VERDICT_IMPROVED] = "improved",
-        [VERDICT_ADDED] = "added",
+        [VERDICT_FAILED] = "failed",         [VERDICT_REGRESSED] = "regressed",
+        [VERDICT_UNRESOLVED] = "unresolved", [VERDICT_MISSING] = "missing",
+        [VERDICT_IMPROVED] = "improved",     [VERDICT_ADDED] = "added",
         [VERDICT_UNCHANGED] = "unchanged",
     };
     return names[self];
+}
+
+const char *verdict_stored_name(verdict self) {
+    return self == VERDICT_UNRESOLVED ? "inconclusive" : verdict_name(self);
 }
 
 /* How far the same code differed from itself, if that is both real and large enough to matter. */
@@ -68,27 +69,33 @@ static double bias_of(const shift *control, double limit) {
     return size > limit / 2 && size > shift_margin(*control, GATE_TAIL) ? size : 0;
 }
 
-gate_decision gate_decide(shift change, const shift *control, double limit, double chances) {
-    gate_decision decision = {.verdict = VERDICT_INCONCLUSIVE, .margin = NAN, .detectable = NAN};
+gate_decision gate_decide(shift change, const shift *control, double limit, unsigned rows,
+                          unsigned looks) {
+    gate_decision decision = {.verdict = VERDICT_UNRESOLVED, .margin = NAN, .detectable = NAN};
     if (isnan(change.error) || (!change.bounded && change.count < GATE_FEWEST_SAMPLES)) {
         decision.doubt = "too few samples to judge; it takes 3 on each side";
         return decision;
     }
     double bias = bias_of(control, limit);
     decision.control_failed = bias > 0;
-    decision.margin = shift_margin(change, GATE_TAIL);
+    decision.margin = bias + shift_margin(change, GATE_TAIL);
+    decision.is_cleared = change.value + bias + shift_margin(change, GATE_TAIL / looks) <= limit;
     /* Most false alarms come from a few samples that agree by luck. The control's seldom do too. */
     if (control != NULL && !change.bounded)
         change.error = fmax(change.error, control->error);
-    decision.detectable = bias + fmax(limit, limit / 2 + shift_margin(change, GATE_TAIL / chances));
+    double sure = bias + fmax(limit, limit / 2 + shift_margin(change, GATE_TAIL / rows / looks));
+    decision.is_sure = change.value > sure;
+    decision.detectable = fmin(sure, limit + decision.margin);
 
-    if (fabs(change.value) > decision.detectable)
-        decision.verdict = change.value > 0 ? VERDICT_REGRESSED : VERDICT_IMPROVED;
+    if (change.value > decision.detectable)
+        decision.verdict = VERDICT_REGRESSED;
+    else if (change.value < -sure)
+        decision.verdict = VERDICT_IMPROVED;
     else if (decision.control_failed)
         decision.doubt = "the A/A control failed: the old side differed from itself";
-    else if (change.value + decision.margin <= limit && change.value >= -limit)
+    else if (decision.is_cleared && change.value >= -limit)
         decision.verdict = VERDICT_UNCHANGED;
-    else if (change.value + decision.margin <= limit)
+    else if (decision.is_cleared)
         decision.doubt = "no regression, but too noisy to call it an improvement";
     else
         decision.doubt = "too noisy to tell at this threshold";

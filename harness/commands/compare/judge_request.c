@@ -9,13 +9,13 @@ bool judge_request_parse(const cli_command *command, const GOptionEntry *own, in
     gboolean strict = FALSE;
     const GOptionEntry judging[] = {
         {"threshold", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &specs,
-         "Allow this change, or 'off'; may repeat (time=10 instructions=1 rss=3 counts=0). For a "
+         "Allow this change, or 'off'; may repeat (time=10 wall_time=10 instructions=1 rss=3 counts=0). For a "
          "counter of Google Benchmark, end with what is better: items_per_second=5:higher",
          "METRIC[:GLOB]=PERCENT"},
         {"rss-floor", 0, 0, G_OPTION_ARG_FILENAME, &rss_floor,
          "Always allow RSS to grow by this much (256, or more with over 2 CPUs)", "KIB"},
         {"strict", 0, 0, G_OPTION_ARG_NONE, &strict,
-         "Fail on inconclusive rows and missing metrics too, and if nothing was judged", NULL},
+         "Fail on unresolved rows and missing metrics too", NULL},
     };
     g_autoptr(GArray) entries = g_array_new(TRUE, FALSE, sizeof(GOptionEntry));
     g_array_append_vals(entries, judging, G_N_ELEMENTS(judging));

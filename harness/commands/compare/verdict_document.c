@@ -65,12 +65,10 @@ char *verdict_sentence(const comparison_row *row) {
 
 static const char *outcome_of(const comparison *verdicts) {
     const guint *tally = verdicts->tally;
-    if (comparison_status(verdicts) != EXIT_FINE)
-        return "Failed";
-    if (verdicts->not_judged != NULL)
-        return "Not judged";
-    return tally[VERDICT_INCONCLUSIVE] + tally[VERDICT_MISSING] > 0 ? "Passed, with gaps"
-                                                                    : "Passed";
+    exit_status status = comparison_status(verdicts);
+    if (status != EXIT_FINE)
+        return status == EXIT_NOT_JUDGED ? "Not judged" : "Failed";
+    return tally[VERDICT_UNRESOLVED] + tally[VERDICT_MISSING] > 0 ? "Passed, with gaps" : "Passed";
 }
 
 char *verdict_headline(const comparison *verdicts) {
@@ -121,9 +119,9 @@ static GPtrArray *verdict_rows(const comparison *verdicts, unsigned mask) {
 
 static cell_style style_of(verdict kind) {
     static const cell_style styles[VERDICT_COUNT] = {
-        [VERDICT_FAILED] = CELL_VERY_BAD,      [VERDICT_REGRESSED] = CELL_VERY_BAD,
-        [VERDICT_INCONCLUSIVE] = CELL_WARNING, [VERDICT_MISSING] = CELL_WARNING,
-        [VERDICT_IMPROVED] = CELL_GOOD,        [VERDICT_UNCHANGED] = CELL_MUTED,
+        [VERDICT_FAILED] = CELL_VERY_BAD,    [VERDICT_REGRESSED] = CELL_VERY_BAD,
+        [VERDICT_UNRESOLVED] = CELL_WARNING, [VERDICT_MISSING] = CELL_WARNING,
+        [VERDICT_IMPROVED] = CELL_GOOD,      [VERDICT_UNCHANGED] = CELL_MUTED,
     };
     return styles[kind];
 }
@@ -207,15 +205,13 @@ static void warn_of_gaps(document *doc, const comparison *verdicts) {
     for (guint i = 0; i < verdicts->rows->len; i++) {
         const comparison_row *row = comparison_row_at(verdicts, i);
         control_failures += row->control_failed;
-        too_few += row->few_samples && row->verdict == VERDICT_INCONCLUSIVE;
+        too_few += row->few_samples && row->verdict == VERDICT_UNRESOLVED;
     }
     if (verdicts->not_judged != NULL && verdicts->tally[VERDICT_FAILED] == 0)
-        document_warning(
-            doc, "%s%s", verdicts->not_judged,
-            verdicts->strict || verdicts->exact ? "" : " That fails only under `--strict`.");
-    guint unsure = verdicts->tally[VERDICT_INCONCLUSIVE];
-    if (unsure > 0)
-        document_warning(doc, "%u inconclusive: a change could hide there. %s", unsure,
+        document_warning(doc, "%s", verdicts->not_judged);
+    guint unsure = verdicts->tally[VERDICT_UNRESOLVED];
+    if (unsure > 0 && verdicts->not_judged == NULL && !verdicts->exact)
+        document_warning(doc, "%u unresolved: a change could hide there. %s", unsure,
                          verdicts->strict ? "`--strict` makes that a failure."
                                           : "That fails only under `--strict`.");
     if (too_few > 0)
@@ -256,7 +252,7 @@ static void add_tally(document *doc, const comparison *verdicts) {
     }
     if (metrics < 2)
         return;
-    const verdict shown[] = {VERDICT_REGRESSED, VERDICT_INCONCLUSIVE, VERDICT_MISSING,
+    const verdict shown[] = {VERDICT_REGRESSED, VERDICT_UNRESOLVED, VERDICT_MISSING,
                              VERDICT_IMPROVED, VERDICT_UNCHANGED};
     /* A verdict that no row has gets no column, so a clean report never says "regressed". */
     document_table *table = document_add_table(doc);
@@ -299,7 +295,7 @@ static void add_facts(document *doc, const GArray *facts, guint most) {
 /* Colours that stay apart under colour blindness; the markers differ as well. */
 static const plot_style plot_styles[VERDICT_COUNT] = {
     [VERDICT_REGRESSED] = {"#d55e00", 0, false},
-    [VERDICT_INCONCLUSIVE] = {"#e69f00", 0, true},
+    [VERDICT_UNRESOLVED] = {"#e69f00", 0, true},
     [VERDICT_IMPROVED] = {"#0072b2", 0, false},
     [VERDICT_UNCHANGED] = {"#888888", 0, false},
 };
@@ -307,7 +303,7 @@ static const plot_style plot_styles[VERDICT_COUNT] = {
 static bool is_worth_plotting(const comparison_row *row, const gate_metric *metric) {
     if (row->metric != metric || !isfinite(row->change) || !(row->old > 0))
         return false;
-    if (row->verdict != VERDICT_UNCHANGED || metric->kind == KIND_TIME)
+    if (row->verdict != VERDICT_UNCHANGED || gate_metric_is_a_time(metric))
         return true;
     return !row->absolute && row->change != 0;
 }
@@ -320,7 +316,7 @@ static void add_plot(document *doc, const GPtrArray *rows, const gate_metric *me
     guint count = MIN(rows->len, MOST_PLOTTED);
     /* Times can differ a hundredfold, which would flatten every other row. */
     bool as_ratio = false;
-    for (guint i = 0; metric->kind == KIND_TIME && i < count; i++) {
+    for (guint i = 0; gate_metric_is_a_time(metric) && i < count; i++) {
         const comparison_row *row = rows->pdata[i];
         as_ratio |= position(row, fmax(row->change, row->high), false) > 300;
     }

@@ -20,7 +20,7 @@ static json_object *row_to_json(const comparison_row *row) {
     json_add_text(entry, "workload", row->workload);
     json_add_text(entry, "arm", comparison_shows_arm(row->arm) ? row->arm : NULL);
     json_add_text(entry, "metric", row->metric != NULL ? row->metric->name : NULL);
-    json_add_text(entry, "verdict", verdict_name(row->verdict));
+    json_add_text(entry, "verdict", verdict_stored_name(row->verdict));
     json_add_text(entry, "reason", row->reason);
     if (row->metric == NULL || row->metric->kind == KIND_CHECKSUM)
         return entry;
@@ -101,7 +101,7 @@ static bool read_row(comparison *self, gate_thresholds *known, json_object *entr
     const char *arm = json_member_text(entry, "arm"), *name = json_member_text(entry, "metric");
     verdict kind = 0;
     while (kind < VERDICT_COUNT &&
-           g_strcmp0(json_member_text(entry, "verdict"), verdict_name(kind)) != 0)
+           g_strcmp0(json_member_text(entry, "verdict"), verdict_stored_name(kind)) != 0)
         kind++;
     const gate_metric *metric = NULL;
     if (name != NULL && g_strcmp0(json_member_text(entry, "unit"), COUNTER_UNIT) == 0 &&
@@ -168,7 +168,8 @@ comparison *verdict_from_json(json_object *root, verdict_report *report, GError 
         self->not_judged = "No benchmark could be judged on both sides.";
     /* The first release wrote neither of these two. */
     self->exact = flag_of(root, "exact", strcmp(report->new_name, VERDICT_THIS_BUILD) == 0);
-    self->strict =
-        flag_of(root, "strict", json_member_number(root, "exit_status") != comparison_status(self));
+    self->strict = flag_of(root, "strict",
+                           json_member_number(root, "exit_status") == EXIT_REGRESSION &&
+                               comparison_status(self) != EXIT_REGRESSION);
     return g_steal_pointer(&self);
 }

@@ -17,6 +17,8 @@ typedef enum { PASSED, FAILURE, ERROR, SKIPPED, OUTCOME_COUNT } outcome;
 
 /* What does not fail but was not judged either is skipped, so that it never shows as a pass. */
 static outcome outcome_of(const comparison *verdicts, verdict kind) {
+    if (comparison_status(verdicts) == EXIT_NOT_JUDGED)
+        return SKIPPED;
     if (comparison_fails_on(verdicts, kind))
         return kind == VERDICT_FAILED ? ERROR : FAILURE;
     return kind == VERDICT_UNCHANGED || kind == VERDICT_IMPROVED ? PASSED : SKIPPED;
@@ -50,7 +52,8 @@ static void append_case(GString *xml, const comparison *verdicts, const comparis
         g_string_append_printf(xml, "<skipped message=\"%s\"/>", message);
     else
         g_string_append_printf(xml, "<%s type=\"%s\" message=\"%s\">%s</%s>", elements[result],
-                               verdict_name(row->verdict), message, message, elements[result]);
+                               verdict_stored_name(row->verdict), message, message,
+                               elements[result]);
     g_string_append(xml, "</testcase>\n");
 }
 
@@ -60,7 +63,7 @@ char *verdict_junit(const verdict_report *report) {
     for (verdict kind = 0; kind < VERDICT_COUNT; kind++)
         tally[outcome_of(verdicts, kind)] += verdicts->tally[kind];
     /* It fails as a whole, though no row does. */
-    bool in_vain = tally[FAILURE] + tally[ERROR] == 0 && comparison_status(verdicts) != EXIT_FINE;
+    bool in_vain = comparison_status(verdicts) == EXIT_NOT_JUDGED;
     g_autofree char *totals = g_strdup_printf(
         "name=\"objbench %s\" tests=\"%u\" failures=\"%u\" errors=\"%u\"", report->kind,
         verdicts->rows->len + in_vain, tally[FAILURE] + in_vain, tally[ERROR]);

@@ -189,7 +189,6 @@ static exit_status judge_project(const gate_request *request, project *sides, ti
         return EXIT_RUN_FAILED;
     gate_session session = plan_session(request, COMMAND_ROUNDS, COMMAND_BUDGET_S);
     session.judging.clock = gate_command_clock(command);
-    session.judging.wall_clock_remedy = " Does NEW wait more, or use fewer cores?";
     session.judging.same_sides = sides->same;
     return run_session(request, &session, gate_command_subject(command), sides->warnings, out,
                        error);

@@ -33,18 +33,31 @@ void gate_subject_clear(gate_subject *subject) {
     for (side_index side = 0; side < SIDE_COUNT; side++)
         g_clear_pointer(&subject->runs[side], results_run_free);
     g_clear_pointer(&subject->uncounted, g_hash_table_unref);
+    g_clear_pointer(&subject->no_verdict, g_free);
+}
+
+void gate_subject_withhold(gate_subject *subject, const char *format, ...) {
+    if (subject->no_verdict != NULL)
+        return;
+    va_list arguments;
+    va_start(arguments, format);
+    subject->no_verdict = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
 }
 
 static const char *noun_for(gate_metric_kind kind) {
     static const char *const nouns[] = {[KIND_COUNT] = "exact counts",
                                         [KIND_RSS] = "memory",
                                         [KIND_INSTRUCTIONS] = "instructions",
+                                        [KIND_WALL_TIME] = "wall time",
                                         [KIND_TIME] = "time"};
     return nouns[kind];
 }
 
 static guint first_rounds(const course *self, gate_metric_kind kind) {
-    return kind == KIND_TIME ? self->plan->rounds : kind == KIND_RSS ? MEMORY_ROUNDS : 1;
+    if (kind == KIND_TIME || kind == KIND_WALL_TIME)
+        return self->plan->rounds;
+    return kind == KIND_RSS ? MEMORY_ROUNDS : 1;
 }
 
 /* How many rounds the looks before this one add. The first recheck is number 0. */
@@ -57,13 +70,24 @@ static guint rounds_added(const course *self, gate_metric_kind kind, guint reche
 
 static bool take_step(const course *self, gate_step step, GError **error) {
     step.seconds_left = self->deadline_s - seconds_now();
-    return self->subject->measure(self->subject->self, &step, error);
+    return self->subject->no_verdict != NULL ||
+           self->subject->measure(self->subject->self, &step, error);
+}
+
+/* The kind of step that gives samples of this kind of metric. */
+static gate_metric_kind measured_by(const gate_subject *subject, gate_metric_kind kind) {
+    for (guint i = 0; i < subject->kind_count; i++)
+        if (subject->kinds[i] == kind)
+            return kind;
+    return kind == KIND_COUNTER || kind == KIND_WALL_TIME ? KIND_TIME : kind;
 }
 
 static bool is_wanted(const course *self, gate_metric_kind kind, const char *workload) {
     const gate_thresholds *thresholds = self->judging.thresholds;
     bool timed = gate_judges(thresholds, KIND_TIME, workload) ||
-                 gate_judges(thresholds, KIND_COUNTER, workload);
+                 gate_judges(thresholds, KIND_COUNTER, workload) ||
+                 (measured_by(self->subject, KIND_WALL_TIME) == KIND_TIME &&
+                  gate_judges(thresholds, KIND_WALL_TIME, workload));
     if (kind == KIND_TIME)
         return timed;
     /* Every benchmark runs natively at least once, so that a crash is seen whatever is off. */
@@ -86,14 +110,13 @@ static bool first_look(const course *self, gate_step step, GError **error) {
     return names->len == 0 || take_step(self, step, error);
 }
 
-static bool is_in_doubt(const comparison_row *row, const gate_step *step) {
-    if (row->verdict != VERDICT_INCONCLUSIVE || row->metric == NULL ||
-        strcmp(row->arm, step->arm) != 0)
+static bool is_in_doubt(const course *self, const comparison_row *row, const gate_step *step) {
+    if (!row->in_doubt || strcmp(row->arm, step->arm) != 0)
         return false;
     /* Counts are dear, and once they give an interval more of them hardly narrow it. */
     if (row->metric->kind == KIND_INSTRUCTIONS && row->rechecked && !isnan(row->detectable))
         return false;
-    return (row->metric->kind == KIND_COUNTER ? KIND_TIME : row->metric->kind) == step->kind;
+    return measured_by(self->subject, row->metric->kind) == step->kind;
 }
 
 static bool is_suspect(const comparison_row *row) {
@@ -107,7 +130,7 @@ static GPtrArray *workloads_in_doubt(const course *self, const comparison *so_fa
     g_autoptr(GHashTable) suspects = g_hash_table_new(g_str_hash, g_str_equal);
     for (guint i = 0; i < so_far->rows->len; i++) {
         const comparison_row *row = comparison_row_at(so_far, i);
-        if (is_in_doubt(row, step))
+        if (is_in_doubt(self, row, step))
             g_hash_table_add(is_suspect(row) ? suspects : doubted, (gpointer)row->workload);
     }
     const results_run *run = self->subject->runs[SIDE_NEW];
@@ -148,8 +171,10 @@ static bool recheck(const course *self, const comparison *so_far, gate_step step
 }
 
 static comparison *judge(const course *self) {
-    return compare_runs(self->subject->runs[SIDE_OLD], self->subject->runs[SIDE_NEW],
-                        &self->judging);
+    compare_options options = self->judging;
+    options.judges_wall_time = self->subject->has_wall_time;
+    options.no_verdict = self->subject->no_verdict;
+    return compare_runs(self->subject->runs[SIDE_OLD], self->subject->runs[SIDE_NEW], &options);
 }
 
 static gate_step step_number(const gate_subject *subject, guint number) {
@@ -167,10 +192,10 @@ comparison *gate_session_run(const gate_session *plan, const gate_subject *subje
     self.judging.uncounted = subject->uncounted;
     guint steps = subject->kind_count * subject->runs[SIDE_NEW]->arms->len;
 
-    for (guint i = 0; i < steps; i++)
+    for (guint i = 0; i < steps && subject->no_verdict == NULL; i++)
         if (!first_look(&self, step_number(subject, i), error))
             return NULL;
-    for (guint look = 0; look < RECHECKS; look++) {
+    for (guint look = 0; look < RECHECKS && subject->no_verdict == NULL; look++) {
         g_autoptr(comparison) so_far = judge(&self);
         /* Suspects go first, and the rest get what is left of the budget. */
         for (guint i = 0; i < 2 * steps; i++)

@@ -29,8 +29,13 @@ typedef struct {
     /* A row of the new run -> why it has no instruction count. */
     GHashTable *uncounted;
     /* What it can measure, in order. */
-    gate_metric_kind kinds[4];
+    gate_metric_kind kinds[5];
     guint kind_count;
+    /* Its METRIC_WALL_TIME is judged, paired by round and with a control. The samples come from the
+     * steps of KIND_WALL_TIME or, if `kinds` lacks that, of KIND_TIME. */
+    bool has_wall_time;
+    /* Set by gate_subject_withhold. */
+    char *no_verdict;
     void *self;
     /* Adds samples to the runs; the control is only timed. A workload that fails is recorded in
      * its row and not run again. Returns false, with the error, to end the gate. */
@@ -38,6 +43,10 @@ typedef struct {
 } gate_subject;
 
 void gate_subject_clear(gate_subject *subject);
+
+/* Says that the samples are not of what was meant: why, and the remedy, as sentences. Nothing more
+ * is measured, and the gate reports "Not judged". The first reason stays. */
+void gate_subject_withhold(gate_subject *subject, const char *format, ...) G_GNUC_PRINTF(2, 3);
 
 typedef struct {
     /* Timed rounds in the first look. Each later one adds half of those so far. */

@@ -16,6 +16,7 @@
 #define METRIC_TREE_PEAK_PSS "tree_peak_pss_bytes"
 #define METRIC_TREE_MEAN_PSS "tree_mean_pss_bytes"
 #define METRIC_TREE_END_PSS "tree_end_pss_bytes"
+#define METRIC_INSTRUCTIONS "instructions"
 #define METRIC_CALLS "allocator_calls"
 #define METRIC_CALLS_PER_OP "allocator_calls_per_op"
 #define METRIC_KEYS_LEFT_OUT "keys_left_out"
@@ -62,12 +63,18 @@ typedef struct metric_facts {
     bool is_auxiliary;
     /* It counts resident pages, so a small figure is mostly rounding. */
     bool is_resident;
+    /* Its name in --threshold and in verdicts. NULL if the gate does not judge it. */
+    const char *judged_as;
+    /* Not every run takes it, so one that lacks it has no gap. */
+    bool is_optional;
 } metric_facts;
 
 /* Never NULL. A metric that objbench does not declare, from another tool or another version, falls
  * back on the rule of docs/file-formats.md, and may have any value. */
 const metric_facts *metric_facts_of(const char *metric);
 bool metric_is_declared(const char *metric);
+/* The declared metrics in turn; NULL past the last. */
+const metric_facts *metric_declared_at(unsigned index);
 
 const char *metric_label(const char *metric);
 metric_unit metric_unit_of(const char *metric);

@@ -19,21 +19,24 @@ typedef struct {
     const gate_thresholds *thresholds;
     /* Comma-separated globs of what to judge; NULL for all. */
     const char *workloads, *arms;
-    /* Inconclusive rows, missing metrics and a comparison that judged nothing fail too. */
+    /* Unresolved rows and missing metrics fail too. */
     bool strict;
     /* Whatever is not unchanged fails: the old side is a baseline, which must be kept current. */
     bool exact;
     /* Which clock the times are on, as a sentence. May be NULL. */
     const char *clock;
-    /* Ends the warning that the other clock slowed down. NULL if its readings mean nothing. */
-    const char *wall_clock_remedy;
+    /* Whether wall time is the subject's own: a runner's includes the wait for its turns. */
+    bool judges_wall_time;
     /* Why the two sides are one and the same, as a sentence; NULL if they are not. */
     const char *same_sides;
+    /* Why the samples are not of what was meant, and the remedy, as sentences. No row then gets a
+     * verdict, unless it failed. May be NULL. */
+    const char *no_verdict;
 
     /* Set when the sides were measured in turns: the old side once more, in the same rounds. */
     const results_run *control;
-    /* With `control`: samples from this round on were taken to settle a doubt. No regression
-     * counts without them, and a row may be judged up to `rechecks` times as they come in. */
+    /* With `control`: samples from this round on were taken to settle a doubt. A regression is
+     * not settled without them, and a row may be judged up to `rechecks` times as they come in. */
     unsigned recheck_round, rechecks;
     /* A row of the new run -> why it has no instruction count. May be NULL. */
     GHashTable *uncounted;
@@ -57,6 +60,8 @@ typedef struct {
     /* The limit is no share of the old value, so percentages would mislead. */
     bool absolute;
     bool rechecked, control_failed, few_samples;
+    /* More samples could change the verdict, so a gate takes them while it may. */
+    bool in_doubt;
 } comparison_row;
 
 /* What each side says of its machine or its build. Either value may be NULL. */

@@ -1,10 +1,11 @@
 /* The metrics that the gate judges, and how much each may change on each workload. */
 #pragma once
 
+#include "metric.h"
+
 #include <glib.h>
 #include <stdbool.h>
 
-#define METRIC_INSTRUCTIONS "instructions"
 /* Starts the key of a counter in another tool's results, so that none is taken for our metric. */
 #define COUNTER_PREFIX "counter."
 #define GATE_FEW_SAMPLES_LIMIT 2
@@ -14,6 +15,7 @@ typedef enum {
     KIND_COUNT,
     KIND_INSTRUCTIONS,
     KIND_RSS,
+    KIND_WALL_TIME,
     KIND_TIME,
     /* Judged only where a threshold names it. */
     KIND_COUNTER,
@@ -26,9 +28,13 @@ typedef struct {
     /* A fraction of the old value. */
     double threshold;
     bool higher_is_better;
-    /* Results of older releases lack it, which is no gap in them. */
-    bool recent;
+    /* As in metric_facts. */
+    bool is_optional;
 } gate_metric;
+
+static inline bool gate_metric_is_a_time(const gate_metric *self) {
+    return self->kind == KIND_TIME || self->kind == KIND_WALL_TIME;
+}
 
 /* One --threshold. */
 typedef struct {
@@ -60,9 +66,13 @@ const gate_metric *gate_metric_named(const gate_thresholds *self, const char *na
 /* Returns the counter of this name, which is added if it is new. */
 const gate_metric *gate_add_counter(gate_thresholds *self, const char *name, bool higher_is_better);
 
-/* The rule in force there, or NULL if the default is. */
+/* The rule in force there, or NULL if the default is. Wall time is noisier than time, so without a
+ * rule of its own it takes one that loosens time. */
 const gate_rule *gate_rule_for(const gate_thresholds *self, const gate_metric *metric,
                                const char *workload);
+/* Whether a rule, which may be NULL, asks for this very metric, and not for a family that has it.
+ */
+bool gate_rule_names(const gate_rule *rule, const gate_metric *metric);
 /* A fraction, or NAN if the metric is switched off there. */
 double gate_threshold(const gate_thresholds *self, const gate_metric *metric, const char *workload);
 /* Whether any metric of this kind is on. */

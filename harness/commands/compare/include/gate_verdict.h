@@ -32,7 +32,7 @@ typedef enum {
     /* The benchmark crashed, reported an error, or is gone from the new side. */
     VERDICT_FAILED,
     VERDICT_REGRESSED,
-    VERDICT_INCONCLUSIVE,
+    VERDICT_UNRESOLVED,
     /* The benchmark ran, but this metric could not be had. */
     VERDICT_MISSING,
     VERDICT_IMPROVED,
@@ -49,22 +49,29 @@ typedef enum {
 
 typedef struct {
     verdict verdict;
-    /* Why it is inconclusive; static. */
+    /* Why it is unresolved; static. */
     const char *doubt;
-    /* Half the width of the 95% interval. */
+    /* Half the width of the 95% interval, and what a failed control adds. */
     double margin;
     /* The smallest measured change that would have counted as a regression. */
     double detectable;
     bool control_failed;
+    /* A regression that holds even with all chances allowed for. */
+    bool is_sure;
+    /* It is no regression, be it unresolved. */
+    bool is_cleared;
 } gate_decision;
 
 const char *verdict_name(verdict self);
+/* In verdicts.json and junit.xml, where an unresolved row is "inconclusive". */
+const char *verdict_stored_name(verdict self);
 
 /* A positive change is a change for the worse. `control`, which may be NULL, is the change between
- * two runs of the same code. `chances` is how many tests could each raise a false alarm.
+ * two runs of the same code. Each of `rows` may be judged `looks` times, as samples come in.
  *
- * regressed  beyond `limit`, and beyond half of it even at the near end of an interval widened so
- *            that all chances together are wrong at most 2.5% of the time
- * improved   the same, the other way
- * unchanged  within `limit`, and the 95% interval rules out a regression of that size */
-gate_decision gate_decide(shift change, const shift *control, double limit, double chances);
+ * regressed  its whole interval is beyond `limit`; or, which makes it sure, it is beyond `limit`,
+ * and beyond half of it even at the near end of an interval widened so that all rows and looks
+ * together are wrong at most 2.5% of the time improved   sure, the other way unchanged  within
+ * `limit`, and an interval widened for the looks rules out a regression of that size */
+gate_decision gate_decide(shift change, const shift *control, double limit, unsigned rows,
+                          unsigned looks);
