@@ -64,14 +64,11 @@ for mistake in "--threshold time:create/tupel/3=5" "--workloads $tuple,create/tu
     expect_status 2 objbench gate "$BUILD_DIR" fewer $mistake
 done
 
-# A build from before turn-taking has no clock that stops with it.
+# A build whose runners speak another protocol is refused.
 # shellcheck disable=SC2016
 variant released objbench-count 'exec "$real" "$@"'
-rm released/libexec/objbench/*clock*
-expect_status 0 objbench gate released "$BUILD_DIR" --workloads $tuple "${exact[@]}" \
-    --threshold time=10000 --rounds 3 --budget 0 --out plain
-expect_text stdout "OLD: This build is too old to take turns"
-expect_json plain/new.json '.context.timing == "plain"'
+sed -i 's/^protocol *=.*/protocol=1/' released/libexec/objbench/build.ini
+refused "another version of objbench" objbench gate released "$BUILD_DIR" --out unused
 
 # Git refs, in a project whose build only links to one of the builds above.
 git init -q repository
@@ -96,7 +93,7 @@ mkdir inner
 cd inner
 expect_status 1 objbench gate good HEAD~1 --workloads $tuple "${exact[@]}" --out "$scratch/refs"
 expect_json "$scratch/refs/new.json" ".context.commit == \"$(git rev-parse bad)\""
-expect_status 0 objbench gate good .. --workloads $tuple "${exact[@]}" --out "$scratch/tree"
+expect_status 4 objbench gate good .. --workloads $tuple "${exact[@]}" --out "$scratch/tree"
 expect_status 3 objbench gate good broken --out "$scratch/broken"
 expect_text stderr "no such luck"
 expect_status 2 objbench gate good broken --keys absent.keys

@@ -19,7 +19,7 @@ redraw live "Keep the default"
 redraw sweep "freelist.int"
 redraw profile "pairs/divmod"
 redraw gate "1 unresolved, 8 unchanged"
-expect_status 0 objbench compare released/gate/{old,new}.json
+expect_status 4 objbench compare released/gate/{old,new}.json
 redraw keys "4 keys, 4 distinct"
 
 # Its negative RSS is kept in the file, named in a warning, and shown nowhere.

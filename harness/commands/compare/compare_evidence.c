@@ -7,6 +7,9 @@
 #include <math.h>
 #include <string.h>
 
+/* By how much a count of instructions may vary, and still be taken as exact. */
+#define STEADY_SHARE 0.001
+
 typedef struct {
     const char *key;
     bool logarithmic;
@@ -99,10 +102,17 @@ static bool is_one_whole_number(const results_row *row, const char *key) {
 /* Threads and random seeds can move a whole program's count of instructions. */
 static bool is_steady(const results_row *row, const char *key) {
     shift range = centre_of(row, (selection){.key = key, .bounded = true});
-    return !(range.error > 0.001 * range.value);
+    return !(range.error > STEADY_SHARE * range.value);
 }
 
-static bool repeats(const results_row *old, const results_row *new, const gate_metric *metric) {
+/* `again` is the control's row, or NULL. */
+static bool agrees_with_control(const results_row *old, const results_row *again, const char *key) {
+    double count = estimate_median(old, key);
+    return !(fabs(estimate_median(again, key) - count) > STEADY_SHARE * count);
+}
+
+static bool repeats(const results_row *old, const results_row *new, const results_row *again,
+                    const gate_metric *metric) {
     /* A run reads RSS once, since it mostly repeats to within the floor. */
     if (metric->kind == KIND_RSS)
         return MIN(count_samples(old, metric->key), count_samples(new, metric->key)) <
@@ -112,7 +122,8 @@ static bool repeats(const results_row *old, const results_row *new, const gate_m
         return is_one_whole_number(old, metric->key) && is_one_whole_number(new, metric->key) &&
                !g_str_has_suffix(metric->name, "_per_second");
     if (metric->kind == KIND_INSTRUCTIONS)
-        return is_steady(old, metric->key) && is_steady(new, metric->key);
+        return is_steady(old, metric->key) && is_steady(new, metric->key) &&
+               agrees_with_control(old, again, metric->key);
     return !gate_metric_is_a_time(metric);
 }
 
@@ -149,7 +160,9 @@ bool evidence_has_one_clock(const results_row *old, const results_row *new) {
 evidence evidence_gather(const results_row *old, const results_row *new, const gate_metric *metric,
                          const compare_options *options) {
     bool timed = gate_metric_is_a_time(metric), in_turns = options->control != NULL;
-    selection wanted = {metric->key, timed, repeats(old, new, metric), 0};
+    const results_row *again =
+        in_turns ? results_find_row(options->control, old->workload, old->arm) : NULL;
+    selection wanted = {metric->key, timed, repeats(old, new, again, metric), 0};
     /* Only speeds follow the machine's moods, which a pair shares. */
     bool paired = in_turns && (timed || (metric->kind == KIND_COUNTER && !wanted.bounded));
     double from = centre_of(old, wanted).value, to = centre_of(new, wanted).value;
@@ -161,7 +174,6 @@ evidence evidence_gather(const results_row *old, const results_row *new, const g
     if (paired && timed && isfinite(found.change.value))
         found.new = found.old *exp(found.change.value);
     if (paired) {
-        const results_row *again = results_find_row(options->control, old->workload, old->arm);
         found.control = change_of(old, again, wanted, true);
         found.has_control = found.control.count > 0;
     }
