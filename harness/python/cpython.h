@@ -131,6 +131,22 @@ static inline Py_ssize_t cpython_collections(const PyInterpreterState *interpret
 #endif
 }
 
+static inline bool cpython_is_collecting(const PyInterpreterState *interpreter) {
+    return interpreter->gc.collecting != 0;
+}
+
+/* That of the young generation, or 0 if the collector is off. The three generations come just
+ * before the permanent one, under names that differ between the patches of 3.14. */
+static inline int cpython_gc_threshold(const PyInterpreterState *interpreter) {
+    const char *permanent =
+        (const char *)&interpreter->gc + offsetof(struct _gc_runtime_state, permanent_generation);
+    return interpreter->gc.enabled ? ((const struct gc_generation *)permanent - 3)->threshold : 0;
+}
+
+static inline bool cpython_runs_a_command(const PyInterpreterState *interpreter) {
+    return interpreter->config.run_command != NULL;
+}
+
 static inline bool cpython_is_finalizing(void) {
     return *(const void *const *)&_PyRuntime._finalizing != NULL;
 }
@@ -150,13 +166,26 @@ static inline const wchar_t *cpython_stdlib_folder(const PyInterpreterState *int
 
 typedef struct _PyInterpreterFrame cpython_frame;
 
-/* The innermost, or NULL. Each has a `previous`. */
+/* The innermost, or NULL. */
 static inline const cpython_frame *cpython_current_frame(const PyThreadState *thread) {
 #if PY_VERSION_HEX >= 0x030d0000
     return thread->current_frame;
 #else
     return thread->cframe->current_frame;
 #endif
+}
+
+static inline const cpython_frame *cpython_calling_frame(const cpython_frame *frame) {
+    return frame->previous;
+}
+
+/* Whether all that this function calls goes to load a module: for `import`, or for `-m`. */
+static inline bool cpython_code_loads_modules(const PyCodeObject *code) {
+    return (PyUnicode_CompareWithASCIIString(code->co_name, "_find_and_load") == 0 &&
+            PyUnicode_CompareWithASCIIString(code->co_filename, "<frozen importlib._bootstrap>") ==
+                0) ||
+           (PyUnicode_CompareWithASCIIString(code->co_name, "_get_module_details") == 0 &&
+            PyUnicode_CompareWithASCIIString(code->co_filename, "<frozen runpy>") == 0);
 }
 
 /* NULL for the frames that mark a call from C. */
@@ -258,6 +287,33 @@ static inline size_t cpython_int_digit_count(PyObject *integer) {
     return ((PyLongObject *)integer)->long_value.lv_tag >> _PyLong_NON_SIZE_BITS;
 }
 
+static inline bool cpython_int_is_negative(PyObject *integer) {
+    return (((PyLongObject *)integer)->long_value.lv_tag & _PyLong_SIGN_MASK) == 2;
+}
+
+static inline const digit *cpython_int_digits(PyObject *integer) {
+    return ((PyLongObject *)integer)->long_value.ob_digit;
+}
+
+static inline bool cpython_str_has_hash(PyObject *text) {
+    return ((PyASCIIObject *)text)->hash != -1;
+}
+
+static inline bool cpython_frozenset_has_hash(PyObject *set) {
+    return ((PySetObject *)set)->hash != -1;
+}
+
+/* Borrows the first key in a slot from `*slot` on, and steps past it. NULL after the last. */
+static inline PyObject *cpython_set_next_key(PyObject *object, Py_ssize_t *slot) {
+    const PySetObject *set = (PySetObject *)object;
+    while (*slot <= set->mask) {
+        const setentry *entry = &set->table[(*slot)++];
+        if (entry->key != NULL && entry->hash != -1)
+            return entry->key;
+    }
+    return NULL;
+}
+
 /* A new reference, or NULL. The digits have 30 bits each, the lowest first. */
 static inline PyObject *cpython_int_from_digits(bool negative, const uint32_t *digits,
                                                 size_t count) {
@@ -304,6 +360,57 @@ static inline struct _Py_freelists *cpython_freelists(void) {
 #else
     return &PyInterpreterState_Main()->object_state.freelists;
 #endif
+}
+#endif
+
+#if CPYTHON_IS_MODELLED
+typedef struct _Py_freelist cpython_freelist;
+/* The longest list of blocks that are not objects. */
+enum { CPYTHON_LONGEST_PLAIN_FREELIST = Py_dictkeys_MAXFREELIST };
+_Static_assert(Py_unicode_writers_MAXFREELIST <= Py_dictkeys_MAXFREELIST, "it is not the longest");
+
+/* By the name that a trace gives it, such as "tuple.3". NULL if CPython has no such list. */
+static inline const cpython_freelist *cpython_freelist_named(const char *name) {
+    const struct _Py_freelists *all = cpython_freelists();
+    const struct {
+        const char *name;
+        const cpython_freelist *list;
+    } lists[] = {{"int", &all->ints},
+                 {"float", &all->floats},
+                 {"list", &all->lists},
+                 {"list_iter", &all->list_iters},
+                 {"tuple_iter", &all->tuple_iters},
+                 {"dict", &all->dicts},
+                 {"dict_keys", &all->dictkeys},
+                 {"slice", &all->slices},
+                 {"range", &all->ranges},
+                 {"range_iter", &all->range_iters},
+                 {"context", &all->contexts},
+                 {"async_gen_value", &all->async_gens},
+                 {"async_gen_send", &all->async_gen_asends},
+                 {"future_iter", &all->futureiters},
+                 {"str_writer", &all->unicode_writers},
+                 {"builtin_function", &all->pycfunctionobject},
+                 {"builtin_method", &all->pycmethodobject},
+                 {"method", &all->pymethodobjects}};
+    for (size_t i = 0; i < sizeof lists / sizeof *lists; i++)
+        if (strcmp(name, lists[i].name) == 0)
+            return lists[i].list;
+    return strncmp(name, "tuple.", 6) == 0 ? &all->tuples[strtol(name + 6, NULL, 10) - 1] : NULL;
+}
+
+/* -1 if it is switched off. */
+static inline Py_ssize_t cpython_freelist_length(const cpython_freelist *list) {
+    return list->size;
+}
+
+/* The block that was pushed last, and the one pushed before a given block. NULL if none. */
+static inline void *cpython_freelist_top(const cpython_freelist *list) {
+    return list->freelist;
+}
+
+static inline void *cpython_freelist_beneath(void *block) {
+    return *(void **)block;
 }
 #endif
 

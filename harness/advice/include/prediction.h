@@ -3,6 +3,9 @@
 
 #include "estimate.h"
 
+/* A smaller gap in a program's CPU time is within what a replay leaves out: it is unresolved. */
+#define PREDICTION_CLOSE_GAP 0.05
+
 /* The program's CPU time on a row's arm, as a multiple of `program_cpu_ns`, its time on the
  * reference. The replay is the allocation alone, so what it gains or loses is added to that. */
 stats_estimate predict_cpu_ratio(const results_row *replay, const results_row *reference,

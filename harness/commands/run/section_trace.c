@@ -6,9 +6,6 @@
 #include <math.h>
 #include <string.h>
 
-/* A smaller share of a program's time is within what the replay leaves out. */
-#define CALLABLE_GAP 0.05
-
 typedef struct traced {
     document *doc;
     const results_run *run;
@@ -72,7 +69,9 @@ static void describe_events(const traced *trace) {
         format_count(figure(trace, "events", "full_collections")).text);
     describe_sources(trace);
     if (!json_object_get_boolean(json_member(trace->summary, "has_values", json_type_boolean))) {
-        document_item(trace->doc, "It was recorded without values, so no hash is replayed.");
+        document_item(
+            trace->doc,
+            "It holds no values, so no hash or comparison is replayed; `record --values` stores them.");
         return;
     }
     double opaque = figure(trace, "events", "opaque_hashes");
@@ -138,8 +137,8 @@ static void add_time_cell(document_table *table, const traced *trace, const resu
         table_cell(table, CELL_MUTED, "reference");
     } else if (!isfinite(gap)) {
         table_cell(table, CELL_MUTED, FORMAT_ABSENT);
-    } else if (fabs(gap) < CALLABLE_GAP || !(ratio.low > 1 || ratio.high < 1)) {
-        table_cell(table, CELL_MUTED, "too close to call");
+    } else if (fabs(gap) < PREDICTION_CLOSE_GAP || !(ratio.low > 1 || ratio.high < 1)) {
+        table_cell(table, CELL_MUTED, "unresolved");
         table_detail(table, "%s", format_change(1 + gap).text);
     } else {
         table_cell(table, gap < 0 ? CELL_GOOD : CELL_BAD, "%s", format_change(1 + gap).text);
@@ -315,9 +314,9 @@ void section_trace(document *doc, const results_run *run) {
         "files and anonymous mmap, and what the arm takes at start-up beyond the reference. A predicted CPU time is the change in replay time as a share of the recorded CPU "
         "time. "
         "The replay leaves out the program's later use of its objects, so real gaps tend to be "
-        "larger, and one under %.0f%% is too close to call. For jemalloc and mimalloc, which purge "
+        "larger, and one under %.0f%% is unresolved. For jemalloc and mimalloc, which purge "
         "on a timer, the RSS at the end needs `--paced`. `objbench live` measures the real thing.",
-        100 * CALLABLE_GAP);
+        100 * PREDICTION_CLOSE_GAP);
     json_object_object_foreach (traces, name, summary)
         add_trace(&(traced){.doc = doc, .run = run, .name = name, .summary = summary});
     document_heading(doc, 2, "Sizes, tuple lengths and lifetimes");

@@ -44,7 +44,7 @@ static inline void note_plain_miss(ring_record *record) {
 static inline unsigned full_plain_lists(void) {
     unsigned bits = 0;
     for (int i = 0; i < RING_PLAIN_LISTS; i++)
-        if (silent.lists[i]->size == trace_lists[ring_plain_lists[i]].capacity)
+        if (cpython_freelist_length(silent.lists[i]) == trace_lists[ring_plain_lists[i]].capacity)
             bits |= 1u << i;
     return bits;
 }

@@ -47,7 +47,7 @@ __attribute__((noinline)) static bool names_a_library(PyObject *file) {
     encode(file, name);
     if (name[0] == '<')
         return strncmp(name, "<stdin", 6) != 0 && strncmp(name, "<python-input", 13) != 0 &&
-               (strcmp(name, "<string>") != 0 || interpreter->config.run_command == NULL);
+               (strcmp(name, "<string>") != 0 || !cpython_runs_a_command(interpreter));
     const wchar_t *stdlib = cpython_stdlib_folder(interpreter);
     return strstr(name, "/site-packages/") != NULL || strstr(name, "/dist-packages/") != NULL ||
            (stdlib != NULL && is_in_folder(file, stdlib));
@@ -76,7 +76,7 @@ static inline unsigned first_entry(const char *instruction, bool in_library) {
 /* The program is a module's code that runpy runs, or that nothing calls and is not built in. */
 static bool program_is_running(const cpython_frame *frame) {
     const PyCodeObject *inner = NULL;
-    for (; frame != NULL; frame = frame->previous) {
+    for (; frame != NULL; frame = cpython_calling_frame(frame)) {
         const PyCodeObject *code = cpython_frame_code(frame);
         if (code == NULL)
             continue;
@@ -127,7 +127,7 @@ static inline struct call *call_entry(const cpython_frame *frame) {
 /* Libraries call each other dozens deep, so each frame that is passed remembers the answer. */
 static inline unsigned find_caller(const cpython_frame *innermost) {
     const cpython_frame *frame = innermost, *caller = NULL;
-    for (; frame != NULL; frame = frame->previous) {
+    for (; frame != NULL; frame = cpython_calling_frame(frame)) {
         if (cpython_frame_is_marked(frame) && call_entry(frame)->frame == frame) {
             caller = call_entry(frame)->caller;
             break;
@@ -139,7 +139,7 @@ static inline unsigned find_caller(const cpython_frame *innermost) {
         }
     }
     for (const cpython_frame *passed = innermost; CPYTHON_HAS_FRAME_MARKS && passed != frame;
-         passed = passed->previous)
+         passed = cpython_calling_frame(passed))
         if (cpython_frame_code(passed) != NULL && is_in_library(cpython_frame_code(passed)) &&
             cpython_frame_mark(passed))
             *call_entry(passed) = (struct call){passed, caller};
@@ -157,7 +157,7 @@ unsigned lines_current(void) {
     const PyCodeObject *code = NULL;
     while (frame != NULL &&
            ((code = cpython_frame_code(frame)) == NULL || !cpython_frame_has_begun(frame, code)))
-        frame = frame->previous;
+        frame = cpython_calling_frame(frame);
     if (frame == NULL)
         return 0;
     if (!is_in_library(code))

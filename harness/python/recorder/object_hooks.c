@@ -78,14 +78,14 @@ static inline ring_record *make_last(ring_record *record) {
 
 #if CPYTHON_IS_MODELLED
 /* NULL for the lists that CPython lacks. */
-static const struct _Py_freelist *real_lists[TRACE_LISTS];
+static const cpython_freelist *real_lists[TRACE_LISTS];
 
 static unsigned tuple_list(size_t length) {
     return length - 1 <= TRACE_LIST_TUPLE_20 ? TRACE_LIST_TUPLE_1 + (unsigned)length - 1 : NO_LIST;
 }
 
 static bool is_empty(unsigned list) {
-    return real_lists[list] == NULL || real_lists[list]->size <= 0;
+    return real_lists[list] == NULL || cpython_freelist_length(real_lists[list]) <= 0;
 }
 
 static inline void label_new_block(ring_record *record, unsigned entry) {
@@ -130,25 +130,8 @@ static inline void record_destruction(PyObject *object, unsigned entry) {
 }
 
 static void find_real_lists(void) {
-    const struct _Py_freelists *real = cpython_freelists();
-    for (int i = 0; i < PyTuple_MAXSAVESIZE; i++)
-        real_lists[TRACE_LIST_TUPLE_1 + i] = &real->tuples[i];
-    real_lists[TRACE_LIST_INT] = &real->ints;
-    real_lists[TRACE_LIST_FLOAT] = &real->floats;
-    real_lists[TRACE_LIST_LIST] = &real->lists;
-    real_lists[TRACE_LIST_LIST_ITER] = &real->list_iters;
-    real_lists[TRACE_LIST_TUPLE_ITER] = &real->tuple_iters;
-    real_lists[TRACE_LIST_DICT] = &real->dicts;
-    real_lists[TRACE_LIST_SLICE] = &real->slices;
-    real_lists[TRACE_LIST_RANGE] = &real->ranges;
-    real_lists[TRACE_LIST_RANGE_ITER] = &real->range_iters;
-    real_lists[TRACE_LIST_CONTEXT] = &real->contexts;
-    real_lists[TRACE_LIST_ASYNC_GEN_VALUE] = &real->async_gens;
-    real_lists[TRACE_LIST_ASYNC_GEN_SEND] = &real->async_gen_asends;
-    real_lists[TRACE_LIST_FUTURE_ITER] = &real->futureiters;
-    real_lists[TRACE_LIST_BUILTIN_FUNCTION] = &real->pycfunctionobject;
-    real_lists[TRACE_LIST_BUILTIN_METHOD] = &real->pycmethodobject;
-    real_lists[TRACE_LIST_METHOD] = &real->pymethodobjects;
+    for (int list = 0; list < TRACE_LISTS; list++)
+        real_lists[list] = cpython_freelist_named(trace_lists[list].name);
 }
 #else
 static inline void label_new_block(ring_record *record, unsigned entry) {

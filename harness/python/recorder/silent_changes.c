@@ -5,15 +5,15 @@ silent_state silent;
 
 #if CPYTHON_IS_MODELLED
 /* The blocks on each plain list when we last looked, oldest first. */
-static void *held[RING_PLAIN_LISTS][Py_dictkeys_MAXFREELIST];
+static void *held[RING_PLAIN_LISTS][CPYTHON_LONGEST_PLAIN_FREELIST];
 static Py_ssize_t held_count[RING_PLAIN_LISTS];
-_Static_assert(Py_unicode_writers_MAXFREELIST <= Py_dictkeys_MAXFREELIST, "held is too small");
 
 static void emit_list_changes(int index, const void *freed) {
-    const struct _Py_freelist *list = silent.lists[index];
-    void *pushed[Py_dictkeys_MAXFREELIST];
-    Py_ssize_t pushes = 0, kept = list->size;
-    for (void *block = list->freelist; kept > 0; block = *(void **)block, kept--) {
+    const cpython_freelist *list = silent.lists[index];
+    void *pushed[CPYTHON_LONGEST_PLAIN_FREELIST];
+    Py_ssize_t pushes = 0, kept = cpython_freelist_length(list);
+    for (void *block = cpython_freelist_top(list); kept > 0;
+         block = cpython_freelist_beneath(block), kept--) {
         if (kept <= held_count[index] && held[index][kept - 1] == block)
             break;
         pushed[pushes++] = block;
@@ -28,7 +28,7 @@ static void emit_list_changes(int index, const void *freed) {
         void *block = held[index][held_count[index]++] = pushed[--pushes];
         emit(RECORD_PUSH, block, ring_plain_lists[index], 0);
     }
-    silent.heads[index] = list->freelist;
+    silent.heads[index] = cpython_freelist_top(list);
 }
 #endif
 
@@ -49,7 +49,7 @@ void silent_changes_emit(const void *freed) {
     }
 #if CPYTHON_IS_MODELLED
     for (int i = 0; i < RING_PLAIN_LISTS; i++)
-        if (silent.lists[i]->freelist != silent.heads[i])
+        if (cpython_freelist_top(silent.lists[i]) != silent.heads[i])
             emit_list_changes(i, freed);
 #else
     (void)freed;
@@ -59,8 +59,8 @@ void silent_changes_emit(const void *freed) {
 void silent_changes_start(void) {
     silent.interpreter = PyInterpreterState_Main();
 #if CPYTHON_IS_MODELLED
-    silent.lists[0] = &cpython_freelists()->dictkeys;
-    silent.lists[1] = &cpython_freelists()->unicode_writers;
+    for (int i = 0; i < RING_PLAIN_LISTS; i++)
+        silent.lists[i] = cpython_freelist_named(trace_lists[ring_plain_lists[i]].name);
 #endif
     for (int i = 0; i < TRACE_GENERATIONS; i++)
         silent.collections[i] = cpython_collections(silent.interpreter, i);

@@ -9,7 +9,7 @@ typedef struct silent_state {
     Py_ssize_t collections[TRACE_GENERATIONS];
 #if CPYTHON_IS_MODELLED
     /* For each of ring_plain_lists: the real list, and its head when we last looked. */
-    struct _Py_freelist *lists[RING_PLAIN_LISTS];
+    const cpython_freelist *lists[RING_PLAIN_LISTS];
     void *heads[RING_PLAIN_LISTS];
 #endif
 } silent_state;
@@ -25,7 +25,7 @@ void silent_changes_emit(const void *freed);
 static inline void silent_changes_poll(const void *freed) {
     if (emitter.fresh_int != NULL) {
         /* One digit and two take the same 32 bytes, and only now are the digits there to see. */
-        if (!_PyLong_IsCompact((PyLongObject *)(uintptr_t)emitter.fresh_int->address))
+        if (cpython_int_digit_count((PyObject *)(uintptr_t)emitter.fresh_int->address) > 1)
             emitter.fresh_int->detail = TRACE_LIST_INT2;
         emitter.fresh_int = NULL;
     }
@@ -37,7 +37,7 @@ static inline void silent_changes_poll(const void *freed) {
         changed |= cpython_collections(silent.interpreter, i) != silent.collections[i];
 #if CPYTHON_IS_MODELLED
     for (int i = 0; i < RING_PLAIN_LISTS; i++)
-        changed |= silent.lists[i]->freelist != silent.heads[i];
+        changed |= cpython_freelist_top(silent.lists[i]) != silent.heads[i];
 #endif
     if (changed)
         silent_changes_emit(freed);

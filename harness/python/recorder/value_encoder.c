@@ -45,10 +45,10 @@ static bool put_text(value_buffer *buffer, const void *data, size_t length, size
            !(buffer->omit_paths && may_name_a_file(data, length, width));
 }
 
-static bool put_int(value_buffer *buffer, PyLongObject *number) {
-    const digit *digits = number->long_value.ob_digit;
-    size_t count = cpython_int_digit_count((PyObject *)number);
-    bool negative = (number->long_value.lv_tag & _PyLong_SIGN_MASK) == 2;
+static bool put_int(value_buffer *buffer, PyObject *number) {
+    const digit *digits = cpython_int_digits(number);
+    size_t count = cpython_int_digit_count(number);
+    bool negative = cpython_int_is_negative(number);
     if (count > 2)
         return put_head(buffer, TRACE_VALUE_BIG_INT, false, 2 * count + negative) &&
                put_bytes(buffer, digits, count * sizeof *digits);
@@ -60,29 +60,30 @@ static bool put_int(value_buffer *buffer, PyLongObject *number) {
 
 static bool put_str(value_buffer *buffer, PyObject *text) {
     size_t length = (size_t)PyUnicode_GET_LENGTH(text), width = PyUnicode_KIND(text);
-    bool cached = ((PyASCIIObject *)text)->hash != -1;
-    return put_head(buffer, TRACE_VALUE_STR, cached, 4 * length + width / 2) &&
+    return put_head(buffer, TRACE_VALUE_STR, cpython_str_has_hash(text), 4 * length + width / 2) &&
            put_text(buffer, PyUnicode_DATA(text), length, width);
 }
 
 static bool put_value(value_buffer *buffer, PyObject *object, int depth);
 
-static bool put_tuple(value_buffer *buffer, PyTupleObject *tuple, int depth) {
-    if (!put_head(buffer, TRACE_VALUE_TUPLE, cpython_tuple_has_hash((PyObject *)tuple),
+static bool put_tuple(value_buffer *buffer, PyObject *tuple, int depth) {
+    if (!put_head(buffer, TRACE_VALUE_TUPLE, cpython_tuple_has_hash(tuple),
                   (uint64_t)Py_SIZE(tuple)))
         return false;
     for (Py_ssize_t i = 0; i < Py_SIZE(tuple); i++)
-        if (tuple->ob_item[i] == NULL || !put_value(buffer, tuple->ob_item[i], depth + 1))
+        if (PyTuple_GET_ITEM(tuple, i) == NULL ||
+            !put_value(buffer, PyTuple_GET_ITEM(tuple, i), depth + 1))
             return false;
     return true;
 }
 
-static bool put_frozenset(value_buffer *buffer, PySetObject *set, int depth) {
-    if (set->used > TRACE_MAX_VALUE_BYTES ||
-        !put_head(buffer, TRACE_VALUE_FROZENSET, set->hash != -1, (uint64_t)set->used))
+static bool put_frozenset(value_buffer *buffer, PyObject *set, int depth) {
+    Py_ssize_t size = PySet_GET_SIZE(set), slot = 0;
+    if (size > TRACE_MAX_VALUE_BYTES ||
+        !put_head(buffer, TRACE_VALUE_FROZENSET, cpython_frozenset_has_hash(set), (uint64_t)size))
         return false;
-    for (const setentry *entry = set->table; entry <= set->table + set->mask; entry++)
-        if (entry->key != NULL && entry->hash != -1 && !put_value(buffer, entry->key, depth + 1))
+    for (PyObject *key; (key = cpython_set_next_key(set, &slot)) != NULL;)
+        if (!put_value(buffer, key, depth + 1))
             return false;
     return true;
 }
@@ -91,11 +92,11 @@ static bool put_value(value_buffer *buffer, PyObject *object, int depth) {
     if (depth > TRACE_MAX_VALUE_DEPTH)
         return false;
     if (PyLong_CheckExact(object))
-        return put_int(buffer, (PyLongObject *)object);
+        return put_int(buffer, object);
     if (PyUnicode_CheckExact(object))
         return put_str(buffer, object);
     if (PyTuple_CheckExact(object))
-        return put_tuple(buffer, (PyTupleObject *)object, depth);
+        return put_tuple(buffer, object, depth);
     if (PyFloat_CheckExact(object)) {
         double real = PyFloat_AS_DOUBLE(object);
         return !isnan(real) && put_tag(buffer, TRACE_VALUE_FLOAT, false) &&
@@ -105,7 +106,7 @@ static bool put_value(value_buffer *buffer, PyObject *object, int depth) {
         return put_head(buffer, TRACE_VALUE_BYTES, false, (uint64_t)Py_SIZE(object)) &&
                put_text(buffer, PyBytes_AS_STRING(object), (size_t)Py_SIZE(object), 1);
     if (PyFrozenSet_CheckExact(object))
-        return put_frozenset(buffer, (PySetObject *)object, depth);
+        return put_frozenset(buffer, object, depth);
     if (PyBool_Check(object))
         return put_tag(buffer, object == Py_True ? TRACE_VALUE_TRUE : TRACE_VALUE_FALSE, false);
     return object == Py_None && put_tag(buffer, TRACE_VALUE_NONE, false);
