@@ -1,12 +1,12 @@
-/* Raw blocks past pymalloc's 512 bytes, as buffers and lists make them. Every page is written once,
- * so an allocator pays for the memory that it gives back and must fault in again. */
+/* Raw blocks past pymalloc's 512 bytes, as buffers and lists make them. They are timed cold, so
+ * an allocator pays for each page at its first use, and again after giving it back. */
 #include "blocks.h"
 
 enum {
     KIB = 1 << 10,
     MIB = 1 << 20,
     MIXED_TURNS = 8,
-    LARGE_BLOCKS = 4,
+    LARGE_BLOCKS = 16,
     LISTS = 64,
     LIST_BYTES = 256 * KIB,
     BUFFERS = 2,
@@ -67,10 +67,10 @@ static bool set_up_large(wl_context *context) {
     return set_up_slots(context, 2, LARGE_BLOCKS);
 }
 
-/* Each is made while the one before still lives, as an array is computed from another. The sizes
- * lie on both sides of 32 MiB, past which glibc always maps a block by itself. */
+/* Each is made while the one before still lives, as an array is computed from another. */
 static bool run_large(wl_context *context, uint64_t *checksum) {
-    static const size_t mebibytes[LARGE_BLOCKS] = {12, 20, 16, 36};
+    static const size_t mebibytes[LARGE_BLOCKS] = {12, 21, 5,  17, 9,  24, 14, 7,
+                                                   19, 11, 25, 6,  16, 22, 8,  18};
     slots *self = context->state;
     uint64_t sum = 0;
     bool fine = true;
@@ -122,14 +122,14 @@ static bool run_growth(wl_context *context, uint64_t *checksum) {
 /* They time the allocator and no object, so they say nothing of our core against CPython's. */
 #define BLOCK(name, summary, parameter, set_up, pass)                                              \
     {                                                                                              \
-        "block/" name, summary, WL_OWN_PROCESS | WL_NO_HEADLINE, parameter,                        \
-            .setup = (set_up), .run = (pass), .teardown = tear_down                                \
+        "block/" name, summary, WL_OWN_PROCESS | WL_COLD | WL_NO_HEADLINE, parameter,              \
+            .setup = (set_up), .run = (pass), .teardown = tear_down, .revision = 2                 \
     }
 
 const wl_workload wl_group_block[] = {
     BLOCK("mixed", "128 blocks of 1 KiB to 1 MiB, replaced at random", 128, set_up_mixed,
           run_mixed),
-    BLOCK("large", "Blocks of 12 to 36 MiB, two alive at a time", 0, set_up_large, run_large),
+    BLOCK("large", "16 buffers of 5 to 25 MiB, two alive at a time", 0, set_up_large, run_large),
     BLOCK("grow/list", "64 blocks resized to 256 KiB, as lists grow", LIST_BYTES, set_up_lists,
           run_growth),
     BLOCK("grow/buffer", "Two blocks resized to 8 MiB, by 4 KiB at a time", BUFFER_BYTES,

@@ -9,17 +9,14 @@ typedef struct wl_block {
     size_t size;
 } wl_block;
 
-/* Allocates the block or makes it larger, and writes `tag` to each page's worth of the new part and
- * to its ends. A failure leaves the block as it was. */
+/* Allocates the block or makes it larger, and fills the new part with `tag`, as a program fills its
+ * buffers. A failure leaves the block as it was. */
 static inline bool wl_block_grow(wl_env *env, wl_block *block, size_t size, size_t tag) {
-    enum { SMALLEST_PAGE_BYTES = 4096 };
     unsigned char *bytes =
         block->bytes != NULL ? wl_block_resize(env, block->bytes, size) : wl_block_new(env, size);
     if (bytes == NULL)
         return false;
-    for (size_t offset = block->size; offset < size; offset += SMALLEST_PAGE_BYTES)
-        bytes[offset] = (unsigned char)tag;
-    bytes[size - 1] = (unsigned char)tag;
+    memset(bytes + block->size, (unsigned char)tag, size - block->size);
     wl_escape(bytes);
     *block = (wl_block){bytes, size};
     return true;

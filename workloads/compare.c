@@ -4,11 +4,9 @@
 enum {
     LENGTH = 4,
     SEARCHED_LENGTH = 8,
-    SET_PAIRS = 16,
+    /* No order hides where one set's keys lie, so there are too many sets to learn. */
+    SET_PAIRS = 256,
     SET_LENGTH = 64,
-    SET_COMPARISONS = 128,
-    /* Sorting one input over and over would teach the branch predictor its outcomes. */
-    SORTED_RUNS = 4,
     SORTED_LENGTH = 1000,
     ACCESSED_LENGTH = 8,
 };
@@ -32,35 +30,45 @@ static bool set_up_tuples(wl_context *context) {
                             context->workload->parameter);
 }
 
-/* The arrays' length is a power of two. */
-__attribute__((always_inline)) static inline bool compare_each(wl_context *context,
-                                                               uint64_t *checksum, wl_operator op) {
+/* The arrays' length is a power of two. Where every pair takes the same branches there is nothing
+ * to learn, and they need not be shuffled. */
+__attribute__((always_inline)) static inline bool
+compare_each(wl_context *context, uint64_t *checksum, wl_operator op, bool shuffled) {
     wl_env *env = context->env;
     const wl_fixture *fixture = context->state;
     wl_object **left = fixture->left, **right = fixture->right;
-    size_t mask = fixture->left_count - 1, operations = context->operations;
+    size_t count = fixture->left_count, operations = context->operations;
+    wl_random random = wl_pass_random(context);
     uint64_t sum = 0;
-    for (size_t i = 0; i < operations; i++) {
-        wl_escape(left);
-        int holds = wl_compare(env, left[i & mask], right[i & mask], op);
-        if (holds < 0)
-            return wl_call_failed(context);
-        sum = wl_mix(sum, (uint64_t)holds);
+    for (size_t done = 0; done < operations; done += count) {
+        wl_lap lap = wl_lap_shuffled(&random, count);
+        for (size_t i = 0; i < count; i++) {
+            size_t at = shuffled ? wl_lap_next(&lap) : i;
+            wl_escape(left);
+            int holds = wl_compare(env, left[at], right[at], op);
+            if (holds < 0)
+                return wl_call_failed(context);
+            sum = shuffled ? sum + (uint64_t)holds : wl_mix(sum, (uint64_t)holds);
+        }
     }
     *checksum = sum;
     return true;
 }
 
 static bool run_equal(wl_context *context, uint64_t *checksum) {
-    return compare_each(context, checksum, WL_EQ);
+    return compare_each(context, checksum, WL_EQ, false);
+}
+
+static bool run_equal_sets(wl_context *context, uint64_t *checksum) {
+    return compare_each(context, checksum, WL_EQ, true);
 }
 
 static bool run_less(wl_context *context, uint64_t *checksum) {
-    return compare_each(context, checksum, WL_LT);
+    return compare_each(context, checksum, WL_LT, true);
 }
 
 static bool run_subset(wl_context *context, uint64_t *checksum) {
-    return compare_each(context, checksum, WL_LE);
+    return compare_each(context, checksum, WL_LE, true);
 }
 
 /* Each place in the tuple in turn, and then a value that it lacks. */
@@ -76,13 +84,17 @@ static bool set_up_search(wl_context *context) {
 
 static bool run_search(wl_context *context, uint64_t *checksum) {
     const wl_fixture *fixture = context->state;
+    wl_random random = wl_pass_random(context);
     uint64_t sum = 0;
-    for (size_t i = 0; i < WL_PASS_OPERATIONS; i++) {
-        size_t at = i % WL_SMALL_INPUTS;
-        int found = wl_tuple_contains(context->env, fixture->left[at], fixture->right[at]);
-        if (found < 0)
-            return wl_call_failed(context);
-        sum = wl_mix(sum, (uint64_t)found);
+    for (size_t done = 0; done < WL_PASS_OPERATIONS; done += WL_SMALL_INPUTS) {
+        wl_lap lap = wl_lap_shuffled(&random, WL_SMALL_INPUTS);
+        for (size_t i = 0; i < WL_SMALL_INPUTS; i++) {
+            size_t at = wl_lap_next(&lap);
+            int found = wl_tuple_contains(context->env, fixture->left[at], fixture->right[at]);
+            if (found < 0)
+                return wl_call_failed(context);
+            sum += (uint64_t)found;
+        }
     }
     *checksum = sum;
     return true;
@@ -96,29 +108,27 @@ static wl_object *make_record(wl_context *context, size_t id, size_t shape) {
 }
 
 static bool set_up_sort(wl_context *context) {
-    size_t count = (size_t)SORTED_RUNS * SORTED_LENGTH;
-    return wl_fixture_new(context, count) != NULL &&
-           wl_fixture_left(context, count, make_record, 0, 0);
-}
-
-static bool sort_run(wl_env *env, wl_object **records, uint64_t *sum) {
-    wl_object *list = wl_list_new(env);
-    bool sorted = list != NULL;
-    for (size_t i = 0; sorted && i < SORTED_LENGTH; i++)
-        sorted = wl_list_append(env, list, records[i]);
-    sorted = sorted && wl_list_sort(env, list);
-    for (size_t i = 0; sorted && i < SORTED_LENGTH; i++)
-        *sum = wl_mix(*sum, (uint64_t)wl_int_value(wl_tuple_item(wl_list_item(list, i), 1)));
-    wl_xdecref(env, list);
-    return sorted;
+    return wl_fixture_new(context, SORTED_LENGTH) != NULL &&
+           wl_fixture_left(context, SORTED_LENGTH, make_record, 0, 0);
 }
 
 static bool run_sort(wl_context *context, uint64_t *checksum) {
-    const wl_fixture *fixture = context->state;
-    for (size_t run = 0; run < SORTED_RUNS; run++)
-        if (!sort_run(context->env, fixture->left + run * SORTED_LENGTH, checksum))
-            return wl_call_failed(context);
-    return true;
+    wl_env *env = context->env;
+    wl_object **records = ((wl_fixture *)context->state)->left, *list = wl_list_new(env);
+    wl_random random = wl_pass_random(context);
+    wl_lap lap = wl_lap_shuffled(&random, WL_SMALL_INPUTS);
+    bool sorted = list != NULL;
+    for (size_t i = 0; sorted && i < WL_SMALL_INPUTS; i++) {
+        size_t at = wl_lap_next(&lap);
+        sorted = at >= SORTED_LENGTH || wl_list_append(env, list, records[at]);
+    }
+    sorted = sorted && wl_list_sort(env, list);
+    uint64_t sum = 0;
+    for (size_t i = 0; sorted && i < SORTED_LENGTH; i++)
+        sum = wl_mix(sum, (uint64_t)wl_int_value(wl_tuple_item(wl_list_item(list, i), 1)));
+    wl_xdecref(env, list);
+    *checksum = sum;
+    return sorted || wl_call_failed(context);
 }
 
 /* The set of twice the length for an id holds that of the length for twice the id. */
@@ -127,7 +137,7 @@ static wl_object *make_half_set(wl_context *context, size_t id, size_t length) {
 }
 
 static bool set_up_sets(wl_context *context, wl_maker *make_left) {
-    return wl_fixture_new(context, SET_COMPARISONS) != NULL &&
+    return wl_fixture_new(context, SET_PAIRS) != NULL &&
            wl_fixture_left(context, SET_PAIRS, make_left, 0, SET_LENGTH) &&
            wl_fixture_right(context, SET_PAIRS, wl_make_set, 0, SET_LENGTH);
 }
@@ -167,8 +177,13 @@ static bool run_list_access(wl_context *context, uint64_t *checksum) {
     return access_each(context, checksum, wl_list_item);
 }
 
-#define COMPARE(name, summary, parameter, set_up, pass)                                            \
-    { "compare/" name, summary, 0, parameter, NULL, set_up, pass, .teardown = wl_fixture_free }
+#define FLAGGED(flags, number, name, summary, parameter, set_up, pass)                             \
+    {                                                                                              \
+        "compare/" name, summary, flags, parameter, NULL, set_up, pass, wl_fixture_free,           \
+            .revision = (number)                                                                   \
+    }
+#define COMPARE(...) FLAGGED(WL_ALLOCATES_NOTHING, 1, __VA_ARGS__)
+#define VARIED(...) FLAGGED(WL_ALLOCATES_NOTHING, 2, __VA_ARGS__)
 
 const wl_workload wl_group_compare[] = {
     COMPARE("tuple_eq/first", "== of 4-tuples whose first items differ", FIRST_DIFFERS,
@@ -176,17 +191,18 @@ const wl_workload wl_group_compare[] = {
     COMPARE("tuple_eq/last", "== of 4-tuples whose last items differ", LAST_DIFFERS, set_up_tuples,
             run_equal),
     COMPARE("tuple_eq/equal", "== of equal 4-tuples", EQUAL, set_up_tuples, run_equal),
-    COMPARE("tuple_lt/first", "< of 4-tuples whose first items differ", FIRST_DIFFERS,
-            set_up_tuples, run_less),
-    COMPARE("tuple_lt/last", "< of 4-tuples whose last items differ", LAST_DIFFERS, set_up_tuples,
-            run_less),
-    COMPARE("tuple_lt/prefix", "< of a 4-tuple and a 5-tuple that starts with it", PREFIX,
-            set_up_tuples, run_less),
-    COMPARE("tuple_in/8", "x in a tuple of 8 ints, at each place or absent", 0, set_up_search,
-            run_search),
-    COMPARE("sort/1e3", "Sorts 1000 (int, int, float) tuples; per tuple", 0, set_up_sort, run_sort),
-    COMPARE("set_eq/64", "== of equal sets of 64 ints", 0, set_up_equal_sets, run_equal),
-    COMPARE("subset/32", "<= of a set of 32 ints and one of 64", 0, set_up_subsets, run_subset),
+    VARIED("tuple_lt/first", "< of 4-tuples whose first items differ", FIRST_DIFFERS, set_up_tuples,
+           run_less),
+    VARIED("tuple_lt/last", "< of 4-tuples whose last items differ", LAST_DIFFERS, set_up_tuples,
+           run_less),
+    VARIED("tuple_lt/prefix", "< of a 4-tuple and a 5-tuple that starts with it", PREFIX,
+           set_up_tuples, run_less),
+    VARIED("tuple_in/8", "x in a tuple of 8 ints, at each place or absent", 0, set_up_search,
+           run_search),
+    FLAGGED(0, 2, "sort/1e3", "Sorts 1000 (int, int, float) tuples; per tuple", 0, set_up_sort,
+            run_sort),
+    VARIED("set_eq/64", "== of equal sets of 64 ints", 0, set_up_equal_sets, run_equal_sets),
+    VARIED("subset/32", "<= of a set of 32 ints and one of 64", 0, set_up_subsets, run_subset),
     COMPARE("access/tuple", "Reads an item of a tuple", 0, set_up_access, run_tuple_access),
     COMPARE("access/list", "Reads an item of a list, one pointer further", 1, set_up_access,
             run_list_access),

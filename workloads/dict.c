@@ -1,180 +1,120 @@
-/* Dict operations at three sizes: the smallest table, one that fits the cache, and one that does
- * not. Lookups use keys that equal the stored ones and are not the same objects. */
-#include "fixture.h"
+/* Dict operations at three sizes: the smallest table, tables that fit the cache, and ones that do
+ * not. */
+#include "tables.h"
 
-enum {
-    /* More than a branch predictor can learn. */
-    LEAST_OPERATIONS = 16000,
-    SCALED_FROM = 100000,
-    TUPLE_LENGTH = 2,
-};
-
-static size_t length_of(const wl_context *context) {
-    size_t length = context->workload->parameter;
-    return length < SCALED_FROM ? length : wl_scaled(context, length);
-}
-
-/* A whole number of dicts' keys. */
-static size_t keys_per_pass(const wl_context *context) {
-    size_t length = length_of(context);
-    return (LEAST_OPERATIONS + length - 1) / length * length;
-}
-
-/* Each value is an int of its own. */
-static bool fill_dict(wl_context *context, wl_object **dict, wl_maker *make, size_t first_id) {
-    wl_env *env = context->env;
-    bool filled = (*dict = wl_dict_new(env)) != NULL;
-    for (size_t id = first_id, end = id + length_of(context); filled && id < end; id++) {
-        wl_object *item[] = {make(context, id, TUPLE_LENGTH), wl_make_int(context, id, 0)};
-        filled = item[0] != NULL && item[1] != NULL && wl_dict_set(env, *dict, item[0], item[1]);
-        wl_clear_all(env, item, 2);
+static inline wl_object *dict_of_lap(wl_env *env, wl_object *const *keys, wl_object *const *values,
+                                     size_t count, wl_lap *lap) {
+    wl_object *dict = wl_dict_new(env);
+    for (size_t i = 0; dict != NULL && i < count; i++) {
+        size_t at = wl_lap_next(lap);
+        if (!wl_dict_set(env, dict, keys[at], values[at])) {
+            wl_decref(env, dict);
+            return NULL;
+        }
     }
-    return filled || wl_call_failed(context);
+    return dict;
 }
+
+static wl_object *build_dict(wl_env *env, wl_object *const *keys, wl_object *const *values,
+                             size_t count) {
+    wl_lap lap = wl_lap_ascending(0);
+    return dict_of_lap(env, keys, values, count, &lap);
+}
+
+static const wl_table_type dicts = {build_dict, .has_values = true};
 
 static void drop_dict(wl_env *env, wl_object *dict, uint64_t *sum) {
     *sum = wl_mix(*sum, wl_dict_length(dict));
     wl_decref(env, dict);
 }
 
-/* Small dicts take different keys each time. */
-static bool set_up_building(wl_context *context, wl_maker *make) {
-    size_t count = keys_per_pass(context);
-    return wl_fixture_new(context, count) != NULL && wl_fixture_left(context, count, make, 0, 0) &&
-           wl_fixture_right(context, count, wl_make_int, 0, 0);
-}
-
-static bool set_up_int_building(wl_context *context) {
-    return set_up_building(context, wl_make_int);
-}
-
-static bool set_up_str_building(wl_context *context) {
-    return set_up_building(context, wl_make_str);
+static bool set_up_building(wl_context *context) {
+    return wl_tables_for_building(context, &dicts);
 }
 
 static bool run_build(wl_context *context, uint64_t *checksum) {
     wl_env *env = context->env;
-    const wl_fixture *fixture = context->state;
-    wl_object **keys = fixture->left, **values = fixture->right;
-    for (size_t at = 0, length = length_of(context); at < fixture->left_count; at += length) {
-        wl_object *dict = wl_dict_new(env);
-        if (dict == NULL)
-            return wl_call_failed(context);
-        size_t i = at;
-        while (i < at + length && wl_dict_set(env, dict, keys[i], values[i]))
-            i++;
-        drop_dict(env, dict, checksum);
-        if (i < at + length)
-            return wl_call_failed(context);
+    const wl_tables *self = context->state;
+    wl_random random = wl_pass_random(context);
+    for (size_t t = 0; t < self->length_count; t++) {
+        wl_lap lap = wl_building_lap(context, &random);
+        for (size_t made = 0; made < self->each; made++) {
+            wl_object *dict =
+                dict_of_lap(env, self->fixture.left, self->fixture.right, self->lengths[t], &lap);
+            if (dict == NULL)
+                return wl_call_failed(context);
+            if (WL_IS_LARGE(context->workload->parameter))
+                wl_mark(context, WL_PEAK);
+            drop_dict(env, dict, checksum);
+        }
     }
     return true;
 }
 
-static bool set_up_lookups(wl_context *context, wl_maker *make, bool present) {
-    size_t length = length_of(context);
-    size_t count = length / 8 > LEAST_OPERATIONS ? length / 8 : LEAST_OPERATIONS;
-    wl_fixture *fixture = wl_fixture_new(context, count);
-    if (fixture == NULL || !fill_dict(context, &fixture->first, make, 0) ||
-        !wl_fixture_left(context, count, NULL, 0, 0))
-        return false;
-    wl_random random = {context->seed};
-    for (size_t i = 0; i < count; i++) {
-        size_t id = present ? wl_random_below(&random, length) : length + i;
-        if ((fixture->left[i] = make(context, id, TUPLE_LENGTH)) == NULL)
-            return wl_call_failed(context);
+static bool set_up_hits(wl_context *context) {
+    return wl_tables_for_lookups(context, &dicts, true);
+}
+
+static bool set_up_misses(wl_context *context) {
+    return wl_tables_for_lookups(context, &dicts, false);
+}
+
+static bool get_each(wl_env *env, wl_object *dict, wl_object *const *probes, wl_lap lap,
+                     uint64_t *values) {
+    uint64_t sum = 0;
+    for (size_t i = 0; i < WL_PROBES_A_LAP; i++) {
+        wl_object *value = wl_dict_get(env, dict, probes[wl_lap_next(&lap)]);
+        if (value == NULL)
+            return false;
+        sum += (uint64_t)wl_int_value(value);
     }
+    *values = sum;
     return true;
 }
 
-static bool set_up_int_hits(wl_context *context) {
-    return set_up_lookups(context, wl_make_int, true);
-}
-
-static bool set_up_str_hits(wl_context *context) {
-    return set_up_lookups(context, wl_make_str, true);
-}
-
-static bool set_up_tuple_hits(wl_context *context) {
-    return set_up_lookups(context, wl_make_tuple, true);
-}
-
-static bool set_up_str_misses(wl_context *context) {
-    return set_up_lookups(context, wl_make_str, false);
+static bool find_each(wl_env *env, wl_object *dict, wl_object *const *probes, wl_lap lap,
+                      uint64_t *finds) {
+    uint64_t sum = 0;
+    for (size_t i = 0; i < WL_PROBES_A_LAP; i++) {
+        int found = wl_dict_contains(env, dict, probes[wl_lap_next(&lap)]);
+        if (found < 0)
+            return false;
+        sum += (uint64_t)found;
+    }
+    *finds = sum;
+    return true;
 }
 
 static bool run_hit(wl_context *context, uint64_t *checksum) {
-    wl_env *env = context->env;
-    const wl_fixture *fixture = context->state;
-    wl_object *dict = fixture->first, **keys = fixture->left;
-    uint64_t sum = 0;
-    for (size_t i = 0, count = fixture->left_count; i < count; i++) {
-        wl_object *value = wl_dict_get(env, dict, keys[i]);
-        if (value == NULL)
-            return wl_call_failed(context);
-        sum = wl_mix(sum, (uint64_t)wl_int_value(value));
-    }
-    *checksum = sum;
-    return true;
+    return wl_run_lookups(context, checksum, get_each);
 }
 
 static bool run_miss(wl_context *context, uint64_t *checksum) {
-    wl_env *env = context->env;
-    const wl_fixture *fixture = context->state;
-    wl_object *dict = fixture->first, **keys = fixture->left;
-    uint64_t sum = 0;
-    for (size_t i = 0, count = fixture->left_count; i < count; i++) {
-        int found = wl_dict_contains(env, dict, keys[i]);
-        if (found < 0)
-            return wl_call_failed(context);
-        sum = wl_mix(sum, (uint64_t)found);
-    }
-    *checksum = sum;
-    return true;
+    return wl_run_lookups(context, checksum, find_each);
 }
 
-/* The dict is a window that slides round a ring of keys, and ends each pass where it began. */
 static bool set_up_churn(wl_context *context) {
-    size_t length = length_of(context), ring = length + keys_per_pass(context);
-    wl_fixture *fixture = wl_fixture_new(context, ring);
-    if (fixture == NULL || !wl_fixture_left(context, ring, wl_make_int, 0, 0))
-        return false;
-    bool filled = (fixture->first = wl_dict_new(context->env)) != NULL;
-    for (size_t i = 0; filled && i < length; i++)
-        filled = wl_dict_set(context->env, fixture->first, fixture->left[i], fixture->left[i]);
-    return filled || wl_call_failed(context);
+    return wl_tables_for_churn(context, &dicts);
+}
+
+static inline bool replace(wl_env *env, wl_object *dict, wl_object *old, wl_object *young) {
+    return wl_dict_delete(env, dict, old) && wl_dict_set(env, dict, young, young);
 }
 
 static bool run_churn(wl_context *context, uint64_t *checksum) {
-    wl_env *env = context->env;
-    const wl_fixture *fixture = context->state;
-    wl_object *dict = fixture->first, **keys = fixture->left;
-    uint64_t sum = 0;
-    for (size_t old = 0, ring = fixture->left_count; old < ring; old++) {
-        size_t ahead = old + context->workload->parameter;
-        wl_object *young = keys[ahead < ring ? ahead : ahead - ring];
-        if (!wl_dict_delete(env, dict, keys[old]) || !wl_dict_set(env, dict, young, young))
-            return wl_call_failed(context);
-        sum = wl_mix(sum, wl_dict_length(dict));
-    }
-    *checksum = sum;
-    return true;
+    return wl_run_churn(context, checksum, replace);
 }
 
-/* Dicts of strs, each sharing half its keys with the next, and one more than a pass takes. */
-static bool set_up_dicts(wl_context *context) {
-    size_t length = length_of(context), count = keys_per_pass(context) / length + 1;
-    wl_fixture *fixture = wl_fixture_new(context, keys_per_pass(context));
-    bool filled = fixture != NULL && wl_fixture_left(context, count, NULL, 0, 0);
-    for (size_t i = 0; filled && i < count; i++)
-        filled = fill_dict(context, &fixture->left[i], wl_make_str, i * length / 2);
-    return filled;
+static bool set_up_walks(wl_context *context) {
+    return wl_tables_for_walks(context, &dicts);
 }
 
 static bool run_iterate(wl_context *context, uint64_t *checksum) {
-    const wl_fixture *fixture = context->state;
+    const wl_tables *self = context->state;
     uint64_t sum = 0;
-    for (size_t i = 1; i < fixture->left_count; i++) {
-        wl_object *dict = fixture->left[i], *key, *value;
+    /* No branch depends on the keys here, so every pass may take the same dicts. */
+    for (size_t t = 0; t < self->length_count; t++) {
+        wl_object *dict = self->tables[t][0], *key, *value;
         for (wl_dict_position at = 0; wl_dict_next(dict, &at, &key, &value);) {
             wl_escape(key);
             sum = wl_mix(sum, (uint64_t)wl_int_value(value));
@@ -186,12 +126,15 @@ static bool run_iterate(wl_context *context, uint64_t *checksum) {
 
 static bool copy_each(wl_context *context, uint64_t *checksum, bool merges) {
     wl_env *env = context->env;
-    const wl_fixture *fixture = context->state;
-    for (size_t i = 1; i < fixture->left_count; i++) {
-        wl_object *copy = wl_dict_copy(env, fixture->left[i - 1]);
+    const wl_tables *self = context->state;
+    wl_random random = wl_pass_random(context);
+    *checksum = self->digest;
+    for (size_t t = 0; t < self->length_count; t++) {
+        wl_object *const *pair = wl_pick_tables(self, t, &random);
+        wl_object *copy = wl_dict_copy(env, pair[0]);
         if (copy == NULL)
             return wl_call_failed(context);
-        bool done = !merges || wl_dict_update(env, copy, fixture->left[i]);
+        bool done = !merges || wl_dict_update(env, copy, pair[1]);
         drop_dict(env, copy, checksum);
         if (!done)
             return wl_call_failed(context);
@@ -207,33 +150,38 @@ static bool run_merge(wl_context *context, uint64_t *checksum) {
     return copy_each(context, checksum, true);
 }
 
-#define DICT(name, summary, length, set_up, pass)                                                  \
+#define DICT(flags, name, summary, length, kind, set_up, pass)                                     \
     {                                                                                              \
-        "dict/" name, summary, (length) < SCALED_FROM ? 0 : WL_OWN_PROCESS, length, NULL, set_up,  \
-            pass, .teardown = wl_fixture_free                                                      \
+        "dict/" name, summary, (flags) | (WL_IS_LARGE(length) ? WL_OWN_PROCESS : 0),               \
+            WL_KEYS(length, kind), NULL, set_up, pass, wl_tables_free, .revision = 2               \
     }
+#define BUILD(name, summary, length, kind)                                                         \
+    DICT(WL_IS_LARGE(length) ? WL_COLD : 0, "build/" name, summary, length, kind, set_up_building, \
+         run_build)
+#define HIT(name, ...) DICT(WL_ALLOCATES_NOTHING, "hit/" name, __VA_ARGS__, set_up_hits, run_hit)
+#define MISS(name, ...)                                                                            \
+    DICT(WL_ALLOCATES_NOTHING, "miss/" name, __VA_ARGS__, set_up_misses, run_miss)
 
 const wl_workload wl_group_dict[] = {
-    DICT("build/str/4", "Builds and drops dicts of 4 strs; per key", 4, set_up_str_building,
-         run_build),
-    DICT("build/str/1e3", "The same with 1000, growing as it goes", 1000, set_up_str_building,
-         run_build),
-    DICT("build/int/1e3", "The same with 1000 ints", 1000, set_up_int_building, run_build),
-    DICT("build/int/1e6", "The same with a million", 1000000, set_up_int_building, run_build),
-    DICT("hit/str/4", "Gets the value of a str among 4", 4, set_up_str_hits, run_hit),
-    DICT("hit/str/1e3", "Gets the value of a str among 1000", 1000, set_up_str_hits, run_hit),
-    DICT("hit/int/1e3", "Gets the value of an int among 1000", 1000, set_up_int_hits, run_hit),
-    DICT("hit/int/1e6", "Gets the value of an int among a million", 1000000, set_up_int_hits,
-         run_hit),
-    DICT("hit/tuple/1e3", "Gets the value of a pair among 1000", 1000, set_up_tuple_hits, run_hit),
-    DICT("miss/str/1e3", "Fails to find a str among 1000", 1000, set_up_str_misses, run_miss),
-    DICT("churn/int/1e3", "Deletes the oldest of 1000 ints and stores another", 1000, set_up_churn,
-         run_churn),
-    DICT("iterate/str/1e3", "Walks dicts of 1000 items and reads each value; per item", 1000,
-         set_up_dicts, run_iterate),
-    DICT("copy/str/1e3", "Copies and drops dicts of 1000 items; per item", 1000, set_up_dicts,
-         run_copy),
-    DICT("merge/str/1e3", "a | b of 1000 items each, half the keys shared; per item of b", 1000,
-         set_up_dicts, run_merge),
+    BUILD("str/4", "Builds and drops dicts of 4 strs; per key", 4, WL_STRS),
+    BUILD("str/1e3", "The same with about 1000, growing as it goes", 1000, WL_STRS),
+    BUILD("int/1e3", "The same with about 1000 ints", 1000, WL_SCATTERED),
+    BUILD("int/1e6", "The same with a million, once, in a fresh process", 1000000, WL_SCATTERED),
+    HIT("str/4", "Gets the value of a str among 4", 4, WL_STRS),
+    HIT("str/1e3", "Gets the value of a str among about 1000", 1000, WL_STRS),
+    HIT("int/1e3", "Gets the value of an int among about 1000", 1000, WL_SCATTERED),
+    HIT("int/1e6", "Gets the value of an int among about a million", 1000000, WL_SCATTERED),
+    HIT("tuple/1e3", "Gets the value of a pair among about 1000", 1000, WL_PAIRS),
+    MISS("int/1e3", "Fails to find an int among about 1000", 1000, WL_SCATTERED),
+    MISS("str/1e3", "Fails to find a str among about 1000", 1000, WL_STRS),
+    DICT(0, "churn/int/1e3", "Deletes the oldest of about 1000 ints and stores another", 1000,
+         WL_SCATTERED, set_up_churn, run_churn),
+    DICT(WL_ALLOCATES_NOTHING, "iterate/str/1e3",
+         "Walks dicts of about 1000 items and reads each value; per item", 1000, WL_STRS,
+         set_up_walks, run_iterate),
+    DICT(0, "copy/str/1e3", "Copies and drops dicts of about 1000 items; per item", 1000, WL_STRS,
+         set_up_walks, run_copy),
+    DICT(0, "merge/str/1e3", "a | b of about 1000 items each, half the keys shared; per item of b",
+         1000, WL_STRS, set_up_walks, run_merge),
     {0},
 };

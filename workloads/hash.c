@@ -1,20 +1,27 @@
 /* Hashes objects. "Cold" empties the object's hash cache first, so the hash is computed. */
 #include "fixture.h"
 
-__attribute__((always_inline)) static inline bool hash_each(wl_context *context, uint64_t *checksum,
-                                                            void (*forget)(wl_object *)) {
+/* Where every input takes the same branches there is nothing to learn, and they go in order. */
+typedef enum { IN_ORDER, SHUFFLED } order;
+
+__attribute__((always_inline)) static inline bool
+hash_each(wl_context *context, uint64_t *checksum, void (*forget)(wl_object *), order taken) {
     wl_env *env = context->env;
     wl_object **inputs = ((wl_fixture *)context->state)->left;
+    wl_random random = wl_pass_random(context);
     uint64_t sum = 0;
-    for (size_t i = 0; i < WL_PASS_OPERATIONS; i++) {
-        wl_object *object = inputs[i % WL_SMALL_INPUTS];
-        if (forget != NULL)
-            forget(object);
-        wl_escape(object);
-        int64_t hash = wl_hash(env, object);
-        if (hash == -1)
-            return wl_call_failed(context);
-        sum = wl_mix(sum, (uint64_t)hash);
+    for (size_t done = 0; done < WL_PASS_OPERATIONS; done += WL_SMALL_INPUTS) {
+        wl_lap lap = wl_lap_shuffled(&random, WL_SMALL_INPUTS);
+        for (size_t i = 0; i < WL_SMALL_INPUTS; i++) {
+            wl_object *object = inputs[taken == SHUFFLED ? wl_lap_next(&lap) : i];
+            if (forget != NULL)
+                forget(object);
+            wl_escape(object);
+            int64_t hash = wl_hash(env, object);
+            if (hash == -1)
+                return wl_call_failed(context);
+            sum = taken == SHUFFLED ? sum + (uint64_t)hash : wl_mix(sum, (uint64_t)hash);
+        }
     }
     *checksum = sum;
     return true;
@@ -27,23 +34,31 @@ static inline void forget_nested(wl_object *tuple) {
 }
 
 static bool run_as_is(wl_context *context, uint64_t *checksum) {
-    return hash_each(context, checksum, NULL);
+    return hash_each(context, checksum, NULL, IN_ORDER);
+}
+
+static bool run_varied(wl_context *context, uint64_t *checksum) {
+    return hash_each(context, checksum, NULL, SHUFFLED);
 }
 
 static bool run_cold_tuple(wl_context *context, uint64_t *checksum) {
-    return hash_each(context, checksum, wl_tuple_forget_hash);
+    return hash_each(context, checksum, wl_tuple_forget_hash, IN_ORDER);
+}
+
+static bool run_varied_tuple(wl_context *context, uint64_t *checksum) {
+    return hash_each(context, checksum, wl_tuple_forget_hash, SHUFFLED);
 }
 
 static bool run_cold_nested(wl_context *context, uint64_t *checksum) {
-    return hash_each(context, checksum, forget_nested);
+    return hash_each(context, checksum, forget_nested, IN_ORDER);
 }
 
 static bool run_cold_str(wl_context *context, uint64_t *checksum) {
-    return hash_each(context, checksum, wl_str_forget_hash);
+    return hash_each(context, checksum, wl_str_forget_hash, SHUFFLED);
 }
 
 static bool run_cold_frozenset(wl_context *context, uint64_t *checksum) {
-    return hash_each(context, checksum, wl_frozenset_forget_hash);
+    return hash_each(context, checksum, wl_frozenset_forget_hash, SHUFFLED);
 }
 
 static wl_object *make_nested(wl_context *context, size_t id, size_t shape) {
@@ -106,31 +121,31 @@ static bool set_up_frozensets(wl_context *context) {
     return set_up_from(context, wl_make_frozenset);
 }
 
-#define HASH(name, summary, parameter, set_up, pass)                                               \
-    { "hash/" name, summary, 0, parameter, NULL, set_up, pass, .teardown = wl_fixture_free }
-
-#define CACHED(name, summary, parameter, set_up, pass)                                             \
+#define FLAGGED(flags, number, name, summary, parameter, set_up, pass)                             \
     {                                                                                              \
-        "hash/" name, summary, WL_NEEDS_TUPLE_HASH_CACHE, parameter, NULL, set_up, pass,           \
-            .teardown = wl_fixture_free                                                            \
+        "hash/" name, summary, WL_ALLOCATES_NOTHING | (flags), parameter, NULL, set_up, pass,      \
+            wl_fixture_free, .revision = (number)                                                  \
     }
+#define HASH(...) FLAGGED(0, 1, __VA_ARGS__)
+#define VARIED(...) FLAGGED(0, 2, __VA_ARGS__)
+#define CACHED(...) FLAGGED(WL_NEEDS_TUPLE_HASH_CACHE, 1, __VA_ARGS__)
 
 const wl_workload wl_group_hash[] = {
     HASH("tuple_cold/3", "Hashes a tuple of 3 ints", 3, set_up_tuples, run_cold_tuple),
     HASH("tuple_cold/8", "Hashes a tuple of 8 ints", 8, set_up_tuples, run_cold_tuple),
-    HASH("tuple_signed/3", "Hashes a tuple of 3 ints of either sign", 0, set_up_signed,
-         run_cold_tuple),
+    VARIED("tuple_signed/3", "Hashes a tuple of 3 ints of either sign", 0, set_up_signed,
+           run_varied_tuple),
     CACHED("tuple_cached/3", "Hashes a tuple of 3 ints again", 3, set_up_tuples, run_as_is),
-    HASH("tuple_mixed", "Hashes a (str, int, float); the str's hash is cached", 0, set_up_mixed,
-         run_cold_tuple),
+    VARIED("tuple_mixed", "Hashes a (str, int, float); the str's hash is cached", 0, set_up_mixed,
+           run_varied_tuple),
     HASH("tuple_nested/cold", "Hashes a pair of pairs", 2, set_up_nested, run_cold_nested),
     CACHED("tuple_nested/cached", "Hashes a pair of pairs whose own hashes are cached", 2,
            set_up_nested, run_cold_tuple),
     HASH("int/1digit", "Hashes an int below 2^30", 0, set_up_ints, run_as_is),
-    HASH("int/large", "Hashes a 40-digit int", 0, set_up_large_ints, run_as_is),
-    HASH("float", "Hashes a float", 0, set_up_floats, run_as_is),
-    HASH("str/cold", "Hashes a str of about 13 characters", 0, set_up_strs, run_cold_str),
+    VARIED("int/large", "Hashes a 40-digit int", 0, set_up_large_ints, run_varied),
+    VARIED("float", "Hashes a float", 0, set_up_floats, run_varied),
+    VARIED("str/cold", "Hashes a str of about 13 characters", 0, set_up_strs, run_cold_str),
     HASH("str/cached", "Hashes a str again", 0, set_up_strs, run_as_is),
-    HASH("frozenset/8", "Hashes a frozenset of 8 ints", 8, set_up_frozensets, run_cold_frozenset),
+    VARIED("frozenset/8", "Hashes a frozenset of 8 ints", 8, set_up_frozensets, run_cold_frozenset),
     {0},
 };

@@ -1,5 +1,8 @@
 /* Keeps many objects alive, so that the allocator and not a freelist does the work. `left` holds
- * the ints that the objects share and `right` the objects. One operation is one object's life. */
+ * the ints that the objects share and `right` the objects. One operation is one object's life.
+ *
+ * A program builds its heap once and pays for every page. Repeated passes would hide that from an
+ * allocator that keeps freed memory, so these are timed cold. */
 #include "fixture.h"
 
 enum {
@@ -93,7 +96,7 @@ static bool run_lifetimes(wl_context *context, uint64_t *checksum) {
     return true;
 }
 
-/* The survivors stay until the next pass takes their slots. */
+/* The survivors stay, until teardown or a profiler's next pass takes their slots. */
 static bool run_survivors(wl_context *context, uint64_t *checksum) {
     const wl_fixture *fixture = context->state;
     for (size_t i = 0; i < fixture->right_count; i++) {
@@ -183,22 +186,26 @@ static bool run_cycles(wl_context *context, uint64_t *checksum) {
     return true;
 }
 
-#define HEAP(name, summary, slots, set_up, pass)                                                   \
+#define FLAGGED(flags, name, summary, slots, set_up, pass)                                         \
     {                                                                                              \
-        "heap/" name, summary, WL_OWN_PROCESS | WL_EXPLAINS_MEMORY, slots, NULL, set_up, pass,     \
-            .teardown = wl_fixture_free                                                            \
+        "heap/" name, summary, WL_OWN_PROCESS | WL_COLD | WL_EXPLAINS_MEMORY | (flags), slots,     \
+            NULL, set_up, pass, wl_fixture_free, .revision = 2                                     \
     }
+#define HEAP(...) FLAGGED(0, __VA_ARGS__)
 
 const wl_workload wl_group_heap[] = {
-    HEAP("live/1e6", "Makes a million pairs, then frees them all", 1000000, set_up_once, run_live),
+    HEAP("live/1e6", "Makes a million pairs in a fresh process, then frees them all", 1000000,
+         set_up_once, run_live),
+    {"heap/regrow/1e6", "The same again, just after they were freed",
+     WL_OWN_PROCESS | WL_NO_HEADLINE, 1000000, .setup = set_up_once, .run = run_live,
+     .teardown = wl_fixture_free},
     HEAP("lifetimes", "100,000 tuples of 1 to 8 items, replaced at random", 100000,
          set_up_lifetimes, run_lifetimes),
     HEAP("survivors", "Makes 400,000 tuples and keeps 1 in 64, scattered", 400000, set_up_once,
          run_survivors),
     HEAP("phases", "100,000 tuples whose length shifts in four phases", 100000, set_up_phases,
          run_phases),
-    {"heap/cycles", "40,000 live cycles turning over, with the collector on",
-     WL_OWN_PROCESS | WL_EXPLAINS_MEMORY | WL_NEEDS_COLLECTOR, 40000, .setup = set_up_cycles,
-     .run = run_cycles, .teardown = wl_fixture_free},
+    FLAGGED(WL_NEEDS_COLLECTOR, "cycles", "40,000 live cycles turning over, with the collector on",
+            40000, set_up_cycles, run_cycles),
     {0},
 };

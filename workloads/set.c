@@ -1,73 +1,21 @@
-/* Set operations at three sizes: the inline table, one that fits the cache, and one that does
- * not. Lookups use keys that equal the stored ones and are not the same objects. */
-#include "fixture.h"
+/* Set operations at three sizes: the inline table, tables that fit the cache, and ones that do not.
+ */
+#include "tables.h"
 
-enum {
-    /* More than a branch predictor can learn. */
-    LEAST_OPERATIONS = 16384,
-    SCALED_FROM = 100000,
-    BATCH = 256,
-    SPACING = 8,
-};
+enum { BATCH = 256, OPERATORS = 4 };
 
-/* A workload's parameter is its length plus one of these. */
-#define KEYS(kind) ((size_t)(kind) << 32)
-enum { SCATTERED, POSITIONS, CONSECUTIVE, SPACED, SIGNED };
-
-static size_t length_of(const wl_context *context) {
-    size_t length = context->workload->parameter % KEYS(1);
-    return length < SCALED_FROM ? length : wl_scaled(context, length);
+/* In a batch, which gives the same table sooner. */
+static wl_object *build_set(wl_env *env, wl_object *const *keys, wl_object *const *values,
+                            size_t count) {
+    (void)values;
+    wl_object *set = wl_set_new(env);
+    if (set == NULL || wl_set_add_batch(env, set, keys, count))
+        return set;
+    wl_decref(env, set);
+    return NULL;
 }
 
-/* How many times a pass repeats a job of `operations`. */
-static size_t repeats_of(size_t operations) {
-    return (LEAST_OPERATIONS + operations - 1) / operations;
-}
-
-/* Three small ints, like a position or a state in a search. */
-static wl_object *make_position(wl_context *context, size_t id, size_t shape) {
-    (void)shape;
-    wl_env *env = context->env;
-    size_t moved = id + context->seed % 1000;
-    wl_object *items[] = {wl_int_new(env, (int64_t)(moved & 255)),
-                          wl_int_new(env, (int64_t)(moved >> 8 & 255)),
-                          wl_int_new(env, (int64_t)(moved >> 16))};
-    return wl_tuple_taking(env, items, 3);
-}
-
-static wl_object *make_consecutive(wl_context *context, size_t id, size_t shape) {
-    (void)shape;
-    return wl_int_new(context->env, (int64_t)id);
-}
-
-/* Like offsets or addresses, which crowd an eighth of a table's slots. */
-static wl_object *make_spaced(wl_context *context, size_t id, size_t shape) {
-    return make_consecutive(context, id * SPACING, shape);
-}
-
-static wl_maker *maker_of(const wl_context *context) {
-    static wl_maker *const makers[] = {[SCATTERED] = wl_make_int,
-                                       [POSITIONS] = make_position,
-                                       [CONSECUTIVE] = make_consecutive,
-                                       [SPACED] = make_spaced,
-                                       [SIGNED] = wl_make_signed_int};
-    return makers[context->workload->parameter / KEYS(1)];
-}
-
-/* In batches, which give the same table sooner. */
-static bool fill_set(wl_context *context, wl_object **set, size_t first_id) {
-    wl_maker *make = maker_of(context);
-    bool filled = (*set = wl_set_new(context->env)) != NULL;
-    for (size_t at = 0, length = length_of(context); filled && at < length; at += BATCH) {
-        wl_object *keys[BATCH];
-        size_t count = 0;
-        for (; filled && count < BATCH && at + count < length; count++)
-            filled = (keys[count] = make(context, first_id + at + count, 0)) != NULL;
-        filled = filled && wl_set_add_batch(context->env, *set, keys, count);
-        wl_clear_all(context->env, keys, count);
-    }
-    return filled || wl_call_failed(context);
-}
+static const wl_table_type sets = {build_set, .has_values = false};
 
 /* Mixes in the first keys in table order, then drops the set. */
 static bool drop_set(wl_env *env, wl_object *set, size_t keys_to_mix, uint64_t *sum) {
@@ -83,177 +31,156 @@ static bool drop_set(wl_env *env, wl_object *set, size_t keys_to_mix, uint64_t *
     return popped;
 }
 
+/* Only a large set is built in the same order by every pass. */
+static bool drop_built(wl_context *context, wl_object *set, uint64_t *checksum) {
+    bool is_large = WL_IS_LARGE(context->workload->parameter);
+    if (is_large)
+        wl_mark(context, WL_PEAK);
+    return drop_set(context->env, set, is_large ? 256 : 0, checksum);
+}
+
 static bool set_up_add(wl_context *context) {
-    size_t length = length_of(context);
-    /* Small sets take different keys each time. */
-    size_t count = length * repeats_of(length);
-    return wl_fixture_new(context, count) != NULL &&
-           wl_fixture_left(context, count, maker_of(context), 0, 0);
-}
-
-static inline bool add_singly(wl_env *env, wl_object *set, wl_object *const *keys, size_t count) {
-    for (size_t i = 0; i < count; i++)
-        if (!wl_set_add(env, set, keys[i]))
-            return false;
-    return true;
-}
-
-__attribute__((always_inline)) static inline bool
-build_sets(wl_context *context, uint64_t *checksum,
-           bool (*add)(wl_env *, wl_object *, wl_object *const *, size_t)) {
-    wl_env *env = context->env;
-    const wl_fixture *fixture = context->state;
-    size_t length = length_of(context);
-    for (size_t at = 0; at < fixture->left_count; at += length) {
-        wl_object *set = wl_set_new(env);
-        if (set == NULL)
-            return wl_call_failed(context);
-        bool added = add(env, set, fixture->left + at, length);
-        if (!drop_set(env, set, added ? length / 256 : 0, checksum) || !added)
-            return wl_call_failed(context);
-    }
-    return true;
+    return wl_tables_for_building(context, &sets);
 }
 
 static bool run_add(wl_context *context, uint64_t *checksum) {
-    return build_sets(context, checksum, add_singly);
+    wl_env *env = context->env;
+    const wl_tables *self = context->state;
+    wl_object **keys = self->fixture.left;
+    wl_random random = wl_pass_random(context);
+    for (size_t t = 0; t < self->length_count; t++) {
+        wl_lap lap = wl_building_lap(context, &random);
+        for (size_t made = 0; made < self->each; made++) {
+            wl_object *set = wl_set_new(env);
+            if (set == NULL)
+                return wl_call_failed(context);
+            size_t left = self->lengths[t];
+            while (left > 0 && wl_set_add(env, set, keys[wl_lap_next(&lap)]))
+                left--;
+            if (!drop_built(context, set, checksum) || left > 0)
+                return wl_call_failed(context);
+        }
+    }
+    return true;
 }
 
 static bool run_batch_add(wl_context *context, uint64_t *checksum) {
-    return build_sets(context, checksum, wl_set_add_batch);
-}
-
-static bool set_up_lookups(wl_context *context, bool present) {
-    size_t length = length_of(context);
-    size_t count = length / 8 > LEAST_OPERATIONS ? length / 8 : LEAST_OPERATIONS;
-    wl_fixture *fixture = wl_fixture_new(context, count);
-    if (fixture == NULL || !fill_set(context, &fixture->first, 0) ||
-        !wl_fixture_left(context, count, NULL, 0, 0))
-        return false;
-    wl_maker *make = maker_of(context);
-    wl_random random = {context->seed};
-    for (size_t i = 0; i < count; i++) {
-        size_t id = present ? wl_random_below(&random, length) : length + i;
-        if ((fixture->left[i] = make(context, id, 0)) == NULL)
-            return wl_call_failed(context);
-    }
-    return true;
+    const wl_fixture *fixture = context->state;
+    wl_object *set = build_set(context->env, fixture->left, NULL, fixture->left_count);
+    return (set != NULL && drop_built(context, set, checksum)) || wl_call_failed(context);
 }
 
 static bool set_up_hits(wl_context *context) {
-    return set_up_lookups(context, true);
+    return wl_tables_for_lookups(context, &sets, true);
 }
 
 static bool set_up_misses(wl_context *context) {
-    return set_up_lookups(context, false);
+    return wl_tables_for_lookups(context, &sets, false);
+}
+
+static bool find_singly(wl_env *env, wl_object *set, wl_object *const *probes, wl_lap lap,
+                        uint64_t *finds) {
+    uint64_t sum = 0;
+    for (size_t i = 0; i < WL_PROBES_A_LAP; i++) {
+        int found = wl_set_contains(env, set, probes[wl_lap_next(&lap)]);
+        if (found < 0)
+            return false;
+        sum += (uint64_t)found;
+    }
+    *finds = sum;
+    return true;
+}
+
+static bool find_in_batches(wl_env *env, wl_object *set, wl_object *const *probes, wl_lap lap,
+                            uint64_t *finds) {
+    uint64_t sum = 0;
+    for (size_t done = 0; done < WL_PROBES_A_LAP; done += BATCH) {
+        wl_object *keys[BATCH];
+        bool found[BATCH];
+        for (size_t i = 0; i < BATCH; i++)
+            keys[i] = probes[wl_lap_next(&lap)];
+        if (!wl_set_contains_batch(env, set, keys, BATCH, found))
+            return false;
+        for (size_t i = 0; i < BATCH; i++)
+            sum += found[i];
+    }
+    *finds = sum;
+    return true;
 }
 
 static bool run_lookup(wl_context *context, uint64_t *checksum) {
-    wl_env *env = context->env;
-    const wl_fixture *fixture = context->state;
-    wl_object *set = fixture->first, **keys = fixture->left;
-    uint64_t sum = 0;
-    for (size_t i = 0, count = fixture->left_count; i < count; i++) {
-        int found = wl_set_contains(env, set, keys[i]);
-        if (found < 0)
-            return wl_call_failed(context);
-        sum = wl_mix(sum, (uint64_t)found);
-    }
-    *checksum = sum;
-    return true;
+    return wl_run_lookups(context, checksum, find_singly);
 }
 
 static bool run_batch_lookup(wl_context *context, uint64_t *checksum) {
-    const wl_fixture *fixture = context->state;
-    uint64_t sum = 0;
-    for (size_t at = 0; at < fixture->left_count; at += BATCH) {
-        size_t count = fixture->left_count - at < BATCH ? fixture->left_count - at : BATCH;
-        bool found[BATCH];
-        if (!wl_set_contains_batch(context->env, fixture->first, fixture->left + at, count, found))
-            return wl_call_failed(context);
-        for (size_t i = 0; i < count; i++)
-            sum = wl_mix(sum, found[i]);
-    }
-    *checksum = sum;
-    return true;
+    return wl_run_lookups(context, checksum, find_in_batches);
 }
 
-/* The set is a window that slides round a ring of keys, and ends each pass where it began. */
 static bool set_up_churn(wl_context *context) {
-    size_t length = length_of(context), ring = length * (1 + repeats_of(length));
-    wl_fixture *fixture = wl_fixture_new(context, ring);
-    if (fixture == NULL || !wl_fixture_left(context, ring, maker_of(context), 0, 0))
-        return false;
-    fixture->first = wl_set_new(context->env);
-    return (fixture->first != NULL &&
-            add_singly(context->env, fixture->first, fixture->left, length)) ||
-           wl_call_failed(context);
+    return wl_tables_for_churn(context, &sets);
+}
+
+static inline bool replace(wl_env *env, wl_object *set, wl_object *old, wl_object *young) {
+    return wl_set_discard(env, set, old) == 1 && wl_set_add(env, set, young);
 }
 
 static bool run_churn(wl_context *context, uint64_t *checksum) {
-    wl_env *env = context->env;
-    const wl_fixture *fixture = context->state;
-    wl_object *set = fixture->first, **keys = fixture->left;
-    uint64_t sum = 0;
-    for (size_t old = 0, young = length_of(context), ring = fixture->left_count; old < ring;
-         old++) {
-        int removed = wl_set_discard(env, set, keys[old]);
-        if (removed < 0 || !wl_set_add(env, set, keys[young]))
-            return wl_call_failed(context);
-        sum = wl_mix(sum, (uint64_t)removed + wl_set_length(set));
-        young = young + 1 == ring ? 0 : young + 1;
-    }
-    *checksum = sum;
-    return true;
+    return wl_run_churn(context, checksum, replace);
 }
 
-/* Different sets, or a branch predictor would learn where the keys lie. */
 static bool set_up_pop(wl_context *context) {
-    size_t length = length_of(context), sets = repeats_of(length);
-    wl_fixture *fixture = wl_fixture_new(context, length * sets);
-    bool filled = fixture != NULL && wl_fixture_left(context, sets, NULL, 0, 0);
-    for (size_t i = 0; filled && i < sets; i++)
-        filled = fill_set(context, &fixture->left[i], i * length);
-    return filled;
+    return wl_tables_for_walks(context, &sets);
 }
 
 static bool run_pop(wl_context *context, uint64_t *checksum) {
-    const wl_fixture *fixture = context->state;
-    for (size_t i = 0; i < fixture->left_count; i++) {
-        wl_object *copy = wl_set_copy(context->env, fixture->left[i]);
-        if (copy == NULL || !drop_set(context->env, copy, SIZE_MAX, checksum))
+    wl_env *env = context->env;
+    const wl_tables *self = context->state;
+    wl_random random = wl_pass_random(context);
+    *checksum = self->digest;
+    for (size_t t = 0; t < self->length_count; t++) {
+        wl_object *copy = wl_set_copy(env, *wl_pick_tables(self, t, &random)), *key;
+        if (copy == NULL)
+            return wl_call_failed(context);
+        size_t left = self->lengths[t];
+        for (; left > 0 && (key = wl_set_pop(env, copy)) != NULL; left--)
+            wl_decref(env, key);
+        if (!drop_set(env, copy, 0, checksum) || left > 0)
             return wl_call_failed(context);
     }
     return true;
 }
 
-/* Two sets that share half their keys. */
 static bool set_up_algebra(wl_context *context) {
-    size_t length = length_of(context);
-    wl_fixture *fixture = wl_fixture_new(context, 4 * length);
-    return fixture != NULL && fill_set(context, &fixture->first, 0) &&
-           fill_set(context, &fixture->second, length / 2);
+    bool fine = wl_tables_for_walks(context, &sets);
+    context->operations *= OPERATORS;
+    return fine;
 }
 
 static bool run_algebra(wl_context *context, uint64_t *checksum) {
-    wl_object *(*const operators[])(wl_env *, wl_object *, wl_object *) = {
+    wl_object *(*const operators[OPERATORS])(wl_env *, wl_object *, wl_object *) = {
         wl_set_union, wl_set_intersection, wl_set_difference, wl_set_symmetric_difference};
-    const wl_fixture *fixture = context->state;
-    for (size_t i = 0; i < sizeof operators / sizeof *operators; i++) {
-        wl_object *result = operators[i](context->env, fixture->first, fixture->second);
-        if (result == NULL || !drop_set(context->env, result, 8, checksum))
-            return wl_call_failed(context);
+    const wl_tables *self = context->state;
+    wl_random random = wl_pass_random(context);
+    *checksum = self->digest;
+    for (size_t t = 0; t < self->length_count; t++) {
+        wl_object *const *pair = wl_pick_tables(self, t, &random);
+        for (size_t i = 0; i < OPERATORS; i++) {
+            wl_object *result = operators[i](context->env, pair[0], pair[1]);
+            if (result == NULL || !drop_set(context->env, result, 0, checksum))
+                return wl_call_failed(context);
+        }
     }
     return true;
 }
 
 static bool set_up_growth(wl_context *context) {
-    size_t length = length_of(context);
+    size_t length = wl_named_length(context);
     return wl_fixture_new(context, length * (length + 1) / 2) != NULL &&
-           wl_fixture_left(context, length, maker_of(context), 0, 0);
+           wl_fixture_left(context, length, wl_key_maker(context), 0, 0);
 }
 
-/* s = s | {key}, which copies the whole set for each key. */
+/* s = s | {key}, which copies the whole set for each key. Each copy is nearly the one before, so a
+ * predictor learns them within a pass, as it does in a program. */
 static bool run_growth(wl_context *context, uint64_t *checksum) {
     wl_env *env = context->env;
     const wl_fixture *fixture = context->state;
@@ -268,59 +195,60 @@ static bool run_growth(wl_context *context, uint64_t *checksum) {
     return (set != NULL && drop_set(env, set, 8, checksum)) || wl_call_failed(context);
 }
 
-#define SET(...) FLAGGED_SET(0, __VA_ARGS__)
-/* CPython has no batched calls. */
-#define BATCH(name, ...) FLAGGED_SET(WL_NO_HEADLINE, "batch/" name, __VA_ARGS__)
-#define FLAGGED_SET(flags, name, summary, length, set_up, pass)                                    \
+#define SET(flags, name, summary, length, kind, set_up, pass)                                      \
     {                                                                                              \
-        "set/" name, summary, (flags) | ((length) % KEYS(1) < SCALED_FROM ? 0 : WL_OWN_PROCESS),   \
-            length, NULL, set_up, pass, .teardown = wl_fixture_free                                \
+        "set/" name, summary, (flags) | (WL_IS_LARGE(length) ? WL_OWN_PROCESS : 0),                \
+            WL_KEYS(length, kind), NULL, set_up, pass, wl_tables_free, .revision = 2               \
     }
+#define ADD(name, summary, length, kind)                                                           \
+    SET(WL_IS_LARGE(length) ? WL_COLD : 0, "add/" name, summary, length, kind, set_up_add, run_add)
+#define HIT(name, ...) SET(WL_ALLOCATES_NOTHING, "hit/" name, __VA_ARGS__, set_up_hits, run_lookup)
+#define MISS(name, ...)                                                                            \
+    SET(WL_ALLOCATES_NOTHING, "miss/" name, __VA_ARGS__, set_up_misses, run_lookup)
+#define CHURN(name, ...) SET(0, "churn/" name, __VA_ARGS__, set_up_churn, run_churn)
+#define ALGEBRA(name, ...) SET(0, "algebra/" name, __VA_ARGS__, set_up_algebra, run_algebra)
+#define GROW(name, summary, kind)                                                                  \
+    {                                                                                              \
+        "set/grow/" name, summary, 0, WL_KEYS(200, kind), NULL, set_up_growth, run_growth,         \
+            .teardown = wl_fixture_free                                                            \
+    }
+/* CPython has no batched calls. */
+#define BATCH_HIT(name, summary, length)                                                           \
+    SET(WL_NO_HEADLINE | WL_ALLOCATES_NOTHING, "batch/hit/" name, summary, length, WL_SCATTERED,   \
+        set_up_hits, run_batch_lookup)
 
 const wl_workload wl_group_set[] = {
-    SET("add/int/4", "Builds and drops sets of 4 ints; per key", 4, set_up_add, run_add),
-    SET("add/int/1e3", "The same with 1000, growing as it goes", 1000, set_up_add, run_add),
-    SET("add/int/1e6", "The same with a million", 1000000, set_up_add, run_add),
-    SET("add/tuple/1e3", "The same with 1000 tuples", 1000 + KEYS(POSITIONS), set_up_add, run_add),
-    SET("add/consecutive/1e3", "The same with consecutive ints", 1000 + KEYS(CONSECUTIVE),
-        set_up_add, run_add),
-    SET("add/spaced/1e3", "The same with multiples of 8", 1000 + KEYS(SPACED), set_up_add, run_add),
-    SET("hit/int/4", "Finds an int among 4", 4, set_up_hits, run_lookup),
-    SET("hit/int/1e3", "Finds an int among 1000", 1000, set_up_hits, run_lookup),
-    SET("hit/int/1e6", "Finds an int among a million", 1000000, set_up_hits, run_lookup),
-    SET("hit/tuple/1e3", "Finds a 3-tuple among 1000", 1000 + KEYS(POSITIONS), set_up_hits,
-        run_lookup),
-    SET("hit/tuple/1e5", "Finds a 3-tuple among 100,000", 100000 + KEYS(POSITIONS), set_up_hits,
-        run_lookup),
-    SET("hit/consecutive/1e3", "Finds an int among 0 to 999", 1000 + KEYS(CONSECUTIVE), set_up_hits,
-        run_lookup),
-    SET("hit/spaced/1e3", "Finds an int among 1000 multiples of 8", 1000 + KEYS(SPACED),
-        set_up_hits, run_lookup),
-    SET("hit/signed/1e3", "Finds an int among 1000 of either sign", 1000 + KEYS(SIGNED),
-        set_up_hits, run_lookup),
-    SET("miss/int/4", "Fails to find an int among 4", 4, set_up_misses, run_lookup),
-    SET("miss/int/1e3", "Fails to find an int among 1000", 1000, set_up_misses, run_lookup),
-    SET("miss/int/1e6", "Fails to find an int among a million", 1000000, set_up_misses, run_lookup),
-    SET("miss/tuple/1e3", "Fails to find a 3-tuple among 1000", 1000 + KEYS(POSITIONS),
-        set_up_misses, run_lookup),
-    SET("churn/int/1e3", "Discards one of 1000 ints and adds another", 1000, set_up_churn,
-        run_churn),
-    SET("churn/tuple/1e3", "The same with 3-tuples", 1000 + KEYS(POSITIONS), set_up_churn,
-        run_churn),
-    SET("pop/int/1e3", "Copies a set of 1000 ints and pops it empty; per key", 1000, set_up_pop,
-        run_pop),
-    SET("algebra/int/1e3", "|, &, - and ^ of two sets of 1000 ints; per key and operator", 1000,
-        set_up_algebra, run_algebra),
-    SET("algebra/int/1e5", "The same with 100,000", 100000, set_up_algebra, run_algebra),
-    SET("algebra/tuple/1e3", "The same with 1000 tuples", 1000 + KEYS(POSITIONS), set_up_algebra,
-        run_algebra),
-    SET("grow/int/200", "Grows a set to 200 ints by s = s | {k}; per key copied", 200,
-        set_up_growth, run_growth),
-    SET("grow/spaced/200", "The same with the keys 0, 8, 16...", 200 + KEYS(SPACED), set_up_growth,
-        run_growth),
-    BATCH("add/int/1e6", "set/add/int/1e6 in one batched call", 1000000, set_up_add, run_batch_add),
-    BATCH("hit/int/1e3", "set/hit/int/1e3 in batches of 256", 1000, set_up_hits, run_batch_lookup),
-    BATCH("hit/int/1e6", "set/hit/int/1e6 in batches of 256", 1000000, set_up_hits,
-          run_batch_lookup),
+    ADD("int/4", "Builds and drops sets of 4 ints; per key", 4, WL_SCATTERED),
+    ADD("int/1e3", "The same with about 1000, growing as it goes", 1000, WL_SCATTERED),
+    ADD("int/1e6", "The same with a million, once, in a fresh process", 1000000, WL_SCATTERED),
+    ADD("tuple/1e3", "The same with about 1000 tuples", 1000, WL_POSITIONS),
+    ADD("consecutive/1e3", "The same with consecutive ints", 1000, WL_CONSECUTIVE),
+    ADD("spaced/1e3", "The same with multiples of 8", 1000, WL_SPACED),
+    HIT("int/4", "Finds an int among 4", 4, WL_SCATTERED),
+    HIT("int/1e3", "Finds an int among about 1000", 1000, WL_SCATTERED),
+    HIT("int/1e6", "Finds an int among about a million", 1000000, WL_SCATTERED),
+    HIT("tuple/1e3", "Finds a 3-tuple among about 1000", 1000, WL_POSITIONS),
+    HIT("tuple/1e5", "Finds a 3-tuple among about 100,000", 100000, WL_POSITIONS),
+    HIT("consecutive/1e3", "Finds an int among about 1000 consecutive ones", 1000, WL_CONSECUTIVE),
+    HIT("spaced/1e3", "Finds an int among about 1000 multiples of 8", 1000, WL_SPACED),
+    HIT("signed/1e3", "Finds an int among about 1000 of either sign", 1000, WL_SIGNED),
+    MISS("int/4", "Fails to find an int among 4", 4, WL_SCATTERED),
+    MISS("int/1e3", "Fails to find an int among about 1000", 1000, WL_SCATTERED),
+    MISS("int/1e6", "Fails to find an int among about a million", 1000000, WL_SCATTERED),
+    MISS("tuple/1e3", "Fails to find a 3-tuple among about 1000", 1000, WL_POSITIONS),
+    CHURN("int/1e3", "Discards the oldest of about 1000 ints and adds another", 1000, WL_SCATTERED),
+    CHURN("tuple/1e3", "The same with 3-tuples", 1000, WL_POSITIONS),
+    SET(0, "pop/int/1e3", "Copies a set of about 1000 ints and pops it empty; per key", 1000,
+        WL_SCATTERED, set_up_pop, run_pop),
+    ALGEBRA("int/1e3", "|, &, - and ^ of two sets of about 1000 ints; per key and operator", 1000,
+            WL_SCATTERED),
+    ALGEBRA("int/1e5", "The same with about 100,000", 100000, WL_SCATTERED),
+    ALGEBRA("tuple/1e3", "The same with about 1000 tuples", 1000, WL_POSITIONS),
+    GROW("int/200", "Grows a set to 200 ints by s = s | {k}; per key copied", WL_SCATTERED),
+    GROW("spaced/200", "The same with the keys 0, 8, 16...", WL_SPACED),
+    SET(WL_NO_HEADLINE | WL_COLD, "batch/add/int/1e6", "set/add/int/1e6 in one batched call",
+        1000000, WL_SCATTERED, set_up_add, run_batch_add),
+    BATCH_HIT("int/1e3", "set/hit/int/1e3 in batches of 256", 1000),
+    BATCH_HIT("int/1e6", "set/hit/int/1e6 in batches of 256", 1000000),
     {0},
 };

@@ -3,6 +3,7 @@
 
 #include "support/checksum.h"
 #include "support/failure.h"
+#include "support/order.h"
 #include "support/random.h"
 #include "support/scratch.h"
 #include "workload.h"

@@ -169,10 +169,10 @@ static void tear_down_turnover(wl_context *context) {
 const wl_workload wl_group_thread_traffic[] = {
     {"threads/handoff", "One thread allocates blocks, and another frees them",
      WL_THREADED | WL_OWN_PROCESS, 2, .setup = set_up_handoff, .run = run_handoff,
-     .teardown = tear_down_handoff},
+     .teardown = tear_down_handoff, .revision = 2},
     {"threads/turnover",
      "Threads come and go, eight at a time; each frees 4 MiB and leaves a survivor",
-     WL_OWN_PROCESS | WL_NO_HEADLINE, .setup = set_up_turnover, .run = run_turnover,
-     .teardown = tear_down_turnover},
+     WL_OWN_PROCESS | WL_COLD | WL_NO_HEADLINE, .setup = set_up_turnover, .run = run_turnover,
+     .teardown = tear_down_turnover, .revision = 2},
     {0},
 };

@@ -24,6 +24,8 @@ typedef enum {
     WL_HIDDEN = 1 << 5,
     /* Marks its peak, so the runner can say where the memory is and time single calls. */
     WL_EXPLAINS_MEMORY = 1 << 6,
+    /* A pass calls neither the allocator nor a freelist. */
+    WL_ALLOCATES_NOTHING = 1 << 7,
     /* It stays out of the headline against CPython, which has no such call or does other work.
      * So does a workload that is threaded, hidden or a replay. */
     WL_NO_HEADLINE = 1 << 10,
@@ -91,6 +93,8 @@ struct wl_context {
     /* Multiplies the sizes of large workloads: 1 by default, 0.05 for --quick. Never cuts input. */
     double scale;
     uint64_t seed;
+    /* Counts the passes, up to the arm's `input_cycle`. See support/order.h. */
+    uint64_t pass;
     const char *input;
     /* Replay a trace at the pace of its timestamps. */
     bool paced;

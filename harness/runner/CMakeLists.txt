@@ -3,14 +3,14 @@ add_library(objbench_turn_protocol INTERFACE)
 target_include_directories(objbench_turn_protocol INTERFACE include)
 
 add_library(objbench_runner_common STATIC
-  describe.c gbench_shim.cc json_text.c memory_usage.c options.c pass_count.c pass_fixed.c
-  pass_memory.c pass_time.c runner.c sample.c)
+  describe.c gbench_shim.cc json_text.c kernel_usage.c memory_usage.c options.c pass_count.c
+  pass_fixed.c pass_memory.c pass_time.c runner.c sample.c)
 target_include_directories(objbench_runner_common PUBLIC
   . ${PROJECT_SOURCE_DIR}/workloads ${PROJECT_SOURCE_DIR}/allocators
   ${PROJECT_SOURCE_DIR}/impl/include)
 target_link_libraries(objbench_runner_common PUBLIC objbench_trace_format benchmark::benchmark
                                                     objbench_turn_protocol objbench_hash_library
-                                                    ${CMAKE_DL_LIBS})
+                                                    ${CMAKE_DL_LIBS} m)
 set_target_properties(objbench_runner_common PROPERTIES
   POSITION_INDEPENDENT_CODE ON C_VISIBILITY_PRESET hidden CXX_VISIBILITY_PRESET hidden)
 if(XXHASH_FOUND)

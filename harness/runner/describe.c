@@ -16,6 +16,7 @@ static const struct {
     {WL_THREADED, "threaded"},
     {WL_READS_KEYS, "reads_keys"},
     {WL_READS_TRACE, "reads_trace"},
+    {WL_ALLOCATES_NOTHING, "allocates_nothing"},
     {WL_HIDDEN, "hidden"},
     {WL_EXPLAINS_MEMORY, "explains_memory"},
     {WL_NO_HEADLINE | WL_THREADED | WL_HIDDEN | WL_READS_TRACE, "no_headline"},
@@ -137,9 +138,12 @@ void describe_runner(void) {
         if (backend->has_setting == NULL || backend->has_setting(s->name))
             print_setting(listed++ == 0, *s, backend->facts);
     fputs("],\"core_settings\":[", stdout);
+    print_setting(
+        true, (oc_backend_setting){INPUT_CYCLE_SETTING, INPUT_CYCLE_HELP},
+        &(oc_setting_facts){.default_value = INPUT_CYCLE_DEFAULT, .sweep = "1,4,64,1024"});
     oc_backend_setting core;
     for (size_t i = 0; (core = host_core_setting(i)).name != NULL; i++)
-        print_setting(i == 0, core, core_facts);
+        print_setting(false, core, core_facts);
     fputs("],\"presets\":[", stdout);
     for (const oc_backend_preset *p = backend->presets; p != NULL && p->name != NULL; p++)
         print_entry(p == backend->presets, p->name, p->settings);

@@ -41,12 +41,13 @@ bool gbench_measure(const gbench_request *request, gbench_timing *timings) {
     // aborts on repetitions that fail, so those after a failure just do nothing.
     bool failed = false;
     auto *entry = benchmark::RegisterBenchmark("workload", [&](benchmark::State &state) {
-        failed = failed || (request->before != nullptr && !request->before(request->argument));
+        failed = failed || !request->before(request->argument);
         running = &state;
         while (state.KeepRunningBatch(state.max_iterations))
             failed = failed || !request->batch(request->argument,
                                                static_cast<uint64_t>(state.max_iterations));
         running = nullptr;
+        request->after(request->argument, static_cast<uint64_t>(state.max_iterations));
     });
     // The whole process, so that an allocator's background threads are charged to it.
     entry->MeasureProcessCPUTime();

@@ -11,8 +11,9 @@ extern "C" {
 
 typedef struct gbench_request {
     bool (*batch)(void *argument, uint64_t passes);
-    /* Optional. Runs before each trial, off the clock. */
+    /* They run around each trial, off the clock. */
     bool (*before)(void *argument);
+    void (*after)(void *argument, uint64_t passes);
     void *argument;
     /* The passes of a trial. With 0 the library finds a number that takes `min_time_s`. */
     uint64_t passes;

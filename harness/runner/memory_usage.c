@@ -2,11 +2,13 @@
 
 #include <fcntl.h>
 #include <link.h>
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
-static bool read_kib(const char *path, const char *label, double *bytes) {
+/* Reads two fields, each in KiB, from one of the kernel's files. */
+static bool read_kib(const char *path, const char *const labels[2], double *const bytes[2]) {
     int file = open(path, O_RDONLY | O_CLOEXEC);
     if (file < 0)
         return false;
@@ -14,22 +16,28 @@ static bool read_kib(const char *path, const char *label, double *bytes) {
     ssize_t length = read(file, text, sizeof text - 1);
     close(file);
     text[length > 0 ? length : 0] = '\0';
-    const char *line = strstr(text, label);
-    if (line != NULL)
-        *bytes = 1024.0 * (double)strtoull(line + strlen(label), NULL, 10);
-    return line != NULL;
+    for (size_t i = 0; i < 2; i++) {
+        const char *line = strstr(text, labels[i]);
+        if (line == NULL)
+            return false;
+        *bytes[i] = 1024.0 * (double)strtoull(line + strlen(labels[i]), NULL, 10);
+    }
+    return true;
 }
 
 bool memory_usage_estimate(memory_usage *usage) {
-    return read_kib("/proc/self/status", "\nVmRSS:", &usage->rss_bytes) &&
-           read_kib("/proc/self/status", "\nVmHWM:", &usage->peak_rss_bytes);
+    usage->huge_page_bytes = NAN;
+    return read_kib("/proc/self/status", (const char *[]){"\nVmRSS:", "\nVmHWM:"},
+                    (double *[]){&usage->rss_bytes, &usage->peak_rss_bytes});
 }
 
-/* Some sandboxes have no smaps_rollup. */
+/* Some sandboxes have no smaps_rollup, and the estimate then stands. */
 bool memory_usage_read(memory_usage *usage) {
-    return (read_kib("/proc/self/smaps_rollup", "\nRss:", &usage->rss_bytes) &&
-            read_kib("/proc/self/status", "\nVmHWM:", &usage->peak_rss_bytes)) ||
-           memory_usage_estimate(usage);
+    if (!memory_usage_estimate(usage))
+        return false;
+    (void)read_kib("/proc/self/smaps_rollup", (const char *[]){"\nRss:", "\nAnonHugePages:"},
+                   (double *[]){&usage->rss_bytes, &usage->huge_page_bytes});
+    return true;
 }
 
 double memory_usage_slack_bytes(void) {

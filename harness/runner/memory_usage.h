@@ -6,6 +6,8 @@
 
 typedef struct memory_usage {
     double rss_bytes, peak_rss_bytes;
+    /* The part of the RSS in anonymous huge pages. NAN in an estimate. */
+    double huge_page_bytes;
 } memory_usage;
 
 /* Neither allocates. The first walks the page tables, so its RSS is exact. The second's RSS, and

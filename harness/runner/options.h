@@ -7,6 +7,11 @@
 
 enum { MAX_SETTINGS = 64 };
 
+/* The runner's own setting, which every arm has. */
+#define INPUT_CYCLE_SETTING "input_cycle"
+#define INPUT_CYCLE_HELP "Passes after which a workload takes its inputs in the same order again"
+#define INPUT_CYCLE_DEFAULT "64"
+
 typedef struct runner_setting {
     const char *name, *value;
 } runner_setting;
@@ -19,6 +24,7 @@ typedef struct runner_options {
     const char *perf_control, *perf_ack;
     double scale, min_time_ms, seconds;
     uint64_t seed, passes, settle_ms;
+    uint64_t input_cycle;
     bool paced, checkpoints, in_turns;
     char **workloads;
     int workload_count;

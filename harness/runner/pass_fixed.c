@@ -1,18 +1,18 @@
 /* Runs passes for a tool that wraps the runner: a fixed number for an instruction counter, or
  * for a fixed time with perf's events enabled only while the workload's clock runs. */
 #include "clock.h"
+#include "kernel_usage.h"
 #include "passes.h"
 
 #include <fcntl.h>
 #include <string.h>
-#include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 typedef struct region {
     int control, ack;
-    bool open, lost_perf;
-    double minor_faults, major_faults, cpu_ns;
+    bool lost_perf;
+    kernel_usage usage;
 } region;
 
 static void tell_perf(region *r, const char *command) {
@@ -22,30 +22,16 @@ static void tell_perf(region *r, const char *command) {
         r->lost_perf = true;
 }
 
-static void add_usage(region *r, double sign) {
-    struct rusage usage;
-    getrusage(RUSAGE_SELF, &usage);
-    r->minor_faults += sign * (double)usage.ru_minflt;
-    r->major_faults += sign * (double)usage.ru_majflt;
-    struct timespec used;
-    clock_gettime(CLOCK_PROCESS_CPUTIME_ID, &used);
-    r->cpu_ns += sign * ((double)used.tv_sec * 1e9 + (double)used.tv_nsec);
-}
-
 static void enter(wl_context *context) {
     region *r = context->runner;
     tell_perf(r, "enable\n");
-    add_usage(r, -1);
-    r->open = true;
+    kernel_usage_start(&r->usage);
 }
 
 static void leave(wl_context *context) {
     region *r = context->runner;
-    if (!r->open)
-        return;
-    r->open = false;
-    add_usage(r, 1);
-    tell_perf(r, "disable\n");
+    if (kernel_usage_stop(&r->usage))
+        tell_perf(r, "disable\n");
 }
 
 /* A tool such as cachegrind writes its totals when a process ends, and a child inherits them. */
@@ -89,9 +75,9 @@ static bool run_region(sample *self) {
 
     const region *r = self->context.runner;
     sample_set(self, (double)passes, "passes");
-    sample_set(self, r->minor_faults, "minor_faults");
-    sample_set(self, r->major_faults, "major_faults");
-    sample_set(self, r->cpu_ns, "cpu_ns");
+    sample_set(self, r->usage.minor_faults, "minor_faults");
+    sample_set(self, r->usage.major_faults, "major_faults");
+    sample_set(self, r->usage.cpu_ns, "cpu_ns");
     return succeeded && (!r->lost_perf || sample_fail(self, "perf stopped answering"));
 }
 

@@ -4,6 +4,7 @@
 #include "memory_usage.h"
 #include "passes.h"
 
+#include <math.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -12,9 +13,11 @@ typedef struct watch {
     double start_ms, paused_at_ms;
     /* Growth: the latest and the highest that we read, and the highest that the kernel saw. */
     double latest_bytes, peak_bytes, kernel_peak_bytes, slack_bytes;
+    /* The highest exact reading, which alone shows huge pages. */
+    memory_usage fullest;
     /* One timeline point stands for `stride` readings, of which the last has seen `merged`. */
     size_t stride, merged;
-    bool marked, marked_peak, freed, unreadable;
+    bool marked_progress, marked_peak, freed, unreadable;
 } watch;
 
 static timeline_point higher(timeline_point a, timeline_point b) {
@@ -47,6 +50,8 @@ static double read_growth(watch *w, bool exactly) {
     w->latest_bytes = now.rss_bytes - w->start.rss_bytes;
     if (w->latest_bytes > w->peak_bytes)
         w->peak_bytes = w->latest_bytes;
+    if (!isnan(now.huge_page_bytes) && now.rss_bytes > w->fullest.rss_bytes)
+        w->fullest = now;
     /* The kernel's peak also sees between our readings, unless it dates from before the start. */
     if (now.peak_rss_bytes > w->start.peak_rss_bytes)
         w->kernel_peak_bytes = now.peak_rss_bytes - w->start.rss_bytes;
@@ -83,6 +88,8 @@ static void observe_freed(sample *self) {
     w->freed = true;
     sample_set(self, observe(self, false, true), "after_free_rss_bytes");
     sample_set(self, peak_of(w), "peak_rss_bytes");
+    if (w->fullest.rss_bytes > 0 && (self->context.workload->flags & WL_OWN_PROCESS))
+        sample_set(self, w->fullest.huge_page_bytes, "huge_page_bytes");
     if (self->options->settle_ms > 0) {
         use_lightly(self->context.env, (double)self->options->settle_ms);
         sample_set(self, read_growth(w, true), "settled_rss_bytes");
@@ -95,7 +102,7 @@ static void on_mark(wl_context *context, wl_moment moment) {
     watch *w = context->runner;
     if (w->freed)
         return;
-    w->marked = true;
+    w->marked_progress |= moment == WL_PROGRESS;
     w->marked_peak |= moment == WL_PEAK;
     /* A walk takes longer as the heap grows, and the counters' error matters less. */
     bool exactly = moment != WL_PROGRESS || w->latest_bytes < 64 * w->slack_bytes;
@@ -157,7 +164,7 @@ bool pass_memory(sample *self) {
     sample_close(self);
 
     self->context.runner = NULL;
-    if (!w.marked)
+    if (!w.marked_progress)
         self->point_count = 0;
     return succeeded && (!w.unreadable || sample_fail(self, "cannot read /proc/self/status"));
 }

@@ -1,10 +1,12 @@
 /* Times a workload, by itself or in turns with other runners. CPU time leaves out what a busy
  * machine takes away from the process. */
 #include "gbench_shim.h"
+#include "kernel_usage.h"
 #include "passes.h"
 #include "turn_protocol.h"
 
 #include <errno.h>
+#include <math.h>
 #include <sys/socket.h>
 #include <unistd.h>
 
@@ -12,33 +14,69 @@ typedef struct timer {
     sample *sample;
     turn_order plan;
     uint64_t turns_taken;
+    /* Over the trials of the latest timing. */
+    kernel_usage usage;
+    uint64_t passes;
+    bool in_trial;
 } timer;
 
+static bool has_flag(const timer *self, wl_flag flag) {
+    return self->sample->context.workload->flags & flag;
+}
+
+/* A small workload's trial is short enough to feel a system call just before it. */
+static void start_usage(timer *self) {
+    if (self->in_trial && has_flag(self, WL_OWN_PROCESS))
+        kernel_usage_start(&self->usage);
+}
+
 static void pause_clock(wl_context *context) {
-    (void)context;
     gbench_pause();
+    kernel_usage_stop(&((timer *)context->runner)->usage);
 }
 
 static void resume_clock(wl_context *context) {
-    (void)context;
+    start_usage(context->runner);
     gbench_resume();
+}
+
+static bool begin_trial(void *argument) {
+    timer *self = argument;
+    self->in_trial = true;
+    start_usage(self);
+    return true;
 }
 
 static bool run_batch(void *self, uint64_t passes) {
     return sample_run(((timer *)self)->sample, passes);
 }
 
-static bool has_flag(const timer *self, wl_flag flag) {
-    return self->sample->context.workload->flags & flag;
+static void end_trial(void *argument, uint64_t passes) {
+    timer *self = argument;
+    kernel_usage_stop(&self->usage);
+    self->in_trial = false;
+    self->passes += passes;
 }
 
 static bool take_timings(timer *self, gbench_request request, gbench_timing *timings) {
+    request.before = request.before != NULL ? request.before : begin_trial;
     request.batch = run_batch;
+    request.after = end_trial;
     request.argument = self;
     request.min_time_s = self->sample->options->min_time_ms / 1e3;
     request.threaded = has_flag(self, WL_THREADED);
+    self->usage = (kernel_usage){0};
+    self->passes = 0;
     return gbench_measure(&request, timings) ||
            sample_fail(self->sample, "Google Benchmark reported no timing");
+}
+
+static void report_usage(const timer *self) {
+    if (!has_flag(self, WL_OWN_PROCESS))
+        return;
+    sample_set(self->sample, self->usage.minor_faults / (double)self->passes, "minor_faults");
+    if (!isnan(kernel_usage_share(&self->usage)))
+        sample_set(self->sample, kernel_usage_share(&self->usage), "kernel_share");
 }
 
 static bool time_alone(timer *self) {
@@ -90,7 +128,8 @@ static bool await_turn(void *argument) {
     timer *self = argument;
     reply(NULL, 0);
     await_order();
-    return sample_run(self->sample, turn_warm_passes(&self->plan, self->turns_taken++));
+    return sample_run(self->sample, turn_warm_passes(&self->plan, self->turns_taken++)) &&
+           begin_trial(self);
 }
 
 static bool time_in_turns(timer *self) {
@@ -109,17 +148,22 @@ static bool time_in_turns(timer *self) {
 }
 
 static bool time_with(sample *self, bool (*method)(timer *)) {
-    self->hooks.pause = pause_clock;
-    self->hooks.resume = resume_clock;
     if (!sample_open(self))
         return false;
+    timer clock = {.sample = self};
+    self->context.runner = &clock;
+    self->hooks.pause = pause_clock;
+    self->hooks.resume = resume_clock;
     /* What set-up says of the work, such as keys that it left out, belongs beside its time. */
     sample_accept_metrics(self);
     bool succeeded = sample_setup(self);
     self->hooks.metric = NULL;
-    succeeded = succeeded && method(&(timer){.sample = self});
+    succeeded = succeeded && method(&clock);
+    if (succeeded)
+        report_usage(&clock);
     sample_teardown(self);
     sample_close(self);
+    self->context.runner = NULL;
     return succeeded;
 }
 

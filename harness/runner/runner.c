@@ -4,6 +4,7 @@
 #include "passes.h"
 
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -24,13 +25,28 @@ static bool backend_knows(const char *name, oc_backend_error *error) {
     return false;
 }
 
+static bool is_own_setting(const char *name) {
+    return strcmp(name, INPUT_CYCLE_SETTING) == 0;
+}
+
+static bool apply_input_cycle(runner_options *options, oc_backend_error *error) {
+    const char *given = runner_setting_value(options, INPUT_CYCLE_SETTING);
+    const char *text = given != NULL ? given : INPUT_CYCLE_DEFAULT;
+    size_t digits = strspn(text, "0123456789");
+    options->input_cycle = digits <= 9 && text[digits] == '\0' ? strtoull(text, NULL, 10) : 0;
+    if (options->input_cycle == 0)
+        snprintf(error->text, sizeof error->text, "%s takes 1..999999999, not '%s'",
+                 INPUT_CYCLE_SETTING, text);
+    return options->input_cycle > 0;
+}
+
 /* Prints the environment that the measured process needs, each entry ended by a NUL. */
 static int export_settings(const runner_options *options) {
     const oc_backend_ops *backend = host_backend();
     oc_backend_error error = {0};
     for (size_t i = 0; i < options->setting_count; i++) {
         const runner_setting *s = &options->settings[i];
-        if (host_is_core_setting(s->name))
+        if (is_own_setting(s->name) || host_is_core_setting(s->name))
             continue;
         if (!backend_knows(s->name, &error) ||
             (backend->export_setting != NULL &&
@@ -45,6 +61,8 @@ static int export_settings(const runner_options *options) {
 static bool apply_settings(const runner_options *options, oc_backend_error *error) {
     for (size_t i = 0; i < options->setting_count; i++) {
         const runner_setting *s = &options->settings[i];
+        if (is_own_setting(s->name))
+            continue;
         bool applied = host_is_core_setting(s->name)
                            ? host_apply_core_setting(s->name, s->value, error)
                            : backend_knows(s->name, error) &&
@@ -79,7 +97,7 @@ static int measure_all(const runner_options *options, const runner_mode *mode) {
     return STATUS_FINE;
 }
 
-static int dispatch(const runner_options *options, const runner_mode *modes) {
+static int dispatch(runner_options *options, const runner_mode *modes) {
     if (strcmp(options->mode, "describe") == 0) {
         describe_runner();
         return STATUS_FINE;
@@ -88,7 +106,7 @@ static int dispatch(const runner_options *options, const runner_mode *modes) {
         return export_settings(options);
 
     oc_backend_error error = {0};
-    if (!apply_settings(options, &error))
+    if (!apply_input_cycle(options, &error) || !apply_settings(options, &error))
         return refuse(STATUS_BAD_INPUT, error.text);
     if (!host_prove(options, &error))
         return refuse(STATUS_FAILED, error.text);

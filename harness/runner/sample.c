@@ -74,6 +74,8 @@ bool sample_run(sample *self, uint64_t passes) {
             return sample_fail(self, "the checksum changed from one pass to the next");
         self->checksum = checksum;
         self->has_checksum = true;
+        if (++self->context.pass == self->options->input_cycle)
+            self->context.pass = 0;
     }
     return true;
 }

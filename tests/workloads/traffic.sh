@@ -10,7 +10,7 @@ for arm in glibc pymalloc; do
     # Each of eight threads fills an arena with 128 blocks of 30 KB, and its survivor pins them.
     expect_true "$(cell out threads/turnover $arm after_free_rss_bytes) > 24 * $mib"
     expect_true "$(cell out threads/turnover $arm:arena_max=1 after_free_rss_bytes) < 8 * $mib"
-    # The last two blocks have 16 and 36 MiB.
-    expect_true "$(cell out block/large $arm peak_rss_bytes) >= 52 * $mib"
+    # Two successive buffers have 24 and 14 MiB.
+    expect_true "$(cell out block/large $arm peak_rss_bytes) >= 38 * $mib"
 done
 expect_equal "$(cell out block/large glibc allocator_calls_per_op)" 2

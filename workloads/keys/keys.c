@@ -33,6 +33,15 @@ static inline bool keys_hold_nan(const keys_state *state, size_t index) {
     return keys_file_entry(&state->file, index % state->file.count)->holds_nan;
 }
 
+/* The key to take at step `i`. A predictor would learn a small file that came in the same order
+ * in every pass, so neighbours trade places. That keeps the file's locality and its long runs. */
+static inline size_t key_at_step(size_t i, size_t count, wl_random *random, wl_lap *lap) {
+    enum { NEIGHBOURS = 64 };
+    if (i % NEIGHBOURS == 0)
+        *lap = count - i >= NEIGHBOURS ? wl_lap_shuffled(random, NEIGHBOURS) : wl_lap_ascending(0);
+    return i - i % NEIGHBOURS + wl_lap_next(lap);
+}
+
 /* About two thousand small keys: enough to make the cost of starting a pass negligible. */
 #define LEAST_CODE_BYTES_PER_PASS ((size_t)32 << 10)
 
@@ -119,12 +128,14 @@ static bool create_setup(wl_context *context) {
 
 static bool create_run(wl_context *context, uint64_t *checksum) {
     keys_state *state = context->state;
-    for (size_t i = 0, in_file = 0; i < state->count; i++) {
-        state->keys[i] = key_build(&state->builder, &state->file, in_file);
-        if (state->keys[i] == NULL)
+    wl_random random = wl_pass_random(context);
+    wl_lap lap = {0};
+    for (size_t i = 0, in_file = state->file.count; i < state->count; i++) {
+        size_t at = key_at_step(i, state->count, &random, &lap);
+        state->keys[at] =
+            key_build(&state->builder, &state->file, at < in_file ? at : at % in_file);
+        if (state->keys[at] == NULL)
             return wl_call_failed(context);
-        if (++in_file == state->file.count)
-            in_file = 0;
         if ((i + 1) % KEYS_PER_PROGRESS_MARK == 0)
             wl_mark(context, WL_PROGRESS);
     }
@@ -186,13 +197,16 @@ static bool hash_run(wl_context *context, uint64_t *checksum) {
     wl_env *env = context->env;
     wl_object *const *keys = state->keys;
     const bool any_nan = state->holds_nan;
+    wl_random random = wl_pass_random(context);
+    wl_lap lap = {0};
     uint64_t sum = 0;
     for (size_t i = 0, count = state->count; i < count; i++) {
-        int64_t hash = wl_hash(env, keys[i]);
+        size_t at = key_at_step(i, count, &random, &lap);
+        int64_t hash = wl_hash(env, keys[at]);
         if (hash == -1)
             return wl_call_failed(context);
-        if (!any_nan || !keys_hold_nan(state, i))
-            sum = wl_mix(sum, (uint64_t)hash);
+        if (!any_nan || !keys_hold_nan(state, at))
+            sum += (uint64_t)hash;
     }
     *checksum = sum;
     return true;
@@ -249,8 +263,10 @@ static bool dedup_run(wl_context *context, uint64_t *checksum) {
     wl_env *env = context->env;
     wl_object *set = wl_set_new(env);
     bool fine = set != NULL;
+    wl_random random = wl_pass_random(context);
+    wl_lap lap = {0};
     for (size_t i = 0; fine && i < state->kept; i++)
-        fine = wl_set_add(env, set, state->keys[i]);
+        fine = wl_set_add(env, set, state->keys[key_at_step(i, state->kept, &random, &lap)]);
     wl_mark(context, WL_PEAK);
     if (fine)
         *checksum = wl_mix(state->order_checksum, wl_set_length(set));
@@ -400,6 +416,7 @@ const wl_workload wl_group_keys[] = {
      .summary = "Builds every key of the file, then frees them all",
      .flags = WL_READS_KEYS,
      .load = keys_load,
+     .revision = 2,
      .setup = create_setup,
      .run = create_run,
      .teardown = keys_teardown},
@@ -407,6 +424,7 @@ const wl_workload wl_group_keys[] = {
      .summary = "Hashes every key with no hash cached",
      .flags = WL_READS_KEYS,
      .load = keys_load,
+     .revision = 2,
      .setup = hash_setup,
      .run = hash_run,
      .teardown = hash_teardown},
@@ -414,6 +432,7 @@ const wl_workload wl_group_keys[] = {
      .summary = "Adds the keys to a new set, up to 256 distinct keys of any one hash",
      .flags = WL_READS_KEYS,
      .load = keys_load,
+     .revision = 2,
      .setup = dedup_setup,
      .run = dedup_run,
      .teardown = keys_teardown},
