@@ -177,13 +177,13 @@ static bool run_list_access(wl_context *context, uint64_t *checksum) {
     return access_each(context, checksum, wl_list_item);
 }
 
-#define FLAGGED(flags, number, name, summary, parameter, set_up, pass)                             \
+#define REVISED(number, name, summary, parameter, set_up, pass)                                    \
     {                                                                                              \
-        "compare/" name, summary, flags, parameter, NULL, set_up, pass, wl_fixture_free,           \
+        "compare/" name, summary, 0, parameter, NULL, set_up, pass, wl_fixture_free,               \
             .revision = (number)                                                                   \
     }
-#define COMPARE(...) FLAGGED(WL_ALLOCATES_NOTHING, 1, __VA_ARGS__)
-#define VARIED(...) FLAGGED(WL_ALLOCATES_NOTHING, 2, __VA_ARGS__)
+#define COMPARE(...) REVISED(1, __VA_ARGS__)
+#define VARIED(...) REVISED(2, __VA_ARGS__)
 
 const wl_workload wl_group_compare[] = {
     COMPARE("tuple_eq/first", "== of 4-tuples whose first items differ", FIRST_DIFFERS,
@@ -199,8 +199,7 @@ const wl_workload wl_group_compare[] = {
            set_up_tuples, run_less),
     VARIED("tuple_in/8", "x in a tuple of 8 ints, at each place or absent", 0, set_up_search,
            run_search),
-    FLAGGED(0, 2, "sort/1e3", "Sorts 1000 (int, int, float) tuples; per tuple", 0, set_up_sort,
-            run_sort),
+    VARIED("sort/1e3", "Sorts 1000 (int, int, float) tuples; per tuple", 0, set_up_sort, run_sort),
     VARIED("set_eq/64", "== of equal sets of 64 ints", 0, set_up_equal_sets, run_equal_sets),
     VARIED("subset/32", "<= of a set of 32 ints and one of 64", 0, set_up_subsets, run_subset),
     COMPARE("access/tuple", "Reads an item of a tuple", 0, set_up_access, run_tuple_access),

@@ -158,9 +158,8 @@ static bool run_merge(wl_context *context, uint64_t *checksum) {
 #define BUILD(name, summary, length, kind)                                                         \
     DICT(WL_IS_LARGE(length) ? WL_COLD : 0, "build/" name, summary, length, kind, set_up_building, \
          run_build)
-#define HIT(name, ...) DICT(WL_ALLOCATES_NOTHING, "hit/" name, __VA_ARGS__, set_up_hits, run_hit)
-#define MISS(name, ...)                                                                            \
-    DICT(WL_ALLOCATES_NOTHING, "miss/" name, __VA_ARGS__, set_up_misses, run_miss)
+#define HIT(name, ...) DICT(0, "hit/" name, __VA_ARGS__, set_up_hits, run_hit)
+#define MISS(name, ...) DICT(0, "miss/" name, __VA_ARGS__, set_up_misses, run_miss)
 
 const wl_workload wl_group_dict[] = {
     BUILD("str/4", "Builds and drops dicts of 4 strs; per key", 4, WL_STRS),
@@ -176,9 +175,8 @@ const wl_workload wl_group_dict[] = {
     MISS("str/1e3", "Fails to find a str among about 1000", 1000, WL_STRS),
     DICT(0, "churn/int/1e3", "Deletes the oldest of about 1000 ints and stores another", 1000,
          WL_SCATTERED, set_up_churn, run_churn),
-    DICT(WL_ALLOCATES_NOTHING, "iterate/str/1e3",
-         "Walks dicts of about 1000 items and reads each value; per item", 1000, WL_STRS,
-         set_up_walks, run_iterate),
+    DICT(0, "iterate/str/1e3", "Walks dicts of about 1000 items and reads each value; per item",
+         1000, WL_STRS, set_up_walks, run_iterate),
     DICT(0, "copy/str/1e3", "Copies and drops dicts of about 1000 items; per item", 1000, WL_STRS,
          set_up_walks, run_copy),
     DICT(0, "merge/str/1e3", "a | b of about 1000 items each, half the keys shared; per item of b",

@@ -123,8 +123,8 @@ static bool set_up_frozensets(wl_context *context) {
 
 #define FLAGGED(flags, number, name, summary, parameter, set_up, pass)                             \
     {                                                                                              \
-        "hash/" name, summary, WL_ALLOCATES_NOTHING | (flags), parameter, NULL, set_up, pass,      \
-            wl_fixture_free, .revision = (number)                                                  \
+        "hash/" name, summary, flags, parameter, NULL, set_up, pass, wl_fixture_free,              \
+            .revision = (number)                                                                   \
     }
 #define HASH(...) FLAGGED(0, 1, __VA_ARGS__)
 #define VARIED(...) FLAGGED(0, 2, __VA_ARGS__)

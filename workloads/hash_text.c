@@ -45,8 +45,8 @@ static bool run(wl_context *context, uint64_t *checksum) {
 #define HASH_TEXT(length)                                                                          \
     {                                                                                              \
         .name = "hash/str_cold/" #length,                                                          \
-        .summary = "Hashes a str of " #length " ASCII characters", .flags = WL_ALLOCATES_NOTHING,  \
-        .parameter = (length), .setup = set_up, .run = run, .teardown = wl_fixture_free            \
+        .summary = "Hashes a str of " #length " ASCII characters", .parameter = (length),          \
+        .setup = set_up, .run = run, .teardown = wl_fixture_free                                   \
     }
 
 const wl_workload wl_group_hash_text[] = {

@@ -64,18 +64,16 @@ static bool run_plain_walk(wl_context *context, uint64_t *checksum) {
     return true;
 }
 
-enum { FLAGS = WL_PAIRS_FLAGS | WL_ALLOCATES_NOTHING };
-
 const wl_workload wl_group_pairs_unboxed[] = {
-    {"pairs/divmod/unboxed", "pairs/divmod with the pair passed by value", FLAGS, WL_DIVMOD_STEPS,
-     .setup = wl_pairs_set_up, .run = run_divmod, .unboxes = "pairs/divmod"},
-    {"pairs/divmod/plain", "pairs/divmod on two plain integers, as a control", FLAGS,
+    {"pairs/divmod/unboxed", "pairs/divmod with the pair passed by value", WL_PAIRS_FLAGS,
+     WL_DIVMOD_STEPS, .setup = wl_pairs_set_up, .run = run_divmod, .unboxes = "pairs/divmod"},
+    {"pairs/divmod/plain", "pairs/divmod on two plain integers, as a control", WL_PAIRS_FLAGS,
      WL_DIVMOD_STEPS, .setup = wl_pairs_set_up, .run = run_plain_divmod},
-    {"pairs/walk/unboxed", "pairs/walk with the pair passed by value", FLAGS, WL_WALK_STEPS,
-     .setup = wl_pairs_set_up, .run = run_walk, .unboxes = "pairs/walk"},
-    {"pairs/walk/call", "pairs/walk/unboxed through a call that cannot be inlined", FLAGS,
+    {"pairs/walk/unboxed", "pairs/walk with the pair passed by value", WL_PAIRS_FLAGS,
+     WL_WALK_STEPS, .setup = wl_pairs_set_up, .run = run_walk, .unboxes = "pairs/walk"},
+    {"pairs/walk/call", "pairs/walk/unboxed through a call that cannot be inlined", WL_PAIRS_FLAGS,
      WL_WALK_STEPS, .setup = wl_pairs_set_up, .run = run_walk_by_call},
-    {"pairs/walk/plain", "pairs/walk on two plain doubles, as a control", FLAGS, WL_WALK_STEPS,
-     .setup = wl_pairs_set_up, .run = run_plain_walk},
+    {"pairs/walk/plain", "pairs/walk on two plain doubles, as a control", WL_PAIRS_FLAGS,
+     WL_WALK_STEPS, .setup = wl_pairs_set_up, .run = run_plain_walk},
     {0},
 };

@@ -202,9 +202,8 @@ static bool run_growth(wl_context *context, uint64_t *checksum) {
     }
 #define ADD(name, summary, length, kind)                                                           \
     SET(WL_IS_LARGE(length) ? WL_COLD : 0, "add/" name, summary, length, kind, set_up_add, run_add)
-#define HIT(name, ...) SET(WL_ALLOCATES_NOTHING, "hit/" name, __VA_ARGS__, set_up_hits, run_lookup)
-#define MISS(name, ...)                                                                            \
-    SET(WL_ALLOCATES_NOTHING, "miss/" name, __VA_ARGS__, set_up_misses, run_lookup)
+#define HIT(name, ...) SET(0, "hit/" name, __VA_ARGS__, set_up_hits, run_lookup)
+#define MISS(name, ...) SET(0, "miss/" name, __VA_ARGS__, set_up_misses, run_lookup)
 #define CHURN(name, ...) SET(0, "churn/" name, __VA_ARGS__, set_up_churn, run_churn)
 #define ALGEBRA(name, ...) SET(0, "algebra/" name, __VA_ARGS__, set_up_algebra, run_algebra)
 #define GROW(name, summary, kind)                                                                  \
@@ -214,8 +213,8 @@ static bool run_growth(wl_context *context, uint64_t *checksum) {
     }
 /* CPython has no batched calls. */
 #define BATCH_HIT(name, summary, length)                                                           \
-    SET(WL_NO_HEADLINE | WL_ALLOCATES_NOTHING, "batch/hit/" name, summary, length, WL_SCATTERED,   \
-        set_up_hits, run_batch_lookup)
+    SET(WL_NO_HEADLINE, "batch/hit/" name, summary, length, WL_SCATTERED, set_up_hits,             \
+        run_batch_lookup)
 
 const wl_workload wl_group_set[] = {
     ADD("int/4", "Builds and drops sets of 4 ints; per key", 4, WL_SCATTERED),

@@ -24,8 +24,6 @@ typedef enum {
     WL_HIDDEN = 1 << 5,
     /* Marks its peak, so the runner can say where the memory is and time single calls. */
     WL_EXPLAINS_MEMORY = 1 << 6,
-    /* A pass calls neither the allocator nor a freelist. */
-    WL_ALLOCATES_NOTHING = 1 << 7,
     /* It stays out of the headline against CPython, which has no such call or does other work.
      * So does a workload that is threaded, hidden or a replay. */
     WL_NO_HEADLINE = 1 << 10,

@@ -16,7 +16,6 @@ static const struct {
     {WL_THREADED, "threaded"},
     {WL_READS_KEYS, "reads_keys"},
     {WL_READS_TRACE, "reads_trace"},
-    {WL_ALLOCATES_NOTHING, "allocates_nothing"},
     {WL_HIDDEN, "hidden"},
     {WL_EXPLAINS_MEMORY, "explains_memory"},
     {WL_NO_HEADLINE | WL_THREADED | WL_HIDDEN | WL_READS_TRACE, "no_headline"},
