@@ -18,7 +18,7 @@ run() {
     case $1 in
     plain) "$python" "$2" ;;
     record) "$objbench" record --no-values -o "$scratch/output" -- "$python" "$2" ;;
-    values) "$objbench" record -o "$scratch/output" -- "$python" "$2" ;;
+    values) "$objbench" record --values -o "$scratch/output" -- "$python" "$2" ;;
     memray) "$python" -m memray run --quiet --trace-python-allocators -o "$scratch/output" "$2" ;;
     tracemalloc) "$python" -X tracemalloc "$2" ;;
     *) echo "no kind '$1'" && return 2 ;;

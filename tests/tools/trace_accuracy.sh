@@ -21,7 +21,7 @@ step_record() {
     for ((round = 0; round < rounds; round++)); do
         timed plain "${command[@]}"
         timed blocks "$objbench" record --no-values -o "$folder/blocks.trace" -- "${command[@]}"
-        timed values "$objbench" record -o "$folder/values.trace" -- "${command[@]}"
+        timed values "$objbench" record --values -o "$folder/values.trace" -- "${command[@]}"
     done
     "$build/tests/trace/replay_loop_cost" "$folder/blocks.trace" >"$folder/loop.json"
 }

@@ -49,7 +49,7 @@ expect_text stderr tracemalloc
 # start_service CODE: records in the background a program that runs this code and then waits.
 start_service() {
     rm -f ready app.trace
-    objbench record -o app.trace -- "$PYTHON" -S -c "$marker$1
+    objbench record --values -o app.trace -- "$PYTHON" -S -c "$marker$1
 import time
 with open('pid', 'w') as file: print(os.getpid(), file=file)
 os.rename('pid', 'ready')
@@ -82,7 +82,7 @@ done
 ! grep -qs '^State:.[RS]' "/proc/$(<ready)/status" || fail "the program outlived objbench"
 expect_cut_short "the file is truncated"
 
-record 0 "$fill" --max-size 200K
+record 0 "$fill" --values --max-size 200K
 expect_text stdout finished
 expect_text stderr "--max-size reached"
 size=$(stat -c %s app.trace)
@@ -93,12 +93,12 @@ expect_cut_short "it reached --max-size"
 cp app.trace earlier
 (
     ulimit -S -f 1000
-    record 3 "$fill"
+    record 3 "$fill" --values
     expect_text stderr "the earlier trace is kept"
     cmp -s app.trace earlier || fail "a full disk cost the earlier trace"
     expect_equal "$(echo app.trace*)" app.trace
     rm app.trace
-    record 0 "$fill"
+    record 0 "$fill" --values
 )
 expect_text stdout finished
 expect_text stderr "File too large"

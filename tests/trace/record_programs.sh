@@ -16,7 +16,7 @@ umask 000
 expect_status 0 objbench record -o app.trace -- "$PYTHON" app.py -o 'a b' --help <<<typed
 expect_equal "$(<stdout)" "$(<wanted)"
 expect_text stderr "to stderr"
-expect_text stderr "holds the program's data"
+expect_no_text stderr "holds the program's data"
 expect_equal "$(stat -c %a app.trace)" 600
 expect_markers 20000
 
@@ -55,19 +55,55 @@ mark(12000)'
 expect_equal "$(<stdout)" 7
 expect_markers 22000
 
-# Values are stored unless the user says not to.
+# Values are stored only if the user asks.
 check_private=("$PYTHON" -B "$SOURCE_DIR/workloads/trace/recordings/check_private.py" app.trace)
 hash_folder='mark(20000); hash((os.getcwd(), 1))'
-record 0 "$hash_folder"
+record 0 "$hash_folder" --values
+expect_text stderr "holds the program's data"
 expect_status 1 "${check_private[@]}"
-record 0 "$hash_folder" --no-values --no-paths
+record 0 "$hash_folder" --no-paths
 expect_no_text stderr "holds the program's data"
 expect_status 0 "${check_private[@]}"
 expect_markers 20000
 expect_json summary.json '.has_values == false and .events.hashes + .events.comparisons == 0'
-expect_status 0 objbench record -o app.trace --no-paths -- "$PYTHON" -S -P -c \
+refused "--values" objbench run --trace app.trace --arms pymalloc:str_hash=fnv --out hashes
+refused "--values" objbench sweep tuple_hash --trace app.trace --out hashes
+expect_status 0 objbench record -o app.trace --values --no-paths -- "$PYTHON" -S -P -c \
     "import os; hash((os.getcwd(), 1))"
 expect_status 0 "${check_private[@]}"
+
+# Nor does a secret get there, or onto the terminal, from the command line or the environment.
+cat >login.py <<'PY'
+import os, sys
+known = {(word, 1) for word in (sys.argv[1][8:], os.environ["API_KEY"], input())}
+if os.fork() == 0:
+    hash((input.__name__, sys.argv[1]))
+    os._exit(0)
+os.wait()
+PY
+count_secrets() {
+    "$PYTHON" -c '
+import glob
+from compression import zstd
+found = 0
+for data in (open(name, "rb").read() for name in glob.glob("login*.trace")):
+    found += any(data[16:32])
+    at = 40
+    while at < len(data):
+        end = at + 40 + int.from_bytes(data[at + 4:at + 8], "little")
+        found += zstd.decompress(data[at + 40:end]).count(b"hunter")
+        at = end
+print(found)'
+}
+for option in --values --follow; do
+    API_KEY=hunter3 expect_status 0 objbench record -o login.trace "$option" -- \
+        "$PYTHON" -S login.py --token=hunter2 <<<hunter4
+    expect_no_text stderr hunter
+    count_secrets >>found
+done
+expect_text stderr login.py
+{ read -r with_values && read -r without; } <found
+((with_values >= 4 && without == 0)) || fail "$with_values secrets with values, $without without"
 
 # objcore recomputes every kind of value, under a random hash key.
 PYTHONHASHSEED=random record 0 '
@@ -77,7 +113,7 @@ for a in values:
     for b in values:
         hash((a, b)), (a, b) == (b, a)
 sorted((i % 7, i / 3, str(i)) for i in range(300))
-hash((float("nan"), Marker(), "long" * 9999))'
+hash((float("nan"), Marker(), "long" * 9999))' --values
 replay --measure count
 expect_json row.json '.metrics | .checked_hashes[0] > 256 and .checked_comparisons[0] > 256'
 expect_json summary.json '.events.opaque_hashes > 0'

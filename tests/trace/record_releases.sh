@@ -22,7 +22,7 @@ for release in "${releases[@]}"; do
         expect_text stderr "cannot record a free-threaded build"
         continue
     fi
-    expect_status 0 objbench record -o app.trace -- "$python" -S -B app.py
+    expect_status 0 objbench record --values -o app.trace -- "$python" -S -B app.py
     "$list_sites" app.trace >sites.json
     own='(.file | endswith("app.py"))'
     expect_equal "$(($(total bytes "$own and .line == 4") / 100000))" 90

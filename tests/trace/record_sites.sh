@@ -59,7 +59,7 @@ expect_lookups() {
     (($(total unequal "$rows") <= $3 * $3 + 10)) || fail "too many comparisons on line $1"
 }
 
-for values in --level=1 --no-values; do
+for values in --values --no-values; do
     expect_status 0 objbench record -o app.trace "$values" -- "$PYTHON" -S -B 'café.py'
     "$list_sites" app.trace >sites.json
     markers='.type == "Marker"'
@@ -93,7 +93,7 @@ print(os.fsencode(sys.argv[2]) in events)' "$SOURCE_DIR/workloads/trace/recordin
 expect_equal "$(holds hunter1048576) $(holds café.py)" "False True"
 # An import lists the script's folder, and hashes each name in it.
 touch customers.csv
-expect_status 0 objbench record -o app.trace --no-paths -- "$PYTHON" -S -B "$PWD/café.py"
+expect_status 0 objbench record -o app.trace --values --no-paths -- "$PYTHON" -S -B "$PWD/café.py"
 expect_equal "$(holds hunter1048576) $(holds café.py)" "True False"
 expect_equal "$(holds customers) $(holds lib.py)" "False False"
 "$list_sites" app.trace >sites.json
@@ -106,7 +106,7 @@ class Cell:
     def __hash__(self): return 7
 cells = {Cell() for _ in range(100)}
 mark(50000)
-for _ in range(30000): hash(os.urandom(40))' --max-size 1M
+for _ in range(30000): hash(os.urandom(40))' --values --max-size 1M
 expect_text stderr "--max-size reached"
 "$list_sites" app.trace >sites.json
 expect_equal "$(total lookups '.type == "Cell"')" 100

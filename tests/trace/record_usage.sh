@@ -46,9 +46,28 @@ expect_equal "$(echo ./*.trace*)" ./app.trace
 expect_status 2 objbench record -o /dev/null --follow "${talk[@]}"
 expect_text stderr "a file for each process"
 
-# A link stays one, and its target is replaced, also by a module that fails once it runs.
+# Nor does one that fails at its start cost a good trace: of its own, of a worker, or under a
+# wrapper that hides the status.
+cp app.trace app.1.trace
+echo 'import json, absent' >imports.py
+echo 'import argparse; argparse.ArgumentParser().parse_args()' >options.py
+echo 'import os; os.kill(os.getpid(), 9)' >killed.py
+printf '%s\n' 'import os' 'if os.fork() == 0: import absent' 'os.wait(); os._exit(3)' >boots.py
+for mistake in "1 imports.py" "2 options.py --bad" "2 -m options --bad" "137 killed.py" "3 boots.py"; do
+    read -ra words <<<"$mistake"
+    expect_status "${words[0]}" objbench record --follow -o app.trace -- "$PYTHON" -B "${words[@]:1}"
+    expect_text stderr "the earlier trace in app.trace stays"
+done
+# shellcheck disable=SC2016
+expect_status 0 objbench record -o app.trace -- sh -c '"$0" imports.py | cat' "$PYTHON"
+for file in app.trace app.1.trace; do
+    cmp -s "$file" "$SOURCE_DIR/tests/trace/sample-v1.trace" || fail "a bad start cost $file"
+done
+expect_equal "$(echo ./*.trace*)" "./app.1.trace ./app.trace"
+
+# A link stays one, and its target is replaced, also by a module that fails after some work.
 ln -s app.trace link.trace
-echo 'raise SystemExit([len(str(i)) for i in range(9)][0])' >fails.py
+echo 'raise SystemExit([len(str(i)) for i in range(20000)][0])' >fails.py
 expect_status 1 objbench record -o link.trace -- "$PYTHON" -S -m fails
 [[ -L link.trace ]] || fail "the link was replaced"
 ! cmp -s app.trace "$SOURCE_DIR/tests/trace/sample-v1.trace" || fail "its target was not"

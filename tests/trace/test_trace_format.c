@@ -91,6 +91,37 @@ static void reads_the_events_of_version_2(void **state) {
     expect_refusal("impossible");
 }
 
+static void reads_the_events_of_version_3(void **state) {
+    (void)state;
+    // clang-format off
+    static const uint8_t events[] = {
+        0x32, 9, 0x33, 1, 'T',        /* recording 9; type 2, a container */
+        0x2f, 1, 0x02, 2, 48,         /* an import makes one of 48 bytes */
+        0x31, 7, 1, 'l',              /* library l has mapped 7 bytes */
+        0x2e, 0xd0, 0x0f, 0x30, 0};   /* under a threshold of 2,000, the block is garbage */
+    // clang-format on
+    trace_chunk claims = {.operations = 1, .slots = 1, .peak_operation = 1, .peak_bytes = 48};
+    scratch_trace_set_events(&file, claims, events, sizeof events);
+    trace_error error;
+    trace_reader *reader = trace_reader_open(file.path, false, &error);
+    assert_non_null(reader);
+    assert_int_equal(next_event(reader).recording, 9);
+    assert_true(next_event(reader).is_container);
+    assert_true(next_event(reader).importing);
+    assert_int_equal(next_event(reader).type, 2);
+    trace_event mapper = next_event(reader);
+    assert_true(mapper.kind == TRACE_MAPPER && mapper.bytes == 7 && mapper.data[0] == 'l');
+    assert_int_equal(next_event(reader).threshold, 2000);
+    trace_event garbage = next_event(reader);
+    assert_true(garbage.kind == TRACE_GARBAGE && garbage.slot == 0 && garbage.bytes == 48);
+    trace_reader_close(reader);
+
+    file.version = 2;
+    scratch_trace_set_events(&file, claims, events, sizeof events);
+    file.version = TRACE_VERSION;
+    expect_refusal("impossible");
+}
+
 /* Blocks of random sizes and lifetimes, some of them far older than the window of ages. */
 static GArray *write_random(guint count, uint64_t max_bytes, trace_written *written) {
     scratch_trace_set(&file, "", 0);
@@ -187,7 +218,9 @@ static void any_changed_or_added_byte_is_refused(void **state) {
     for (size_t i = 0; i < count; i++) {
         bytes[i] ^= 1u << i % 8;
         scratch_trace_set(&file, bytes, count);
-        expect_refusal(i < 8 ? "not an objbench trace" : i < 12 ? "format version" : "damaged");
+        expect_refusal(i < 8             ? "not an objbench trace"
+                       : i > 8 && i < 12 ? "format version"
+                                         : "damaged");
         bytes[i] ^= 1u << i % 8;
     }
     scratch_trace_set(&file, bytes, count + 1);
@@ -234,6 +267,7 @@ int main(void) {
         cmocka_unit_test(crc_is_the_standard_one),
         cmocka_unit_test(reads_the_documented_example),
         cmocka_unit_test(reads_the_events_of_version_2),
+        cmocka_unit_test(reads_the_events_of_version_3),
         cmocka_unit_test(round_trips_over_several_chunks),
         cmocka_unit_test(stops_within_a_size_limit),
         cmocka_unit_test(a_truncated_file_keeps_its_whole_chunks),

@@ -1,4 +1,4 @@
-/* The committed sample of format version 1 must go on saying what sample.py does. */
+/* The committed sample of each version of the format must go on saying what sample.py does. */
 #include "unit.h"
 
 #include "json_file.h"
@@ -52,6 +52,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test_prestate(the_sample_describes_its_program, TEST_DIR "/sample-v1.trace"),
         cmocka_unit_test_prestate(the_sample_describes_its_program, TEST_DIR "/sample-v2.trace"),
+        cmocka_unit_test_prestate(the_sample_describes_its_program, TEST_DIR "/sample-v3.trace"),
         cmocka_unit_test(a_foreign_file_is_a_usage_error),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

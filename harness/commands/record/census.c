@@ -162,6 +162,11 @@ static bool count_event(census_pass *pass, const trace_event *event) {
     case TRACE_SITE:
     case TRACE_LOOKUPS:
     case TRACE_THREAD_END:
+    case TRACE_COLLECTING:
+    case TRACE_IMPORTING:
+    case TRACE_GARBAGE:
+    case TRACE_MAPPER:
+    case TRACE_RECORDING:
         break;
     case TRACE_COLLECT:
         counts->collections[event->generation]++;

@@ -86,6 +86,10 @@ static bool report(const recording_request *request, const recording_result *res
     if (result->never_began)
         fputs("objbench: nothing was recorded, as Python failed before the program began\n",
               stderr);
+    else if (result->kept_earlier)
+        g_printerr(
+            "objbench: the program failed at its start, so the earlier trace in %s stays; give another -o to record such a run\n",
+            request->path);
     const GError *failure = NULL;
     bool kept_any = false;
     for (guint i = 0; i < result->traces->len; i++) {
@@ -100,9 +104,9 @@ static bool report(const recording_request *request, const recording_result *res
     }
     report_missed(request, result);
     if (kept_any && request->has_values)
-        fputs("objbench: the trace holds the program's data (what it hashed and compared), so it "
-              "is private to you; --no-values records allocation alone\n",
-              stderr);
+        fputs(
+            "objbench: with --values the trace holds the program's data (what it hashed and compared, passwords included), so keep it private\n",
+            stderr);
     if (failure != NULL)
         g_propagate_error(error, g_error_copy(failure));
     return failure == NULL;
@@ -112,13 +116,16 @@ static int run(int argc, char **argv, GError **error) {
     g_autofree char *path = NULL;
     g_autofree char *max_size = NULL;
     g_autofree char *level_text = NULL;
-    gboolean no_values = FALSE, no_paths = FALSE, follow = FALSE;
+    gboolean values = FALSE, no_paths = FALSE, follow = FALSE;
     const GOptionEntry entries[] = {
         {"output", 'o', 0, G_OPTION_ARG_FILENAME, &path, "Write the trace to this file", "FILE"},
         {"follow", 0, 0, G_OPTION_ARG_NONE, &follow,
          "Give each forked or spawned Python a trace of its own: FILE with a number", NULL},
-        {"no-values", 0, 0, G_OPTION_ARG_NONE, &no_values,
-         "Record allocation alone, and none of the program's data", NULL},
+        {"values", 0, 0, G_OPTION_ARG_NONE, &values,
+         "Also store what the program hashes and compares, secrets included, to replay hashes",
+         NULL},
+        {"no-values", 0, G_OPTION_FLAG_REVERSE, G_OPTION_ARG_NONE, &values,
+         "Store none of the program's data (the default)", NULL},
         {"no-paths", 0, 0, G_OPTION_ARG_NONE, &no_paths,
          "Hide file names, and leave out values with a slash or an extension", NULL},
         {"max-size", 0, 0, G_OPTION_ARG_FILENAME, &max_size,
@@ -149,7 +156,7 @@ static int run(int argc, char **argv, GError **error) {
     request.path = path;
     request.argv = command;
     request.libexec = libexec;
-    request.has_values = !no_values;
+    request.has_values = values;
     request.omit_paths = no_paths;
     request.writer.level = (int)level;
     request.follow = follow;
@@ -165,11 +172,11 @@ const cli_command cmd_record = {
     .operands = "-o FILE -- PYTHON ARGS...",
     .summary = "Record an unmodified Python program, for analyze and run --trace",
     .examples =
-        "The program's output, signals and exit status pass through. A trace holds the\n"
-        "values that the program hashed and compared, unless you give --no-values.\n\n"
+        "The program's output, signals and exit status pass through. A trace holds none of\n"
+        "the program's data, unless you give --values.\n\n"
         "  objbench record -o app.trace -- python3.14 app.py input.csv\n"
-        "  objbench record -o web.trace --no-values --max-size 200M -- venv/bin/python -m web\n"
+        "  objbench record -o web.trace --max-size 200M -- venv/bin/python -m web\n"
         "  objbench record -o pool.trace --follow -- python3.14 pool.py\n"
-        "  objbench run --trace app.trace",
+        "  objbench analyze app.trace",
     .run = run,
 };

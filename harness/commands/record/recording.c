@@ -6,6 +6,7 @@
 #include "environment.h"
 #include "errors.h"
 #include "recorded_process.h"
+#include "secrets.h"
 #include "trace_file.h"
 #include "translator.h"
 
@@ -24,6 +25,10 @@ enum {
     GRACE_MS = 2000,
     /* A fork that calls exec within so many events was only the way to start a program. */
     LAUNCH_OPERATIONS = 20000,
+    /* A program is past its start when it has made so many blocks outside imports, and one for
+     * so many inside them. Reading options and printing a traceback take fewer. */
+    START_BLOCKS = 10000,
+    START_IMPORT_PARTS = 5,
 };
 
 typedef struct recording recording;
@@ -41,6 +46,13 @@ typedef struct stream {
     translator *translator;
 } stream;
 
+/* Finished, but not kept before it is known whether the program failed at its start. */
+typedef struct doubtful_trace {
+    recorded_trace *trace;
+    trace_file file;
+    bool never_began;
+} doubtful_trace;
+
 struct recording {
     const recording_request *request;
     recording_result *result;
@@ -49,8 +61,12 @@ struct recording {
     int shared_file;
     recording_hub *hub;
     unsigned ring_count, traces_begun, pythons_begun;
-    /* Finished, but not kept before the command's exit status is known. */
-    trace_file doubtful_file;
+    /* What tells this recording's traces from others beside them. */
+    uint64_t number;
+    translator_work work;
+    bool first_python_failed;
+    /* Of doubtful_trace. */
+    GArray *doubtful;
     stream streams[HUB_MAX_RINGS];
 };
 
@@ -152,8 +168,12 @@ static void begin_trace(stream *self, stream *parent) {
         trace_file_discard(&self->file);
         return;
     }
-    self->translator = parent != NULL ? translator_fork(parent->translator, self->writer)
-                                      : translator_new(self->writer, owner->request->omit_paths);
+    if (parent == NULL && owner->request->follow)
+        trace_write(self->writer,
+                    &(trace_event){.kind = TRACE_RECORDING, .recording = owner->number});
+    self->translator = parent != NULL
+                           ? translator_fork(parent->translator, self->writer)
+                           : translator_new(self->writer, owner->request->omit_paths, &owner->work);
 }
 
 static void on_fork(void *context, unsigned ring) {
@@ -161,11 +181,19 @@ static void on_fork(void *context, unsigned ring) {
     begin_trace(&parent->owner->streams[ring], parent);
 }
 
+static bool is_past_start(const recording *self) {
+    /* Each doubtful trace holds a descriptor. */
+    return self->work.own >= MAX(START_BLOCKS, self->work.imported / START_IMPORT_PARTS) ||
+           self->doubtful->len >= HUB_MAX_RINGS;
+}
+
 static void settle_file(stream *self) {
     recording *owner = self->owner;
     recorded_trace *trace = self->trace;
     const trace_written *written = &trace->written;
     bool is_first = trace == owner->result->traces->pdata[0];
+    bool never_began = is_first && !self->ring->program_began;
+    owner->first_python_failed |= is_first && self->ring->failed;
     if (written->failure != 0 && (self->file.replaces || written->operations == 0)) {
         (void)fail_run(&trace->failure, "%s: cannot write '%s': %s",
                        self->file.replaces ? "the earlier trace is kept" : "nothing was recorded",
@@ -180,18 +208,32 @@ static void settle_file(stream *self) {
                                              written->operations < LAUNCH_OPERATIONS))) {
         trace_file_discard(&self->file);
         g_ptr_array_remove(owner->result->traces, g_steal_pointer(&self->trace));
-    } else if (is_first && !self->ring->program_began &&
+    } else if ((never_began || self->file.replaces) && !is_past_start(owner) &&
                written->ending != TRACE_ENDED_AT_SIZE_LIMIT) {
-        owner->doubtful_file = self->file;
+        doubtful_trace doubtful = {trace, self->file, never_began};
+        g_array_append_val(owner->doubtful, doubtful);
     } else {
         (void)trace_file_keep(&self->file, &trace->failure);
     }
 }
 
+/* Only whole arguments count, since a part of one may pass for something else. */
+static char *describe_process(const recording_ring *ring) {
+    g_autoptr(GPtrArray) words = g_ptr_array_new_with_free_func(g_free);
+    const char *last = ring->command + sizeof ring->command - 1;
+    for (const char *word = ring->command, *end;
+         (end = memchr(word, '\0', (size_t)(last - word))) != NULL && end > word; word = end + 1)
+        g_ptr_array_add(words, g_strndup(word, (size_t)(end - word)));
+    if (words->len == 0)
+        return g_strdup("?");
+    g_ptr_array_add(words, NULL);
+    return secrets_process((const char *const *)words->pdata);
+}
+
 static void finish_trace(stream *self, trace_ending ending) {
     recorded_trace *trace = self->trace;
     trace->pid = self->ring->pid;
-    trace->command = g_strndup(self->ring->command, sizeof self->ring->command);
+    trace->command = describe_process(self->ring);
     translator_finish(g_steal_pointer(&self->translator));
     trace->written = trace_writer_finish(g_steal_pointer(&self->writer), ending);
     settle_file(self);
@@ -325,18 +367,20 @@ static void follow_program(recording *self) {
     }
 }
 
-/* A mistyped script still starts Python, and the trace of that is worth nothing. */
-static void settle_doubtful_file(recording *self) {
+/* A mistyped script or option still starts Python, and the trace of that is worth no other. */
+static void settle_doubtful_traces(recording *self) {
     recording_result *result = self->result;
-    if (self->doubtful_file.staged == NULL)
-        return;
-    result->never_began = result->wait_status != 0;
-    if (result->never_began) {
-        trace_file_discard(&self->doubtful_file);
-        g_ptr_array_remove_index(result->traces, 0);
-    } else {
-        (void)trace_file_keep(&self->doubtful_file,
-                              &((recorded_trace *)result->traces->pdata[0])->failure);
+    bool failed = (result->wait_status != 0 || self->first_python_failed) && !is_past_start(self);
+    for (guint i = 0; i < self->doubtful->len; i++) {
+        doubtful_trace *each = &g_array_index(self->doubtful, doubtful_trace, i);
+        if (!failed) {
+            (void)trace_file_keep(&each->file, &each->trace->failure);
+            continue;
+        }
+        result->never_began |= each->never_began;
+        result->kept_earlier |= each->file.replaces;
+        trace_file_discard(&each->file);
+        g_ptr_array_remove(result->traces, each->trace);
     }
 }
 
@@ -366,14 +410,17 @@ static bool record(recording *self, GError **error) {
             "nothing was recorded: '%s' did not start a CPython 3.12 to 3.15 with the "
             "GIL, or is linked statically",
             request->argv[0]);
-    settle_doubtful_file(self);
+    settle_doubtful_traces(self);
     count_missed(self);
     return true;
 }
 
 bool recording_run(const recording_request *request, recording_result *result, GError **error) {
     *result = (recording_result){.traces = g_ptr_array_new_with_free_func(free_trace)};
+    g_autoptr(GArray) doubtful = g_array_new(FALSE, FALSE, sizeof(doubtful_trace));
     recording self = {.request = request,
+                      .doubtful = doubtful,
+                      .number = (uint64_t)g_random_int() << 32 | g_random_int() | 1,
                       .result = result,
                       .shared_file = -1,
                       .ring_count = request->follow ? HUB_MAX_RINGS : 1};

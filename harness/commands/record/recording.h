@@ -18,7 +18,7 @@ typedef struct recording_request {
 
 typedef struct recorded_trace {
     char *path;
-    /* The start of the process's command line. */
+    /* Its executable, and its script or module. */
     char *command;
     int pid;
     bool forked;
@@ -33,6 +33,8 @@ typedef struct recording_result {
     GPtrArray *traces;
     /* Python failed before the program's first line, so the first trace was dropped. */
     bool never_began;
+    /* The program failed at its start, so no trace replaced an earlier one. */
+    bool kept_earlier;
 
     /* What is in no trace: forks, Pythons that found no ring, and other programs. */
     int missed_forks, missed_pythons, missed_programs;

@@ -4,6 +4,7 @@
 #include "census.h"
 #include "errors.h"
 #include "jobs.h"
+#include "json_file.h"
 
 enum { LISTED_TYPES = 14 };
 
@@ -177,6 +178,17 @@ json_object *trace_summarise(const char *path, GError **error) {
     return summary;
 }
 
+/* NULL if every arm hashes as CPython does. */
+static const char *arm_with_another_hash(const results_run *run) {
+    for (guint i = 0; i < run->arms->len; i++) {
+        const results_arm *each = results_arm_at(run, i);
+        for (guint s = 0; s < each->spec.settings->len; s++)
+            if (g_str_has_suffix(named_text_at(each->spec.settings, s)->name, "_hash"))
+                return each->name;
+    }
+    return NULL;
+}
+
 bool trace_summaries_add(const GPtrArray *jobs, results_run *run, GError **error) {
     for (guint i = 0; i < jobs->len; i++) {
         const job *work = jobs->pdata[i];
@@ -188,6 +200,11 @@ bool trace_summaries_add(const GPtrArray *jobs, results_run *run, GError **error
         if (results_section(run, "traces") == NULL)
             results_set_section(run, "traces", json_object_new_object());
         json_object_object_add(results_section(run, "traces"), work->name, summary);
+        if (!json_member_flag(summary, "has_values") && arm_with_another_hash(run) != NULL)
+            return fail_input(
+                error,
+                "%s holds no values, so its replay would hash nothing on `%s`; record it again with --values",
+                work->input, arm_with_another_hash(run));
     }
     return true;
 }

@@ -28,7 +28,10 @@ struct translator {
     site_table *sites;
     /* The entry of the line that calls the library lines. */
     unsigned caller;
-    bool threads_alive[TRACE_MAX_THREADS];
+    bool threads_alive[TRACE_MAX_THREADS], threads_importing[TRACE_MAX_THREADS];
+    translator_work *work;
+    /* The program has ended, and the collection at exit is yet to begin, or has begun. */
+    enum { RUNNING, LEAVING, COLLECTING_AT_EXIT } stage;
     /* A cache by site and type. */
     lookup_tally tallies[LOOKUP_TALLIES];
     size_t records_since_flush;
@@ -37,10 +40,11 @@ struct translator {
     trace_event event;
 };
 
-translator *translator_new(trace_writer *writer, bool hide_paths) {
+translator *translator_new(trace_writer *writer, bool hide_paths, translator_work *work) {
     translator *self = g_new0(translator, 1);
     self->writer = writer;
     self->writing = true;
+    self->work = work;
     self->sites = site_table_new(writer, hide_paths);
     address_map_init(&self->slots);
     self->named_types = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
@@ -54,7 +58,7 @@ static void put(translator *self, trace_event_kind kind) {
 }
 
 static void end_thread(translator *self, uint32_t thread) {
-    self->threads_alive[thread] = false;
+    self->threads_alive[thread] = self->threads_importing[thread] = false;
     self->event.thread = thread;
     put(self, TRACE_THREAD_END);
 }
@@ -94,6 +98,11 @@ static void end_block(translator *self, uint32_t *entry, trace_list list) {
     put(self, offered ? TRACE_GIVE : TRACE_FREE);
 }
 
+static inline void count_work(translator *self, const ring_record *record) {
+    *(self->threads_importing[self->event.thread] ? &self->work->imported : &self->work->own) +=
+        record->line != 0;
+}
+
 static void allocate(translator *self, const ring_record *record, uint64_t address) {
     uint32_t *entry = address_map_entry(&self->slots, address);
     end_block(self, entry, TRACE_LISTS);
@@ -104,6 +113,7 @@ static void allocate(translator *self, const ring_record *record, uint64_t addre
     self->event.alignment_bits = aligned ? record->detail : 0;
     self->event.type = self->entry_types[record->type];
     self->event.bytes = record->bytes;
+    count_work(self, record);
     put(self, TRACE_ALLOC);
     *entry = self->event.slot + 1;
 }
@@ -114,6 +124,7 @@ static void take(translator *self, const ring_record *record) {
     end_block(self, entry, record->kind == RECORD_POP ? record->detail : TRACE_LISTS);
     self->event.site = site_of(self, record);
     self->event.list = record->detail;
+    count_work(self, record);
     put(self, TRACE_TAKE);
     *entry = self->event.slot + 1;
 }
@@ -209,6 +220,7 @@ static uint32_t name_type(translator *self, const ring_record *record) {
         return GPOINTER_TO_UINT(known);
     self->event.data = (const uint8_t *)name;
     self->event.data_bytes = strlen(name);
+    self->event.is_container = record->detail;
     put(self, TRACE_TYPE_NAME);
     g_hash_table_insert(self->named_types, g_steal_pointer(&name),
                         GUINT_TO_POINTER(self->event.type));
@@ -293,6 +305,24 @@ static void translate(translator *self, const ring_record *record) {
         event->generation = record->detail;
         put(self, TRACE_COLLECT);
         return;
+    case RECORD_COLLECTING:
+        event->threshold = (uint32_t)record->bytes;
+        put(self, TRACE_COLLECTING);
+        return;
+    case RECORD_LEAVING:
+        event->threshold = (uint32_t)record->bytes;
+        self->stage = LEAVING;
+        return;
+    case RECORD_IMPORTING:
+        event->importing = self->threads_importing[event->thread] = record->detail;
+        put(self, TRACE_IMPORTING);
+        return;
+    case RECORD_MAPPER:
+        event->bytes = record->address;
+        event->data = (const uint8_t *)(record + 1);
+        event->data_bytes = record->bytes;
+        put(self, TRACE_MAPPER);
+        return;
     case RECORD_CLOCK:
         event->elapsed_us = record->bytes;
         put(self, TRACE_CLOCK);
@@ -318,11 +348,29 @@ static void translate(translator *self, const ring_record *record) {
     }
 }
 
+/* The trace keeps the heap as the program left it, and only marks what the collector then frees. */
+static void translate_exit(translator *self, const ring_record *record) {
+    if (record->kind == RECORD_COLLECTING) {
+        self->stage = COLLECTING_AT_EXIT;
+        put(self, TRACE_COLLECTING);
+    } else if (record->kind == RECORD_COLLECT) {
+        self->stage = LEAVING;
+    } else if (record->kind == RECORD_FREE || record->kind == RECORD_NATIVE_FREE ||
+               record->kind == RECORD_PUSH || record->kind == RECORD_REALLOC) {
+        if (find_block(self, record) && self->stage == COLLECTING_AT_EXIT)
+            put(self, TRACE_GARBAGE);
+        *address_map_entry(&self->slots, record->address) = 0;
+    }
+}
+
 bool translator_feed(translator *self, const ring_record *records, size_t count,
                      translator_on_fork *on_fork, void *context) {
     for (size_t i = 0; i < count && self->writing; i++) {
         const ring_record *record = &records[i];
-        translate(self, record);
+        if (self->stage == RUNNING)
+            translate(self, record);
+        else
+            translate_exit(self, record);
         if (record->kind == RECORD_FORK)
             on_fork(context, (unsigned)record->bytes);
         if (record->kind >= RECORD_TYPE)

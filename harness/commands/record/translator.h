@@ -9,8 +9,13 @@ typedef struct translator translator;
 /* Called at the point where the process forks a child that writes to `ring`. */
 typedef void translator_on_fork(void *context, unsigned ring);
 
-/* Borrows the writer. */
-translator *translator_new(trace_writer *writer, bool hide_paths);
+/* The blocks that a process has made at lines of Python: to load modules, and otherwise. */
+typedef struct translator_work {
+    uint64_t imported, own;
+} translator_work;
+
+/* Borrows the writer. Adds to `work`, as the translators of its forks do. */
+translator *translator_new(trace_writer *writer, bool hide_paths, translator_work *work);
 /* From within translator_on_fork: goes on for the child, whose writer trace_writer_fork made. */
 translator *translator_fork(const translator *parent, trace_writer *writer);
 

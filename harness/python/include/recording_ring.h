@@ -21,6 +21,7 @@ enum {
     /* A multiple of every page size. */
     HUB_ALIGNMENT = 1 << 16,
     HUB_NAME_BYTES = 160,
+    RING_COMMAND_BYTES = 1024,
     RING_SEGMENTS = 16,
     RING_SEGMENT_RECORDS = 16384,
     /* The recorder's tables of types and of lines. Entry 0 stands for none. */
@@ -55,6 +56,12 @@ typedef enum {
     RECORD_TOUCH,
     /* detail: the generation. */
     RECORD_COLLECT,
+    /* bytes: the collector's threshold. */
+    RECORD_COLLECTING,
+    /* The program has ended, and only the collection at exit follows. bytes: as above. */
+    RECORD_LEAVING,
+    /* detail: whether this thread now loads a module. */
+    RECORD_IMPORTING,
     /* bytes: microseconds. */
     RECORD_CLOCK,
     /* `line` is the caller of the library lines that follow. */
@@ -69,10 +76,12 @@ typedef enum {
     /* bytes: the ring of the child that is about to be forked. */
     RECORD_FORK,
     /* From here on, `bytes` bytes follow the record, padded to whole records. First, a name for the
-     * entry in `type`. */
+     * entry in `type`. detail: whether the collector tracks it. */
     RECORD_TYPE,
     /* For the entry in `line`: its file and function, each with a NUL. address: its number. */
     RECORD_LINE,
+    /* A library's name. address: the resident bytes that it has mapped. */
+    RECORD_MAPPER,
     /* A trace_status. */
     RECORD_STATUS,
     /* The hash, then a value. detail: the trace_event_kind. address: the set's block, if any. */
@@ -116,10 +125,13 @@ typedef struct recording_ring {
     pid_t pid;
     /* Its trace starts at its parent's RECORD_FORK, and `header` is unused. */
     bool forked;
-    char command[HUB_NAME_BYTES];
+    /* Its arguments, each with a NUL, as far as they fit. */
+    char command[RING_COMMAND_BYTES];
     trace_header header;
     /* Whether the script, module or command began to run, and not just the interpreter. */
     atomic_bool program_began;
+    /* It called exit with another status than 0, which a wrapper may not pass on. */
+    atomic_bool failed;
     /* A trace_ending. It stays TRACE_ENDED_BY_SIGNAL unless the recorder sees the end. */
     atomic_int ending;
     /* Set by objbench when it wants no more. */

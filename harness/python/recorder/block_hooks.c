@@ -180,14 +180,14 @@ static void native_release(void (*real)(void *), void *block) {
 }
 
 static void native_remapped(void *old_start, size_t old_bytes, void *start, size_t bytes,
-                            bool moved) {
+                            const void *caller) {
     /* A large range is measured before it goes. An allocator may unmap with a lock of its own held.
      */
     if (start == NULL && old_bytes >= TRACE_LARGE_BLOCK_BYTES && emitter_lock_or_give_up()) {
         emitter_tick_soon();
         emitter_unlock();
     }
-    residency_remap(old_start, old_bytes, start, bytes, moved);
+    residency_remap(old_start, old_bytes, start, bytes, caller);
     inside_allocator = false;
 }
 

@@ -188,11 +188,8 @@ static void describe_command(recording_ring *ring) {
     int fd = open("/proc/self/cmdline", O_RDONLY | O_CLOEXEC);
     if (fd < 0)
         return;
-    ssize_t count = read(fd, ring->command, sizeof ring->command - 1);
+    (void)!read(fd, ring->command, sizeof ring->command - 1);
     close(fd);
-    for (ssize_t i = 0; i + 1 < count; i++)
-        if (ring->command[i] == '\0')
-            ring->command[i] = ' ';
 }
 
 /* The whole ring is resident from here on, so that it can be taken off the peak. */
@@ -243,10 +240,19 @@ void emitter_start(void) {
 }
 
 void emitter_prepare_end(trace_ending ending) {
+    if (emitter.leaving)
+        return;
     int saved_errno = errno;
     tick(true);
     emitter.ring->ending = ending;
     errno = saved_errno;
+}
+
+void emitter_leave(int gc_threshold) {
+    emitter_prepare_end(TRACE_ENDED_NORMALLY);
+    emit(RECORD_LEAVING, NULL, 0, (size_t)gc_threshold);
+    emitter_commit();
+    emitter.leaving = true;
 }
 
 void emitter_stop(trace_ending ending) {
@@ -255,7 +261,8 @@ void emitter_stop(trace_ending ending) {
 }
 
 void emitter_prepare_fork(void) {
-    child_ring_number = emitter.hub->follow && !emitter.ring->closed ? take_ring() : NO_RING;
+    child_ring_number =
+        emitter.hub->follow && !emitter.ring->closed && !emitter.leaving ? take_ring() : NO_RING;
     if (child_ring_number == NO_RING)
         return;
     tick(true);

@@ -12,6 +12,8 @@ typedef struct emitter_state {
     /* Once it is false again, every hook only passes its call on. */
     atomic_bool active;
     bool locked;
+    /* The program has ended, and the recording waits for the collection at exit. */
+    bool leaving;
     unsigned until_tick;
     ring_record *next;
     /* Past this, a segment may be too full for the records of one event. */
@@ -43,6 +45,8 @@ bool emitter_open(const char *path);
 void emitter_start(void);
 /* With the lock held: writes the clock and the status, as they are if the process ends now. */
 void emitter_prepare_end(trace_ending ending);
+/* With the lock held: ends the recording, but for the blocks that the next collection frees. */
+void emitter_leave(int gc_threshold);
 /* With the lock held: ends the recording. */
 void emitter_stop(trace_ending ending);
 

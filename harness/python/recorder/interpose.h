@@ -15,8 +15,10 @@ typedef struct interpose_observer {
     /* These two make the call themselves. */
     void *(*resize)(void *(*real)(void *, size_t), void *block, size_t bytes);
     void (*release)(void (*real)(void *), void *block);
-    /* Either range may be empty. With `moved`, the new one is anonymous if the old one was. */
-    void (*remapped)(void *old_start, size_t old_bytes, void *start, size_t bytes, bool moved);
+    /* Either range may be empty. `caller` is the code that maps the new one. Without it, that is
+     * the old one moved, and anonymous if the old one was. */
+    void (*remapped)(void *old_start, size_t old_bytes, void *start, size_t bytes,
+                     const void *caller);
 
     /* Around the start of a program, in this process if it `replaces` ours. These may run in the
      * child of a vfork. `argv` may be NULL. */

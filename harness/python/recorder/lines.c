@@ -3,6 +3,7 @@
 #include "lines.h"
 
 #include "hooks.h"
+#include "imports.h"
 
 enum { FILE_ENTRIES = 1024, CALL_ENTRIES = 512, LINE_PROBES = 4, HALF = RING_LINE_ENTRIES / 2 };
 
@@ -105,6 +106,7 @@ __attribute__((noinline)) static unsigned add_line(const cpython_frame *frame, u
     count += encode(code->co_qualname, names + count) + 1;
     emit_at(entry, RECORD_LINE, NULL, 0, 0, count)->address = line < 0 ? 0 : (unsigned)line;
     emitter.next += ring_payload_records(count);
+    imports_meet_code(code);
     if (!emitter.ring->program_began && program_is_running(frame))
         emitter.ring->program_began = true;
     return entry;
@@ -147,6 +149,9 @@ static inline unsigned find_caller(const cpython_frame *innermost) {
 }
 
 unsigned lines_current(void) {
+    /* By then the states of daemon threads are freed, though they may still run C code. */
+    if (emitter.leaving)
+        return 0;
     const PyThreadState *thread = PyThreadState_GetUnchecked();
     if (thread == NULL)
         thread = PyGILState_GetThisThreadState();
@@ -160,12 +165,13 @@ unsigned lines_current(void) {
         frame = cpython_calling_frame(frame);
     if (frame == NULL)
         return 0;
-    if (!is_in_library(code))
-        return find_line(frame, false);
-    unsigned caller = find_caller(frame);
+    bool in_library = is_in_library(code);
+    unsigned caller = in_library ? find_caller(frame) : announced_caller;
     if (caller != announced_caller)
         emit_at(announced_caller = caller, RECORD_CALLER, NULL, 0, 0, 0);
-    return find_line(frame, true);
+    unsigned line = find_line(frame, in_library);
+    imports_follow(frame, code);
+    return line;
 }
 
 static int forget_code(PyCodeEvent event, PyCodeObject *code) {

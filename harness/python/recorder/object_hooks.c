@@ -40,7 +40,7 @@ static unsigned add_type(PyTypeObject *type, unsigned first) {
     entry_lists[entry] = list_of(type);
     size_t length = strnlen(type->tp_name, TRACE_MAX_NAME_BYTES);
     ring_record *record = emitter.next;
-    memcpy(emit_payload(RECORD_TYPE, NULL, 0, length), type->tp_name, length);
+    memcpy(emit_payload(RECORD_TYPE, NULL, PyType_IS_GC(type), length), type->tp_name, length);
     record->type = entry;
     lookup_hooks_watch(type);
     return entry;

@@ -63,7 +63,7 @@ static void starting(const char *path, char *const *argv, bool replaces) {
 static void start_failed(bool replaces) {
     int saved_errno = errno;
     count_program(replaces, -1);
-    if (replaces && getpid() == own_pid && emitter_is_active())
+    if (replaces && getpid() == own_pid && emitter_is_active() && !emitter.leaving)
         emitter.ring->ending = TRACE_ENDED_BY_SIGNAL;
     errno = saved_errno;
 }
@@ -76,10 +76,17 @@ static void exiting(void) {
     emitter_release();
 }
 
+static void exiting_with(int status, void *unused) {
+    (void)unused;
+    if (emitter.ring != NULL && getpid() == own_pid)
+        emitter.ring->failed = status != 0;
+    exiting();
+}
+
 void process_hooks_install(interpose_observer *observer) {
     own_pid = getpid();
     pthread_atfork(before_fork, in_parent, in_child);
-    atexit(exiting);
+    on_exit(exiting_with, NULL);
     observer->starting = starting;
     observer->start_failed = start_failed;
     observer->exiting = exiting;

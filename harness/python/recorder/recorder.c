@@ -5,7 +5,17 @@
 #include "lines.h"
 
 #include <dlfcn.h>
+#include <gnu/lib-names.h>
+#include <malloc.h>
 #include <unistd.h>
+
+/* Under another malloc, glibc's own has no heap. That malloc may define mallinfo2 too. */
+static bool runs_on_default_allocator(void) {
+    const char *name = cpython_allocator_name();
+    void *libc = dlopen(LIBC_SO, RTLD_LAZY | RTLD_NOLOAD);
+    struct mallinfo2 (*describe_heap)(void) = dlsym(libc, "mallinfo2");
+    return name != NULL && strcmp(name, "pymalloc") == 0 && describe_heap().arena > 0;
+}
 
 static void start(void) {
     static interpose_observer observer;
@@ -16,7 +26,8 @@ static void start(void) {
                              .has_freelists = CPYTHON_IS_MODELLED,
                              .has_types = CPYTHON_HAS_REF_TRACER,
                              .has_lookups = CPYTHON_HAS_REF_TRACER,
-                             .has_touches = true};
+                             .has_touches = true,
+                             .on_other_allocator = !runs_on_default_allocator()};
     if (header->has_values) {
         cpython_hash_key(header->hash_key);
         value_hooks_install();
@@ -32,13 +43,16 @@ static void start(void) {
         *installed = &observer;
 }
 
+/* Before it tears modules down, the interpreter collects once more, if its collector is on. That
+ * shows which of the last live blocks were dead already. */
 static void finish(void) {
     if (!emitter_lock())
         return;
     silent_changes_poll(NULL);
     if (emitter_is_active())
-        emitter_stop(TRACE_ENDED_NORMALLY);
+        emitter_leave(cpython_gc_threshold(silent.interpreter));
     emitter_release();
+    PyGC_Enable();
 }
 
 /* The hooks count on the GIL and on a release build's blocks. */

@@ -3,6 +3,8 @@
 #include "residency.h"
 
 #include <errno.h>
+#include <link.h>
+#include <string.h>
 #include <sys/mman.h>
 #include <time.h>
 #include <unistd.h>
@@ -15,6 +17,9 @@ enum {
     /* Less growth than this is not worth a system call, as when a str gains a character. */
     SMALL_STEP_BYTES = 1 << 15,
     MAX_MAPPINGS = 4096,
+    /* Libraries that map memory. The first has no name, and stands for any more. */
+    MAX_MAPPERS = 32,
+    NO_MAPPER = -1,
     /* Mappings are measured for at most one part in so many of the time. */
     MAPPING_TIME_PARTS = 30,
 };
@@ -32,6 +37,8 @@ typedef struct large_block {
 
 typedef struct address_range {
     uintptr_t start, end;
+    /* For a mapping: an index into the mappers. */
+    int mapper;
 } address_range;
 
 const void *residency_blocks[RESIDENCY_ENTRIES];
@@ -42,6 +49,8 @@ static size_t unfilled_count;
 static pthread_mutex_t mappings_mutex = PTHREAD_MUTEX_INITIALIZER;
 static address_range mappings[MAX_MAPPINGS];
 static size_t mapping_count;
+static char mappers[MAX_MAPPERS][TRACE_MAX_NAME_BYTES + 1];
+static int mapper_count = 1;
 
 /* Of the whole pages around the range. `*solid_end` gets the end of the first run of resident ones.
  */
@@ -85,7 +94,7 @@ static void measure_block(size_t entry) {
     uintptr_t start = (uintptr_t)residency_blocks[entry], solid_end;
     size_t now =
         block->solid +
-        resident_bytes((address_range){start + block->solid, start + block->bytes}, &solid_end);
+        resident_bytes((address_range){start + block->solid, start + block->bytes, 0}, &solid_end);
     now = now < block->bytes ? now : block->bytes;
     if (solid_end > start + block->solid)
         block->solid = solid_end - start;
@@ -160,40 +169,84 @@ void residency_unlock_mappings(void) {
     pthread_mutex_unlock(&mappings_mutex);
 }
 
-static address_range whole_pages(const void *start, size_t bytes) {
+static address_range whole_pages(const void *start, size_t bytes, int mapper) {
     size_t page = (size_t)getpagesize();
-    return (address_range){(uintptr_t)start, (uintptr_t)start + (bytes + page - 1) / page * page};
+    return (address_range){(uintptr_t)start, (uintptr_t)start + (bytes + page - 1) / page * page,
+                           mapper};
 }
 
 static void add_mapping(address_range range) {
     if (range.start >= range.end)
         return;
     if (mapping_count > 0 && mappings[mapping_count - 1].start == range.end &&
+        mappings[mapping_count - 1].mapper == range.mapper &&
         mappings[mapping_count - 1].end - range.start < MAX_MAPPING_BYTES)
         mappings[mapping_count - 1].start = range.start;
     else if (mapping_count < MAX_MAPPINGS)
         mappings[mapping_count++] = range;
 }
 
-/* Whether any of it was an anonymous mapping. */
-static bool cut_mappings(address_range cut) {
-    bool found = false;
+/* Gives the mapper, if any of it was an anonymous mapping. */
+static int cut_mappings(address_range cut) {
+    int found = NO_MAPPER;
     for (size_t i = mapping_count; cut.start < cut.end && i-- > 0;) {
         address_range old = mappings[i];
         if (old.end <= cut.start || old.start >= cut.end)
             continue;
-        found = true;
+        found = old.mapper;
         mappings[i] = mappings[--mapping_count];
-        add_mapping((address_range){old.start, cut.start});
-        add_mapping((address_range){cut.end, old.end});
+        add_mapping((address_range){old.start, cut.start, old.mapper});
+        add_mapping((address_range){cut.end, old.end, old.mapper});
     }
     return found;
 }
 
-void residency_remap(void *old_start, size_t old_bytes, void *start, size_t bytes, bool moved) {
+typedef struct library_search {
+    uintptr_t code;
+    const char *path;
+} library_search;
+
+static int search_library(struct dl_phdr_info *library, size_t size, void *argument) {
+    (void)size;
+    library_search *search = argument;
+    for (const ElfW(Phdr) *part = library->dlpi_phdr;
+         part < library->dlpi_phdr + library->dlpi_phnum; part++) {
+        if (part->p_type == PT_LOAD &&
+            search->code - library->dlpi_addr - part->p_vaddr < part->p_memsz) {
+            search->path = library->dlpi_name;
+            return 1;
+        }
+    }
+    return 0;
+}
+
+/* Not dladdr, which waits for any library's constructors. Empty for the executable's own code. */
+static const char *library_of(const void *code) {
+    library_search search = {(uintptr_t)code, ""};
+    dl_iterate_phdr(search_library, &search);
+    const char *slash = strrchr(search.path, '/');
+    return slash != NULL ? slash + 1 : search.path;
+}
+
+static int find_mapper(const char *name) {
+    for (int i = 0; i < mapper_count; i++)
+        if (strncmp(mappers[i], name, TRACE_MAX_NAME_BYTES) == 0)
+            return i;
+    if (mapper_count == MAX_MAPPERS)
+        return 0;
+    memcpy(mappers[mapper_count], name, strnlen(name, TRACE_MAX_NAME_BYTES));
+    return mapper_count++;
+}
+
+void residency_remap(void *old_start, size_t old_bytes, void *start, size_t bytes,
+                     const void *caller) {
+    const char *library = caller != NULL && bytes > 0 ? library_of(caller) : NULL;
     residency_lock_mappings();
-    if (cut_mappings(whole_pages(old_start, old_bytes)) || !moved)
-        add_mapping(whole_pages(start, bytes));
+    int mapper = cut_mappings(whole_pages(old_start, old_bytes, 0));
+    if (library != NULL)
+        mapper = find_mapper(library);
+    if (mapper != NO_MAPPER)
+        add_mapping(whole_pages(start, bytes, mapper));
     residency_unlock_mappings();
 }
 
@@ -203,16 +256,31 @@ static uint64_t now_ns(void) {
     return (uint64_t)now.tv_sec * 1000000000 + (uint64_t)now.tv_nsec;
 }
 
+static void report_mapper(const size_t *resident) {
+    static size_t reported;
+    int most = 0;
+    for (int i = 1; i < mapper_count; i++)
+        most = resident[i] > resident[most] ? i : most;
+    if (resident[most] == reported || emitter.hub->omit_paths)
+        return;
+    reported = resident[most];
+    size_t length = strlen(mappers[most]);
+    memcpy(emit_payload(RECORD_MAPPER, (void *)reported, 0, length), mappers[most], length);
+}
+
 static size_t measure_mappings(void) {
-    size_t total = 0;
+    size_t total = 0, by_mapper[MAX_MAPPERS] = {0};
     residency_lock_mappings();
     for (size_t i = 0; i < mapping_count; i++) {
         address_range range = mappings[i];
         uintptr_t solid_end;
         if (range.end - range.start > MAX_MAPPING_BYTES)
             range.end = range.start + MAX_MAPPING_BYTES;
-        total += resident_bytes(range, &solid_end);
+        size_t bytes = resident_bytes(range, &solid_end);
+        total += bytes;
+        by_mapper[range.mapper] += bytes;
     }
+    report_mapper(by_mapper);
     residency_unlock_mappings();
     return total;
 }

@@ -28,7 +28,8 @@ void residency_measure(trace_status *status, bool last);
 /* These do not, since an allocator may map memory while it holds a lock of its own. */
 
 /* As interpose_observer's `remapped`. */
-void residency_remap(void *old_start, size_t old_bytes, void *start, size_t bytes, bool moved);
+void residency_remap(void *old_start, size_t old_bytes, void *start, size_t bytes,
+                     const void *caller);
 /* Around a fork. */
 void residency_lock_mappings(void);
 void residency_unlock_mappings(void);

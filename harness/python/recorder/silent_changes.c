@@ -32,6 +32,25 @@ static void emit_list_changes(int index, const void *freed) {
 }
 #endif
 
+/* The collector counts a collection before it calls gc.callbacks, and is still running then. */
+static void emit_collections(void) {
+    bool ended = false;
+    for (int i = 0; i < TRACE_GENERATIONS; i++) {
+        Py_ssize_t collections = cpython_collections(silent.interpreter, i);
+        if (collections != silent.collections[i]) {
+            emit(RECORD_COLLECT, NULL, (unsigned)i, 0);
+            ended = true;
+        }
+        silent.collections[i] = collections;
+    }
+    bool collecting = cpython_is_collecting(silent.interpreter);
+    if (collecting && !silent.collecting && !ended)
+        emit(RECORD_COLLECTING, NULL, 0, (size_t)cpython_gc_threshold(silent.interpreter));
+    silent.collecting = collecting;
+    if (ended && emitter.leaving)
+        emitter_stop(TRACE_ENDED_NORMALLY);
+}
+
 void silent_changes_emit(const void *freed) {
     if (object_hooks_are_lost()) {
         emitter_stop(TRACE_ENDED_WITHOUT_TRACER);
@@ -41,12 +60,7 @@ void silent_changes_emit(const void *freed) {
     PyThreadState *thread = PyThreadState_GetUnchecked();
     if (thread == NULL || thread->interp != silent.interpreter)
         return;
-    for (int i = 0; i < TRACE_GENERATIONS; i++) {
-        Py_ssize_t collections = cpython_collections(silent.interpreter, i);
-        if (collections != silent.collections[i])
-            emit(RECORD_COLLECT, NULL, (unsigned)i, 0);
-        silent.collections[i] = collections;
-    }
+    emit_collections();
 #if CPYTHON_IS_MODELLED
     for (int i = 0; i < RING_PLAIN_LISTS; i++)
         if (cpython_freelist_top(silent.lists[i]) != silent.heads[i])

@@ -7,6 +7,7 @@
 typedef struct silent_state {
     PyInterpreterState *interpreter;
     Py_ssize_t collections[TRACE_GENERATIONS];
+    bool collecting;
 #if CPYTHON_IS_MODELLED
     /* For each of ring_plain_lists: the real list, and its head when we last looked. */
     const cpython_freelist *lists[RING_PLAIN_LISTS];
@@ -29,10 +30,11 @@ static inline void silent_changes_poll(const void *freed) {
             emitter.fresh_int->detail = TRACE_LIST_INT2;
         emitter.fresh_int = NULL;
     }
-    /* Only a program that embeds Python is still recorded by then. */
-    if (cpython_is_finalizing())
+    /* A program that embeds Python is recorded while its interpreter is torn down. */
+    if (cpython_is_finalizing() && !emitter.leaving)
         return;
-    bool changed = object_hooks_are_lost();
+    bool changed =
+        object_hooks_are_lost() || cpython_is_collecting(silent.interpreter) != silent.collecting;
     for (int i = 0; i < TRACE_GENERATIONS; i++)
         changed |= cpython_collections(silent.interpreter, i) != silent.collections[i];
 #if CPYTHON_IS_MODELLED

@@ -24,7 +24,7 @@ enum {
     TRACE_OP_CLOCK = 0x21,
     TRACE_OP_STATUS = 0x22,
     TRACE_OP_END = 0x23,
-    /* From here to the lists, version 2 alone. */
+    /* From version 2. */
     TRACE_OP_ALIGNED = 0x24,
     TRACE_OP_TOUCH = 0x25,
     TRACE_OP_REUSE = 0x26,
@@ -36,6 +36,13 @@ enum {
     /* These two are no events. They say where the events after them happen. */
     TRACE_OP_AT_SITE = 0x2c,
     TRACE_OP_ON_THREAD = 0x2d,
+    /* From version 3. */
+    TRACE_OP_COLLECTING = 0x2e,
+    TRACE_OP_IMPORTING = 0x2f,
+    TRACE_OP_GARBAGE = 0x30,
+    TRACE_OP_MAPPER = 0x31,
+    TRACE_OP_RECORDING = 0x32,
+    TRACE_OP_CONTAINER_NAME = 0x33,
     /* Each plus the list. */
     TRACE_OP_TAKE = 0x40,
     TRACE_OP_GIVE = 0x80,

@@ -8,7 +8,7 @@
 
 enum {
     /* What is written. Every earlier version is read. */
-    TRACE_VERSION = 2,
+    TRACE_VERSION = 3,
     TRACE_MAX_TYPES = 65536,
     /* For the name of a type, and of a file or function. */
     TRACE_MAX_NAME_BYTES = 63,
@@ -41,6 +41,10 @@ typedef struct trace_header {
     /* Whether objects' blocks have their types, and whether lookups were counted. */
     bool has_types, has_lookups;
     bool has_touches;
+    /* Set by the reader. Whether it says what imports made and what collections freed. */
+    bool has_phases;
+    /* The program is known to have run on something else than pymalloc over glibc's malloc. */
+    bool on_other_allocator;
     /* In a forked process's trace, so many chunks are its parent's, up to the fork. */
     uint32_t inherited_chunks;
     /* As sys.hexversion. */
@@ -150,6 +154,16 @@ typedef enum {
     TRACE_THREAD_END,
     /* What came before is the history of the heap that this process inherited. */
     TRACE_FORKED,
+    /* The collector runs on this thread, until the next COLLECT or the end. */
+    TRACE_COLLECTING,
+    /* This thread begins or ceases to load a module. */
+    TRACE_IMPORTING,
+    /* The collection at exit freed this block. It stays live, as it was when the program ended. */
+    TRACE_GARBAGE,
+    /* The shared library that has the most of the next status's `mmap_bytes`: `bytes` of them. */
+    TRACE_MAPPER,
+    /* The first event of each trace of one recording that followed its processes. */
+    TRACE_RECORDING,
     TRACE_END,
 } trace_event_kind;
 
@@ -187,7 +201,8 @@ typedef struct trace_event {
     uint32_t thread;
     /* ALLOC, TAKE, RESIZE, REUSE, LOOKUPS: where it happened. SITE: the one that it defines. */
     uint32_t site;
-    /* ALLOC to GIVE, TOUCH, REUSE: the block. SET_ADD, SET_LOOKUP: the set, or TRACE_NO_SLOT. */
+    /* ALLOC to GIVE, TOUCH, REUSE, GARBAGE: the block. SET_ADD, SET_LOOKUP: the set, or
+     * TRACE_NO_SLOT. */
     uint32_t slot;
     /* ALLOC to GIVE: the block's size, after the event for RESIZE. TOUCH: at most that. */
     uint64_t bytes;
@@ -195,6 +210,8 @@ typedef struct trace_event {
     uint64_t old_bytes;
     /* ALLOC, REUSE, LOOKUPS, TYPE_NAME. */
     uint32_t type;
+    /* TYPE_NAME: the collector tracks its objects, so they can be part of a cycle. */
+    bool is_container;
     /* ALLOC, RESIZE. FREE: TRACE_NATIVE if the block is, or else TRACE_RAW. */
     trace_domain domain;
     /* ALLOC. */
@@ -203,8 +220,8 @@ typedef struct trace_event {
     uint8_t alignment_bits;
     /* TAKE, GIVE. */
     trace_list list;
-    /* HASH, SET_ADD, SET_LOOKUP: one value. COMPARE: two. TYPE_NAME, TEXT: any bytes, usually
-     * UTF-8, not terminated. */
+    /* HASH, SET_ADD, SET_LOOKUP: one value. COMPARE: two. TYPE_NAME, TEXT, MAPPER: any bytes,
+     * usually UTF-8, not terminated. */
     const uint8_t *data;
     size_t data_bytes;
     /* HASH, SET_ADD, SET_LOOKUP: CPython's hash; 0 for an opaque value. */
@@ -214,6 +231,12 @@ typedef struct trace_event {
     bool outcome;
     /* COLLECT. */
     unsigned generation;
+    /* COLLECTING: the young generation's, or 0 if the collector is switched off. */
+    uint32_t threshold;
+    /* IMPORTING. */
+    bool importing;
+    /* RECORDING: a random number that is not 0. */
+    uint64_t recording;
     /* CLOCK: since the previous one. */
     uint64_t elapsed_us;
     /* TEXT: the one that it defines. */

@@ -15,7 +15,10 @@ enum {
     FLAG_TYPES = 8,
     FLAG_LOOKUPS = 16,
     FLAG_TOUCHES = 32,
+    FLAG_OTHER_ALLOCATOR = 64,
 };
+static const unsigned last_flag_of_version[TRACE_VERSION + 1] = {0, FLAG_VALUES, FLAG_TOUCHES,
+                                                                 FLAG_OTHER_ALLOCATOR};
 
 /* Row n advances a byte that has n more after it, so that eight bytes go in one step. */
 static uint32_t crc_table[8][256];
@@ -60,7 +63,8 @@ void trace_header_pack(const trace_header *header, uint8_t *bytes) {
     trace_store(bytes + 8, TRACE_VERSION, 4);
     bytes[12] = header->has_values * FLAG_VALUES | header->hides_paths * FLAG_HIDES_PATHS |
                 header->has_freelists * FLAG_FREELISTS | header->has_types * FLAG_TYPES |
-                header->has_lookups * FLAG_LOOKUPS | header->has_touches * FLAG_TOUCHES;
+                header->has_lookups * FLAG_LOOKUPS | header->has_touches * FLAG_TOUCHES |
+                header->on_other_allocator * FLAG_OTHER_ALLOCATOR;
     trace_store(bytes + 13, header->inherited_chunks, 3);
     trace_store(bytes + 16, header->hash_key[0], 8);
     trace_store(bytes + 24, header->hash_key[1], 8);
@@ -87,7 +91,8 @@ bool trace_header_unpack(const uint8_t *bytes, size_t count, trace_header *heade
                           "versions 1 to %d; record it again",
                           version, TRACE_VERSION);
     uint64_t flags = trace_load(bytes + 12, 4);
-    if (!is_sealed(bytes) || (version == 1 ? flags > FLAG_VALUES : bytes[12] >= 2 * FLAG_TOUCHES))
+    if (!is_sealed(bytes) ||
+        (version == 1 ? flags : bytes[12]) >= 2 * (uint64_t)last_flag_of_version[version])
         return trace_fail(error, "the trace is damaged: its header fails its checksum");
     if (version == 1)
         flags |= FLAG_FREELISTS | FLAG_TYPES;
@@ -99,6 +104,8 @@ bool trace_header_unpack(const uint8_t *bytes, size_t count, trace_header *heade
         .has_types = flags & FLAG_TYPES,
         .has_lookups = flags & FLAG_LOOKUPS,
         .has_touches = flags & FLAG_TOUCHES,
+        .has_phases = version >= 3,
+        .on_other_allocator = flags & FLAG_OTHER_ALLOCATOR,
         .inherited_chunks = (uint32_t)(flags >> 8),
         .hash_key = {trace_load(bytes + 16, 8), trace_load(bytes + 24, 8)},
         .python_version = (uint32_t)trace_load(bytes + 32, 4),

@@ -188,6 +188,48 @@ static bool get_site(trace_reader *reader, trace_event *event) {
     return place->file != 0 && place->function != 0 && event->site < TRACE_MAX_SITES;
 }
 
+static bool get_type_name(trace_reader *reader, bool is_container, trace_event *event) {
+    event->kind = TRACE_TYPE_NAME;
+    event->is_container = is_container;
+    event->type = reader->types++;
+    return event->type < TRACE_MAX_TYPES && get_data(reader, TRACE_MAX_NAME_BYTES, event);
+}
+
+static bool resolve_with_size(trace_reader *reader, trace_event *event) {
+    if (!resolve(reader, event))
+        return false;
+    event->bytes = reader->slots.table[event->slot].bytes_or_next;
+    return true;
+}
+
+static bool get_version_3_event(trace_reader *reader, unsigned op, trace_event *event) {
+    switch (op) {
+    case TRACE_OP_COLLECTING:
+        event->kind = TRACE_COLLECTING;
+        event->threshold = get_below(reader, UINT32_MAX);
+        return true;
+    case TRACE_OP_IMPORTING:
+        event->kind = TRACE_IMPORTING;
+        event->importing = get_below(reader, 2);
+        return true;
+    case TRACE_OP_GARBAGE:
+        event->kind = TRACE_GARBAGE;
+        return resolve_with_size(reader, event);
+    case TRACE_OP_MAPPER:
+        event->kind = TRACE_MAPPER;
+        event->bytes = trace_get_varint(&reader->cursor);
+        return get_data(reader, TRACE_MAX_NAME_BYTES, event);
+    case TRACE_OP_RECORDING:
+        event->kind = TRACE_RECORDING;
+        event->recording = trace_get_varint(&reader->cursor);
+        return event->recording != 0;
+    case TRACE_OP_CONTAINER_NAME:
+        return get_type_name(reader, true, event);
+    default:
+        return false;
+    }
+}
+
 static bool get_version_2_event(trace_reader *reader, unsigned op, trace_event *event) {
     const trace_header *header = &reader->chunks.outline.header;
     switch (op) {
@@ -205,10 +247,7 @@ static bool get_version_2_event(trace_reader *reader, unsigned op, trace_event *
     case TRACE_OP_REUSE:
         event->kind = TRACE_REUSE;
         event->type = get_below(reader, reader->types);
-        if (!resolve(reader, event))
-            return false;
-        event->bytes = reader->slots.table[event->slot].bytes_or_next;
-        return true;
+        return resolve_with_size(reader, event);
     case TRACE_OP_TEXT:
         event->kind = TRACE_TEXT;
         event->text = reader->texts++;
@@ -229,7 +268,7 @@ static bool get_version_2_event(trace_reader *reader, unsigned op, trace_event *
         event->kind = TRACE_FORKED;
         return reader->chunks.chunk.sequence <= header->inherited_chunks;
     default:
-        return false;
+        return header->version >= 3 && get_version_3_event(reader, op, event);
     }
 }
 
@@ -237,9 +276,7 @@ static bool get_rare_event(trace_reader *reader, unsigned op, trace_event *event
     trace_cursor *cursor = &reader->cursor;
     switch (op) {
     case TRACE_OP_TYPE_NAME:
-        event->kind = TRACE_TYPE_NAME;
-        event->type = reader->types++;
-        return event->type < TRACE_MAX_TYPES && get_data(reader, TRACE_MAX_NAME_BYTES, event);
+        return get_type_name(reader, false, event);
     case TRACE_OP_CLOCK:
         event->kind = TRACE_CLOCK;
         event->elapsed_us = trace_get_varint(cursor);

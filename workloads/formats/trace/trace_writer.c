@@ -219,7 +219,7 @@ static uint8_t *put_event(trace_writer *writer, uint8_t *at, trace_event *event)
         *at++ = TRACE_OP_COLLECT + event->generation;
         return at;
     case TRACE_TYPE_NAME:
-        *at++ = TRACE_OP_TYPE_NAME;
+        *at++ = event->is_container ? TRACE_OP_CONTAINER_NAME : TRACE_OP_TYPE_NAME;
         event->type = writer->types++;
         return put_data(at, event);
     case TRACE_CLOCK:
@@ -264,6 +264,21 @@ static uint8_t *put_event(trace_writer *writer, uint8_t *at, trace_event *event)
     case TRACE_FORKED:
         *at++ = TRACE_OP_FORKED;
         return at;
+    case TRACE_COLLECTING:
+        *at++ = TRACE_OP_COLLECTING;
+        return trace_put_varint(at, event->threshold);
+    case TRACE_IMPORTING:
+        *at++ = TRACE_OP_IMPORTING;
+        return trace_put_varint(at, event->importing);
+    case TRACE_GARBAGE:
+        *at++ = TRACE_OP_GARBAGE;
+        return trace_put_varint(at, trace_slots_refer(slots, event->slot));
+    case TRACE_MAPPER:
+        *at++ = TRACE_OP_MAPPER;
+        return put_data(trace_put_varint(at, event->bytes), event);
+    case TRACE_RECORDING:
+        *at++ = TRACE_OP_RECORDING;
+        return trace_put_varint(at, event->recording);
     case TRACE_END:
         *at++ = TRACE_OP_END;
         return trace_put_varint(at, event->ending);

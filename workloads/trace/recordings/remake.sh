@@ -11,8 +11,8 @@ folder=$(realpath "${3:-$here}")
 
 # With no environment, no site packages and no paths, a trace says nothing of the machine.
 record() {
-    env -i PYTHONHASHSEED=0 "$objbench" record --no-paths --level 19 -o "$folder/$1.trace" -- \
-        "$python" -S -P -B "$1.py" "$2"
+    env -i PYTHONHASHSEED=0 "$objbench" record --values --no-paths --level 19 \
+        -o "$folder/$1.trace" -- "$python" -S -P -B "$1.py" "$2"
     "$python" -B "$here/check_private.py" "$folder/$1.trace"
     chmod 644 "$folder/$1.trace"
 }

@@ -128,23 +128,28 @@ EXPORTED void *pvalloc(size_t bytes) {
     return announce(seen, REAL(pvalloc)(bytes), (bytes + page - 1) / page * page, page);
 }
 
-EXPORTED void *mmap(void *hint, size_t bytes, int protection, int flags, int fd, off_t offset) {
+static void *map_for(const void *caller, void *hint, size_t bytes, int protection, int flags,
+                     int fd, off_t offset) {
     bool seen = observed();
     void *start = REAL(mmap)(hint, bytes, protection, flags, fd, offset);
     size_t mapped = start == MAP_FAILED ? 0 : bytes;
     if (seen)
-        OBSERVER->remapped(start, mapped, start, flags & MAP_ANONYMOUS ? mapped : 0, false);
+        OBSERVER->remapped(start, mapped, start, flags & MAP_ANONYMOUS ? mapped : 0, caller);
     return start;
 }
 
+EXPORTED void *mmap(void *hint, size_t bytes, int protection, int flags, int fd, off_t offset) {
+    return map_for(__builtin_return_address(0), hint, bytes, protection, flags, fd, offset);
+}
+
 EXPORTED void *mmap64(void *hint, size_t bytes, int protection, int flags, int fd, off64_t offset) {
-    return mmap(hint, bytes, protection, flags, fd, offset);
+    return map_for(__builtin_return_address(0), hint, bytes, protection, flags, fd, offset);
 }
 
 /* Announced first, so that no other thread can map the range again in between. */
 EXPORTED int munmap(void *start, size_t bytes) {
     if (observed())
-        OBSERVER->remapped(start, bytes, NULL, 0, false);
+        OBSERVER->remapped(start, bytes, NULL, 0, NULL);
     return REAL(munmap)(start, bytes);
 }
 
@@ -157,7 +162,7 @@ EXPORTED void *mremap(void *old_start, size_t old_bytes, size_t bytes, int flags
     void *start = REAL(mremap)(old_start, old_bytes, bytes, flags, wanted);
     bool moved = start != MAP_FAILED;
     if (seen)
-        OBSERVER->remapped(old_start, moved ? old_bytes : 0, start, moved ? bytes : 0, true);
+        OBSERVER->remapped(old_start, moved ? old_bytes : 0, start, moved ? bytes : 0, NULL);
     return start;
 }
 
