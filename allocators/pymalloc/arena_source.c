@@ -6,7 +6,7 @@
 
 #include <stdlib.h>
 
-enum { HUGE_PAGE_SIZE = 2 << 20, REGION_SIZE = 32 << 20 };
+enum { REGION_SIZE = 32 << 20 };
 
 struct pm_kept_arena {
     pm_kept_arena *newer, *older;
@@ -24,30 +24,30 @@ static void unmap_range(const pm_arena_source *source, char *start, const char *
 
 static void drop_region(pm_arena_source *source) {
     unmap_range(source, source->region, source->region_end);
-    source->region = source->region_end = NULL;
+    source->region = source->region_end = source->huge_end = NULL;
 }
 
 static bool start_region(pm_arena_source *source, bool huge) {
-    char *mapped = source->os->map(source->os->ctx, REGION_SIZE + HUGE_PAGE_SIZE);
+    char *mapped = source->os->map(source->os->ctx, REGION_SIZE + PM_HUGE_PAGE_SIZE);
     if (mapped == NULL)
         return false;
     drop_region(source);
-    source->region = mapped + -(uintptr_t)mapped % HUGE_PAGE_SIZE;
+    source->region = mapped + -(uintptr_t)mapped % PM_HUGE_PAGE_SIZE;
     source->region_end = source->region + REGION_SIZE;
-    source->region_is_huge = huge;
+    source->huge_end = huge ? source->region : NULL;
     unmap_range(source, mapped, source->region);
-    unmap_range(source, source->region_end, mapped + REGION_SIZE + HUGE_PAGE_SIZE);
-    if (huge)
-        source->os->advise(source->os->ctx, source->region, REGION_SIZE, PM_USE_HUGE_PAGES);
+    unmap_range(source, source->region_end, mapped + REGION_SIZE + PM_HUGE_PAGE_SIZE);
     return true;
 }
 
 static void *cut_from_region(pm_arena_source *source, bool huge) {
     size_t size = source->policy.arena_size;
     bool fits = source->region != NULL && (size_t)(source->region_end - source->region) >= size;
-    if ((!fits || source->region_is_huge != huge) && !start_region(source, huge))
+    if ((!fits || (source->huge_end != NULL) != huge) && !start_region(source, huge))
         return NULL;
     source->region += size;
+    for (; huge && source->huge_end < source->region; source->huge_end += PM_HUGE_PAGE_SIZE)
+        source->os->advise(source->os->ctx, source->huge_end, PM_HUGE_PAGE_SIZE, PM_USE_HUGE_PAGES);
     return source->region - size;
 }
 
@@ -113,6 +113,14 @@ void oc_pm_source_give_back(pm_arena_source *source, void *arena) {
     oc_pm_source_expire(source);
 }
 
+void oc_pm_source_forked(pm_arena_source *source) {
+    pm_policy *policy = &source->policy;
+    if (policy->huge_pages_after_fork == 0)
+        return;
+    drop_region(source);
+    policy->huge_pages_after = source->held_bytes + policy->huge_pages_after_fork;
+}
+
 void oc_pm_source_expire(pm_arena_source *source) {
     if (source->oldest == NULL || source->policy.keep_ms == PM_UNLIMITED)
         return;
@@ -120,7 +128,7 @@ void oc_pm_source_expire(pm_arena_source *source) {
     while (source->oldest != NULL && now_ms - source->oldest->since_ms >= source->policy.keep_ms)
         dispose(source, stop_keeping(source, source->oldest));
     /* The rest of a huge page is resident although no arena has had it. */
-    if (source->oldest == NULL && source->region_is_huge)
+    if (source->oldest == NULL && source->huge_end != NULL)
         drop_region(source);
 }
 

@@ -20,7 +20,8 @@ typedef struct pm_arena_source {
     size_t prefault_step;
     /* The part of the current region that no arena has had yet. */
     char *region, *region_end;
-    bool region_is_huge;
+    /* Where its huge pages end so far; NULL if it is to have none. */
+    char *huge_end;
 } pm_arena_source;
 
 pm_arena_source oc_pm_source_new(const pm_policy *policy, const pm_os *os);
@@ -28,6 +29,9 @@ pm_arena_source oc_pm_source_new(const pm_policy *policy, const pm_os *os);
 /* policy.arena_size bytes with any contents, or NULL. */
 void *oc_pm_source_take(pm_arena_source *source);
 void oc_pm_source_give_back(pm_arena_source *source, void *arena);
+
+/* For the child of a fork. */
+void oc_pm_source_forked(pm_arena_source *source);
 
 /* Returns to the system the arenas that have been kept for keep_ms. */
 void oc_pm_source_expire(pm_arena_source *source);

@@ -20,17 +20,26 @@ static void unmap(void *ctx, void *start, size_t size) {
     munmap(start, size);
 }
 
+static void fault_in_huge(char *start, size_t size) {
+    madvise(start, size, MADV_HUGEPAGE);
+    for (size_t at = 0; at < size; at += PM_HUGE_PAGE_SIZE)
+        *(volatile char *)(start + at) = 0;
+    madvise(start, size, MADV_NOHUGEPAGE);
+}
+
 /* Rounds inwards, since a page can be larger than a pool and so hold live blocks too. */
 static void advise(void *ctx, void *start, size_t size, pm_advice advice) {
     (void)ctx;
-    static const int codes[] = {[PM_DISCARD] = MADV_DONTNEED,
-                                [PM_PREFAULT] = MADV_POPULATE_WRITE,
-                                [PM_USE_HUGE_PAGES] = MADV_HUGEPAGE};
     size_t page = oc_pages_size();
     uintptr_t first = ((uintptr_t)start + page - 1) / page * page;
     uintptr_t end = ((uintptr_t)start + size) / page * page;
-    if (first < end)
-        madvise((void *)first, end - first, codes[advice]);
+    if (first >= end)
+        return;
+    if (advice == PM_USE_HUGE_PAGES)
+        fault_in_huge((char *)first, end - first);
+    else
+        madvise((void *)first, end - first,
+                advice == PM_DISCARD ? MADV_DONTNEED : MADV_POPULATE_WRITE);
 }
 
 /* The coarse clock costs a few nanoseconds and is right to within a scheduler tick. */

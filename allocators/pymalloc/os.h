@@ -4,11 +4,15 @@
 #include <stddef.h>
 #include <stdint.h>
 
+enum { PM_HUGE_PAGE_SIZE = 2 << 20 };
+
 typedef enum {
     /* Give the pages back but keep the addresses. */
     PM_DISCARD,
     /* Fault the pages in now, in one call. */
     PM_PREFAULT,
+    /* Fault the pages in now, as huge ones, and never make them huge again: the kernel would do
+     * that after a fork too, by copying what parent and child still share. */
     PM_USE_HUGE_PAGES,
 } pm_advice;
 

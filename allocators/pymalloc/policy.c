@@ -31,7 +31,8 @@ const oc_backend_setting oc_pm_policy_settings[SETTING_COUNT + 1] = {
     [ARENA_SOURCE] = {"arena_source", "where arenas come from: mmap, region or malloc (mmap)"},
     [PREFAULT] = {"prefault",
                   "fault pages in ahead: off, on, or a share of the heap like 2% (off)"},
-    [HUGE_PAGES] = {"huge_pages", "on, off, or the heap size at which to start, such as 64M (off)"},
+    [HUGE_PAGES] = {"huge_pages",
+                    "on, off, auto, or the heap size at which to start, such as 64M (off)"},
     [KEEP_ARENAS] = {"keep_arenas", "empty arenas kept besides CPython's one: a count or all (0)"},
     [KEEP_MS] = {"keep_ms", "how long those are kept: milliseconds or forever (forever)"},
     [PURGE_POOLS_MS] = {"purge_pools_ms",
@@ -76,15 +77,30 @@ static bool parse_source(const char *name, const char *value, pm_source_kind *so
     return oc_backend_fail(error, "%s takes mmap, region or malloc, not '%s'", name, value);
 }
 
-static bool parse_huge_pages(const char *name, const char *value, uint64_t *after,
+static bool check_kernel(const char *name, pm_advice advice, oc_backend_error *error) {
+    const char *obstacle = oc_pm_linux_obstacle(advice);
+    return obstacle == NULL || oc_backend_fail(error, "%s cannot take effect: %s", name, obstacle);
+}
+
+/* A heap's last huge page is half unused on average. `auto` spares each worker of a server that
+ * cost until it is a few percent of what the worker has added. */
+static bool parse_huge_pages(const char *name, const char *value, pm_policy *policy,
                              oc_backend_error *error) {
+    enum { AUTO_AFTER_FORK = 48 << 20 };
+    uint64_t *after = &policy->huge_pages_after;
     bool on;
-    if (!oc_backend_parse_switch(name, value, &on, error))
-        return parse_limit(name, value, "off", after, error) ||
-               oc_backend_fail(error, "%s takes on, off or a size such as 64M, not '%s'", name,
-                               value);
-    *after = on ? 0 : PM_UNLIMITED;
-    return true;
+    policy->huge_pages_after_fork = 0;
+    if (strcmp(value, "auto") == 0) {
+        on = oc_pm_linux_obstacle(PM_USE_HUGE_PAGES) == NULL;
+        *after = on ? 0 : PM_UNLIMITED;
+        policy->huge_pages_after_fork = on ? AUTO_AFTER_FORK : 0;
+    } else if (oc_backend_parse_switch(name, value, &on, error)) {
+        *after = on ? 0 : PM_UNLIMITED;
+    } else if (!parse_limit(name, value, "off", after, error)) {
+        return oc_backend_fail(error, "%s takes on, off, auto or a size such as 64M, not '%s'",
+                               name, value);
+    }
+    return *after == PM_UNLIMITED || check_kernel(name, PM_USE_HUGE_PAGES, error);
 }
 
 static bool parse_prefault(const char *name, const char *value, uint64_t *percent,
@@ -101,11 +117,6 @@ static bool parse_prefault(const char *name, const char *value, uint64_t *percen
                            value);
 }
 
-static bool check_kernel(const char *name, pm_advice advice, oc_backend_error *error) {
-    const char *obstacle = oc_pm_linux_obstacle(advice);
-    return obstacle == NULL || oc_backend_fail(error, "%s cannot take effect: %s", name, obstacle);
-}
-
 static bool parse(pm_policy *policy, const char *name, const char *value, oc_backend_error *error) {
     switch (oc_backend_find_setting(oc_pm_policy_settings, name, error)) {
     case ARENA_SIZE:
@@ -116,9 +127,7 @@ static bool parse(pm_policy *policy, const char *name, const char *value, oc_bac
         return parse_prefault(name, value, &policy->prefault_percent, error) &&
                (policy->prefault_percent == 0 || check_kernel(name, PM_PREFAULT, error));
     case HUGE_PAGES:
-        return parse_huge_pages(name, value, &policy->huge_pages_after, error) &&
-               (policy->huge_pages_after == PM_UNLIMITED ||
-                check_kernel(name, PM_USE_HUGE_PAGES, error));
+        return parse_huge_pages(name, value, policy, error);
     case KEEP_ARENAS:
         return parse_limit(name, value, "all", &policy->keep_arenas, error);
     case KEEP_MS:

@@ -8,8 +8,7 @@
 #define PM_UNLIMITED UINT64_MAX
 
 /* The preset pymalloc-tuned; docs/arenas.md says how it was chosen. */
-#define PM_TUNED_SETTINGS                                                                          \
-    "keep_arenas=all:keep_ms=250:purge_pools_ms=250:arena_size=256K:arena_source=region"
+#define PM_TUNED_SETTINGS "huge_pages=auto"
 
 enum {
     PM_CPYTHON_ARENA_SIZE = 1 << 20,
@@ -33,6 +32,8 @@ typedef struct pm_policy {
     uint64_t prefault_percent;
     /* Arenas are on huge pages once this many bytes of them are held. */
     uint64_t huge_pages_after;
+    /* Unless 0: the child of a fork first grows by this much on small pages. */
+    uint64_t huge_pages_after_fork;
     /* How many empty arenas are kept besides the one that CPython keeps, and for how long. */
     uint64_t keep_arenas, keep_ms;
     /* How long an empty pool stays resident. */

@@ -26,6 +26,11 @@ static void unlock(void) {
     pthread_mutex_unlock(&mutex);
 }
 
+static void start_child(void) {
+    oc_pm_source_forked(&source);
+    unlock();
+}
+
 /* The interpreter's frame stack comes through here too, in smaller chunks. Those are left to the
  * original allocator, but give kept arenas a chance to expire. */
 static void *take(void *ctx, size_t size) {
@@ -71,9 +76,6 @@ static bool read_policy(const char *text, pm_policy *policy, oc_backend_error *e
     if (strcspn(text, ":") == strlen(tuned) && strncmp(text, tuned, strlen(tuned)) == 0) {
         if (!oc_pm_policy_set_all(policy, PM_TUNED_SETTINGS, error))
             return false;
-        policy->arena_size = oc_pm_cpython_policy.arena_size;
-        policy->purge_pools_ms = oc_pm_cpython_policy.purge_pools_ms;
-        policy->rewind_pools = oc_pm_cpython_policy.rewind_pools;
         text += strlen(tuned);
     }
     if (!oc_pm_policy_set_all(policy, text, error))
@@ -106,7 +108,7 @@ __attribute__((constructor)) static void install(void) {
         _exit(BAD_USAGE);
     }
     source = oc_pm_source_new(&policy, &oc_pm_linux);
-    pthread_atfork(lock, unlock, unlock);
+    pthread_atfork(lock, unlock, start_child);
     get(&original);
     set(&(PyObjectArenaAllocator){.alloc = take, .free = give_back});
 }

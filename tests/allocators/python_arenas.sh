@@ -48,8 +48,40 @@ expect_status 0 under keep_arenas=all:arena_source=region "$PYTHON" program.py 0
 expect_json stdout '.kept > 35 and .settled > 35'
 expect_status 0 under keep_arenas=all:keep_ms=100 "$PYTHON" program.py 0.2
 expect_json stdout '.settled < 15'
-expect_status 0 under tuned:keep_ms=forever "$PYTHON" program.py 0
+expect_status 0 under tuned:keep_arenas=all "$PYTHON" program.py 0
 expect_json stdout '.kept > 35'
+
+# The preset leaves a worker's first arenas, and a process without huge pages, on small ones. The
+# kernel may not make huge what a parent shares with its workers.
+cat >worker.py <<'PYTHON'
+import json, os, re
+
+def huge_mib_gained():
+    def now():
+        with open("/proc/self/smaps_rollup") as sums:
+            return int(re.search(r"AnonHugePages: +(\d+)", sums.read())[1]) >> 10
+    before = now()
+    held.append([(i, i) for i in range(200_000)])
+    return now() - before
+
+held = []
+huge_mib_gained()
+if os.fork() == 0:
+    with open("/proc/self/smaps") as mappings:
+        collapsible = len(re.findall(r"VmFlags:.* hg", mappings.read()))
+    print(json.dumps({"worker": huge_mib_gained(), "collapsible": collapsible}), flush=True)
+    os._exit(0)
+os.wait()
+PYTHON
+expect_status 0 under tuned "$PYTHON" worker.py
+expect_json stdout '.collapsible == 0'
+grep -qF '[always]' /sys/kernel/mm/transparent_hugepage/enabled || expect_json stdout '.worker <= 0'
+without_huge_pages='import ctypes, os, sys
+PR_SET_THP_DISABLE = 41
+assert ctypes.CDLL(None).prctl(PR_SET_THP_DISABLE, 1, 0, 0, 0) == 0
+os.execv(sys.executable, [sys.executable, "program.py", "0"])'
+expect_status 0 under tuned "$PYTHON" -c "$without_huge_pages"
+expect_json stdout '.kept < 15'
 
 for settings in tuned keep_arenas=2:arena_source=malloc; do
     expect_status 0 under $settings "$PYTHON" -c 'from concurrent import interpreters

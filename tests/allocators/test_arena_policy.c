@@ -1,5 +1,6 @@
 /* Each setting of the arena policy, seen through the system calls that it causes. */
 #include "fake_os.h"
+#include "pymalloc/arena_source.h"
 #include "random.h"
 #include "unit.h"
 
@@ -134,6 +135,30 @@ static void huge_pages_start_at_their_threshold(void **state) {
     test_heap_close(&t);
 }
 
+static void a_worker_grows_on_small_pages_first(void **state) {
+    (void)state;
+    if (oc_pm_linux_obstacle(PM_USE_HUGE_PAGES) != NULL)
+        skip();
+    pm_policy policy = oc_pm_cpython_policy;
+    assert_true(oc_pm_policy_set_all(&policy, PM_TUNED_SETTINGS, &(oc_backend_error){0}));
+    fake_os os;
+    fake_os_init(&os);
+    pm_arena_source source = oc_pm_source_new(&policy, &os.calls);
+    void *arenas[3 + 48 + 1];
+    for (size_t i = 0; i < sizeof arenas / sizeof *arenas; i++) {
+        if (i == 3)
+            oc_pm_source_forked(&source);
+        if (i >= 3)
+            assert_int_equal(os.advised_bytes[PM_USE_HUGE_PAGES], 4 * MIB);
+        arenas[i] = oc_pm_source_take(&source);
+    }
+    assert_int_equal(os.advised_bytes[PM_USE_HUGE_PAGES], 6 * MIB);
+    for (size_t i = 0; i < sizeof arenas / sizeof *arenas; i++)
+        oc_pm_source_give_back(&source, arenas[i]);
+    oc_pm_source_purge(&source);
+    assert_int_equal(os.mapped_bytes, 0);
+}
+
 static void churn_under(const char *settings) {
     enum { SLOTS = 8000 };
     size_t **blocks = calloc(SLOTS, sizeof *blocks);
@@ -173,7 +198,7 @@ static void a_bad_setting_names_its_fault_and_changes_nothing(void **state) {
         {"arena_size=1MB", "whole number"},
         {"arena_source=sbrk", "mmap, region or malloc"},
         {"keep_ms=-1", "forever"},
-        {"huge_pages=maybe", "on, off or a size"},
+        {"huge_pages=maybe", "on, off, auto or a size"},
         {"arena_source=malloc:huge_pages=on", "huge_pages"},
         {"keep_arenas", "name=value"},
         {"keep=1", "unknown setting 'keep'"},
@@ -198,6 +223,7 @@ int main(void) {
         cmocka_unit_test(sources_differ_in_how_they_map),
         cmocka_unit_test(prefault_covers_new_arenas_only),
         cmocka_unit_test(huge_pages_start_at_their_threshold),
+        cmocka_unit_test(a_worker_grows_on_small_pages_first),
         cmocka_unit_test(live_blocks_survive_every_policy),
         cmocka_unit_test(a_bad_setting_names_its_fault_and_changes_nothing),
     };

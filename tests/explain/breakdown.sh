@@ -12,7 +12,7 @@ expect_row() {
         .rows[] | select(.workload == "'"$1"'" and .arm == "'"$2"'") | '"$3"
 }
 
-arms=pymalloc,pymalloc-nofreelist,pymalloc-tuned,glibc,own
+arms=pymalloc,pymalloc-nofreelist,pymalloc:keep_arenas=all,glibc,own
 expect_status 0 objbench run --workloads heap --scale 0.25 --measure breakdown,latency --out out \
     --arms $arms --allocator "own=$BUILD_DIR/tests/allocators/libglibc_wrapper.so"
 
@@ -26,9 +26,9 @@ expect_row heap/survivors pymalloc-nofreelist 'part("freed.freelists") == 0'
 expect_row heap/survivors pymalloc 'part("freed.pinned") > 7000000'
 # glibc spends the same 8 bytes on a header.
 expect_row heap/survivors glibc 'part("peak.metadata") | near(800000; 20000)'
-# 16 MB of pairs, all freed: CPython's policy unmaps them, and the tuned one holds on.
+# 16 MB of pairs, all freed: CPython's policy unmaps them, and one that keeps arenas holds on.
 expect_row heap/live/1e6 pymalloc 'part("freed.awaiting_purge") < 2200000'
-expect_row heap/live/1e6 pymalloc-tuned 'part("freed.awaiting_purge") > 15000000'
+expect_row heap/live/1e6 pymalloc:keep_arenas=all 'part("freed.awaiting_purge") > 15000000'
 # Of an unknown allocator, what it does not say is absent and stays in the remainder.
 expect_row heap/survivors own 'part("freed.pinned") == null and part("freed.remainder") > 7000000'
 
