@@ -349,6 +349,8 @@ static installation *open_prefix(const char *prefix, const char *python, GError 
     }
     install->version = manifest_text(manifest, "version");
     install->commit = manifest_text(manifest, "commit");
+    install->commit_date = manifest_text(manifest, "commit_date");
+    install->commit_depth = manifest_text(manifest, "commit_depth");
     install->compiler = manifest_text(manifest, "compiler");
     install->build_type = manifest_text(manifest, "build_type");
     add_backends(install, manifest);
@@ -376,8 +378,9 @@ installation *installation_open_on_python(const char *python, GError **error) {
 void installation_free(installation *install) {
     if (install == NULL)
         return;
-    char *texts[] = {install->libexec,  install->share,      install->version, install->commit,
-                     install->compiler, install->build_type, install->python};
+    char *texts[] = {install->libexec, install->share,       install->version,
+                     install->commit,  install->compiler,    install->build_type,
+                     install->python,  install->commit_date, install->commit_depth};
     for (size_t i = 0; i < G_N_ELEMENTS(texts); i++)
         g_free(texts[i]);
     g_ptr_array_unref(install->runners);

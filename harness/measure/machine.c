@@ -52,6 +52,10 @@ void measure_describe_machine(const installation *install, results_run *run) {
     results_set_context(run, "compiler", install->compiler);
     results_set_context(run, "build_type", install->build_type);
     results_set_context(run, "commit", install->commit);
+    if (*install->commit_date != '\0') {
+        results_set_context(run, "commit_date", install->commit_date);
+        results_set_context(run, "commit_depth", install->commit_depth);
+    }
     results_set_context(run, "objbench_version", install->version);
     if (!g_regex_match_simple("^Rel\\w+(, LTO)?$", install->build_type, 0, 0))
         results_add_warning(run, "This build (%s) is not meant for timing.", install->build_type);

@@ -49,6 +49,7 @@ static bool read_shard_number(results_file *file, GError **error) {
 
 static bool read_file(GPtrArray *files, const char *typed, results_reader *read, GError **error) {
     results_file *file = g_new0(results_file, 1);
+    file->position = files->len;
     g_ptr_array_add(files, file);
     file->run = read(typed, &file->path, error);
     if (file->run == NULL)
@@ -72,11 +73,12 @@ static int runs_by_date(const void *left, const void *right) {
     return (a->started > b->started) - (a->started < b->started);
 }
 
-static stored_run *add_run(GPtrArray *runs, results_run *run) {
+static stored_run *add_run(GPtrArray *runs, results_run *run, const results_file *first) {
     stored_run *stored = g_new0(stored_run, 1);
     stored->run = run;
     stored->paths = g_ptr_array_new_with_free_func(g_free);
     stored->started = start_of(run);
+    stored->position = first->position;
     g_ptr_array_add(runs, stored);
     return stored;
 }
@@ -121,7 +123,7 @@ static bool add_merged(GPtrArray *runs, const GPtrArray *shards, GError **error)
     results_run *run = refuse_doubled(shards, error) ? merge_shards(shards, error) : NULL;
     if (run == NULL)
         return false;
-    stored_run *stored = add_run(runs, run);
+    stored_run *stored = add_run(runs, run, shards->pdata[0]);
     for (guint i = 0; i < shards->len; i++)
         g_ptr_array_add(stored->paths, g_strdup(((results_file *)shards->pdata[i])->path));
     stored->from_shards = true;
@@ -176,7 +178,7 @@ static bool take_shards(GPtrArray *runs, GPtrArray *files, GError **error) {
 
 static void take_whole_run(GPtrArray *runs, GPtrArray *files) {
     results_file *file = files->pdata[0];
-    stored_run *stored = add_run(runs, g_steal_pointer(&file->run));
+    stored_run *stored = add_run(runs, g_steal_pointer(&file->run), file);
     g_ptr_array_add(stored->paths, g_steal_pointer(&file->path));
     g_ptr_array_remove_index(files, 0);
 }

@@ -8,6 +8,7 @@ typedef struct {
     results_run *run;
     guint index, count; /* from "shard": "I/N"; both 0 for a whole run */
     gint64 started;     /* as in stored_run */
+    guint position;
 } results_file;
 
 /* `shards` holds results_file in order of index, none of them twice. The result is complete if each

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Several runs are drawn in order of date, and only like is set against like.
+# Several runs are drawn in the order of their commits, and only like is set against like.
 # shellcheck source=tests/exports/runs.sh
 source "$SOURCE_DIR/tests/exports/runs.sh"
 
@@ -50,6 +50,11 @@ expect_status 0 objbench report run.json resized.json
 expect_line 'input or checksum of create/a changed'
 expect_line '^glibc +\+?0\.0% \(1 of 2\)'
 
+edit redefined.json '.workloads[0].revision = 2' last.json
+expect_status 0 objbench report run.json redefined.json
+expect_line 'definition, input or checksum of create/a changed'
+expect_line '^glibc +\+?0\.0% \(1 of 2\)'
+
 edit one.json '.context["input.create/a"] = "1111"'
 edit two.json '.context["input.create/a"] = "2222"' last.json
 expect_status 0 objbench report one.json two.json
@@ -62,6 +67,34 @@ for change in '.context.paced = "yes"' '.context.scale = "0.1"' '.context.progra
     expect_text stdout "Run 3 is not drawn"
     expect_no_text stdout "+100%"
 done
+
+# The oldest commit was measured last, to find where a slowdown began.
+# expect_commit_order FILE...: with the facts that `place` gave them.
+expect_commit_order() {
+    expect_status 0 objbench report "$@"
+    expect_line '^ +1 .* first.json'
+    expect_line '^glibc +\+100% '
+}
+# place FIRST LAST: what is known of the two commits.
+place() {
+    edit first.json ".context += {date: \"2025-12-01T00:00:00Z\"} + $1"
+    edit second.json ".context += $2" last.json
+}
+noon='commit_date: "2025-10-01T12:00:00Z"'
+place '{commit_date: "2025-10-01T13:00:00+02:00"}' "{$noon}"
+expect_commit_order second.json first.json
+place "{$noon, commit_depth: \"9\"}" "{$noon, commit_depth: \"10\"}"
+expect_commit_order second.json first.json
+place "{$noon}" "{$noon}"
+expect_commit_order first.json second.json
+# Results of 0.1.0 have only the commit's name.
+git init -q .
+for message in one two; do
+    git -c user.name=test -c user.email=test@example.org -c commit.gpgsign=false \
+        commit -q --allow-empty -m $message
+done
+place "{commit: \"$(git rev-parse --short HEAD^)\"}" "{commit: \"$(git rev-parse HEAD)-dirty\"}"
+expect_commit_order second.json first.json
 
 edit undated.json '.context.date = "last week"'
 expect_status 2 objbench report run.json undated.json

@@ -5,6 +5,7 @@
 #include "errors.h"
 #include "format.h"
 #include "gate_thresholds.h"
+#include "history_order.h"
 #include "history_track.h"
 #include "merge.h"
 #include "metric.h"
@@ -124,9 +125,10 @@ static void add_runs(document *doc, const GPtrArray *runs) {
         for (guint w = 0; w < warnings->len; w++)
             document_item(doc, "Run %u: %s", i + 1, (char *)warnings->pdata[w]);
     }
-    document_note(doc,
-                  "Runs were not measured in turns, so a machine that slowed down between two "
-                  "looks like a regression. `objbench gate` measures two commits side by side.");
+    document_note(
+        doc,
+        "Runs are in the order of their commits, or by date where those are unknown. They were not measured in turns, so a machine that slowed down between two "
+        "looks like a regression. `objbench gate` measures two commits side by side.");
 }
 
 /* Runs that did different work share no plot. A changed input file parts only its own workloads. */
@@ -179,7 +181,7 @@ static void warn_of_work(document *doc, const history_track *track) {
         g_string_append_printf(names, " and %u more", track->changed->len - MAX_LISTED);
     document_warning(
         doc,
-        "The input or checksum of %s changed, so the work did too. Only runs with the newest are drawn.",
+        "The definition, input or checksum of %s changed, so the work did too. Only runs with the newest are drawn.",
         names->str);
 }
 
@@ -214,13 +216,14 @@ static bool check_request(const GPtrArray *runs, const GPtrArray *metrics, GErro
            fail_input(error, "--metrics: a history draws at most %d metrics", HISTORY_MAX_METRICS);
 }
 
-document *history_document(const GPtrArray *runs, const selection *picked, GError **error) {
+document *history_document(const GPtrArray *by_date, const selection *picked, GError **error) {
+    g_autoptr(GPtrArray) runs = history_order(by_date);
     g_autoptr(GPtrArray) metrics = picked_metrics(runs, picked);
     if (!check_request(runs, metrics, error))
         return NULL;
     document *doc = document_new("objbench history");
-    g_autofree char *from = date_of(stored_at(runs, 0));
-    g_autofree char *to = date_of(stored_at(runs, runs->len - 1));
+    g_autofree char *from = date_of(stored_at(by_date, 0));
+    g_autofree char *to = date_of(stored_at(by_date, by_date->len - 1));
     document_subtitle(doc, "%u runs, from %s to %s UTC", runs->len, from, to);
     warn_of_differences(doc, runs, picked);
     g_autoptr(GPtrArray) tracks = split_by_work(runs);

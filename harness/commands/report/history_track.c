@@ -64,6 +64,8 @@ static void add_line(history_track *track, const results_run *newest_run,
         if (row == NULL || row->error != NULL)
             continue;
         if (g_strcmp0(row->checksum, newest->checksum) == 0 &&
+            results_find_workload(track->runs->pdata[i], line->workload)->revision ==
+                results_find_workload(newest_run, line->workload)->revision &&
             context_same_work(track->runs->pdata[i], newest_run, line->workload))
             line->rows[i] = row;
         else

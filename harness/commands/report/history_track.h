@@ -7,8 +7,8 @@
 typedef struct {
     const char *workload;
     const char *arm;
-    /* One per run of the track. NULL where the run lacks the row, failed it, or has another
-     * checksum than the newest run that has it. */
+    /* One per run of the track. NULL where the run lacks the row, failed it, or did other
+     * work than the newest run that has it. */
     const results_row **rows;
 } history_line;
 
@@ -23,7 +23,7 @@ typedef struct {
     GArray *numbers;    /* of guint: each run's number on the page */
     GPtrArray *arms;    /* of const char * */
     GPtrArray *groups;  /* of history_group */
-    GPtrArray *changed; /* of const char *: workloads with a row left out for its checksum */
+    GPtrArray *changed; /* of const char *: workloads with a row left out for other work */
 } history_track;
 
 history_track *history_track_new(void);

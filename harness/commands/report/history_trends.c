@@ -148,7 +148,7 @@ static void add_changes(const trends *self, const GPtrArray *groups) {
 }
 
 static plot *new_figure(const trends *self, const char *y_label, bool is_ratio) {
-    plot *figure = plot_new(PLOT_LINES, (plot_options){.x_label = "Run, oldest first",
+    plot *figure = plot_new(PLOT_LINES, (plot_options){.x_label = "Run, oldest commit first",
                                                        .y_label = y_label,
                                                        .has_reference = is_ratio,
                                                        .reference = 1,

@@ -61,6 +61,8 @@ typedef struct runner_info {
 typedef struct installation {
     char *libexec, *share;
     char *version, *commit, *compiler, *build_type;
+    /* Empty outside git. */
+    char *commit_date, *commit_depth;
     /* The CPython to use, or NULL; then the runner "cpython" says why. */
     char *python;
     /* runner_info: one per backend, "preload" among them, then "cpython", then users' pythons. */

@@ -10,6 +10,7 @@ typedef struct {
     GPtrArray *paths; /* of char *: the files that it came from, in order of shard */
     char *missing;    /* "shards 2/4 and 3/4 are missing"; NULL if none is */
     gint64 started;   /* microseconds since 1970; 0 if the run has no valid date */
+    guint position;   /* of its first file, among those named */
     bool from_shards;
 } stored_run;
 
