@@ -184,23 +184,6 @@ static bool merge_workloads(results_run *merged, const GPtrArray *shards, GError
     return true;
 }
 
-static void copy_row(results_run *merged, const results_row *row) {
-    results_row *copy = results_add_row(merged, row->workload, row->arm);
-    results_set_text(&copy->checksum, row->checksum);
-    results_set_text(&copy->error, row->error);
-    results_set_text(&copy->same_as, row->same_as);
-    copy->operations = row->operations;
-    for (guint s = 0; s < row->series->len; s++) {
-        const results_series *series = row->series->pdata[s];
-        for (guint i = 0; i < series->samples->len; i++) {
-            results_sample sample = results_sample_at(series, i);
-            results_add_sample(copy, series->metric, sample.round, sample.value);
-        }
-        ((results_series *)copy->series->pdata[s])->is_withheld = series->is_withheld;
-    }
-    g_array_append_vals(copy->timeline, row->timeline->data, row->timeline->len);
-}
-
 /* A section is an object whose members, such as one per trace, come from any shard. Returns
  * whether all of `section` is now in the merged run. */
 static bool merge_section(results_run *merged, const char *name, json_object *section) {
@@ -226,8 +209,10 @@ static bool merge_section(results_run *merged, const char *name, json_object *se
 
 static void add_findings(results_run *merged, const results_file *shard) {
     const results_run *run = shard->run;
-    for (guint i = 0; i < run->rows->len; i++)
-        copy_row(merged, results_row_at(run, i));
+    for (guint i = 0; i < run->rows->len; i++) {
+        const results_row *row = results_row_at(run, i);
+        results_copy_row(results_add_row(merged, row->workload, row->arm), row);
+    }
     for (guint i = 0; i < run->notes->len; i++)
         results_add_note(merged, "%s", (char *)run->notes->pdata[i]);
     for (guint i = 0; i < run->warnings->len; i++)

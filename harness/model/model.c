@@ -289,6 +289,25 @@ void results_add_sample(results_row *row, const char *metric, unsigned round, do
     g_array_append_val(series->samples, sample);
 }
 
+void results_copy_row(results_row *into, const results_row *from) {
+    if (from->error != NULL)
+        results_set_text(&into->error, from->error);
+    results_set_text(&into->checksum, from->checksum);
+    results_set_text(&into->same_as, from->same_as);
+    into->operations = from->operations;
+    for (guint s = 0; s < from->series->len; s++) {
+        const results_series *series = from->series->pdata[s];
+        const results_series *had = find_series(into, series->metric);
+        for (guint i = had != NULL ? had->samples->len : 0; i < series->samples->len; i++) {
+            results_sample sample = results_sample_at(series, i);
+            results_add_sample(into, series->metric, sample.round, sample.value);
+        }
+        find_series(into, series->metric)->is_withheld = series->is_withheld;
+    }
+    if (into->timeline->len == 0)
+        g_array_append_vals(into->timeline, from->timeline->data, from->timeline->len);
+}
+
 void results_add_point(results_row *row, double time_ms, double rss_bytes) {
     results_point point = {time_ms, rss_bytes};
     if (isfinite(time_ms) && isfinite(rss_bytes))

@@ -87,12 +87,6 @@ static double t_upper_tail(double t, double degrees) {
     return incomplete_beta(degrees / 2, 0.5, degrees / (degrees + t * t)) / 2;
 }
 
-double stats_t_cdf(double t, double degrees) {
-    if (isnan(t) || !(degrees > 0))
-        return NAN;
-    return t > 0 ? 1 - t_upper_tail(t, degrees) : t_upper_tail(t, degrees);
-}
-
 double stats_t_quantile(double probability, double degrees) {
     if (!(probability > 0 && probability < 1 && degrees > 0))
         return NAN;
@@ -147,17 +141,6 @@ stats_estimate stats_mean_estimate(const double *values, size_t count, double co
     double margin = stats_t_quantile((1 + confidence) / 2, (double)count - 1) *
                     stats_deviation(values, count) / sqrt((double)count);
     return (stats_estimate){mean, mean - margin, mean + margin, count};
-}
-
-stats_estimate stats_paired_ratio(const double *numerators, const double *denominators,
-                                  size_t count, double confidence) {
-    g_autofree double *logs = g_new0(double, count + 1);
-    size_t pairs = 0;
-    for (size_t i = 0; i < count; i++)
-        if (numerators[i] > 0 && denominators[i] > 0)
-            logs[pairs++] = log(numerators[i]) - log(denominators[i]);
-    stats_estimate mean = stats_mean_estimate(logs, pairs, confidence);
-    return (stats_estimate){exp(mean.value), exp(mean.low), exp(mean.high), pairs};
 }
 
 stats_verdict stats_judge_ratio(stats_estimate ratio) {

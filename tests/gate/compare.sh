@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# objbench compare, on Google Benchmark's JSON and on our own.
+# objbench compare, on other tools' JSON and on our own.
 # shellcheck source=tests/support/lib.sh
 source "$SOURCE_DIR/tests/support/lib.sh"
 # shellcheck source=tests/gate/verdicts.sh
@@ -131,6 +131,48 @@ expect_status 2 objbench compare "$samples/pyperf-old.json" cut.json.gz
 expect_text stderr truncated
 expect_status 2 objbench compare "$old" pyperf.json.gz
 
+# Traced bytes are exact, so the floor of RSS does not apply. Version 5 of the format has other names.
+traced() {
+    jq -n "{version: 5, benchmarks: [{common_metadata: {name: \"a\", unit: \"byte\"},
+        runs: [range(3) | {samples: [$1 + .]}]}]}"
+}
+expect_status 1 objbench compare <(traced 100000) <(traced 300000)
+expect_text stdout "+200%"
+
+# pytest-benchmark and hyperfine wrote these samples. In NEW, one benchmark of two takes 3 times as long.
+for tool in pytest-benchmark hyperfine; do
+    expect_status 1 objbench compare "$samples/$tool"-{old,new}.json --out $tool
+    expect_json $tool/verdicts.json '[.rows[].verdict] == ["regressed", "unchanged"]'
+done
+# The means of the files, to within the trimming.
+expect_json pytest-benchmark/verdicts.json ".rows[0] | .workload == \"test_jobs.py::test_grows\"
+    and (.old / 1e9 / $(jq '.benchmarks[0].stats.mean' "$samples/pytest-benchmark-old.json") - 1 | fabs) < 0.02"
+expect_json hyperfine/verdicts.json \
+    "(.rows[0].new / 1e9 / $(jq '.results[0].mean' "$samples/hyperfine-new.json") - 1 | fabs) < 0.02"
+# --benchmark-save keeps no rounds.
+jq 'del(.benchmarks[].stats.data)' "$samples/pytest-benchmark-new.json" >saved.json
+expect_status 1 objbench compare "$samples/pytest-benchmark-old.json" saved.json --out saved
+expect_json saved/verdicts.json '[.rows[].verdict] == ["regressed", "unchanged"]'
+jq '.results[0].exit_codes[1] = 1' "$samples/hyperfine-old.json" >gave-up.json
+expect_status 3 objbench compare "$samples/hyperfine-old.json" gave-up.json
+
+# timed COMMAND TIMES...: hyperfine's file, with the same times for as many other commands as $others.
+timed() {
+    jq -n --arg command "$1" "{results: ([{\$command, times: [$2]}]
+        + [range(${others:-0}) | {command: \"other \(.)\", times: [100, 101, 99]}])}"
+}
+expect_status 1 objbench compare <(timed ./old 1,1,1) <(timed './new --token=hunter2hunter2' 2,2,2)
+expect_no_text stdout hunter2
+# However wide, an interval that lies past the threshold has regressed. One that spans it is no pass.
+expect_status 1 objbench compare <(others=20 timed job 100,101,99) <(others=20 timed job 800,900,3000)
+GITHUB_STEP_SUMMARY=noisy.md expect_status 4 objbench compare <(timed job 100,101,99) \
+    <(timed job 60,100,170) --out noisy
+for file in stdout noisy.md noisy/{report.html,report.md,summary.md}; do
+    expect_text "$file" "Not judged: 1 unresolved"
+done
+expect_json noisy/verdicts.json '.exit_status == 4 and has("not_judged")'
+expect_equal "$(xmllint --xpath 'string(//failure/@type)' noisy/junit.xml)" "not judged"
+
 # Files as they are saved, cut short, or of another kind.
 { printf '\xef\xbb\xbf' && sed 's/$/\r/' "$new"; } >windows.json
 expect_status 1 objbench compare "$old" windows.json --out windows
@@ -167,6 +209,10 @@ expect_verdict edited create/tuple/3 checksum regressed
 expect_text stdout "The huge-page modes differ"
 expect_text stdout "The versions differ: pymalloc"
 expect_status 2 objbench compare run "$new"
+
+# A row that stands for another arm's was not timed, which is no gap.
+jq '.rows[0] |= (.same_as = "glibc" | del(.metrics.ns_per_op))' run/results.json >untimed.json
+expect_status 0 objbench compare run untimed.json --threshold rss=1000 --strict
 
 # Different work is not judged.
 jq '.context.program = "python a.py"' run/results.json >a.json

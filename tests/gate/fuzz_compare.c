@@ -31,9 +31,14 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
         judge(cpu, cpu);
         judge(cpu, real);
     }
-    g_autoptr(results_run) pyperf = pyperf_from_json(root, "input", NULL);
-    if (pyperf != NULL)
-        judge(pyperf, pyperf);
+    results_run *others[] = {pyperf_from_json(root, "input", NULL),
+                             pytest_benchmark_from_json(root, "input", NULL),
+                             hyperfine_from_json(root, "input", NULL)};
+    for (size_t i = 0; i < G_N_ELEMENTS(others); i++) {
+        if (others[i] != NULL)
+            judge(others[i], others[i]);
+        results_run_free(others[i]);
+    }
     verdict_report report;
     g_autoptr(comparison) verdicts = verdict_from_json(root, &report, NULL);
     report.kind = "gate";

@@ -20,6 +20,6 @@ expect_status 0 objbench compare whole merged --threshold time=off --strict --ou
 expect_json same/verdicts.json '[.rows[].verdict] | unique == ["unchanged"]'
 
 # Without one shard the merged run says so, and cannot pass for the whole.
-objbench report shard{1,3}/results.json --out partial >stdout 2>stderr || true
+expect_status 3 objbench report shard{1,3}/results.json --out partial
 grep -qE '\b2(/| of )3\b' stderr || fail "the missing shard is not named: $(cat stderr)"
 expect_status 3 objbench compare whole partial --threshold time=off

@@ -27,8 +27,6 @@ static void students_t(void **state) {
     assert_near(stats_t_quantile(0.995, 11.5), 3.0788778668020576);
     assert_near(stats_t_quantile(0.99999, 11), 7.097355559150562);
     assert_near(stats_t_quantile(0.025, 300), -1.967903011261087);
-    assert_near(stats_t_cdf(1.3, 4), 0.868274201764388);
-    assert_near(stats_t_cdf(-2.5, 17.3), 0.011373750087900574);
 }
 
 /* std, quantile, gmean and ttest_1samp */
@@ -65,7 +63,6 @@ static void add_row(results_run *run, const char *workload, const char *arm, con
 /* ttest_rel on the logarithms, and ttest_1samp on each round's mean of them */
 static void ratios_pair_by_round(void **state) {
     (void)state;
-    assert_estimate(stats_paired_ratio(a, b, ROUNDS, 0.95), 1.2765451573, 1.14255913, 1.42624351);
     g_autoptr(results_run) run = results_run_new();
     add_row(run, "one", "new", a, true);
     add_row(run, "one", "old", b, false);

@@ -17,6 +17,9 @@ typedef struct {
     results_run *(*read)(json_object *root, const char *path, GError **error);
     /* For --real-time. NULL if the format has one clock. */
     results_run *(*read_real_time)(json_object *root, const char *path, GError **error);
+    /* As in compare_options. */
+    bool has_exact_bytes;
+    bool names_commands;
 } origin;
 
 static results_run *read_gbench(json_object *root, const char *path, GError **error) {
@@ -30,17 +33,17 @@ static results_run *read_gbench_real_time(json_object *root, const char *path, G
 /* The first that fits counts. */
 static const origin origins[] = {
     {"objbench's results.json", "Time is CPU time, or wall time for threads.", results_json_is_ours,
-     results_from_json, NULL},
-    {"pyperf's JSON", "Time is wall time, as pyperf takes it.", pyperf_json_fits, pyperf_from_json,
-     NULL},
+     .read = results_from_json},
+    {"pyperf's JSON", "Time is wall time, as pyperf takes it.", pyperf_json_fits,
+     .read = pyperf_from_json, .has_exact_bytes = true},
     {"pytest-benchmark's JSON",
      "Time is what pytest-benchmark's timer took: wall time, unless you chose another.",
-     pytest_benchmark_json_fits, pytest_benchmark_from_json, NULL},
+     pytest_benchmark_json_fits, .read = pytest_benchmark_from_json},
     {"Google Benchmark's JSON",
      "Time is `cpu_time`, or `real_time` for a benchmark that asked for it.", gbench_json_fits,
-     read_gbench, read_gbench_real_time},
+     .read = read_gbench, .read_real_time = read_gbench_real_time},
     {"hyperfine's JSON", "Time is wall time, as hyperfine takes it.", hyperfine_json_fits,
-     hyperfine_from_json, NULL},
+     .read = hyperfine_from_json, .names_commands = true},
 };
 
 typedef struct {
@@ -87,14 +90,35 @@ static bool check_origins(const stored_side *old, const stored_side *new, GError
                       old->from->name, new->from->name);
 }
 
+/* One command a side, such as ./old and ./new, is one benchmark. */
+static void pair_lone_commands(stored_side *old, stored_side *new) {
+    if (!old->from->names_commands || old->run->rows->len != 1 || new->run->rows->len != 1)
+        return;
+    const results_row *before = results_row_at(old->run, 0), *after = results_row_at(new->run, 0);
+    if (strcmp(before->workload, after->workload) == 0)
+        return;
+    g_autofree char *name = g_strconcat(before->workload, " → ", after->workload, NULL);
+    stored_side *sides[] = {old, new};
+    for (size_t i = 0; i < G_N_ELEMENTS(sides); i++) {
+        g_autoptr(results_run) written = sides[i]->run;
+        sides[i]->run = results_run_new();
+        sides[i]->run->complete = true;
+        results_copy_row(results_add_row(sides[i]->run, name, FOREIGN_ARM),
+                         results_row_at(written, 0));
+    }
+}
+
 static exit_status compare_files(const judge_request *request, const char *old_path,
                                  const char *new_path, bool real_time, GError **error) {
     g_auto(stored_side) old = {0}, new = {0};
     if (!read_side(old_path, real_time, &old, error) ||
         !read_side(new_path, real_time, &new, error) || !check_origins(&old, &new, error))
         return EXIT_BAD_INPUT;
+    pair_lone_commands(&old, &new);
     compare_options options = judge_request_options(request);
+    options.has_exact_bytes = old.from->has_exact_bytes;
     options.clock = real_time ? "Time is `real_time`." : old.from->clock;
+    /* Only a whole program's wall time is its own: runners wait for their turns. */
     options.judges_wall_time = old.from != origins || results_context(old.run, "program") != NULL;
     if (old.file.st_dev == new.file.st_dev && old.file.st_ino == new.file.st_ino)
         options.same_sides = "OLD and NEW are the same file.";

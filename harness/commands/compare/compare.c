@@ -78,6 +78,11 @@ static void judge_checksum(comparison *self, const results_row *old, const resul
     add_row(self, new, metric, reason != NULL ? VERDICT_REGRESSED : VERDICT_UNCHANGED, reason);
 }
 
+/* Such a row was not timed, and the other arm's row has the verdict. */
+static bool stands_for_another(const results_row *old, const results_row *new) {
+    return old->same_as != NULL || new->same_as != NULL;
+}
+
 static void gather_metric(judging *work, const results_row *old, const results_row *new,
                           const gate_metric *metric, double threshold, bool asked_for) {
     comparison *self = work->result;
@@ -86,6 +91,8 @@ static void gather_metric(judging *work, const results_row *old, const results_r
                                  ? g_hash_table_lookup(work->options->uncounted, new)
                                  : NULL;
     if (isnan(found.old) && isnan(found.new) && why_absent == NULL)
+        return;
+    if (stands_for_another(old, new) && isnan(found.old) != isnan(found.new))
         return;
     if (metric->is_optional && !asked_for && isnan(found.old) != isnan(found.new)) {
         g_hash_table_add(work->one_sided, (gpointer)metric);
@@ -118,7 +125,8 @@ static bool has_failed(const results_row *row) {
 }
 
 static bool was_skipped(const results_row *row) {
-    return row != NULL && row->error == NULL && row->series->len == 0 && row->checksum == NULL;
+    return row != NULL && row->error == NULL && row->series->len == 0 && row->checksum == NULL &&
+           row->same_as == NULL;
 }
 
 static unsigned revision_in(const results_run *run, const results_row *row) {
@@ -184,7 +192,7 @@ static void gather_metrics(judging *work, const results_row *old, const results_
         if (self->rows->len > rows)
             g_hash_table_add(work->rules_met, (gpointer)rule);
     }
-    if (self->rows->len == first_row && !switched_off)
+    if (self->rows->len == first_row && !switched_off && !stands_for_another(old, new))
         add_row(self, new, NULL, VERDICT_UNRESOLVED,
                 g_strdup("it has no metric that is judged; --threshold can name a counter"));
 }
@@ -440,7 +448,8 @@ comparison *compare_runs(const results_run *old, const results_run *new,
                     .one_sided = one_sided,
                     .weighed = weighed};
     if (isnan(work.rss_floor_bytes))
-        work.rss_floor_bytes = fmax(rss_floor_of(old), rss_floor_of(new));
+        work.rss_floor_bytes =
+            options->has_exact_bytes ? 0 : fmax(rss_floor_of(old), rss_floor_of(new));
 
     for (guint i = 0; i < old->rows->len; i++) {
         const results_row *row = results_row_at(old, i);

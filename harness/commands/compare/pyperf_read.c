@@ -26,7 +26,10 @@ bool pyperf_json_fits(json_object *root) {
 
 /* NULL if neither the benchmark nor the file has it. */
 static const char *metadata_of(json_object *root, json_object *benchmark, const char *key) {
-    json_object *own = json_object_object_get(json_object_object_get(benchmark, "metadata"), key);
+    json_object *metadata = json_object_object_get(benchmark, "metadata");
+    /* Its name before version 6 of the format. */
+    metadata = metadata != NULL ? metadata : json_object_object_get(benchmark, "common_metadata");
+    json_object *own = json_object_object_get(metadata, key);
     return json_object_get_string(
         own != NULL ? own : json_object_object_get(json_object_object_get(root, "metadata"), key));
 }

@@ -4,6 +4,7 @@
 #include "foreign_results.h"
 #include "format.h"
 #include "json_file.h"
+#include "secrets.h"
 
 #include <math.h>
 
@@ -46,26 +47,25 @@ static bool read_seconds(results_row *row, json_object *figures, const char *key
     return true;
 }
 
-static results_row *add_new_row(results_run *run, const char *name, GError **error) {
-    if (name == NULL)
-        (void)fail_input(error, "it has no name");
-    else if (results_find_row(run, name, FOREIGN_ARM) != NULL)
-        (void)fail_input(error, "%.200s is there twice", name);
-    else
-        return results_add_row(run, name, FOREIGN_ARM);
-    return NULL;
-}
-
 static bool read_test(results_run *run, json_object *entry, GError **error) {
-    results_row *row = add_new_row(run, json_member_text(entry, "fullname"), error);
-    return row != NULL &&
-           read_seconds(row, json_member(entry, "stats", json_type_object), "data", error);
+    const char *name = json_member_text(entry, "fullname");
+    if (name == NULL)
+        return fail_input(error, "it has no fullname");
+    if (results_find_row(run, name, FOREIGN_ARM) != NULL)
+        return fail_input(error, "%.200s is there twice", name);
+    return read_seconds(results_add_row(run, name, FOREIGN_ARM),
+                        json_member(entry, "stats", json_type_object), "data", error);
 }
 
 static bool read_command(results_run *run, json_object *entry, GError **error) {
-    results_row *row = add_new_row(run, json_member_text(entry, "command"), error);
-    if (row == NULL)
-        return false;
+    const char *command = json_member_text(entry, "command");
+    if (command == NULL)
+        return fail_input(error, "it has no command");
+    /* A command may hold a credential, and may be timed twice. */
+    g_autofree char *shown = secrets_text(command);
+    bool is_taken = results_find_row(run, shown, FOREIGN_ARM) != NULL;
+    g_autofree char *name = gbench_row_name(shown, is_taken ? run->rows->len + 1 : 1);
+    results_row *row = results_add_row(run, name, FOREIGN_ARM);
     /* With --ignore-failure, hyperfine times runs that gave up. A signal leaves null. */
     json_object *codes = json_member(entry, "exit_codes", json_type_array);
     for (size_t i = 0; i < json_length(codes); i++)

@@ -57,22 +57,6 @@ static results_row *row_of(const gate_suite *self, side_index side, const gate_s
     return results_find_row(self->subject.runs[side], work->name, step->arm);
 }
 
-/* Copies what is new in `from`. */
-static void catch_up(results_row *into, const results_row *from) {
-    if (from->error != NULL)
-        results_set_text(&into->error, from->error);
-    results_set_text(&into->checksum, from->checksum);
-    into->operations = from->operations;
-    for (guint m = 0; m < from->series->len; m++) {
-        const results_series *series = from->series->pdata[m];
-        const results_series *copied = results_find_series(into, series->metric);
-        for (guint i = copied != NULL ? copied->samples->len : 0; i < series->samples->len; i++) {
-            results_sample sample = results_sample_at(series, i);
-            results_add_sample(into, series->metric, sample.round, sample.value);
-        }
-    }
-}
-
 static bool add_passes(gate_suite *self, const gate_step *step, const GPtrArray *arms,
                        const GPtrArray *jobs, GError **error) {
     measure_plan plan = self->like;
@@ -93,7 +77,7 @@ static bool add_passes(gate_suite *self, const gate_step *step, const GPtrArray 
                                                       ((const arm *)arms->pdata[side])->name);
             if (row == NULL)
                 continue;
-            catch_up(row_of(self, side, step, work), row);
+            results_copy_row(row_of(self, side, step, work), row);
             /* The control is the old code, so its crash is the old side's. */
             if (side == SIDE_CONTROL && row->error != NULL)
                 results_set_text(&row_of(self, SIDE_OLD, step, work)->error, row->error);

@@ -124,6 +124,9 @@ results_row *results_standing_row(const results_run *run, const char *workload, 
 
 /* A value that is not finite was not measured, and is dropped. */
 void results_add_sample(results_row *row, const char *metric, unsigned round, double value);
+/* Gives `into`, which may belong to another run and have other names, whatever `from` has beyond
+ * it. So a copy of a growing row can be brought up to date. */
+void results_copy_row(results_row *into, const results_row *from);
 void results_add_point(results_row *row, double time_ms, double rss_bytes);
 /* NULL if the row is NULL, or the metric is absent or withheld. */
 const results_series *results_find_series(const results_row *row, const char *metric);

@@ -36,7 +36,6 @@ double stats_quantile(const double *values, size_t count, double fraction);
 double stats_geometric_mean(const double *values, size_t count);
 
 /* Student's t distribution. degrees need not be whole. */
-double stats_t_cdf(double t, double degrees);
 double stats_t_quantile(double probability, double degrees);
 
 /* The median, between the narrowest symmetric pair of order statistics that holds it with 95%
@@ -45,11 +44,6 @@ stats_estimate stats_median_estimate(const double *values, size_t count);
 
 /* The mean, with its t interval at this confidence. */
 stats_estimate stats_mean_estimate(const double *values, size_t count, double confidence);
-
-/* The geometric mean of numerators[i] / denominators[i], with the t interval of the logarithms.
- * Pairs that are not both positive are left out. */
-stats_estimate stats_paired_ratio(const double *numerators, const double *denominators,
-                                  size_t count, double confidence);
 
 /* Lower or higher if the interval leaves out 1 and the ratio is beyond STATS_TIE_MARGIN. */
 stats_verdict stats_judge_ratio(stats_estimate ratio);

@@ -27,6 +27,8 @@ typedef struct {
     const char *clock;
     /* Whether wall time is the subject's own: a runner's includes the wait for its turns. */
     bool judges_wall_time;
+    /* Memory is not the kernel's lagging count, so it needs no floor. */
+    bool has_exact_bytes;
     /* Why the two sides are one and the same, as a sentence; NULL if they are not. */
     const char *same_sides;
     /* Why the samples are not of what was meant, and the remedy, as sentences. No row then gets a
