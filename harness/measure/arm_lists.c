@@ -141,6 +141,7 @@ GPtrArray *arms_prepare(const installation *install, const char *list, const arm
         g_clear_error(&problem);
         arm *prepared = arm_prepare(install, entry->name, extras, &problem);
         if (prepared != NULL) {
+            prepared->is_unasked = list == NULL && !is_users(install, entry->name, own);
             g_ptr_array_add(arms, prepared);
         } else if (list != NULL || left_out == NULL || is_users(install, entry->name, own)) {
             g_propagate_error(error, g_steal_pointer(&problem));
@@ -179,6 +180,8 @@ static void store_workload_differences(const runner_info *runner, bool says_left
     for (guint i = 0; i < jobs->len; i++) {
         const job *work = jobs->pdata[i];
         const workload_info *own = runner_workload(runner, work->workload->name);
+        if (work->workload->is_program)
+            continue;
         if (own == NULL)
             g_string_append_printf(left_out, "%s`%s`", left_out->len > 0 ? ", " : "", work->name);
         else if (own->difference != NULL)

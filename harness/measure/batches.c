@@ -2,7 +2,9 @@
 
 #include "estimate.h"
 #include "metric.h"
+#include "program_runs.h"
 #include "resources.h"
+#include "script.h"
 
 #include <math.h>
 
@@ -23,12 +25,14 @@ static bool may_share(pass_kind kind, const job *first, const job *next, guint s
            g_strcmp0(first->input, next->input) == 0;
 }
 
-/* Threads, a paced replay and unpaired clocks need the machine; a large input may need its memory.
+/* Threads, a paced replay and unpaired clocks need the machine; a large input or a user's script
+ * may need its memory.
  */
 static bool may_overlap(const measure_plan *plan, pass_kind kind, bool in_turns, const job *work) {
     bool minds_neighbours = kind == PASS_LATENCY || (kind == PASS_TIME && !in_turns);
-    return !minds_neighbours && !work->workload->threaded && !plan->options.paced &&
-           plan->options.scale <= 1 && job_input_bytes(work) <= SMALL_INPUT_BYTES;
+    return !minds_neighbours && (work->script == NULL || !work->script->is_users) &&
+           !work->workload->threaded && !plan->options.paced && plan->options.scale <= 1 &&
+           job_input_bytes(work) <= SMALL_INPUT_BYTES;
 }
 
 static guint rounds_of(const measure_plan *plan, pass_kind kind, const workload_info *workload) {
@@ -49,11 +53,14 @@ static void add_contests(GArray *contests, const measure_plan *plan, pass_kind k
             if (!may_share(kind, jobs[at], jobs[at + count], count))
                 break;
         const workload_info *workload = jobs[at]->workload;
-        if ((kind & (PASS_BREAKDOWN | PASS_LATENCY)) && !workload->explains_memory)
+        if (((kind & (PASS_BREAKDOWN | PASS_LATENCY)) && !workload->explains_memory) ||
+            (kind == PASS_COUNT && workload->is_program))
             continue;
         batch work = {kind, jobs + at, count, g_strconcat(doing, " ", jobs[at]->name, NULL)};
         double scale = workload->reads_trace ? 1 : plan->options.scale;
-        double each_s = workload->own_process ? 0.005 + 0.1 * scale : 0.008;
+        double each_s = workload->is_program    ? program_seconds(jobs[at])
+                        : workload->own_process ? 0.005 + 0.1 * scale
+                                                : 0.008;
         contest made = {.label = work.label,
                         .subject = g_memdup2(&work, sizeof work),
                         .contenders = plan->arms->len + (kind == PASS_TIME && plan->control),

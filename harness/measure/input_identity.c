@@ -1,6 +1,8 @@
 #include "input_identity.h"
 
 #include "context.h"
+#include "script.h"
+#include "secrets.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -50,7 +52,7 @@ static char *digest_of(const job *work) {
     if (file == NULL)
         return NULL;
     g_autoptr(GChecksum) sum = g_checksum_new(G_CHECKSUM_SHA1);
-    (work->workload->reads_trace ? add_bytes : add_keys)(sum, file);
+    (work->workload->reads_keys ? add_keys : add_bytes)(sum, file);
     bool whole = !ferror(file);
     fclose(file);
     return whole ? g_strndup(g_checksum_get_string(sum), DIGEST_DIGITS) : NULL;
@@ -74,7 +76,11 @@ void inputs_describe(const GPtrArray *jobs, results_run *run) {
             continue;
         g_autofree char *group = results_group_of(work->name);
         g_autofree char *key = g_strconcat(CONTEXT_INPUT_PREFIX,
-                                           work->workload->reads_trace ? work->name : group, NULL);
-        results_set_context(run, key, input_digest(work));
+                                           work->workload->reads_keys ? group : work->name, NULL);
+        bool has_arguments = work->script != NULL && work->script->words[1] != NULL;
+        g_autofree char *arguments =
+            has_arguments ? secrets_command((const char *const *)work->script->words + 1) : NULL;
+        g_autofree char *identity = g_strjoin(" ", input_digest(work), arguments, NULL);
+        results_set_context(run, key, identity);
     }
 }

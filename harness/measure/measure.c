@@ -7,6 +7,7 @@
 #include "metric.h"
 #include "resources.h"
 #include "runner_process.h"
+#include "same_cells.h"
 #include "seconds.h"
 #include "turns.h"
 
@@ -27,6 +28,8 @@ typedef struct measuring {
     const measure_plan *plan;
     results_run *run;
     schedule order;
+    /* NULL if the plan has none. */
+    program_runs *programs;
     guint reference;
     double started_s;
     measure_tally tally;
@@ -64,8 +67,12 @@ static bool is_control(const measuring *m, guint contender) {
     return contender == m->plan->arms->len;
 }
 
+static guint in_plan(const measuring *m, guint contender) {
+    return is_control(m, contender) ? m->reference : contender;
+}
+
 static const arm *arm_of(const measuring *m, guint contender) {
-    return m->plan->arms->pdata[is_control(m, contender) ? m->reference : contender];
+    return m->plan->arms->pdata[in_plan(m, contender)];
 }
 
 static guint reference_of(const measure_plan *plan) {
@@ -111,9 +118,12 @@ static GPtrArray *jobs_to_run(const measuring *m, const contest *which, guint co
         for (guint other = 0; other < which->contenders; other++) {
             const results_row *row =
                 results_find_row(m->run, work->jobs[i]->name, arm_of(m, other)->name);
-            wanted |= serves(m, work, contender, other) && (row == NULL || row->error == NULL);
+            wanted |= serves(m, work, contender, other) &&
+                      (row == NULL || (row->error == NULL && row->same_as == NULL));
         }
-        if (wanted && arm_runs(arm_of(m, contender), work->jobs[i]))
+        if (wanted && (work->jobs[i]->workload->is_program
+                           ? program_runs_has_arm(m->programs, in_plan(m, contender))
+                           : arm_runs(arm_of(m, contender), work->jobs[i])))
             g_ptr_array_add(jobs, (gpointer)work->jobs[i]);
     }
     return jobs;
@@ -296,9 +306,32 @@ static bool run_together(measuring *m, const heat *now, GError **error) {
     return true;
 }
 
+static bool run_program(measuring *m, const heat *now, GError **error) {
+    const batch *work = now->contest->subject;
+    g_autofree guint *arms = g_new(guint, now->count);
+    g_autofree double *expected_ns = g_new(double, now->count);
+    bool all_known = true;
+    for (guint i = 0; i < now->count; i++) {
+        arms[i] = in_plan(m, now->order[i]);
+        expected_ns[i] = estimate_median(
+            results_find_row(m->run, work->jobs[0]->name, arm_of(m, arms[i])->name), METRIC_TIME);
+        all_known &= expected_ns[i] > 0;
+    }
+    g_mutex_unlock(&m->lock);
+    g_autoptr(GPtrArray) samples =
+        program_runs_pass(m->programs, work->kind, work->jobs[0], arms,
+                          all_known ? expected_ns : NULL, now->count, now->lane, error);
+    g_mutex_lock(&m->lock);
+    for (guint i = 0; samples != NULL && i < now->count; i++)
+        record(m, now->order[i], now->round, samples->pdata[i]);
+    return samples != NULL;
+}
+
 static bool run_heat(void *self, const heat *now, GError **error) {
     measuring *m = self;
     g_autoptr(GMutexLocker) held = g_mutex_locker_new(&m->lock);
+    if (((const batch *)now->contest->subject)->jobs[0]->workload->is_program)
+        return run_program(m, now, error);
     return now->contest->together ? run_together(m, now, error)
                                   : run_alone(m, now, now->order[0], error);
 }
@@ -322,18 +355,47 @@ static void keep_budget(void *self, contest *contests, guint count, guint rounds
                          rounds_done, plan->own_rounds);
 }
 
+static bool run_kinds(measuring *m, unsigned kinds, GError **error) {
+    measure_plan part = *m->plan;
+    part.kinds = kinds;
+    g_autoptr(GArray) contests = batches_of(&part);
+    m->order = (schedule){(contest *)contests->data, contests->len, m->plan->lanes, m->tally.bar};
+    return schedule_run(&m->order, &(executor){m, run_heat, takes_part, keep_budget}, error);
+}
+
+static bool has_programs(const measure_plan *plan) {
+    for (guint i = 0; i < plan->jobs->len; i++)
+        if (((const job *)plan->jobs->pdata[i])->workload->is_program)
+            return plan->kinds & (PASS_TIME | PASS_MEMORY);
+    return false;
+}
+
+/* Counts come first, since they show which cells cannot differ. */
+static bool run_all(measuring *m, GError **error) {
+    const measure_plan *plan = m->plan;
+    if (has_programs(plan) &&
+        (m->programs = program_runs_new(plan, m->reference, &m->tally, error)) == NULL)
+        return false;
+    if (!run_kinds(m, plan->kinds & PASS_COUNT, error))
+        return false;
+    if (plan->kinds & (PASS_TIME | PASS_MEMORY))
+        same_cells_mark(plan, m->reference, m->programs, m->run);
+    return run_kinds(m, plan->kinds & ~(unsigned)PASS_COUNT, error);
+}
+
 bool measure_run(const measure_plan *plan, results_run *run, GError **error) {
-    g_autoptr(GArray) contests = batches_of(plan);
     g_autoptr(progress) bar = progress_new();
-    measuring m = {
-        .plan = plan,
-        .run = run,
-        .order = {(contest *)contests->data, contests->len, plan->lanes, plan->silent ? NULL : bar},
-        .reference = reference_of(plan),
-        .started_s = seconds_now(),
-        .tally = {.run = run, .bar = plan->silent ? NULL : bar}};
-    run->complete =
-        schedule_run(&m.order, &(executor){&m, run_heat, takes_part, keep_budget}, error);
+    measuring m = {.plan = plan,
+                   .run = run,
+                   .reference = reference_of(plan),
+                   .started_s = seconds_now(),
+                   .tally = {.run = run, .bar = plan->silent ? NULL : bar}};
+    interrupts_catch();
+    run->complete = run_all(&m, error);
+    if (m.programs != NULL) {
+        program_runs_add_notes(m.programs, run);
+        program_runs_free(m.programs);
+    }
     g_mutex_clear(&m.lock);
     return measure_conclude(&m.tally, plan, error);
 }

@@ -2,6 +2,7 @@
 
 #include "errors.h"
 #include "json_file.h"
+#include "program_arm.h"
 #include "runner_process.h"
 #include "user_hashes.h"
 
@@ -51,6 +52,8 @@ double pass_sample_metric(const pass_sample *sample, const char *name) {
 }
 
 bool arm_runs(const arm *self, const job *work) {
+    if (work->workload->is_program)
+        return arm_interpreter(self) != NULL && deployment_check_settings(self, NULL);
     return runner_workload(self->runner, work->workload->name) != NULL;
 }
 

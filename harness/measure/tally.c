@@ -21,8 +21,10 @@ bool measure_accept(measure_tally *tally, results_row *row, const pass_sample *s
         fail_row(tally, row, sample->error);
         return false;
     }
-    g_autofree char *checksum = g_strdup_printf("%016" G_GINT64_MODIFIER "x", sample->checksum);
-    if (row->checksum != NULL && strcmp(row->checksum, checksum) != 0) {
+    g_autofree char *checksum =
+        sample->lacks_checksum ? NULL
+                               : g_strdup_printf("%016" G_GINT64_MODIFIER "x", sample->checksum);
+    if (row->checksum != NULL && checksum != NULL && strcmp(row->checksum, checksum) != 0) {
         fail_row(tally, row, "the checksum changed from one process to the next");
         return false;
     }

@@ -7,6 +7,7 @@ bool measure_request_read(const cli_command *command, const GOptionEntry *own, i
     const cli_options *options = &self->options;
     if (!cli_read_options(command, own, argc, argv, &self->options, error))
         return false;
+    self->takes_programs = command->takes[OPTION_PROGRAM] != NULL;
     self->extras = cli_extras(options);
     measure_plan *plan = &self->plan;
     *plan = measure_defaults(options->quick);
@@ -15,7 +16,8 @@ bool measure_request_read(const cli_command *command, const GOptionEntry *own, i
         plan->shared_rounds = plan->own_rounds = options->rounds;
     if (options->scale > 0)
         plan->options.scale = options->scale;
-    if (!isnan(options->timeout_s))
+    plan->timeout_named = !isnan(options->timeout_s);
+    if (plan->timeout_named)
         plan->options.timeout_s = options->timeout_s;
     plan->options.hash_seed = options->hash_seed;
     return true;
@@ -23,7 +25,8 @@ bool measure_request_read(const cli_command *command, const GOptionEntry *own, i
 
 bool measure_request_names_work(const measure_request *self) {
     const cli_options *options = &self->options;
-    return options->workloads != NULL || options->keys != NULL || options->traces != NULL;
+    return options->workloads != NULL || options->keys != NULL || options->traces != NULL ||
+           options->programs != NULL;
 }
 
 const installation *measure_request_install(measure_request *self, GError **error) {
@@ -34,11 +37,18 @@ const installation *measure_request_install(measure_request *self, GError **erro
 
 bool measure_request_choose_jobs(measure_request *self, const char *workloads, GError **error) {
     const cli_options *options = &self->options;
-    if (measure_request_install(self, error) == NULL)
+    if (measure_request_install(self, error) == NULL ||
+        !installation_add_pythons(self->install, self->extras.pythons, error))
         return false;
-    self->plan.jobs = self->jobs = jobs_select(
-        self->install, measure_request_names_work(self) ? options->workloads : workloads,
-        options->keys, (const char *const *)options->traces, error);
+    const job_request wanted = {.globs = measure_request_names_work(self) ? options->workloads
+                                                                          : workloads,
+                                .keys = options->keys,
+                                .traces = (const char *const *)options->traces,
+                                .programs = (const char *const *)options->programs};
+    self->plan.jobs = self->jobs =
+        self->takes_programs
+            ? jobs_choose(self->install, &wanted, error)
+            : jobs_select(self->install, wanted.globs, wanted.keys, wanted.traces, error);
     return self->jobs != NULL;
 }
 

@@ -27,7 +27,7 @@ static bool print_arms(const installation *install, const arm_extras *extras, GE
 }
 
 static bool print_workloads(const installation *install, GError **error) {
-    g_autoptr(GPtrArray) jobs = jobs_select(install, NULL, NULL, NULL, error);
+    g_autoptr(GPtrArray) jobs = jobs_choose(install, &(job_request){0}, error);
     if (jobs == NULL)
         return false;
     puts("\nWorkloads:");

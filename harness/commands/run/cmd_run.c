@@ -25,12 +25,22 @@ static void note_missing_arms(const GPtrArray *left_out, results_run *run) {
     }
 }
 
+static void note_stand_in(const measure_request *request, results_run *run) {
+    for (guint i = 0; !jobs_have_interpreter(request->install) && i < request->jobs->len; i++)
+        if (((const job *)request->jobs->pdata[i])->workload->reads_trace &&
+            request->options.traces == NULL)
+            results_add_note(
+                run,
+                "There is no usable CPython, so the traces stand in for the group `program`. A replay is a program's allocation alone, so its gaps are wider than the program's.");
+}
+
 static gboolean check_something_runs(const measure_plan *plan, GError **error) {
     for (guint a = 0; a < plan->arms->len; a++)
         for (guint j = 0; j < plan->jobs->len; j++)
             if (arm_runs(plan->arms->pdata[a], plan->jobs->pdata[j]))
                 return TRUE;
-    return fail_input(error, "these workloads run on our core only; add an arm such as pymalloc");
+    return fail_input(error,
+                      "none of these arms can run these workloads; add one such as pymalloc");
 }
 
 static bool measure_and_report(const measure_plan *plan, results_run *run, output_folder *out,
@@ -60,6 +70,7 @@ static bool run_plan(measure_request *request, shard part, GError **error) {
         results_set_context(run, "plan", plan_id);
     }
     note_missing_arms(request->left_out, run);
+    note_stand_in(request, run);
     return run_sections_add(request, part, run, error) && measure_and_report(plan, run, out, error);
 }
 
@@ -111,12 +122,14 @@ const cli_command cmd_run = {
                 "  objbench run --arms pymalloc,mimalloc,cpython --workloads 'create/*,heap/*'\n"
                 "  objbench run --arms pymalloc,pymalloc:freelist.int=400 --workloads create\n"
                 "  objbench run --allocator mine=./libmymalloc.so --workloads heap\n"
+                "  objbench run --program 'app.py input.csv'\n"
                 "  objbench run --keys my.keys\n"
                 "  objbench run --trace app.trace --paced\n",
     .takes = {[OPTION_ARMS] = USUAL_HELP,
               [OPTION_WORKLOADS] = USUAL_HELP,
               [OPTION_KEYS] = USUAL_HELP,
               [OPTION_TRACE] = USUAL_HELP,
+              [OPTION_PROGRAM] = USUAL_HELP,
               [OPTION_ALLOCATOR] = USUAL_HELP,
               [OPTION_PYTHON] = USUAL_HELP,
               [OPTION_HASH] = USUAL_HELP,

@@ -36,6 +36,8 @@ typedef struct arm {
     /* The whole environment of its runner. */
     GStrv environment;
     bool is_cpython, freelists;
+    /* Nobody named it, so it is not timed where it cannot differ from another. */
+    bool is_unasked;
     /* Arms of one class must agree on checksums. Another hash makes another class. */
     char *checksum_class;
     struct user_hashes *hashes;

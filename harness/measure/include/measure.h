@@ -28,6 +28,8 @@ typedef struct measure_plan {
     guint shared_rounds, own_rounds;
     /* The user named those rounds, so a budget adds none. */
     bool rounds_named;
+    /* The user named the timeout, so it holds for a script of theirs too. */
+    bool timeout_named;
     guint memory_rounds;
     /* The number of the first, for a call that adds rounds to those of an earlier one. */
     guint first_round;

@@ -74,6 +74,8 @@ typedef struct pass_sample {
     /* Why this job failed, or NULL. When set, nothing below is. */
     char *error;
     bool bad_input;
+    /* A program whose output varies has none. */
+    bool lacks_checksum;
     guint64 operations, checksum;
     GArray *metrics;
     GArray *timeline;
@@ -82,7 +84,8 @@ typedef struct pass_sample {
 /* NAN when the sample has no such metric. */
 double pass_sample_metric(const pass_sample *sample, const char *name);
 
-/* Whether the arm's runner has this job's workload. Real CPython lacks some. */
+/* Whether the arm's runner has this job's workload; real CPython lacks some. A whole program needs
+ * an interpreter, and settings that a stock one can take. */
 bool arm_runs(const arm *self, const job *work);
 
 /* Whether two arms give the same counts, so that one count serves both. */

@@ -13,6 +13,7 @@ typedef struct measure_request {
     GPtrArray *left_out;
     /* Borrowed from the options. */
     arm_extras extras;
+    bool takes_programs;
     measure_plan plan;
 } measure_request;
 
