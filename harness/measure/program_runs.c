@@ -7,7 +7,6 @@
 #include "runner_process.h"
 #include "scratch.h"
 #include "script.h"
-#include "slice_fitness.h"
 
 #include <math.h>
 #include <string.h>
@@ -17,6 +16,23 @@
 #define TIME_SPREAD 10.0
 /* CPU time over wall time. In slices such a program would see one core, and might do other work. */
 #define SEVERAL_CORES 1.1
+
+typedef struct solo_runs {
+    output_habit printed;
+    double least_cpu_ns, most_wall_ns;
+} solo_runs;
+
+static void solo_runs_add(solo_runs *self, const program_outcome *alone) {
+    self->least_cpu_ns =
+        self->printed.count == 0 ? alone->cpu_ns : fmin(self->least_cpu_ns, alone->cpu_ns);
+    self->most_wall_ns = fmax(self->most_wall_ns, alone->wall_ns);
+    output_habit_add(&self->printed, &alone->printed);
+}
+
+static const char *slices_objection(const solo_runs *alone, const program_outcome *sliced) {
+    (void)alone, (void)sliced;
+    return "it may not bear running beside its own copies";
+}
 
 struct program_runs {
     const measure_plan *plan;
@@ -230,8 +246,6 @@ static bool run_in_slices(const program_runs *self, const job *work, const guint
     for (guint i = 0; going && i < count; i++) {
         going = prepare(&runs[i], self, work, arms[i], lane, i + 1, error);
         commands[i] = runs[i].copy.command;
-        if (work->script->is_users)
-            commands[i].timeout_s = slices_timeout_s(&habits->usual, commands[i].timeout_s);
     }
     going = going && programs_run_sliced(commands, count, expected, outcomes, error);
     for (guint i = 0; i < count; i++) {
