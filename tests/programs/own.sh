@@ -17,8 +17,8 @@ END
 expect_status 0 objbench run "${two[@]}" --hash-seed 5 --out sizes \
     --program "'my job.py' 1 'a b' --token=hunter2x" --program "'my job.py' 41"
 expect_json sizes/results.json "$sampled"' and [.workloads[].name] == ["program/my job", "program/my job-2"]
-    and (.rows[2].metrics.peak_rss_bytes[0] - .rows[0].metrics.peak_rss_bytes[0]) / 1048576 as $more
-    | $more > 38 and $more < 42'
+    and ((.rows[2].metrics.peak_rss_bytes[0] - .rows[0].metrics.peak_rss_bytes[0]) / 1048576
+         | . > 38 and . < 42)'
 expect_text seen "None 5 ['a b', '--token=hunter2x']"
 expect_text seen "malloc 5 []"
 ! grep -r hunter2x sizes stdout stderr || fail "a credential was kept"
