@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Usage: install-packages.sh install|print|skip bench|test|ci
+# Usage: install-packages.sh install|print|skip gate|bench|test|ci
 # Installs the Debian packages that a set needs and this machine lacks, or only names them.
 set -euo pipefail
 
@@ -12,7 +12,10 @@ required=(gcc g++ make cmake pkg-config libglib2.0-dev libjson-c-dev libzstd-dev
 # Without these the report has fewer arms or no plots, and says so.
 optional=(libjemalloc-dev libmimalloc-dev libgoogle-perftools-dev libxxhash-dev gnuplot-nox
     python3-dev)
-if [[ $set_name != bench ]]; then
+if [[ $set_name == gate ]]; then
+    # A gate of a project's own command has no arms.
+    optional=(gnuplot-nox valgrind)
+elif [[ $set_name != bench ]]; then
     required+=(libcmocka-dev jq git libxml2-utils)
     optional+=(clang valgrind strace parallel locales hyperfine)
     # Ubuntu ships perf with each kernel instead.
@@ -72,8 +75,16 @@ if [[ $mode == install ]] && command -v apt-get >/dev/null; then
     ((EUID == 0)) || apt=(sudo "${apt[@]}")
     # One unreachable source fails an update that is good enough for the rest.
     "${apt[@]}" update >&2 || true
-    "${apt[@]}" install -y --no-install-recommends "${missing[@]}" >&2 && exit 0
-    echo "They could not be installed." >&2
+    apt+=(install -y --no-install-recommends)
+    "${apt[@]}" "${missing[@]}" >&2 && exit 0
+    # One package that is unknown or in conflict makes apt install none.
+    failed=()
+    for package in "${missing[@]}"; do
+        "${apt[@]}" "$package" >&2 || failed+=("$package")
+    done
+    missing=("${failed[@]}")
+    ((${#missing[@]})) || exit 0
+    echo "These could not be installed: ${missing[*]}" >&2
 fi
 
 echo "Missing packages, by their Debian names. On Debian or Ubuntu:"

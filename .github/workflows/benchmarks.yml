@@ -1,5 +1,4 @@
 # Gates each pull request against its base, and measures the whole suite in shards on main.
-# To use it for an allocator of your own, see the end of docs/gate.md.
 name: benchmarks
 
 on:

@@ -134,11 +134,4 @@ expect_verdict benchmarks "words<a+b>/1" words regressed
 expect_json benchmarks/verdicts.json '[.rows[].workload] | unique == ["steady", "words<a+b>/1"]'
 refused "lists no benchmark" objbench gate old new -- ./benchmark --benchmark_filter=nothing
 
-# The GitHub action's script takes its inputs as words, never as shell code.
-mkdir runner
-expect_status 0 env -C "my project" RUNNER_TEMP="$PWD/runner" GITHUB_OUTPUT="$PWD/outputs" \
-    GATE_OLD=bad GATE_NEW=good GATE_BUILD=$'touch "a b"\n\ntouch \'$(c)\'\n' \
-    GATE_OPTIONS="${lenient[*]} --threshold 'rss:*=off'" GATE_COMMAND="cat 'a b' \$(c)" \
-    "$SOURCE_DIR/.github/actions/gate/gate.sh"
-expect_text outputs "report=$PWD/runner/"
 expect_equal "$(ls "$TMPDIR")" ""

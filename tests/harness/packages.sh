@@ -22,6 +22,18 @@ expect_text stderr "gnuplot-nox"
 expect_text apt.log "install -y --no-install-recommends gnuplot-nox"
 if ((EUID == 0)); then expect_no_text apt.log sudo; else expect_text apt.log sudo; fi
 
+# An optional package that cannot be had does not keep out the rest.
+rm bin/cmake
+cat >bin/apt-get <<END
+#!/bin/sh
+case "\$*" in
+*gnuplot*) exit 100 ;;
+*cmake*) $(type -P ln) -s make bin/cmake ;;
+esac
+END
+expect_status 0 "${set_up[@]}" install bench
+expect_text stderr "could not be installed: gnuplot-nox"
+
 # Not Debian, and something that the build needs is missing.
 rm bin/apt-get bin/cmake
 expect_status 1 "${set_up[@]}" install bench

@@ -1,5 +1,5 @@
 name: objbench gate
-description: Fail if a change makes a command cost more CPU time, memory or instructions.
+description: Fail if a change costs time, memory or instructions.
 
 inputs:
   command:
@@ -9,8 +9,10 @@ inputs:
     description: Commands that build a side, one a line. Each is split into words, with no shell.
     default: ""
   old:
-    description: The git ref or folder to compare against. It is fetched if the checkout lacks it.
-    default: ${{ github.event.pull_request.base.sha || github.event.before }}
+    description: >-
+      The git ref or folder to compare against, fetched if the checkout lacks it. By default, the
+      first parent of a pull request's merge, or the commit before a push.
+    default: ""
   new:
     description: The git ref or folder to judge.
     default: HEAD
@@ -18,13 +20,18 @@ inputs:
     description: More options for objbench gate, such as --threshold time=3 --strict.
     default: ""
   artifact:
-    description: The name under which the report is uploaded. Empty uploads nothing.
-    default: objbench-gate
+    description: >-
+      The name under which the report is uploaded. A * becomes the job's name and a unique suffix.
+      Empty uploads nothing.
+    default: objbench-gate-*
 
 outputs:
   report:
     description: The folder that holds report.html, verdicts.json and junit.xml.
     value: ${{ steps.gate.outputs.report }}
+  artifact:
+    description: The name of the uploaded report.
+    value: ${{ steps.gate.outputs.artifact }}
 
 runs:
   using: composite
@@ -42,10 +49,14 @@ runs:
         GATE_OLD: ${{ inputs.old }}
         GATE_NEW: ${{ inputs.new }}
         GATE_OPTIONS: ${{ inputs.options }}
+        GATE_ARTIFACT: ${{ inputs.artifact }}
+        GATE_PULL_HEAD: ${{ github.event.pull_request.head.sha }}
+        GATE_PULL_BASE: ${{ github.event.pull_request.base.sha }}
+        GATE_BEFORE: ${{ github.event.merge_group.base_sha || github.event.before }}
       run: '"$GITHUB_ACTION_PATH/gate.sh"'
     - uses: actions/upload-artifact@v7
-      if: ${{ !cancelled() && inputs.artifact != '' && steps.gate.outputs.report != '' }}
+      if: ${{ !cancelled() && steps.gate.outputs.artifact != '' }}
       with:
-        name: ${{ inputs.artifact }}
+        name: ${{ steps.gate.outputs.artifact }}
         path: ${{ steps.gate.outputs.report }}
         if-no-files-found: ignore

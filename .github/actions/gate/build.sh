@@ -4,8 +4,9 @@ set -euo pipefail
 source=$(realpath "$(dirname "$0")/../../..")
 build=$RUNNER_TEMP/objbench-build
 
-"$source/cmake/install-packages.sh" install bench
-command -v valgrind >/dev/null || sudo apt-get install -y -q --no-install-recommends valgrind
-cmake -S "$source" -B "$build" -DBUILD_TESTING=OFF -DOBJBENCH_PYTHON=none
+# The job's toolchain is for the project that is gated.
+unset CC CXX CFLAGS CXXFLAGS CPPFLAGS LDFLAGS CMAKE_TOOLCHAIN_FILE CMAKE_GENERATOR CMAKE_BUILD_TYPE
+"$source/cmake/install-packages.sh" install gate
+cmake -S "$source" -B "$build" -DBUILD_TESTING=OFF -DOBJBENCH_PYTHON=none -DOBJBENCH_LTO=OFF
 cmake --build "$build" -j "$(nproc)" --target objbench
 echo "$build/bin" >>"$GITHUB_PATH"

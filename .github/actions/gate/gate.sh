@@ -1,6 +1,8 @@
 #!/usr/bin/env bash
-# Runs objbench gate on the action's inputs, which are in the GATE_ variables.
+# Runs objbench gate on the action's inputs and the event's facts, which are in the GATE_ variables.
 set -euo pipefail
+# shellcheck source=.github/actions/gate/sides.sh
+source "$(dirname "$0")/sides.sh"
 
 # split ARRAY TEXT: words and quotes as in a shell, with nothing expanded.
 split() {
@@ -8,21 +10,6 @@ split() {
     wait $!
 }
 
-# A checkout has one commit and no branches unless it is told otherwise.
-side() {
-    if [[ -d $1 ]] || git rev-parse -q --verify --end-of-options "$1^{commit}" >/dev/null; then
-        echo "$1"
-    else
-        git fetch -q --no-tags --depth=1 --end-of-options origin "$1" && git rev-parse FETCH_HEAD
-    fi
-}
-
-if [[ $GATE_OLD =~ ^0*$ ]]; then
-    echo "::error::This event has no earlier commit to compare against; set the input 'old'."
-    exit 2
-fi
-old=$(side "$GATE_OLD")
-new=$(side "$GATE_NEW")
 command=() options=()
 split command "$GATE_COMMAND"
 split options "$GATE_OPTIONS"
@@ -30,6 +17,31 @@ while IFS= read -r line; do
     [[ $line =~ ^[[:space:]]*$ ]] || options+=(--build "$line")
 done <<<"$GATE_BUILD"
 
-report=$(mktemp -d "$RUNNER_TEMP/objbench-gate-XXXXXX")
-echo "report=$report" >>"$GITHUB_OUTPUT"
-exec objbench gate "$old" "$new" --out "$report" "${options[@]}" -- "${command[@]}"
+work=$(mktemp -d "$RUNNER_TEMP/objbench-gate-XXXXXX")
+touch "$work/stand-ins"
+trap 'remove_stand_ins "$work/stand-ins"' EXIT
+
+# In a container the checkout belongs to another user. Older releases of git take leave to use it
+# only from the global configuration, so this step has one of its own.
+for usual in "${XDG_CONFIG_HOME:-$HOME/.config}/git/config" "${GIT_CONFIG_GLOBAL:-$HOME/.gitconfig}"; do
+    git config --file "$work/gitconfig" --add include.path "$usual"
+done
+git config --file "$work/gitconfig" safe.directory '*'
+export GIT_CONFIG_GLOBAL=$work/gitconfig
+
+if [[ ! -d $GATE_OLD || ! -d $GATE_NEW ]]; then
+    top=$(git rev-parse --show-toplevel) ||
+        refuse "There is no git checkout here. In a container, install git before actions/checkout."
+fi
+old=${GATE_OLD:-$(usual_old)}
+old=$(side "$old")
+new=$(side "$GATE_NEW")
+for commit in "$old" "$new"; do
+    [[ -d $commit ]] || (cd "$top" && fetch_submodules "$commit" "$work/stand-ins")
+done
+
+# Each job of a matrix needs a name of its own.
+artifact=${GATE_ARTIFACT:-}
+printf '%s\n' "report=$work/report" "artifact=${artifact//\*/${GITHUB_JOB:-job}-${work##*-}}" \
+    >>"$GITHUB_OUTPUT"
+objbench gate "$old" "$new" --out "$work/report" "${options[@]}" -- "${command[@]}"
