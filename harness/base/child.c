@@ -35,7 +35,20 @@ static void on_interrupt(int signal_number) {
     interrupt_seen = 1;
 }
 
+static atomic_uint continues_seen;
+
+static void on_continue(int signal_number) {
+    (void)signal_number;
+    continues_seen++;
+}
+
+unsigned suspensions(void) {
+    return continues_seen;
+}
+
 void interrupts_catch(void) {
+    sigaction(SIGCONT, &(struct sigaction){.sa_handler = on_continue, .sa_flags = SA_RESTART},
+              NULL);
     const int signals[] = {SIGINT, SIGTERM, SIGHUP};
     for (size_t i = 0; i < G_N_ELEMENTS(signals); i++) {
         /* Under nohup, a hang-up is meant to change nothing. */

@@ -1,48 +1,28 @@
 #include "guardian.h"
 
-#include "child.h"
-
-#include <poll.h>
+#include <glib.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <sys/prctl.h>
 #include <sys/socket.h>
-#include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 enum { MOST_WATCHED = 1 << 14 };
 
 typedef struct order {
-    enum { WATCH_GROUP, FORGET_GROUP, WATCH_PROCESS } what;
+    enum { WATCH_GROUP, FORGET_GROUP } what;
     pid_t pid;
 } order;
 
 static pid_t guardian;
 static int orders = -1;
 
-/* The guardian's own state. It is forked from a process with threads, so it cannot allocate.
- * Processes are held by descriptor, since we do not learn when their numbers are used again. */
+/* The guardian's own state. It is forked from a process with threads, so it cannot allocate. */
 static pid_t groups[MOST_WATCHED];
-static struct pollfd processes[MOST_WATCHED];
-static size_t group_count, process_count;
-
-static void watch_process(pid_t pid) {
-    poll(processes, process_count, 0);
-    for (size_t i = process_count; i-- > 0;) {
-        if (processes[i].revents != 0) {
-            close(processes[i].fd);
-            processes[i] = processes[--process_count];
-        }
-    }
-    int fd = process_count < MOST_WATCHED ? (int)syscall(SYS_pidfd_open, pid, 0) : -1;
-    if (fd >= 0)
-        processes[process_count++] = (struct pollfd){.fd = fd, .events = POLLIN};
-}
+static size_t group_count;
 
 static void obey(order next) {
-    if (next.what == WATCH_PROCESS)
-        watch_process(next.pid);
     if (next.what == WATCH_GROUP && group_count < MOST_WATCHED)
         groups[group_count++] = next.pid;
     for (size_t i = group_count; next.what == FORGET_GROUP && i-- > 0;)
@@ -59,16 +39,11 @@ G_NORETURN static void keep_watch(int channel) {
     prctl(PR_SET_NAME, "guardian");
     dup2(channel, 0);
     closefrom(1);
-    struct rlimit files;
-    getrlimit(RLIMIT_NOFILE, &files);
-    setrlimit(RLIMIT_NOFILE, &(struct rlimit){files.rlim_max, files.rlim_max});
 
     for (order next; read(0, &next, sizeof next) == sizeof next;)
         obey(next);
     for (size_t i = 0; i < group_count; i++)
         kill(-groups[i], SIGKILL);
-    for (size_t i = 0; i < process_count; i++)
-        syscall(SYS_pidfd_send_signal, processes[i].fd, SIGKILL, NULL, 0);
     _exit(0);
 }
 
@@ -105,12 +80,4 @@ void guardian_watch_group(pid_t group) {
 
 void guardian_forget_group(pid_t group) {
     tell((order){FORGET_GROUP, group});
-}
-
-void child_guard_descendant(pid_t pid) {
-    tell((order){WATCH_PROCESS, pid});
-}
-
-pid_t child_guardian(void) {
-    return guardian;
 }

@@ -1,5 +1,6 @@
 #include "resources.h"
 
+#include "support/kernel_file.h"
 #include "support/usable_cores.h"
 
 #include <math.h>

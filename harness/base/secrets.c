@@ -39,6 +39,8 @@ static const char *const credential_rules[] = {
     "\\b(?:mysql|maria|mongo|sshpass|login)[^\\n;|]{0,256}?[ " GAP "]-p[ " GAP "]?(?!-)" VALUE,
     "\\b(?:redis-[^\\n;|]{0,256}?[ " GAP "]-a|(?:ab|hey)\\b[^\\n;|]{0,256}?[ " GAP
     "]-[AaP])" SPACE VALUE,
+    /* The arguments of a child that failed, in Python's traceback. */
+    "Command '(?:\\['[^'\\n]*', \\K.+(?=\\]' )|[^\\s\\[]+ \\K.+(?=' (?:returned|timed|died)))",
     /* Tokens that say what they are, and words that are plainly random. */
     "\\b(?:gh[opsur]_|github_pat_|glpat-|xox[a-z]-|[sr]k[-_]|hf_|pypi-|AKIA|ASIA|AIza|eyJ)"
     "(?=[\\w.-]*[0-9A-Z])[\\w.-]{16,}",
@@ -100,7 +102,8 @@ static bool is_path(const char *value) {
 }
 
 static void remember(knowledge *known, const char *value, bool is_credential) {
-    if (strlen(value) < (is_credential ? SHORTEST_CREDENTIAL : SHORTEST_VALUE) || is_path(value))
+    if (strlen(value) < (is_credential ? SHORTEST_CREDENTIAL : SHORTEST_VALUE) || is_path(value) ||
+        g_regex_match_simple("^(true|false|none)\\z", value, G_REGEX_RAW | G_REGEX_CASELESS, 0))
         return;
     g_hash_table_add(known->values, g_strdup(value));
     if (is_credential)

@@ -1,6 +1,8 @@
 /* Holds what the witness saw against what the arm is meant to be. */
 #include "deployment.h"
 
+#include "tuning_variables.h"
+
 #include <math.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -56,7 +58,8 @@ static char *refute_tuning(const deployment *self, const testimony *told) {
                                    "instead, to have it measured as `" DEPLOYMENT_CURRENT "`",
                                    *entry);
     for (char **entry = self->environment; *entry != NULL; entry++)
-        if (witness_is_tuning(*entry) && !g_strv_contains((const char *const *)found, *entry))
+        if (variable_is_allocator_option(*entry) &&
+            !g_strv_contains((const char *const *)found, *entry))
             return g_strdup_printf("%.*s did not reach the program", (int)strcspn(*entry, "="),
                                    *entry);
     return NULL;

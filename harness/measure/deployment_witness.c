@@ -148,7 +148,7 @@ double witnessed_run_end_pss_bytes(const witnessed_run *self) {
     const witnessed_process *main = self->main;
     double own = main->told->end_pss_bytes, others = main->seen.others_pss_bytes;
     double sampled = others + main->seen.pss_bytes;
-    if (own == 0)
+    if (own == 0 || isnan(sampled))
         return sampled;
     for (guint i = 0; i < self->processes->len; i++) {
         const witnessed_process *each = witnessed_process_at(self, i);
@@ -193,6 +193,7 @@ bool witnessed_copy_prepare(witnessed_copy *self, const program *command, GStrv 
     self->command.environment = (const char *const *)self->environment;
     self->command.output_path = self->output_path;
     self->command.errors_path = self->errors_path;
+    self->command.notes_path = self->witness_path;
     self->command.stills_allocator_clock = true;
     int file = open(self->witness_path, O_WRONLY | O_CREAT | O_CLOEXEC, 0600);
     if (file < 0)

@@ -1,31 +1,23 @@
 #include "environment.h"
 
+#include "secrets.h"
+#include "tuning_variables.h"
+
 #include <fcntl.h>
 #include <stdbool.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
-/* Prefixes of NAME=value, in any case, since mimalloc ignores case. */
-static const char *const allocator_tuning[] = {
-    "LD_PRELOAD=",  "LD_AUDIT=",          "GLIBC_TUNABLES=", "MALLOC_",     "MIMALLOC_",
-    "TCMALLOC_",    "HEAPPROFILE=",       "HEAPCHECK=",      "CPUPROFILE=", "OBJBENCH_ARENAS=",
-    "PYTHONMALLOC", "PYTHONTRACEMALLOC=", "PYTHONDEVMODE=",  NULL};
-
-static const char *const runner_tuning[] = {"PYTHON", "BENCHMARK_", "V=", NULL};
-
-static gboolean starts_with_any(const char *entry, const char *const *prefixes) {
-    for (; *prefixes != NULL; prefixes++)
-        if (g_ascii_strncasecmp(entry, *prefixes, strlen(*prefixes)) == 0)
-            return TRUE;
-    return FALSE;
+static bool tunes_runner(const char *entry) {
+    return variable_starts_with_any(entry, (const char *[]){"PYTHON", "BENCHMARK_", "V=", NULL});
 }
 
 /* Takes over `environment`. */
-static GStrv without(GStrv environment, const char *const *prefixes) {
+static GStrv without(GStrv environment, bool (*is_dropped)(const char *)) {
     char **kept = environment;
     for (char **entry = environment; *entry != NULL; entry++) {
-        if (starts_with_any(*entry, prefixes))
+        if (is_dropped(*entry))
             g_free(*entry);
         else
             *kept++ = *entry;
@@ -35,17 +27,17 @@ static GStrv without(GStrv environment, const char *const *prefixes) {
 }
 
 GStrv environment_without_tuning(void) {
-    return without(g_get_environ(), allocator_tuning);
+    return without(g_get_environ(), variable_tunes_allocator);
 }
 
 GStrv environment_for_runner(void) {
-    return without(environment_without_tuning(), runner_tuning);
+    return without(environment_without_tuning(), tunes_runner);
 }
 
 GStrv environment_dropped_tuning(void) {
     g_autoptr(GStrvBuilder) dropped = g_strv_builder_new();
     for (char **entry = environ; *entry != NULL; entry++)
-        if (starts_with_any(*entry, allocator_tuning) && !g_str_has_suffix(*entry, "="))
+        if (variable_tunes_allocator(*entry) && !g_str_has_suffix(*entry, "="))
             g_strv_builder_add(dropped, *entry);
     return g_strv_builder_end(dropped);
 }
@@ -64,15 +56,17 @@ static bool names_variable(const char *library, const char *name) {
     return false;
 }
 
-static bool may_steer(const char *entry, const GPtrArray *libraries) {
+/* NULL if it cannot steer the loader or an allocator. */
+static char *shown_if_it_may_steer(const char *entry, const GPtrArray *libraries) {
     /* A shorter name is in any binary by chance. */
     enum { SHORTEST_NAME = 5 };
-    static const char *const prefixes[] = {"LD_", "SCUDO_", "GWP_ASAN_", NULL};
+    if (g_str_has_prefix(entry, "LD_") || variable_may_tune_allocator(entry))
+        return secrets_variable(entry);
     g_autofree char *name = g_strndup(entry, strcspn(entry, "="));
-    bool steers = starts_with_any(name, prefixes) || strstr(name, "MALLOC") != NULL;
-    for (guint i = 0; !steers && strlen(name) >= SHORTEST_NAME && i < libraries->len; i++)
-        steers = names_variable(libraries->pdata[i], name);
-    return steers;
+    for (guint i = 0; strlen(name) >= SHORTEST_NAME && i < libraries->len; i++)
+        if (names_variable(libraries->pdata[i], name))
+            return secrets_text(entry);
+    return NULL;
 }
 
 static int by_text(const void *a, const void *b) {
@@ -83,9 +77,11 @@ GStrv environment_inherited_tuning(const GPtrArray *libraries) {
     g_auto(GStrv) kept = environment_for_runner();
     qsort(kept, g_strv_length(kept), sizeof *kept, by_text);
     g_autoptr(GStrvBuilder) steering = g_strv_builder_new();
-    for (char **entry = kept; *entry != NULL; entry++)
-        if (may_steer(*entry, libraries))
-            g_strv_builder_add(steering, *entry);
+    for (char **entry = kept; *entry != NULL; entry++) {
+        g_autofree char *shown = shown_if_it_may_steer(*entry, libraries);
+        if (shown != NULL)
+            g_strv_builder_add(steering, shown);
+    }
     return g_strv_builder_end(steering);
 }
 

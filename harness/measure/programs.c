@@ -4,6 +4,7 @@
 #include "installation.h"
 #include "resources.h"
 #include "seconds.h"
+#include "secrets.h"
 #include "slices.h"
 #include "stilled_clock.h"
 
@@ -23,7 +24,7 @@
 /* For a program to clean up after the Ctrl-C that we pass on. */
 #define CLEAN_UP_S 1.0
 
-enum { LAST_WORDS_BYTES = 1500, SIGNALLED_STATUS = 128 };
+enum { LAST_WORDS_BYTES = 1500, SIGNALLED_STATUS = 128, MOST_ATTEMPTS = 4 };
 
 typedef struct running {
     const program *which;
@@ -33,10 +34,19 @@ typedef struct running {
     int output, errors;
     /* The time that it has been allowed to run, and those at which things happened. */
     double ran_s, command_ended_s, busy_s;
-    bool is_sampled;
+    bool is_sampled, complains;
+    /* -1 while its last words may still come. */
+    off_t words_end;
     /* In slices, if its allocator has a clock of its own. */
     stilled_clock clock;
 } running;
+
+void program_outcome_warn(const program_outcome *outcome, results_run *run) {
+    if (outcome->cpu_missing != NULL)
+        results_add_warning(run, "%s", outcome->cpu_missing);
+    if (outcome->memory.missing != NULL)
+        results_add_warning(run, "%s", outcome->memory.missing);
+}
 
 void program_outcome_clear(program_outcome *outcome) {
     g_free(outcome->failure);
@@ -63,8 +73,8 @@ static void close_streams(running *self) {
 }
 
 static bool start(running *self, const program *which, program_outcome *outcome, GError **error) {
-    *outcome = (program_outcome){.memory = {NAN, NAN, NAN, NAN}, .load_wall_ns = NAN};
-    *self = (running){.which = which, .outcome = outcome, .command_ended_s = NAN};
+    *outcome = (program_outcome){.memory = tree_memory_none(NULL), .load_wall_ns = NAN};
+    *self = (running){.which = which, .outcome = outcome, .command_ended_s = NAN, .words_end = -1};
     self->output = open_stream(which->output_path);
     self->errors = which->errors_path != NULL ? open_stream(which->errors_path) : self->output;
     child_streams streams = {which->input > 0 ? which->input : -1, self->output, self->errors, -1};
@@ -92,17 +102,23 @@ static void let_run(running *self, double seconds) {
         fallocate(self->output, FALLOC_FL_PUNCH_HOLE | FALLOC_FL_KEEP_SIZE, 0, unwanted);
 }
 
-static char *last_lines(int file) {
-    char text[LAST_WORDS_BYTES];
-    off_t size = lseek(file, 0, SEEK_END), from = MAX(size - LAST_WORDS_BYTES, 0);
-    ssize_t length = pread(file, text, sizeof text, from);
-    g_autofree char *tail = g_strchomp(g_utf8_make_valid(text, MAX(length, 0)));
-    const char *line_end = from > 0 ? strchr(tail, '\n') : NULL;
-    return g_strdup(line_end != NULL ? line_end + 1 : tail);
+/* Reads more than is kept, so that no secret is cut in two before it is hidden. */
+static char *last_words(const running *self) {
+    char text[8 * LAST_WORDS_BYTES];
+    off_t from = MAX(self->words_end - (off_t)sizeof text, 0);
+    ssize_t length = pread(self->complains ? self->errors : self->output, text,
+                           (size_t)(self->words_end - from), from);
+    g_autofree char *valid = g_utf8_make_valid(text, MAX(length, 0));
+    g_autofree char *words = g_strchomp(secrets_text(valid));
+    const char *tail = words + MAX(strlen(words), LAST_WORDS_BYTES) - LAST_WORDS_BYTES;
+    const char *line_end = tail > words ? strchr(tail, '\n') : NULL;
+    return g_utf8_make_valid(line_end != NULL ? line_end + 1 : tail, -1);
 }
 
-static char *last_words(const running *self) {
-    return last_lines(lseek(self->errors, 0, SEEK_END) > 0 ? self->errors : self->output);
+/* Its last words end here, whatever it prints later. */
+static void stop_listening(running *self) {
+    self->complains = lseek(self->errors, 0, SEEK_END) > 0;
+    self->words_end = lseek(self->complains ? self->errors : self->output, 0, SEEK_END);
 }
 
 static int status_of(int wait_status) {
@@ -123,6 +139,15 @@ static bool empties_within(running *self, double seconds) {
     return process_tree_is_empty(self->tree);
 }
 
+static void withhold_memory(program_outcome *outcome, const char *why) {
+    outcome->memory = tree_memory_none(why);
+    g_array_set_size(outcome->timeline, 0);
+    for (guint i = 0; i < outcome->processes->len; i++) {
+        tree_process *each = &g_array_index(outcome->processes, tree_process, i);
+        each->pss_bytes = each->peak_pss_bytes = each->others_pss_bytes = NAN;
+    }
+}
+
 /* Returns the command's wait status. */
 static int finish(running *self) {
     program_outcome *outcome = self->outcome;
@@ -136,6 +161,9 @@ static int finish(running *self) {
     process_tree_finish(g_steal_pointer(&self->tree), &ending);
     outcome->cpu_ns = ending.cpu_ns;
     outcome->system_ns = ending.system_ns;
+    outcome->cpu_missing = ending.cpu_missing;
+    outcome->sleeps = ending.sleeps;
+    outcome->had_stopped_process = ending.had_stopped_process;
     outcome->wall_ns = ending.wall_ns;
     outcome->minor_faults = ending.minor_faults;
     outcome->sampling_cpu_ns = ending.sampling_cpu_ns;
@@ -144,8 +172,11 @@ static int finish(running *self) {
         outcome->processes = ending.processes;
     else
         g_array_unref(ending.processes);
-    if (outcome->last_words == NULL)
-        outcome->last_words = last_words(self);
+    if (outcome->memory.missing != NULL)
+        withhold_memory(outcome, outcome->memory.missing);
+    if (self->words_end < 0)
+        stop_listening(self);
+    outcome->last_words = last_words(self);
     output_sketch_add_file(&outcome->printed, self->output);
     if (self->errors != self->output)
         output_sketch_add_file(&outcome->printed, self->errors);
@@ -172,7 +203,9 @@ static bool is_over(running *self) {
         (void)process_tree_is_busy(self->tree);
         return false;
     }
-    outcome->memory.peak_pss_bytes = process_tree_memory(self->tree).peak_pss_bytes;
+    tree_memory memory = process_tree_memory(self->tree);
+    outcome->memory.peak_pss_bytes = memory.peak_pss_bytes;
+    outcome->memory.missing = memory.missing;
     if (process_tree_is_busy(self->tree)) {
         self->busy_s = self->ran_s;
         outcome->memory = process_tree_memory(self->tree);
@@ -202,7 +235,7 @@ static bool check_not_interrupted(GError **error) {
     return !interrupted() || fail_run(error, "interrupted");
 }
 
-bool program_run(const program *which, program_outcome *outcome, GError **error) {
+static bool run_once(const program *which, program_outcome *outcome, GError **error) {
     running self;
     if (!start(&self, which, outcome, error))
         return false;
@@ -261,8 +294,8 @@ static bool advance(void *data, guint contender, double seconds) {
     return true;
 }
 
-bool programs_run_sliced(const program *programs, guint count, const double *expected,
-                         program_outcome *outcomes, GError **error) {
+static bool run_sliced_once(const program *programs, guint count, const double *expected,
+                            program_outcome *outcomes, GError **error) {
     g_autofree running *runs = g_new0(running, count);
     memset(outcomes, 0, count * sizeof *outcomes);
     slicing all = {.programs = programs, .outcomes = outcomes, .runs = runs};
@@ -401,18 +434,93 @@ static bool drive(running *server, const program_service *service, GError **erro
     return true;
 }
 
-bool program_serve(const program *which, const program_service *service, program_outcome *outcome,
-                   GError **error) {
+static bool serve_once(const program *which, const program_service *service,
+                       program_outcome *outcome, GError **error) {
     running server;
     if (!start(&server, which, outcome, error))
         return false;
     server.is_sampled = true;
     bool driven = drive(&server, service, error);
     /* What it says on being interrupted by us would hide the cause. */
-    outcome->last_words = last_words(&server);
+    stop_listening(&server);
     (void)finish(&server);
     outcome->exit_status = -1;
     return driven && check_not_interrupted(error);
+}
+
+/* Runs that we were suspended in. The program runs on meanwhile, unwatched. */
+
+typedef struct attempt {
+    const program *programs;
+    program_outcome *outcomes;
+    guint count, number;
+    unsigned suspensions;
+    /* Where each one's input stood, or -1 for a pipe. */
+    off_t *origins;
+} attempt;
+
+static attempt first_attempt(const program *programs, program_outcome *outcomes, guint count) {
+    attempt self = {programs, outcomes, count, 1, suspensions(), g_new(off_t, count)};
+    for (guint i = 0; i < count; i++)
+        self.origins[i] = programs[i].input > 0 ? lseek(programs[i].input, 0, SEEK_CUR) : 0;
+    return self;
+}
+
+static void attempt_clear(attempt *self) {
+    g_free(self->origins);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(attempt, attempt_clear)
+
+static bool rewind_files(const program *which, off_t origin) {
+    return (which->input <= 0 || (origin >= 0 && lseek(which->input, origin, SEEK_SET) >= 0)) &&
+           (which->notes_path == NULL || truncate(which->notes_path, 0) == 0);
+}
+
+/* Prepares another attempt, if the last was spoilt and can be repeated. */
+static bool must_repeat(attempt *self) {
+    if (suspensions() == self->suspensions)
+        return false;
+    self->suspensions = suspensions();
+    bool repeats = self->number++ < MOST_ATTEMPTS;
+    for (guint i = 0; i < self->count; i++)
+        repeats = repeats && rewind_files(&self->programs[i], self->origins[i]);
+    for (guint i = 0; i < self->count; i++) {
+        if (repeats)
+            program_outcome_clear(&self->outcomes[i]);
+        else if (self->outcomes[i].timeline != NULL)
+            withhold_memory(&self->outcomes[i],
+                            "The memory of a run is left out: objbench was suspended during it, "
+                            "and could not repeat it.");
+    }
+    if (repeats)
+        g_printerr("objbench: suspended during a run, which is repeated\n");
+    return repeats;
+}
+
+bool program_run(const program *which, program_outcome *outcome, GError **error) {
+    g_auto(attempt) self = first_attempt(which, outcome, 1);
+    while (run_once(which, outcome, error))
+        if (!must_repeat(&self))
+            return true;
+    return false;
+}
+
+bool program_serve(const program *which, const program_service *service, program_outcome *outcome,
+                   GError **error) {
+    g_auto(attempt) self = first_attempt(which, outcome, 1);
+    while (serve_once(which, service, outcome, error))
+        if (!must_repeat(&self))
+            return true;
+    return false;
+}
+
+bool programs_run_sliced(const program *programs, guint count, const double *expected,
+                         program_outcome *outcomes, GError **error) {
+    g_auto(attempt) self = first_attempt(programs, outcomes, count);
+    while (run_sliced_once(programs, count, expected, outcomes, error))
+        if (!must_repeat(&self))
+            return true;
+    return false;
 }
 
 /* The first character outside quotes that asks for a shell, or 0. */

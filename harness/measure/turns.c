@@ -9,7 +9,7 @@
 #include "slices.h"
 #include "stats.h"
 #include "stilled_clock.h"
-#include "support/usable_cores.h"
+#include "support/kernel_file.h"
 
 #include <errno.h>
 #include <math.h>

@@ -1,5 +1,7 @@
 #include "context.h"
 
+#include "secrets.h"
+
 #include <math.h>
 #include <string.h>
 
@@ -73,7 +75,12 @@ const char *context_when_absent(const char *key) {
     return row != NULL ? row->when_absent : NULL;
 }
 
-static void add_if_different(GArray *found, const context_key *row, const char *key,
+typedef struct search {
+    GArray *found;
+    unsigned roles;
+} search;
+
+static void add_if_different(search into, const context_key *row, const char *key,
                              const results_run *first, const results_run *second) {
     const char *a = results_context(first, key), *b = results_context(second, key);
     a = a != NULL ? a : row->when_absent;
@@ -84,32 +91,37 @@ static void add_if_different(GArray *found, const context_key *row, const char *
         fabs(g_ascii_strtod(b, NULL) / g_ascii_strtod(a, NULL) - 1) <= row->tolerance)
         return;
     context_difference difference = {row->role, row->subject, key, a, b};
-    g_array_append_val(found, difference);
+    /* Values that two machines hid look different whether or not they are. */
+    if (secrets_compare(a, b) == SECRETS_UNRESOLVED) {
+        difference.role = CONTEXT_MACHINE;
+        difference.subject = "keys that hide values, and so perhaps the values,";
+    }
+    if (difference.role & into.roles)
+        g_array_append_val(into.found, difference);
 }
 
-static void add_family(GArray *found, const context_key *row, const results_run *first,
+static void add_family(search into, const context_key *row, const results_run *first,
                        const results_run *second) {
     for (guint i = 0; i < first->context->len; i++) {
         const char *key = ((const results_fact *)first->context->pdata[i])->key;
         if (g_str_has_prefix(key, row->key))
-            add_if_different(found, row, key, first, second);
+            add_if_different(into, row, key, first, second);
     }
     for (guint i = 0; i < second->context->len; i++) {
         const char *key = ((const results_fact *)second->context->pdata[i])->key;
         if (g_str_has_prefix(key, row->key) && results_context(first, key) == NULL)
-            add_if_different(found, row, key, first, second);
+            add_if_different(into, row, key, first, second);
     }
 }
 
 GArray *context_differences(const results_run *first, const results_run *second, unsigned roles) {
     GArray *found = g_array_new(false, false, sizeof(context_difference));
+    search into = {found, roles};
     for (const context_key *row = keys; row < keys + G_N_ELEMENTS(keys); row++) {
-        if (!(row->role & roles))
-            continue;
         if (is_family(row))
-            add_family(found, row, first, second);
+            add_family(into, row, first, second);
         else
-            add_if_different(found, row, row->key, first, second);
+            add_if_different(into, row, row->key, first, second);
     }
     return found;
 }

@@ -1,5 +1,7 @@
 #include "process_memory.h"
 
+#include "support/kernel_file.h"
+
 #include <fcntl.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -7,11 +9,6 @@
 #include <unistd.h>
 
 static char text[16384];
-
-static uint64_t bytes_after(const char *lines, const char *label) {
-    const char *line = strstr(lines, label);
-    return line == NULL ? 0 : 1024 * strtoull(line + strlen(label), NULL, 10);
-}
 
 static uint64_t written_file_bytes(void) {
     int file = open("/proc/self/smaps", O_RDONLY | O_CLOEXEC);
@@ -25,8 +22,10 @@ static uint64_t written_file_bytes(void) {
         char *line = text;
         for (char *end; (end = strchr(line, '\n')) != NULL; line = end + 1) {
             *end = '\0';
-            if (sscanf(line, "%*x-%*x %*s %*x %*s %lu", &inode) != 1 && inode != 0)
-                total += bytes_after(line, "Anonymous:");
+            unsigned long kib;
+            if (sscanf(line, "%*x-%*x %*s %*x %*s %lu", &inode) != 1 && inode != 0 &&
+                sscanf(line, "Anonymous: %lu", &kib) == 1)
+                total += 1024 * kib;
         }
         kept = strlen(line);
         memmove(text, line, kept);
@@ -37,16 +36,15 @@ static uint64_t written_file_bytes(void) {
 
 process_memory process_memory_read(bool exact) {
     static uint64_t written_bytes, file_bytes_then;
-    int file = open("/proc/self/status", O_RDONLY | O_CLOEXEC);
-    if (file < 0)
-        return (process_memory){0};
-    ssize_t count = read(file, text, sizeof text - 1);
-    close(file);
-    text[count > 0 ? count : 0] = '\0';
-    process_memory now = {.peak_bytes = bytes_after(text, "\nVmHWM:"),
-                          .resident_bytes = bytes_after(text, "\nVmRSS:"),
-                          .anonymous_bytes = bytes_after(text, "\nRssAnon:"),
-                          .file_bytes = bytes_after(text, "\nRssFile:")};
+    static kernel_file status;
+    kernel_file_read(&status, "/proc/self", "status");
+    /* The kernel keeps reserved huge pages out of RSS. */
+    double reserved = kernel_file_bytes(&status, "HugetlbPages:");
+    process_memory now = {
+        .peak_bytes = (uint64_t)(kernel_file_bytes(&status, "VmHWM:") + reserved),
+        .resident_bytes = (uint64_t)(kernel_file_bytes(&status, "VmRSS:") + reserved),
+        .anonymous_bytes = (uint64_t)(kernel_file_bytes(&status, "RssAnon:") + reserved),
+        .file_bytes = (uint64_t)kernel_file_bytes(&status, "RssFile:")};
     if (exact || now.file_bytes > file_bytes_then + file_bytes_then / 8) {
         written_bytes = written_file_bytes();
         file_bytes_then = now.file_bytes;

@@ -1,5 +1,7 @@
 #include "memory_usage.h"
 
+#include "support/kernel_file.h"
+
 #include <fcntl.h>
 #include <link.h>
 #include <math.h>
@@ -7,36 +9,31 @@
 #include <string.h>
 #include <unistd.h>
 
-/* Reads two fields, each in KiB, from one of the kernel's files. */
-static bool read_kib(const char *path, const char *const labels[2], double *const bytes[2]) {
-    int file = open(path, O_RDONLY | O_CLOEXEC);
-    if (file < 0)
-        return false;
-    char text[16384];
-    ssize_t length = read(file, text, sizeof text - 1);
-    close(file);
-    text[length > 0 ? length : 0] = '\0';
-    for (size_t i = 0; i < 2; i++) {
-        const char *line = strstr(text, labels[i]);
-        if (line == NULL)
-            return false;
-        *bytes[i] = 1024.0 * (double)strtoull(line + strlen(labels[i]), NULL, 10);
-    }
-    return true;
-}
+/* The kernel keeps reserved huge pages out of RSS, and keeps no peak of them. */
+static double most_reserved_bytes;
 
 bool memory_usage_estimate(memory_usage *usage) {
+    kernel_file status;
+    kernel_file_read(&status, "/proc/self", "status");
+    double reserved = kernel_file_bytes(&status, "HugetlbPages:");
+    most_reserved_bytes = fmax(most_reserved_bytes, reserved);
     usage->huge_page_bytes = NAN;
-    return read_kib("/proc/self/status", (const char *[]){"\nVmRSS:", "\nVmHWM:"},
-                    (double *[]){&usage->rss_bytes, &usage->peak_rss_bytes});
+    usage->rss_bytes = kernel_file_bytes(&status, "VmRSS:") + reserved;
+    usage->peak_rss_bytes = kernel_file_bytes(&status, "VmHWM:") + most_reserved_bytes;
+    return usage->rss_bytes > 0;
 }
 
 /* Some sandboxes have no smaps_rollup, and the estimate then stands. */
 bool memory_usage_read(memory_usage *usage) {
+    kernel_file pages;
     if (!memory_usage_estimate(usage))
         return false;
-    (void)read_kib("/proc/self/smaps_rollup", (const char *[]){"\nRss:", "\nAnonHugePages:"},
-                   (double *[]){&usage->rss_bytes, &usage->huge_page_bytes});
+    if (kernel_file_read(&pages, "/proc/self", "smaps_rollup") == 0)
+        return true;
+    double reserved = kernel_file_bytes(&pages, "Private_Hugetlb:") +
+                      kernel_file_bytes(&pages, "Shared_Hugetlb:");
+    usage->rss_bytes = kernel_file_bytes(&pages, "Rss:") + reserved;
+    usage->huge_page_bytes = kernel_file_bytes(&pages, "AnonHugePages:") + reserved;
     return true;
 }
 
@@ -69,6 +66,7 @@ __attribute__((noinline)) static void touch_stack(void) {
 void memory_usage_prepare(void) {
     dl_iterate_phdr(touch_segments, NULL);
     touch_stack();
+    most_reserved_bytes = 0;
     /* Where this is refused, callers see a peak above the RSS and know not to trust it. */
     int file = open("/proc/self/clear_refs", O_WRONLY | O_CLOEXEC);
     if (file >= 0) {

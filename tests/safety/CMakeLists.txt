@@ -1,2 +1,12 @@
 objbench_add_test(safety_secrets SOURCES test_secrets.c LIBRARIES objbench_base)
 objbench_add_script_test(safety_stored stored.sh)
+objbench_add_test(safety_readings SOURCES test_readings.c LIBRARIES objbench_measure_internals)
+
+add_executable(safety_shapes shapes.c)
+target_link_libraries(safety_shapes PRIVATE Threads::Threads)
+target_compile_options(safety_shapes PRIVATE -fno-sanitize=all)
+target_link_options(safety_shapes PRIVATE -fno-sanitize=all)
+add_executable(safety_watch watch.c)
+target_link_libraries(safety_watch PRIVATE objbench_measure)
+set_target_properties(safety_watch PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
+objbench_add_script_test(safety_trees trees.sh $<TARGET_FILE:safety_watch> $<TARGET_FILE:safety_shapes>)

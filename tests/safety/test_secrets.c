@@ -66,7 +66,8 @@ static void programs_cannot_repeat_them(G_GNUC_UNUSED void **state) {
     assert_shown(secrets_text("tiger, tigers, of-a-child, plain-but-private: KeyError: 'a'"),
                  "#, tigers, #, #: KeyError: 'a'");
     assert_shown(secrets_text("Command '['up', '--token', 'x']' failed"),
-                 "Command '['up', '--token', '#']' failed");
+                 "Command '['up', #]' failed");
+    assert_shown(secrets_text("args=['up', '--token', 'x']"), "args=['up', '--token', '#']");
     g_autoptr(GBytes) output = g_bytes_new_static("\0tiger", 7), hidden = secrets_output(output);
     assert_shown(g_strdup((const char *)g_bytes_get_data(hidden, NULL) + 1), "#");
 }

@@ -16,6 +16,3 @@ cgroup_limit cgroup_cpu_quota;
 /* The least limit of our control group for `controller` and those above it, or INFINITY. `root` is
  * what comes before /proc and /sys: "" outside tests. */
 double cgroup_least(const char *root, const char *controller, cgroup_limit *limit);
-
-/* The number after `label` at the start of a line of a kernel's file. NAN if there is none. */
-double kernel_file_number(const char *folder, const char *file, const char *label);

@@ -8,6 +8,8 @@
 /* From here on SIGINT, SIGTERM and SIGHUP end every wait, and make `interrupted` true. */
 void interrupts_catch(void);
 bool interrupted(void);
+/* How often we have been stopped and continued since then, as by Ctrl-Z and `fg`. */
+unsigned suspensions(void);
 
 typedef enum {
     /* A process group of its own, which is killed when the child is finished or we die. */
@@ -77,8 +79,3 @@ bool child_wait(child *self, double seconds);
 void child_stop(child *self);
 /* Kills what is left of it, reaps it and frees it. `result` may be NULL. */
 void child_finish(child *self, child_result *result);
-
-/* Has a descendant that left its child's process group killed too if we die, even by SIGKILL. */
-void child_guard_descendant(pid_t pid);
-/* The child of ours that does that killing, and belongs to no measurement. 0 until it is needed. */
-pid_t child_guardian(void);

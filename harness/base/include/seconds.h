@@ -3,10 +3,15 @@
 
 #include <time.h>
 
-static inline double seconds_now(void) {
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
+/* 0 if there is no such clock. */
+static inline double seconds_on(clockid_t clock) {
+    struct timespec now = {0};
+    clock_gettime(clock, &now);
     return (double)now.tv_sec + (double)now.tv_nsec / 1e9;
+}
+
+static inline double seconds_now(void) {
+    return seconds_on(CLOCK_MONOTONIC);
 }
 
 /* A wait of this length, and of none if it is negative. */

@@ -1,7 +1,7 @@
 /* Option parsing that all subcommands share. */
 #include "cli.h"
 
-#include "shell_text.h"
+#include "secrets.h"
 
 #include <math.h>
 #include <stdio.h>
@@ -86,7 +86,7 @@ gboolean cli_parse_count(const char *option, const char *text, guint low, guint 
 
 bool cli_read_options(const cli_command *command, const GOptionEntry *own, int *argc, char ***argv,
                       cli_options *options, GError **error) {
-    g_autofree char *words = shell_command((const char *const *)*argv);
+    g_autofree char *words = secrets_command((const char *const *)*argv);
     *options = (cli_options){
         .command = g_strconcat("objbench ", words, NULL), .budget_s = NAN, .timeout_s = NAN};
     g_autofree char *rounds = NULL, *scale = NULL, *budget = NULL, *timeout = NULL,

@@ -13,7 +13,7 @@
 #include "resources.h"
 #include "schedule.h"
 #include "seconds.h"
-#include "shell_text.h"
+#include "secrets.h"
 
 #include <glib/gstdio.h>
 #include <math.h>
@@ -202,6 +202,7 @@ static void record(gate_command *self, side_index side, const char *name, const 
         results_add_warning(self->subject.runs[side],
                             "A process was still at work after the command had ended, and was "
                             "killed. The figures lack the rest of its work.");
+    program_outcome_warn(outcome, self->subject.runs[side]);
     if (!timed && outcome->failure == NULL && outcome->wall_ns < SHORTEST_SAMPLED_NS)
         results_add_warning(self->subject.runs[side],
                             "The command ends within %s, too soon for its peak of memory to be "
@@ -418,7 +419,7 @@ gate_command *gate_command_new(const project *sides, const command_options *opti
                                    .kind_count = self->listed != NULL ? 2 : 3,
                                    .self = self,
                                    .measure = measure};
-    g_autofree char *command = shell_command(sides->request.command);
+    g_autofree char *command = secrets_command(sides->request.command);
     self->clock = g_strdup_printf(
         self->listed != NULL
             ? "Time is `cpu_time` in `%s`, or `real_time` for a benchmark that asked for it."

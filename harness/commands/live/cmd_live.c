@@ -5,7 +5,7 @@
 #include "live_report.h"
 #include "live_rows.h"
 #include "measure.h"
-#include "shell_text.h"
+#include "secrets.h"
 
 #include <math.h>
 #include <signal.h>
@@ -120,7 +120,7 @@ static bool draw(const results_run *run, publication *into, GError **error) {
 static const result_kind live_kind = {.name = "live", .draw = draw, .measures = true};
 
 static void set_command(results_run *run, const char *key, const char *const *words) {
-    g_autofree char *line = words != NULL ? shell_command(words) : NULL;
+    g_autofree char *line = words != NULL ? secrets_command(words) : NULL;
     results_set_context(run, key, line);
 }
 

@@ -159,6 +159,8 @@ static void record(measuring *m, entrant *who, guint round, const live_outcome *
     results_add_sample(row, METRIC_LOAD_TIME, round, run->load_wall_ns);
     results_add_sample(row, METRIC_PAGE_FAULTS, round, run->minor_faults);
     results_add_sample(row, METRIC_SAMPLING_TIME, round, nearbyint(run->sampling_cpu_ns));
+    if (run->memory.missing != NULL)
+        results_add_warning(m->run, "%s", run->memory.missing);
     record_memory(row, round, outcome, program->service != NULL);
     if (row->timeline->len == 0) {
         for (guint i = 0; i < run->timeline->len; i++) {

@@ -1,6 +1,7 @@
 #include "live_program.h"
 
 #include "scratch.h"
+#include "secrets.h"
 
 bool live_program_open(live_program *self, GError **error) {
     if ((self->scratch = scratch_folder_new(error)) != NULL)
@@ -74,6 +75,7 @@ char *live_program_output_digest(const live_program *self) {
 }
 
 void live_program_attach_output(const live_program *self, output_folder *out) {
-    output_folder_attach(out, "program.stdout", stream_bytes(self, "stdout"));
-    output_folder_attach(out, "program.stderr", stream_bytes(self, "stderr"));
+    g_autoptr(GBytes) output = stream_bytes(self, "stdout"), errors = stream_bytes(self, "stderr");
+    output_folder_attach(out, "program.stdout", secrets_output(output));
+    output_folder_attach(out, "program.stderr", secrets_output(errors));
 }

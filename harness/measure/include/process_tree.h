@@ -4,11 +4,13 @@
 
 #include "child.h"
 
+#include <math.h>
+
 /* A process as it was last seen. One that lives for only a few milliseconds may never be. */
 typedef struct tree_process {
     /* `parent` is the one that it was first seen with. */
     pid_t pid, parent;
-    /* The start of its command line. */
+    /* As secrets_process gives it. */
     char command[96];
     /* Its AT_RANDOM, which tells one program that it has executed from the next. 0 if unknown. */
     guint64 image;
@@ -26,14 +28,23 @@ typedef struct tree_memory {
     double peak_pss_bytes, mean_pss_bytes, last_pss_bytes;
     /* The anonymous huge pages in the reading nearest to the peak. */
     double peak_huge_bytes;
+    /* Why they are NAN though there were samples, as a warning for the report; else NULL. */
+    const char *missing;
 } tree_memory;
+
+static inline tree_memory tree_memory_none(const char *why) {
+    return (tree_memory){NAN, NAN, NAN, NAN, why};
+}
 
 typedef struct tree_ending {
     /* Of the command itself. */
     int wait_status;
     double wall_ns;
     /* Of every process, waited for or not. `system_ns` is the kernel's part of `cpu_ns`. */
-    double cpu_ns, system_ns, minor_faults;
+    double cpu_ns, system_ns, minor_faults, sleeps;
+    /* Why `cpu_ns` is NAN, as a warning for the report; else NULL. */
+    const char *cpu_missing;
+    bool had_stopped_process;
     /* What watching cost us. */
     double sampling_cpu_ns;
     /* Of tree_process, in the order first seen, and of results_point. The caller owns both. */
@@ -47,7 +58,7 @@ typedef struct process_tree process_tree;
 process_tree *process_tree_start(const child_request *request, GError **error);
 
 /* Each returns early when a signal comes, or when the command or its last process ends. The first
- * takes the samples that are due, on a budget of under 2% of the time. */
+ * takes the samples that are due, which for a few processes costs under 2% of the time. */
 void process_tree_watch(process_tree *self, double seconds);
 void process_tree_wait(process_tree *self, double seconds);
 /* Reads every process's PSS now, whatever that costs. */

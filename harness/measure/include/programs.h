@@ -2,6 +2,7 @@
  * load. Every figure covers all of a command's processes, and none of those is left afterwards. */
 #pragma once
 
+#include "model.h"
 #include "output_likeness.h"
 #include "process_tree.h"
 
@@ -14,6 +15,8 @@ typedef struct program {
     int input;
     /* Files to replace with its two streams. With NULL, only their end is kept. */
     const char *output_path, *errors_path;
+    /* NULL, or a file that its processes append to, which is emptied if the run is repeated. */
+    const char *notes_path;
     /* 0 waits for ever. In slices, only its own slices count. */
     double timeout_s;
     /* What a good run ends with. As in a shell, death by signal N is 128 + N. */
@@ -37,7 +40,7 @@ typedef struct program_service {
 typedef struct program_outcome {
     /* NULL after a good run; else "exited with status 1", "was never ready ...". */
     char *failure;
-    /* The last lines of what it printed, or of the command that failed. Never NULL. */
+    /* The last lines of what it printed, without secrets. Never NULL. */
     char *last_words;
     /* Of both its streams. */
     output_sketch printed;
@@ -48,6 +51,12 @@ typedef struct program_outcome {
     double cpu_ns, wall_ns, minor_faults, sampling_cpu_ns;
     /* The kernel's part of `cpu_ns`. */
     double system_ns;
+    /* Why `cpu_ns` is NAN, or NULL. See also `memory.missing`. */
+    const char *cpu_missing;
+    /* How often its threads went to sleep. */
+    double sleeps;
+    /* Unless in slices: it stopped one of its own processes. */
+    bool had_stopped_process;
     tree_memory memory;
     /* NAN without a load. */
     double load_wall_ns;
@@ -62,7 +71,7 @@ typedef struct program_outcome {
 #define PROGRAM_LINGER_S 5.0
 
 /* Each fails only if a command cannot be started or we are interrupted. Outcomes must be cleared
- * either way. */
+ * either way. A run during which we were suspended is repeated. */
 bool program_run(const program *which, program_outcome *outcome, GError **error);
 bool program_serve(const program *which, const program_service *service, program_outcome *outcome,
                    GError **error);
@@ -70,6 +79,8 @@ bool program_serve(const program *which, const program_service *service, program
 bool programs_run_sliced(const program *programs, guint count, const double *expected,
                          program_outcome *outcomes, GError **error);
 
+/* Warns, once, of each figure that is missing from it. */
+void program_outcome_warn(const program_outcome *outcome, results_run *run);
 void program_outcome_clear(program_outcome *outcome);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(program_outcome, program_outcome_clear)
 

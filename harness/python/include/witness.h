@@ -61,13 +61,3 @@ typedef struct testimony {
 /* For the plug-in, which finds it by name: examines the interpreter, if that is still to be done,
  * and returns the testimony to add to. Needs the GIL. */
 __attribute__((visibility("default"))) testimony *objbench_witness_python(void);
-
-/* Whether an entry of the environment belongs in `tuning`. mimalloc ignores case. */
-static inline bool witness_is_tuning(const char *entry) {
-    static const char *const prefixes[] = {"MALLOC_", "MIMALLOC_", "TCMALLOC_",
-                                           "GLIBC_TUNABLES=", "OBJBENCH_ARENAS="};
-    for (size_t i = 0; i < sizeof prefixes / sizeof *prefixes; i++)
-        if (strncasecmp(entry, prefixes[i], strlen(prefixes[i])) == 0)
-            return true;
-    return false;
-}

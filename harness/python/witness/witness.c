@@ -2,6 +2,8 @@
  * program, and works only at the two ends of a process. Of CPython it uses, by name, only what has
  * not changed since 3.9. */
 #include "witness.h"
+#include "support/kernel_file.h"
+#include "tuning_variables.h"
 
 #include <dlfcn.h>
 #include <errno.h>
@@ -124,15 +126,9 @@ static void examine_malloc(void) {
 /* The end of a process */
 
 static double own_pss_bytes(void) {
-    char text[512];
-    int file = open("/proc/self/smaps_rollup", O_RDONLY | O_CLOEXEC);
-    if (file < 0)
-        return 0;
-    ssize_t length = read(file, text, sizeof text - 1);
-    close(file);
-    text[length > 0 ? length : 0] = '\0';
-    const char *line = strstr(text, "\nPss:");
-    return line != NULL ? 1024 * (double)strtoll(line + strlen("\nPss:"), NULL, 10) : 0;
+    static kernel_file pages;
+    kernel_file_read(&pages, "/proc/self", "smaps_rollup");
+    return kernel_file_bytes(&pages, "Pss:") + kernel_file_bytes(&pages, "Private_Hugetlb:");
 }
 
 /* A child of vfork shares our variables, and has another number. */
@@ -288,7 +284,7 @@ __attribute__((constructor)) static void begin(void) {
         snprintf(told.executable, sizeof told.executable, "%s", program_invocation_name);
     for (char **entry = environ; *entry != NULL; entry++) {
         size_t used = strlen(told.tuning);
-        if (witness_is_tuning(*entry))
+        if (variable_is_allocator_option(*entry))
             snprintf(told.tuning + used, sizeof told.tuning - used, "%s\n", *entry);
     }
     examine_malloc();

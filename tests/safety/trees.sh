@@ -1,0 +1,36 @@
+#!/usr/bin/env bash
+# A program's peak of memory is within 5% of its own reading, or absent with the reason.
+# shellcheck source=tests/support/lib.sh
+source "$SOURCE_DIR/tests/support/lib.sh"
+watch=$1 shapes=$2
+
+expect_true_peak() {
+    expect_json stdout "(.peak_kib / $(tail -1 truth) - 1 | fabs) < 0.05 and .memory_missing == null"
+}
+for shape in "workers 400" "copiers 100" "leader 60"; do
+    # shellcheck disable=SC2086
+    expect_status 0 "$watch" "$shapes" $shape
+    expect_true_peak
+done
+
+# Root reads any process, unless it lacks these capabilities, as it does in Docker.
+without_ptrace=()
+[[ $(id -u) != 0 ]] || without_ptrace=(setpriv --bounding-set "-sys_ptrace,-perfmon,-sys_admin")
+expect_status 0 "${without_ptrace[@]}" "$watch" "$shapes" private 40
+expect_json stdout '.peak_kib == null and .points == 0 and (.memory_missing | contains("PSS"))'
+
+expect_status 0 "$watch" "$shapes" disowned 50
+expect_json stdout '.cpu_ms == null and (.cpu_missing | contains("SIGCHLD"))'
+
+# The whole peak passes while we are suspended.
+rm truth
+"$watch" "$shapes" told 60 >stdout 2>stderr &
+timeout 60 sh -c 'until [ -e started ]; do sleep 0.01; done'
+kill -STOP $!
+touch go
+timeout 60 sh -c 'until [ -s truth ]; do sleep 0.01; done'
+kill -CONT $!
+wait $!
+expect_text stderr repeated
+expect_equal "$(wc -l <truth)" 2
+expect_true_peak
