@@ -117,6 +117,7 @@ static void read_description(runner_info *runner, json_object *description) {
                                   .revision =
                                       (unsigned)fmax(1, json_member_number(entry, "revision")),
                                   .threads = json_member_number(entry, "threads"),
+                                  .regrows = json_member_flag(entry, "regrows"),
                                   .no_headline = json_member_flag(entry, "no_headline"),
                                   .own_process = json_member_flag(entry, "own_process"),
                                   .cold = json_member_flag(entry, "cold"),

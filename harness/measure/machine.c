@@ -92,6 +92,7 @@ results_run *measure_describe(const measure_plan *plan) {
         entry->threads = facts->threads;
         entry->threaded = facts->threaded;
         entry->replays_trace = facts->reads_trace;
+        entry->regrows = facts->regrows;
         entry->is_program = facts->is_program;
         entry->headline = !facts->is_program && !facts->no_headline && !facts->threaded &&
                           !facts->hidden && !facts->reads_trace;

@@ -149,6 +149,7 @@ static bool add_workload(results_run *merged, const results_file *shard, guint i
     copy->threads = workload->threads;
     copy->headline = workload->headline;
     copy->threaded = workload->threaded;
+    copy->regrows = workload->regrows;
     copy->is_program = workload->is_program;
     copy->replays_trace = workload->replays_trace;
     return true;

@@ -82,6 +82,7 @@ static bool read_workload(results_run *run, json_object *item, GError **error) {
            read_text(item, "unboxes", &workload->unboxes, error) &&
            read_flag(item, "headline", &workload->headline, error) &&
            read_flag(item, "threaded", &workload->threaded, error) &&
+           read_flag(item, "regrows", &workload->regrows, error) &&
            read_flag(item, "is_program", &workload->is_program, error) &&
            read_flag(item, "replays_trace", &workload->replays_trace, error);
 }

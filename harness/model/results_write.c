@@ -43,6 +43,8 @@ static json_object *workload_to_json(const void *data) {
     json_add_flag(object, "headline", workload->headline);
     json_add_flag(object, "threaded", workload->threaded);
     json_add_flag(object, "replays_trace", workload->replays_trace);
+    if (workload->regrows)
+        json_add_flag(object, "regrows", true);
     if (workload->is_program)
         json_add_flag(object, "is_program", true);
     json_add_text(object, "series", workload->series);

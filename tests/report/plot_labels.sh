@@ -14,6 +14,6 @@ tr -d '\n' <raw | grep -oP '<(text|tspan)[^>]*>\K[^<]*[^<\s][^<]*' >texts
 (($(wc -l <texts) > 100)) || fail "too few texts: $(cat texts)"
 expect_equal "$(grep -vE '^\s*\{[0-9]+\}\s*$' texts | head -5)" ""
 
-expect_text out/overview.svg ">pymalloc-nofreelist<"
+expect_text out/overview.svg ">glibc<"
 expect_text out/rss.svg ">RSS (MiB)<"
 ! grep -E '\{[0-9]+\}' out/*.svg || fail "a token was left in a plot"

@@ -92,9 +92,8 @@ void part_failures(document *doc, const survey *facts) {
 
 void part_limits(document *doc, const survey *facts) {
     document_heading(doc, 1, "What the numbers cannot show");
-    document_item(doc, "Allocation is a few percent of a typical Python program, so twice as fast "
-                       "here is not twice as fast there. `objbench live` measures the program "
-                       "itself.");
+    document_item(doc, "Only the `program` group times whole programs. Twice as fast in another "
+                       "is not twice as fast there, and `objbench live` measures your own.");
     document_item(doc, "A mean weighs every workload alike, and your program does not. Read the "
                        "groups that resemble it, or replay it with `objbench record`.");
     document_item(doc, "An interval covers the noise between the rounds of this run. It says "

@@ -23,12 +23,8 @@ static stats_estimate workload_ratio(const survey *facts, const char *workload,
                           results_find_row(facts->run, workload, real_arm(facts)), metric);
 }
 
-void finding_cpython(document *doc, const survey *facts) {
-    if (real_arm(facts) == NULL)
-        return;
+static void finding_cpython(document *doc, const survey *facts) {
     stats_estimate ratio = time_ratio(facts, facts->workloads);
-    if (ratio.count == 0)
-        return;
     stats_verdict verdict = stats_judge_ratio(ratio);
     g_autoptr(GString) text = g_string_new("Our core on `" CORE "` ");
     g_string_append_printf(
@@ -67,6 +63,7 @@ static void add_speed_row(document_table *table, const survey *facts, const char
 }
 
 static void add_speed(document *doc, const survey *facts) {
+    finding_cpython(doc, facts);
     document_paragraph(
         doc,
         "The same workloads, compiled against our core (`" CORE "`) and "

@@ -1,4 +1,5 @@
 /* "What freelists buy": each arm against its twin without them. */
+#include "lead.h"
 #include "parts.h"
 
 #include <math.h>
@@ -49,56 +50,38 @@ static stats_estimate *ratios_of(const twins *pairs, const GPtrArray *workloads,
     return ratios;
 }
 
-/* Appends "`a` 1.20× and `b` 1.31× as fast" for the arms with this verdict. */
-static void append_clause(GString *text, const twins *pairs, const stats_estimate *ratios,
-                          const stats_verdict *verdicts, stats_verdict verdict, const char *opening,
-                          const char *closing) {
-    guint count = 0, written = 0;
-    for (guint i = 0; i < pairs->with->len; i++)
-        count += ratios[i].count > 0 && verdicts[i] == verdict;
-    for (guint i = 0; i < pairs->with->len; i++) {
-        if (ratios[i].count == 0 || verdicts[i] != verdict)
-            continue;
-        if (written++ == 0)
-            g_string_append_printf(text, " %s ", opening);
-        else
-            g_string_append(text, written == count ? " and " : ", ");
-        g_string_append_printf(text, "`%s`", name_at(pairs->with, i));
-        g_string_append_printf(
-            text, verdict == STATS_SAME || verdict == STATS_UNRESOLVED ? " (%s)" : " %s",
-            format_ratio(1 / ratios[i].value).text);
-    }
-    if (count > 0)
-        g_string_append(text, closing);
+/* Appends "creating objects takes 25% less time", for the first arm that has a twin. */
+static void append_effect(GString *text, const twins *pairs, const survey_group *group,
+                          const char *subject) {
+    if (group == NULL)
+        return;
+    const char *with = name_at(pairs->both, 0), *without = name_at(pairs->both, 1);
+    stats_estimate ratio =
+        estimate_mean_ratio(pairs->facts->run, group->workloads, with, without, METRIC_TIME);
+    if (ratio.count == 0)
+        return;
+    stats_verdict verdict = survey_judge(pairs->facts, ratio, group->workloads, with, 1);
+    g_string_append_printf(text, "%s%s takes %s%s", text->len > 0 ? ", and " : "", subject,
+                           format_gap(ratio.value, "time").text,
+                           verdict == STATS_UNRESOLVED ? " (unresolved)"
+                           : verdict == STATS_UNKNOWN  ? " (in one round)"
+                                                       : "");
 }
 
 void finding_freelists(document *doc, const survey *facts) {
     g_auto(twins) pairs = leading_twins(facts);
-    /* Most other workloads allocate nothing, and would only water the answer down. */
-    const survey_group *create = survey_find_group(facts, "create");
-    const GPtrArray *workloads = create != NULL ? create->workloads : facts->workloads;
-    g_autofree stats_estimate *ratios = ratios_of(&pairs, workloads, METRIC_TIME);
-    g_autofree stats_verdict *verdicts = g_new0(stats_verdict, pairs.with->len + 1);
-    for (guint i = 0; i < pairs.with->len; i++)
-        verdicts[i] =
-            survey_judge(facts, ratios[i], workloads, name_at(pairs.with, i), pairs.with->len);
-    g_autoptr(GString) text = g_string_new(NULL);
-    append_clause(text, &pairs, ratios, verdicts, STATS_LOWER, "Freelists make", " as fast.");
-    append_clause(text, &pairs, ratios, verdicts, STATS_HIGHER, "Freelists cost time: they make",
-                  " as fast.");
-    append_clause(text, &pairs, ratios, verdicts, STATS_SAME,
-                  "With and without them is the same on", ".");
-    append_clause(text, &pairs, ratios, verdicts, STATS_UNRESOLVED, "Their effect is unresolved on",
-                  ".");
-    append_clause(text, &pairs, ratios, verdicts, STATS_UNKNOWN, "In one round, freelists made",
-                  " as fast.");
-    if (text->len == 0)
+    if (pairs.with->len == 0)
         return;
-    bool narrowed = create != NULL && facts->groups->len > 1;
-    if (narrowed)
-        text->str[1] = g_ascii_tolower(text->str[1]);
-    document_finding(doc, "Freelists", "%s%s", narrowed ? "In the `create` group, " : "",
-                     text->str + 1);
+    g_autoptr(GString) text = g_string_new(NULL);
+    append_effect(text, &pairs, survey_find_group(facts, "program"), "a Python program");
+    append_effect(text, &pairs, survey_find_group(facts, "create"), "creating objects");
+    for (guint g = 0; g < facts->groups->len && text->len == 0; g++) {
+        g_autofree char *name = g_strdup_printf("`%s`", survey_group_at(facts, g)->name);
+        append_effect(text, &pairs, survey_group_at(facts, g), name);
+    }
+    if (text->len > 0)
+        document_finding(doc, "Freelists", "With them, on `%s`, %s.", name_at(pairs.with, 0),
+                         text->str);
 }
 
 static void add_speed_row(document_table *table, const twins *pairs, const char *title,
@@ -127,7 +110,9 @@ static void add_after_free_row(document_table *table, const twins *pairs, const 
 }
 
 static void add_cost_rows(document_table *table, const twins *pairs) {
-    g_autoptr(GPtrArray) large = survey_large(pairs->facts, pairs->facts->workloads);
+    g_autoptr(GPtrArray) freed =
+        survey_measured(pairs->facts, pairs->facts->workloads, METRIC_AFTER_FREE_RSS);
+    g_autoptr(GPtrArray) large = survey_large(pairs->facts, freed);
     if (large->len == 0)
         return;
     g_autofree stats_estimate *ratios = ratios_of(pairs, large, METRIC_PEAK_RSS);
@@ -195,9 +180,8 @@ static void add_speeds(document_table *table, const twins *pairs, bool like_for_
     for (guint i = 0; i < pairs->with->len; i++)
         table_column(table, name_at(pairs->with, i), ALIGN_RIGHT);
     table_group(table, "Times as fast with freelists");
-    survey_group all = {"all", facts->workloads};
-    for (guint g = facts->groups->len > 1 ? 0 : 1; g <= facts->groups->len; g++) {
-        const survey_group *group = g == 0 ? &all : survey_group_at(facts, g - 1);
+    for (guint g = 0; g < facts->groups->len; g++) {
+        const survey_group *group = survey_group_at(facts, g);
         g_autoptr(GPtrArray) alike = survey_like_for_like(facts, group->workloads);
         if (!like_for_like || alike->len > 0)
             add_speed_row(table, pairs, group->name, like_for_like ? alike : group->workloads);

@@ -1,4 +1,5 @@
-/* "Memory": RSS at each moment of a workload and over time, and what it buys in speed. */
+/* "Memory": RSS at each moment of a workload and over time. */
+#include "lead.h"
 #include "parts.h"
 
 #include <math.h>
@@ -19,9 +20,48 @@ static bool is_close(double bytes, double least) {
     return bytes - least <= fmax(STATS_TIE_MARGIN * fabs(least), LARGE_PEAK_BYTES / 8);
 }
 
-void finding_after_free(document *doc, const survey *facts) {
-    g_autoptr(ranking) peak =
-        ranking_new(facts, facts->contenders, facts->workloads, METRIC_PEAK_RSS);
+/* The workloads' growth alone would hide an allocator that takes its memory before they start. */
+static void finding_startup(document *doc, const survey *facts, const GPtrArray *shown) {
+    g_autoptr(GPtrArray) arms = NULL, common = NULL;
+    ranking_choose(facts, facts->contenders, shown, METRIC_STARTUP_RSS, &arms, &common);
+    if (arms->len < 2 || !ranking_can_count_startup(facts, arms, common))
+        return;
+    const char *least = NULL, *most = NULL;
+    double low = INFINITY, high = -INFINITY;
+    for (guint a = 0; a < arms->len; a++) {
+        double bytes =
+            survey_total(facts, common, name_at(arms, a), METRIC_STARTUP_RSS) / common->len;
+        least = bytes < low ? name_at(arms, a) : least;
+        most = bytes > high ? name_at(arms, a) : most;
+        low = fmin(low, bytes);
+        high = fmax(high, bytes);
+    }
+    if (high - low >= LARGE_PEAK_BYTES)
+        document_finding(doc, "Start-up",
+                         "Before any work, a process holds from %s on `%s` to %s on `%s`.",
+                         format_bytes(low).text, least, format_bytes(high).text, most);
+}
+
+static void finding_huge_pages(document *doc, const survey *facts) {
+    for (guint g = 0; g < facts->groups->len; g++) {
+        g_auto(lead) ranks = lead_of(facts, survey_group_at(facts, g), 1);
+        for (guint i = 0; i < ranks.peak->standings->len; i++) {
+            standing entry = ranking_at(ranks.peak, i);
+            if (!ranking_blames_huge_pages(ranks.peak, entry.arm))
+                continue;
+            double huge = survey_total(facts, ranks.peak->workloads, entry.arm, METRIC_HUGE_PAGES);
+            document_finding(
+                doc, "Huge pages",
+                "In `%s`, `%s` takes %s. It has %s a workload on huge pages, which are resident whole and can explain all of that.",
+                survey_group_at(facts, g)->name, entry.arm,
+                format_gap(entry.ratio.value, "peak memory").text,
+                format_bytes(huge / ranks.peak->workloads->len).text);
+        }
+    }
+}
+
+static void finding_after_free(document *doc, const survey *facts, const GPtrArray *shown) {
+    g_autoptr(ranking) peak = ranking_new(facts, facts->contenders, shown, METRIC_PEAK_RSS);
     g_autoptr(GPtrArray) arms = NULL, workloads = NULL;
     ranking_choose(facts, peak->arms, peak->workloads, METRIC_AFTER_FREE_RSS, &arms, &workloads);
     if (arms->len < 2 || workloads->len == 0)
@@ -123,34 +163,6 @@ static void add_timelines(document *doc, const survey *facts, const GPtrArray *w
     document_plot(doc, "rss-over-time", caption, figure);
 }
 
-static void add_trade_off(document *doc, const survey *facts) {
-    g_autoptr(GPtrArray) timed = survey_measured(facts, facts->workloads, METRIC_TIME);
-    g_autoptr(ranking) sized = ranking_new(facts, facts->contenders, timed, METRIC_PEAK_RSS);
-    g_autoptr(ranking) time = ranking_new(facts, sized->arms, sized->workloads, METRIC_TIME);
-    g_autoptr(ranking) peak = ranking_new(facts, time->arms, time->workloads, METRIC_PEAK_RSS);
-    if (peak->standings->len < 2)
-        return;
-    g_autofree char *x_label = g_strdup_printf(
-        "peak RSS%s (× %s)", peak->counts_startup ? " with start-up" : "", peak->base);
-    g_autofree char *y_label = g_strdup_printf("time (× %s)", peak->base);
-    plot *figure = plot_new(PLOT_SCATTER, (plot_options){.x_label = x_label,
-                                                         .y_label = y_label,
-                                                         .has_reference = true,
-                                                         .reference = 1});
-    for (guint a = 0; a < peak->arms->len; a++) {
-        const char *arm = name_at(peak->arms, a);
-        stats_estimate y = ranking_ratio(time, arm, peak->base);
-        plot_series(figure, arm, plot_arm_style(arm));
-        plot_point(figure, ranking_ratio(peak, arm, peak->base).value, y.value, y.low, y.high);
-    }
-    document_heading(doc, 2, "Speed against memory");
-    g_autofree char *caption = g_strdup_printf(
-        "Down and to the left is better. Both axes are geometric means over the same %u "
-        "workload%s of 1 MiB or more, with 95%% intervals for time.",
-        peak->workloads->len, format_plural(peak->workloads->len));
-    document_plot(doc, "speed-against-memory", caption, figure);
-}
-
 static void add_table_fold(document *doc, const survey *facts, const GPtrArray *workloads,
                            const char *metric, const char *title) {
     g_autoptr(GPtrArray) measured = survey_measured(facts, workloads, metric);
@@ -176,11 +188,20 @@ void part_memory(document *doc, const survey *facts) {
     g_autoptr(GPtrArray) measured = survey_measured(facts, facts->workloads, METRIC_PEAK_RSS);
     g_autoptr(GPtrArray) counted = survey_measured(facts, facts->workloads, METRIC_CALLS_PER_OP);
     g_autoptr(GPtrArray) large = survey_large(facts, measured);
-    const GPtrArray *shown = large->len > 0 ? large : measured;
+    /* A program's peak is all of it, and not growth. */
+    g_autoptr(GPtrArray) shown = g_ptr_array_new(), programs = g_ptr_array_new();
+    const GPtrArray *notable = large->len > 0 ? large : measured;
+    for (guint w = 0; w < notable->len; w++)
+        g_ptr_array_add(survey_is_program(facts, name_at(notable, w)) ? programs : shown,
+                        notable->pdata[w]);
     g_autoptr(GPtrArray) watched = watched_workloads(facts, shown);
     if (measured->len + counted->len == 0)
         return;
     document_heading(doc, 1, "Memory");
+    finding_startup(doc, facts, shown);
+    finding_after_free(doc, facts, shown);
+    finding_huge_pages(doc, facts);
+    add_table_fold(doc, facts, programs, METRIC_PEAK_RSS, "The peak of each program");
     if (shown->len > 0) {
         document_paragraph(
             doc,
@@ -189,7 +210,7 @@ void part_memory(document *doc, const survey *facts) {
             "emptied and the allocator is asked to give back all that it can. "
             "mimalloc 2.0 ignores much of that request. On pymalloc, after free can differ by a "
             "1 MiB arena from run to run.%s",
-            shown->len < measured->len ? " Workloads under 1 MiB are only in summary.csv." : "");
+            notable->len < measured->len ? " Workloads under 1 MiB are only in summary.csv." : "");
         add_totals(doc, facts, shown);
     }
     if (shown->len > 1)
@@ -199,5 +220,4 @@ void part_memory(document *doc, const survey *facts) {
     add_table_fold(doc, facts, counted, METRIC_CALLS_PER_OP, "Allocator calls per operation");
     if (watched->len > 0)
         add_timelines(doc, facts, watched);
-    add_trade_off(doc, facts);
 }

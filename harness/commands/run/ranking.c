@@ -69,33 +69,23 @@ static stats_estimate ratio_between(const ranking *self, const char *arm, const 
     return (stats_estimate){stats_geometric_mean(ratios, count), NAN, NAN, count};
 }
 
-static stats_verdict judge(const ranking *self, const char *arm, const char *other, guint claims) {
-    stats_estimate gap = ratio_between(self, arm, other);
-    return metric_unit_of(self->metric) == UNIT_BYTES
-               ? stats_judge_ratio(ranking_as_exact(gap))
-               : survey_judge(self->facts, gap, self->workloads, arm, claims);
+stats_verdict ranking_judge(const ranking *self, const char *arm, const char *other,
+                            guint findings) {
+    return survey_judge(self->facts, ratio_between(self, arm, other), self->workloads, arm,
+                        findings * (self->standings->len - 1));
 }
 
-/* Each arm is paired with the best itself: two intervals against the base can overlap while the
- * gap between their arms is certain. That is one claim for each of the others. */
-leaders ranking_leaders(const ranking *self, guint findings) {
-    leaders found = {.arms = g_ptr_array_new(), .judged = true, .all_same = true};
-    guint claims = findings * (self->standings->len - 1);
-    for (guint i = 0; i < self->standings->len; i++) {
-        const char *arm = ranking_at(self, i).arm;
-        stats_verdict verdict = judge(self, arm, ranking_at(self, 0).arm, claims);
-        found.judged = found.judged && verdict != STATS_UNKNOWN;
-        /* A noisy best must not carry along an arm that the base plainly beats. */
-        if (verdict == STATS_HIGHER || judge(self, arm, self->base, claims) == STATS_HIGHER)
-            continue;
-        g_ptr_array_add(found.arms, (void *)arm);
-        found.all_same = found.all_same && verdict == STATS_SAME;
-    }
-    return found;
+static double excess_bytes(const ranking *self, const char *arm, const char *metric) {
+    return survey_total(self->facts, self->workloads, arm, metric) -
+           survey_total(self->facts, self->workloads, self->base, metric);
 }
 
-void leaders_clear(leaders *self) {
-    g_ptr_array_unref(self->arms);
+bool ranking_blames_huge_pages(const ranking *self, const char *arm) {
+    if (!(ranking_ratio(self, arm, self->base).value > 1 + STATS_TIE_MARGIN))
+        return false;
+    double excess = excess_bytes(self, arm, METRIC_PEAK_RSS) +
+                    (self->counts_startup ? excess_bytes(self, arm, METRIC_STARTUP_RSS) : 0);
+    return excess_bytes(self, arm, METRIC_HUGE_PAGES) >= excess;
 }
 
 ranking *ranking_new(const survey *facts, const GPtrArray *arms, const GPtrArray *workloads,
@@ -130,6 +120,8 @@ ranking *ranking_of_kind(const survey *facts, const GPtrArray *kind, const GPtrA
         return ranking_new(facts, kind, workloads, metric);
     g_autoptr(GPtrArray) arms = g_ptr_array_copy((GPtrArray *)kind, NULL, NULL);
     g_ptr_array_add(arms, (void *)facts->reference);
+    if (workloads->len > 0 && survey_is_program(facts, name_at(workloads, 0)))
+        return ranking_new(facts, arms, workloads, metric);
     g_autoptr(GPtrArray) alike = survey_like_for_like(facts, workloads);
     return ranking_new(facts, arms, alike, metric);
 }

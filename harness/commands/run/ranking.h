@@ -23,7 +23,7 @@ typedef struct {
 ranking *ranking_new(const survey *facts, const GPtrArray *arms, const GPtrArray *workloads,
                      const char *metric);
 /* The arms of one kind, our core's or real CPython's, together with the reference. If that is of
- * the other kind, only the workloads that are like for like count. */
+ * the other kind, only programs and the workloads that are like for like count. */
 ranking *ranking_of_kind(const survey *facts, const GPtrArray *kind, const GPtrArray *workloads,
                          const char *metric);
 void ranking_free(ranking *self);
@@ -36,17 +36,13 @@ static inline standing ranking_at(const ranking *self, guint place) {
 /* NAN for an arm that has no standing, or if the ranking is not against this base. */
 stats_estimate ranking_ratio(const ranking *self, const char *arm, const char *base);
 
-/* The arms that neither the best nor the base plainly beats. */
-typedef struct {
-    GPtrArray *arms; /* best first */
-    bool judged;     /* false if the times have no intervals, so that the order may be noise */
-    bool all_same;   /* each is shown to be the same as the best, and not merely unresolved */
-} leaders;
-
 /* `findings` is how many rankings are read together: all their claims hold with 95% confidence. */
-leaders ranking_leaders(const ranking *self, guint findings);
-void leaders_clear(leaders *self);
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(leaders, leaders_clear)
+stats_verdict ranking_judge(const ranking *self, const char *arm, const char *other,
+                            guint findings);
+
+/* In a ranking of peaks: whether the arm holds more than the base, and has at least that much more
+ * on huge pages, which are resident whole. */
+bool ranking_blames_huge_pages(const ranking *self, const char *arm);
 
 /* Narrows both lists as a ranking does. The caller gets the arrays. */
 void ranking_choose(const survey *facts, const GPtrArray *arms, const GPtrArray *workloads,

@@ -26,11 +26,6 @@ static void add_subtitle(document *doc, const survey *facts) {
     document_subtitle(doc, "%s", line->str);
 }
 
-static void add_overview_legend(document *doc, const survey *facts) {
-    document_note(doc, "Time and peak RSS as multiples of `%s`: lower is better, " RATIO_LEGEND ".",
-                  facts->reference);
-}
-
 /* A run of traces alone was asked what they predict. */
 static bool leads_with_traces(const results_run *run) {
     json_object *traces = results_section(run, "traces");
@@ -41,24 +36,11 @@ static bool leads_with_traces(const results_run *run) {
            (count == run->workloads->len || results_context(run, USER_TRACES_KEY) != NULL);
 }
 
-static void part_findings(document *doc, const survey *facts) {
+static void part_answer(document *doc, const survey *facts) {
     document_heading(doc, 1, "Findings");
-    findings_overall(doc, facts);
-    document_note(
-        doc,
-        "Means are geometric, and brackets hold 95%% intervals. Arms are the same, or tie, if the whole interval lies within 2%%. Where it is wider and shows no gap, the matter is unresolved. Allocation is a few percent of a typical Python program, so a 2× here is not a 2× there.");
+    findings_answer(doc, facts);
     overview_plot(doc, facts);
-    if (facts->arms->len < 2)
-        return;
-    bool by_group = facts->groups->len > 1;
-    document_heading(doc, 2, by_group ? "By group" : "By arm");
-    if (by_group)
-        findings_by_group(doc, facts);
-    add_overview_legend(doc, facts);
-    g_autoptr(GPtrArray) groups = g_ptr_array_new();
-    for (guint g = 0; by_group && g < MIN(facts->groups->len, MAX_PLOTTED_GROUPS); g++)
-        g_ptr_array_add(groups, facts->groups->pdata[g]);
-    overview_table(doc, facts, (overview_layout){groups, .group_intervals = true});
+    document_fold_sections(doc);
 }
 
 document *report_document(const results_run *run) {
@@ -74,8 +56,11 @@ document *report_document(const results_run *run) {
     if (traces_lead)
         section_trace(doc, run);
     if (facts->reference != NULL) {
-        part_findings(doc, facts);
+        part_answer(doc, facts);
+        part_groups(doc, facts);
         part_time(doc, facts);
+        part_kernel(doc, facts);
+        part_collector(doc, facts);
         part_memory(doc, facts);
         part_freelists(doc, facts);
         part_threads(doc, facts);
@@ -105,10 +90,9 @@ static void add_brief_table(document *doc, const survey *facts) {
                 ".",
                 facts->reference);
         table_of_time_ratios(doc, facts, false);
-    } else if (facts->arms->len > 1) {
-        g_autoptr(GPtrArray) groups = overview_telling_groups(facts);
-        add_overview_legend(doc, facts);
-        overview_table(doc, facts, (overview_layout){groups, .group_intervals = false});
+    } else if (timed->len > 0) {
+        g_autoptr(GPtrArray) groups = findings_leading_groups(facts);
+        overview_table(doc, facts, (overview_layout){groups, METRIC_TIME, .is_brief = true});
     }
 }
 
@@ -122,8 +106,8 @@ document *report_brief(const results_run *run) {
     if (leads_with_traces(run))
         section_trace_brief(doc, run);
     if (facts->reference != NULL) {
+        findings_answer(doc, facts);
         add_brief_table(doc, facts);
-        findings_overall(doc, facts);
     }
     part_alerts(doc, facts);
     return doc;

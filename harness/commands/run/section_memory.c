@@ -1,5 +1,5 @@
 /* "Where the memory is": RSS at the peak and after freeing, split by what it holds. */
-#include "section.h"
+#include "survey.h"
 
 #include <math.h>
 
@@ -20,8 +20,6 @@ static const named parts[] = {
 
 static const named moments[] = {{"peak", "at the peak of live bytes"}, {"freed", "after freeing"}};
 static const named *const peak = &moments[0], *const freed = &moments[1];
-
-static const double MIB = 1024 * 1024;
 
 static double bytes_of(const results_row *row, const named *moment, const char *part) {
     g_autofree char *metric = g_strdup_printf("breakdown.%s.%s_bytes", moment->key, part);
@@ -79,34 +77,26 @@ static const results_row *largest_row(const GPtrArray *rows, const named *moment
 }
 
 /* Arms without freelists differ too little to earn a bar; they are in the table. */
-static bool has_twin_with_freelists(const results_row *row, const GPtrArray *rows) {
-    for (guint i = 0; i < rows->len; i++) {
-        const results_row *other = rows->pdata[i];
-        g_autofree char *twin = g_strconcat(other->arm, "-nofreelist", NULL);
-        if (g_str_equal(twin, row->arm))
-            return true;
-    }
-    return false;
-}
-
-static void add_bars(plot *figure, const GPtrArray *rows, const named *moment, const char *part) {
+static void add_bars(plot *figure, const survey *facts, const GPtrArray *rows, const named *moment,
+                     const char *part) {
     for (guint i = 0; i < rows->len; i++) {
         const results_row *row = rows->pdata[i];
-        if (has_twin_with_freelists(row, rows) || isnan(bytes_of(row, moment, "rss")))
+        if (survey_is_twin(facts, row->arm) || isnan(bytes_of(row, moment, "rss")))
             continue;
         g_autofree char *category = g_strdup_printf("%s, %s", row->arm, moment->key);
         plot_value(figure, category, fmax(bytes_of(row, moment, part), 0) / MIB, NAN, NAN);
     }
 }
 
-static void add_plot(document *doc, const char *workload, const GPtrArray *rows) {
+static void add_plot(document *doc, const survey *facts, const char *workload,
+                     const GPtrArray *rows) {
     plot *figure = plot_new(PLOT_STACKED_BARS, (plot_options){.x_label = "RSS (MiB)"});
     for (guint i = 0; i < G_N_ELEMENTS(parts); i++) {
         bool is_remainder = i + 1 == G_N_ELEMENTS(parts);
         plot_series(figure, parts[i].title,
                     (plot_style){.colour = is_remainder ? "#bbbbbb" : plot_palette(i)});
-        add_bars(figure, rows, peak, parts[i].key);
-        add_bars(figure, rows, freed, parts[i].key);
+        add_bars(figure, facts, rows, peak, parts[i].key);
+        add_bars(figure, facts, rows, freed, parts[i].key);
     }
     g_autofree char *name = g_strconcat("breakdown-", workload, NULL);
     g_autofree char *caption = g_strdup_printf(
@@ -143,6 +133,7 @@ static void add_table(document *doc, const char *workload, const GPtrArray *rows
 }
 
 void section_memory(document *doc, const results_run *run) {
+    g_autoptr(survey) facts = survey_new(run);
     bool introduced = false;
     for (guint i = 0; i < run->workloads->len; i++) {
         const char *workload = results_workload_at(run, i)->name;
@@ -155,7 +146,7 @@ void section_memory(document *doc, const results_run *run) {
         document_heading(doc, 2, "%s", workload);
         add_sentence(doc, largest_row(rows, peak), peak);
         add_sentence(doc, largest_row(rows, freed), freed);
-        add_plot(doc, workload, rows);
+        add_plot(doc, facts, workload, rows);
         add_table(doc, workload, rows);
     }
 }

@@ -10,6 +10,10 @@ static const char *const median_columns[] = {
     METRIC_CALLS_PER_OP, METRIC_SETTLED_RSS,    METRIC_WALL_TIME,
 };
 #define COLUMNS_BEFORE_CHECKSUM 4
+static const char *const cause_columns[] = {
+    METRIC_MINOR_FAULTS, METRIC_KERNEL_SHARE,     METRIC_HUGE_PAGES,      METRIC_GC_COLLECTIONS,
+    METRIC_GC_SHARE,     METRIC_GC_LONGEST_PAUSE, METRIC_GC_MOST_GARBAGE,
+};
 
 /* A spreadsheet would run a field that starts like a formula, so it gets a leading apostrophe. */
 static void append_text(GString *csv, const char *text) {
@@ -60,6 +64,10 @@ static void append_row(GString *csv, const survey *facts, const results_row *row
     append_number(csv, ratio.high);
     append_number(csv, estimate_median(row, METRIC_STARTUP_RSS));
     append_number(csv, estimate_median(row, METRIC_KEYS_LEFT_OUT));
+    g_string_append_c(csv, ',');
+    append_text(csv, row->same_as);
+    for (size_t i = 0; i < G_N_ELEMENTS(cause_columns); i++)
+        append_number(csv, estimate_median(row, cause_columns[i]));
     g_string_append_c(csv, '\n');
 }
 
@@ -70,7 +78,10 @@ char *report_summary_csv(const results_run *run) {
                                median_columns[i]);
     g_string_append(csv,
                     ",rounds,error,time_ratio,time_ratio_low,time_ratio_high," METRIC_STARTUP_RSS
-                    "," METRIC_KEYS_LEFT_OUT "\n");
+                    "," METRIC_KEYS_LEFT_OUT ",same_as");
+    for (size_t i = 0; i < G_N_ELEMENTS(cause_columns); i++)
+        g_string_append_printf(csv, ",%s", cause_columns[i]);
+    g_string_append_c(csv, '\n');
     g_autoptr(survey) facts = survey_new(run);
     for (guint w = 0; w < run->workloads->len; w++)
         for (guint a = 0; a < run->arms->len; a++) {

@@ -62,9 +62,6 @@ static void list_workloads(survey *self, GHashTable *measured) {
     }
 }
 
-static GPtrArray *reaching(const survey *self, const GPtrArray *workloads, const char *metric,
-                           double least);
-
 survey *survey_new(const results_run *run) {
     survey *self = g_new(survey, 1);
     *self = (survey){
@@ -86,9 +83,6 @@ survey *survey_new(const results_run *run) {
     }
     list_arms(self, arms);
     list_workloads(self, workloads);
-    self->allocating = reaching(self, self->workloads, METRIC_CALLS_PER_OP, FEWEST_CALLS_PER_OP);
-    if (self->allocating->len == self->workloads->len)
-        g_ptr_array_set_size(self->allocating, 0);
     return self;
 }
 
@@ -97,7 +91,6 @@ void survey_free(survey *self) {
     g_ptr_array_unref(self->core_arms);
     g_ptr_array_unref(self->cpython_arms);
     g_ptr_array_unref(self->workloads);
-    g_ptr_array_unref(self->allocating);
     g_ptr_array_unref(self->groups);
     g_free(self);
 }
@@ -111,7 +104,9 @@ const survey_group *survey_find_group(const survey *self, const char *name) {
 
 double survey_median(const survey *self, const char *workload, const char *arm,
                      const char *metric) {
-    return estimate_median(results_find_row(self->run, workload, arm), metric);
+    double own = estimate_median(results_find_row(self->run, workload, arm), metric);
+    return isnan(own) ? estimate_median(results_standing_row(self->run, workload, arm), metric)
+                      : own;
 }
 
 /* The reference's figure, or failing that the first that there is. */
@@ -123,7 +118,7 @@ static double typical(const survey *self, const char *workload, const char *metr
 }
 
 stats_estimate survey_time(const survey *self, const char *workload, const char *arm) {
-    const results_row *row = results_find_row(self->run, workload, arm);
+    const results_row *row = results_standing_row(self->run, workload, arm);
     const results_row *reference = results_find_row(self->run, workload, self->reference);
     stats_estimate ratio = estimate_ratio(row, reference, METRIC_TIME);
     if (ratio.count == 0 || self->arms->len == 1)
@@ -140,7 +135,7 @@ stats_verdict survey_judge(const survey *self, stats_estimate ratio, const GPtrA
     size_t count = 0;
     for (guint w = 0; w < workloads->len; w++) {
         const results_series *series = results_find_series(
-            results_find_row(self->run, name_at(workloads, w), arm), METRIC_TIME);
+            results_standing_row(self->run, name_at(workloads, w), arm), METRIC_TIME);
         if (series != NULL)
             rounds[count++] = series->samples->len;
     }
@@ -182,6 +177,43 @@ GPtrArray *survey_like_for_like(const survey *self, const GPtrArray *workloads) 
     return chosen;
 }
 
+GPtrArray *survey_telling(const survey *self, const survey_group *group) {
+    g_autoptr(GPtrArray) allocating =
+        reaching(self, group->workloads, METRIC_CALLS_PER_OP, FEWEST_CALLS_PER_OP);
+    const GPtrArray *among = allocating->len > 0 ? allocating : group->workloads;
+    GPtrArray *chosen = g_ptr_array_new();
+    for (guint i = 0; i < among->len; i++)
+        if (!results_find_workload(self->run, name_at(among, i))->regrows)
+            g_ptr_array_add(chosen, among->pdata[i]);
+    if (chosen->len == 0)
+        g_ptr_array_extend(chosen, (GPtrArray *)among, NULL, NULL);
+    return chosen;
+}
+
+bool survey_is_program(const survey *self, const char *workload) {
+    return results_find_workload(self->run, workload)->is_program;
+}
+
+static bool was_run_itself(const survey *self, const GPtrArray *workloads, const char *arm) {
+    for (guint w = 0; w < workloads->len; w++) {
+        const results_row *row = results_find_row(self->run, name_at(workloads, w), arm);
+        if (row != NULL && row->same_as == NULL)
+            return true;
+    }
+    return false;
+}
+
+GPtrArray *survey_allocators(const survey *self, const GPtrArray *workloads) {
+    bool are_programs = survey_is_program(self, name_at(workloads, 0));
+    const GPtrArray *among = are_programs ? self->arms : self->contenders;
+    GPtrArray *arms = g_ptr_array_new();
+    for (guint a = 0; a < among->len; a++)
+        if (!survey_is_twin(self, name_at(among, a)) &&
+            (!are_programs || was_run_itself(self, workloads, name_at(among, a))))
+            g_ptr_array_add(arms, among->pdata[a]);
+    return arms;
+}
+
 static const arm_spec *spec_of(const survey *self, const char *arm) {
     return &results_find_arm(self->run, arm)->spec;
 }
@@ -194,6 +226,13 @@ const char *survey_without_freelists(const survey *self, const char *arm) {
             return name_at(self->arms, i);
     }
     return NULL;
+}
+
+bool survey_is_twin(const survey *self, const char *arm) {
+    for (guint i = 0; !arm_spec_has_freelists(spec_of(self, arm)) && i < self->arms->len; i++)
+        if (g_strcmp0(survey_without_freelists(self, name_at(self->arms, i)), arm) == 0)
+            return true;
+    return false;
 }
 
 bool survey_is_plain_interpreter(const survey *self, const char *arm) {

@@ -29,9 +29,6 @@ typedef struct {
      * they meet only if neither has two arms. */
     GPtrArray *contenders;
     GPtrArray *workloads;
-    /* Those that call the allocator on the reference. Empty if that is all of them, or if calls
-     * were not counted. */
-    GPtrArray *allocating;
     GPtrArray *groups; /* of survey_group */
 } survey;
 
@@ -53,7 +50,7 @@ char *names_joined(const GPtrArray *names, guint most);
 
 /* NULL if absent. */
 const survey_group *survey_find_group(const survey *self, const char *name);
-/* NAN if it was not measured. */
+/* Of the row, or of the one that stands for it. NAN if it was not measured. */
 double survey_median(const survey *self, const char *workload, const char *arm, const char *metric);
 /* The reference's median time, times the arm's paired ratio to it and that ratio's interval: what
  * a plot must show to agree with the tables. Without the reference, the arm's own median. */
@@ -71,6 +68,16 @@ GPtrArray *survey_large(const survey *self, const GPtrArray *workloads);
 /* Those of the workloads in which our core and real CPython make the same calls. */
 GPtrArray *survey_like_for_like(const survey *self, const GPtrArray *workloads);
 
+/* Those of a group's workloads that tell allocators apart as a program would: they call the
+ * allocator, and on a heap's first life. Each condition counts only if some workload meets it. */
+GPtrArray *survey_telling(const survey *self, const survey_group *group);
+bool survey_is_program(const survey *self, const char *workload);
+
+/* The arms to rank on these workloads, which are of one group: no twin without freelists, and none
+ * that only stands for another. On programs every arm is real CPython, so all of them meet. */
+GPtrArray *survey_allocators(const survey *self, const GPtrArray *workloads);
+/* Whether the run also has this arm with freelists. */
+bool survey_is_twin(const survey *self, const char *arm);
 /* The arm that differs from this one only in having no freelists, or NULL. */
 const char *survey_without_freelists(const survey *self, const char *arm);
 /* Whether the arm is an interpreter as it comes, with no setting changed. */

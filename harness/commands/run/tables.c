@@ -27,6 +27,8 @@ void table_median_cell(document_table *table, const results_row *row, const char
     double value = estimate_median(row, metric);
     if (has_failed(row))
         table_cell(table, CELL_WARNING, "failed");
+    else if (isnan(value) && row != NULL && row->same_as != NULL)
+        table_cell(table, CELL_MUTED, SAME_AS_MARK);
     else
         table_cell(table, isnan(value) ? CELL_MUTED : CELL_PLAIN, "%s",
                    format_metric(metric, value).text);
@@ -71,6 +73,11 @@ void table_of_time_ratios(document *doc, const survey *facts, bool with_groups) 
 
 void table_of_medians(document *doc, const survey *facts, const GPtrArray *workloads,
                       const char *metric) {
+    table_of_two_medians(doc, facts, workloads, metric, NULL);
+}
+
+void table_of_two_medians(document *doc, const survey *facts, const GPtrArray *workloads,
+                          const char *metric, const char *detail) {
     document_table *table = document_add_table(doc);
     table_column(table, "Workload", ALIGN_LEFT);
     for (guint a = 0; a < facts->arms->len; a++)
@@ -78,9 +85,13 @@ void table_of_medians(document *doc, const survey *facts, const GPtrArray *workl
     for (guint w = 0; w < workloads->len; w++) {
         table_row(table);
         table_cell(table, CELL_PLAIN, "%s", name_at(workloads, w));
-        for (guint a = 0; a < facts->arms->len; a++)
-            table_median_cell(
-                table, results_find_row(facts->run, name_at(workloads, w), name_at(facts->arms, a)),
-                metric);
+        for (guint a = 0; a < facts->arms->len; a++) {
+            const results_row *row =
+                results_find_row(facts->run, name_at(workloads, w), name_at(facts->arms, a));
+            table_median_cell(table, row, metric);
+            double below = detail != NULL ? estimate_median(row, detail) : NAN;
+            if (!isnan(below))
+                table_detail(table, "%s", format_metric(detail, below).text);
+        }
     }
 }

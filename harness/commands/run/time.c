@@ -31,7 +31,7 @@ static void add_plot_of_groups(document *doc, const survey *facts) {
     const GPtrArray *other = core_leads ? facts->cpython_arms : facts->core_arms;
     g_autoptr(GPtrArray) ranks = g_ptr_array_new_with_free_func((GDestroyNotify)ranking_free);
     for (guint g = 0; g < count; g++) {
-        const GPtrArray *workloads = survey_group_at(facts, g)->workloads;
+        g_autoptr(GPtrArray) workloads = survey_telling(facts, survey_group_at(facts, g));
         g_ptr_array_add(ranks, ranking_of_kind(facts, own, workloads, METRIC_TIME));
         g_ptr_array_add(ranks, ranking_of_kind(facts, other, workloads, METRIC_TIME));
     }
@@ -108,8 +108,15 @@ void part_time(document *doc, const survey *facts) {
                            "multiple of it, from paired rounds, with its 95%% interval. Below 1 is "
                            "faster. " RATIO_LEGEND
                            ": too noisy to call the same or different. " FORMAT_ABSENT
-                           " is what an arm did not run.",
+                           " is what an arm did not run, and " SAME_AS_MARK
+                           " cannot differ from the arm that summary.csv names.",
                            facts->reference);
+    double resolution = estimate_resolution(facts->run, NULL);
+    if (!isnan(resolution))
+        document_paragraph(
+            doc,
+            "On one workload, gaps under %s are beyond this run, as an identical twin of `%s` shows. Means over many are sharper.",
+            format_percent(resolution).text, facts->reference);
     table_of_time_ratios(doc, facts, facts->groups->len > 1);
     if (facts->arms->len == 1)
         return;

@@ -24,7 +24,7 @@ typedef struct workload_info {
     unsigned revision;
     double threads;
     gboolean own_process, cold, threaded, reads_keys, reads_trace, hidden, explains_memory;
-    bool no_headline;
+    bool no_headline, regrows;
     /* A whole Python program, which no runner has: see jobs.h. */
     bool is_program;
 } workload_info;

@@ -64,6 +64,8 @@ typedef struct {
     bool replays_trace;
     /* A whole program on real CPython. An operation is one run, and memory is not growth. */
     bool is_program;
+    /* It times a heap that is built again on purpose, which favours keeping freed memory. */
+    bool regrows;
     char *series;   /* shared with the same work on other numbers of threads; may be NULL */
     double threads; /* its own number in that series */
     char *unboxes;  /* the workload that does the same work on objects; may be NULL */

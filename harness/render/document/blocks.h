@@ -61,6 +61,7 @@ typedef struct {
     char *svg;   /* NULL if the figure could not be drawn */
     deferred_figure deferred;
     document_table *table;
+    bool is_folded; /* a heading whose section is */
 } block;
 
 struct document {
@@ -68,6 +69,7 @@ struct document {
     char *subtitle; /* may be NULL */
     GPtrArray *blocks;
     GHashTable *figure_names;
+    bool folds_sections;
 };
 
 static inline block *block_at(const document *doc, guint index) {

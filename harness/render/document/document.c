@@ -73,7 +73,8 @@ void document_subtitle(document *doc, const char *format, ...) {
 void document_heading(document *doc, int level, const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);
-    add_block(doc, level <= 1 ? BLOCK_HEADING : BLOCK_SUBHEADING, clean_printf(format, arguments));
+    add_block(doc, level <= 1 ? BLOCK_HEADING : BLOCK_SUBHEADING, clean_printf(format, arguments))
+        ->is_folded = level <= 1 && doc->folds_sections;
     va_end(arguments);
 }
 
@@ -125,6 +126,10 @@ void document_begin_fold(document *doc, const char *format, ...) {
 
 void document_end_fold(document *doc) {
     add_block(doc, BLOCK_FOLD_END, NULL);
+}
+
+void document_fold_sections(document *doc) {
+    doc->folds_sections = true;
 }
 
 static block *add_figure(document *doc, const char *name, const char *caption) {

@@ -94,6 +94,13 @@ static void append_block(GString *html, const document *doc, guint index) {
     bool last = !block_is(doc, index + 1, item->kind);
     switch (item->kind) {
     case BLOCK_HEADING:
+        if (item->is_folded) {
+            /* A link to what is inside a fold opens it. */
+            append_element(html, "<details class=\"section\"><summary><h2>", item->text,
+                           "</h2></summary>\n");
+            g_string_append_printf(html, "<div id=\"section-%u\"></div>\n", index);
+            break;
+        }
         g_string_append_printf(html, "<h2 id=\"section-%u\">", index);
         append_element(html, "", item->text, "</h2>\n");
         break;
@@ -155,9 +162,14 @@ static void append_header(GString *html, const document *doc) {
 static void append_body(GString *html, const document *doc) {
     append_header(html, doc);
     g_string_append(html, "<main>\n");
-    for (guint i = 0; i < doc->blocks->len; i++)
+    bool in_section = false;
+    for (guint i = 0; i < doc->blocks->len; i++) {
+        if (block_at(doc, i)->is_folded && in_section)
+            g_string_append(html, "</details>\n");
+        in_section |= block_at(doc, i)->is_folded;
         append_block(html, doc, i);
-    g_string_append(html, "</main>");
+    }
+    g_string_append(html, in_section ? "</details>\n</main>" : "</main>");
 }
 
 char *document_to_html(document *doc, GError **error) {

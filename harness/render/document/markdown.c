@@ -7,6 +7,8 @@
 #define MAX_CHARACTERS 64000
 #define SMALL_TABLE 5000
 #define SHORTENED "*Shortened to fit a pull request. report.html has everything.*\n\n"
+#define SECTION_OPENING "<details><summary>Show</summary>\n\n"
+#define FOLD_CLOSING "</details>\n\n"
 #define TABLE_LEFT_OUT "*This table is in report.html.*\n\n"
 
 static void append_escaped(GString *out, const char *text) {
@@ -98,7 +100,7 @@ static void append_block(GString *out, const document *doc, guint index, bool fi
     const char *item_end = block_is(doc, index + 1, item->kind) ? "\n" : "\n\n";
     switch (item->kind) {
     case BLOCK_HEADING:
-        append_line(out, "## ", item->text, "\n\n");
+        append_line(out, "## ", item->text, item->is_folded ? "\n\n" SECTION_OPENING : "\n\n");
         break;
     case BLOCK_SUBHEADING:
         append_line(out, "### ", item->text, "\n\n");
@@ -126,7 +128,7 @@ static void append_block(GString *out, const document *doc, guint index, bool fi
         break;
     }
     case BLOCK_FOLD_END:
-        g_string_append(out, "</details>\n\n");
+        g_string_append(out, FOLD_CLOSING);
         break;
     case BLOCK_FIGURE:
         if (!figures || item->svg == NULL)
@@ -149,7 +151,7 @@ typedef struct {
     GString *text;
     glong length; /* in characters */
     piece_kind kind;
-    bool shown;
+    bool shown, opens_section;
 } piece;
 
 static void clear_piece(void *data) {
@@ -158,7 +160,7 @@ static void clear_piece(void *data) {
 
 /* Moves index past the piece. A fold that holds nothing comes out empty. */
 static piece render_piece(const document *doc, guint *index, bool figures) {
-    piece result = {.text = g_string_new(NULL)};
+    piece result = {.text = g_string_new(NULL), .opens_section = block_at(doc, *index)->is_folded};
     block_kind kind = block_at(doc, *index)->kind;
     append_block(result.text, doc, (*index)++, figures);
     gsize opening = result.text->len;
@@ -169,7 +171,8 @@ static piece render_piece(const document *doc, guint *index, bool figures) {
         else
             append_block(result.text, doc, *index, figures);
     }
-    result.length = g_utf8_strlen(result.text->str, -1);
+    result.length = g_utf8_strlen(result.text->str, -1) +
+                    (result.opens_section ? (glong)strlen(FOLD_CLOSING) : 0);
     if (kind == BLOCK_FOLD_BEGIN)
         result.kind = PIECE_FOLD;
     else if (kind == BLOCK_TABLE)
@@ -221,11 +224,15 @@ char *document_to_markdown(document *doc, bool figures) {
     }
     if (!choose_pieces(pieces, MAX_CHARACTERS - (glong)(out->len + strlen(SHORTENED))))
         g_string_append(out, SHORTENED);
+    bool in_section = false;
     for (guint i = 0; i < pieces->len; i++) {
         const piece *each = &g_array_index(pieces, piece, i);
+        g_string_append(out, each->opens_section && in_section ? FOLD_CLOSING : "");
+        in_section |= each->opens_section;
         if (each->shown || each->kind != PIECE_FOLD)
             g_string_append(out, each->shown ? each->text->str : TABLE_LEFT_OUT);
     }
+    g_string_append(out, in_section ? FOLD_CLOSING : "");
     g_string_truncate(out, out->len - 1);
     return g_string_free(out, false);
 }

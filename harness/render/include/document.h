@@ -50,6 +50,9 @@ void document_code(document *doc, const char *text);
 void document_begin_fold(document *doc, const char *format, ...) G_GNUC_PRINTF(2, 3);
 void document_end_fold(document *doc);
 
+/* Each section from here on is folded away under its heading. It may hold folds. */
+void document_fold_sections(document *doc);
+
 /* Embeds a finished SVG, which is also written as NAME.svg. The name is made safe and unique.
  * The caption may be NULL. plot.h has the usual ways to make one. */
 void document_figure(document *doc, const char *name, const char *caption, const char *svg);
