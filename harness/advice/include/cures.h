@@ -1,0 +1,33 @@
+/* What is worth trying on a program that holds too much memory or spends too long collecting.
+ * deployment.h turns each into the line to deploy. */
+#pragma once
+
+#include <glib.h>
+#include <stdbool.h>
+
+/* What decides whether a cure can matter. */
+typedef struct cure_subject {
+    bool has_pymalloc, has_threads, forks_workers;
+    /* It runs, at its real pace, for long enough that an allocator's timer can go off. */
+    bool outlasts_timers;
+} cure_subject;
+
+/* The names of the arms that give free memory back, the smallest change first. */
+GStrv cures_for_free_memory(const cure_subject *subject);
+/* Those of them that tune `backend`, but for `name`, a user's own release of it. */
+GStrv cures_for_allocator(const cure_subject *subject, const char *name, const char *backend);
+
+/* Values for gc.threshold. The lower frees dead cycles sooner, and the higher collects less. */
+#define CURE_LOWER_THRESHOLD "50"
+#define CURE_HIGHER_THRESHOLD "100000"
+
+/* A library with an allocator of its own, which no change of malloc reaches. */
+typedef struct library_cure {
+    /* As its users know it. */
+    const char *name;
+    /* NAME=value, the most thorough first. The list ends with NULL. */
+    const char *switches[3];
+} library_cure;
+
+/* By the name of a shared object, without its folder. NULL if we know no switch for it. */
+const library_cure *cure_for_library(const char *file_name);
