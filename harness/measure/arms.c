@@ -1,6 +1,7 @@
 #include "arms.h"
 
 #include "child.h"
+#include "deployment_collector.h"
 #include "errors.h"
 #include "json_file.h"
 #include "user_allocators.h"
@@ -127,7 +128,7 @@ const setting_info *arm_setting(const arm *self, const char *name) {
 static void share_out_settings(arm *self) {
     for (guint i = 0; i < self->spec.settings->len; i++) {
         const named_text *setting = named_text_at(self->spec.settings, i);
-        if (strcmp(setting->name, ARM_BENEATH) == 0)
+        if (strcmp(setting->name, ARM_BENEATH) == 0 || strcmp(setting->name, ARM_GC_FREEZE) == 0)
             continue;
         char *text = g_strconcat(setting->name, "=", setting->text, NULL);
         bool goes_beneath = runner_setting(self->runner, setting->name) == NULL &&
@@ -267,7 +268,7 @@ static bool work_out(arm *self, const arm_extras *extras, GError **error) {
                           "CPython %s keeps its freelists here; switching them off needs 3.14 or "
                           "later, with its headers and a C compiler",
                           self->runner->version);
-    if (!choose_beneath(self, extras, error))
+    if (!choose_beneath(self, extras, error) || !collector_check_settings(spec, error))
         return false;
     arm_spec_name_allocators(spec);
     share_out_settings(self);

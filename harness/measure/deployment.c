@@ -2,6 +2,7 @@
 
 #include "attach.h"
 #include "attach_environment.h"
+#include "deployment_collector.h"
 #include "errors.h"
 #include "keeper_protocol.h"
 #include "shell_text.h"
@@ -9,6 +10,7 @@
 #include <string.h>
 
 #define ARENAS_LIBRARY "objbench_arenas.so"
+#define TUNABLES "GLIBC_TUNABLES"
 #define OUR_PREFIX "objbench: "
 /* Where a library goes if LD_PRELOAD cannot spell its path. */
 #define PLAIN_FOLDER "/usr/local/lib/"
@@ -47,10 +49,33 @@ static bool try_preload(const deployment_site *self, const char *entry, const ch
     return true;
 }
 
+/* Returns whether any of the variable tunes an allocator. */
+static bool sort_variable(deployment_site *self, const char *name, const char *value) {
+    if (g_str_equal(name, "LD_AUDIT")) {
+        named_texts_add(self->kept, name, value);
+        return false;
+    }
+    if (!g_str_equal(name, TUNABLES))
+        return true;
+    g_auto(GStrv) items = g_strsplit(value, ":", -1);
+    g_autoptr(GString) others = g_string_new(NULL);
+    bool tunes = false;
+    for (char **item = items; *item != NULL; item++) {
+        if (g_str_has_prefix(*item, "glibc.malloc."))
+            tunes = true;
+        else if (**item != '\0')
+            g_string_append_printf(others, ":%s", *item);
+    }
+    if (others->len > 0)
+        named_texts_add(self->kept, name, others->str + 1);
+    return tunes;
+}
+
 bool deployment_site_read(deployment_site *self, const installation *install,
                           const arm_extras *extras, const char *witness_file, GError **error) {
     *self = (deployment_site){.install = install,
                               .extras = extras,
+                              .kept = named_texts_new(),
                               .preloads = g_ptr_array_new_with_free_func(g_free),
                               .tuned = g_ptr_array_new_with_free_func(g_free)};
     const char *list = g_getenv("LD_PRELOAD");
@@ -71,15 +96,19 @@ bool deployment_site_read(deployment_site *self, const installation *install,
             self->library = g_steal_pointer(&library);
     }
     g_auto(GStrv) tuning = environment_dropped_tuning();
-    for (char **entry = tuning; *entry != NULL; entry++)
-        if (preloads_allocator || !g_str_has_prefix(*entry, "LD_PRELOAD="))
-            g_ptr_array_add(self->tuned, g_strndup(*entry, strcspn(*entry, "=")));
+    for (char **entry = tuning; *entry != NULL; entry++) {
+        g_auto(GStrv) parts = g_strsplit(*entry, "=", 2);
+        if (g_str_equal(parts[0], "LD_PRELOAD") ? preloads_allocator
+                                                : sort_variable(self, parts[0], parts[1]))
+            g_ptr_array_add(self->tuned, g_strdup(parts[0]));
+    }
     return true;
 }
 
 void deployment_site_clear(deployment_site *self) {
     g_clear_pointer(&self->preloads, g_ptr_array_unref);
     g_clear_pointer(&self->tuned, g_ptr_array_unref);
+    g_clear_pointer(&self->kept, g_ptr_array_unref);
     g_free(self->library);
 }
 
@@ -93,12 +122,17 @@ deployment *deployment_new(const deployment_site *site, const char *name, arm *b
                          .freelists = base == NULL || base->freelists,
                          .variables = named_texts_new(),
                          .preloads = g_ptr_array_new_with_free_func(g_free)};
+    if (base != NULL)
+        arm_spec_copy(&self->spec, &base->spec);
+    else
+        (void)arm_spec_parse(&self->spec, "", NULL);
     return self;
 }
 
 void deployment_free(deployment *self) {
     g_free(self->name);
     arm_free(self->base);
+    arm_spec_clear(&self->spec);
     g_free(self->left_out);
     g_ptr_array_unref(self->variables);
     g_ptr_array_unref(self->preloads);
@@ -106,16 +140,39 @@ void deployment_free(deployment *self) {
     g_free(self);
 }
 
-/* The two sides of a pair should do the same work. */
-static GStrv with_hash_seed(GStrv environment) {
+/* Takes over `environment`. The seed makes the two sides of a pair do the same work. */
+static GStrv with_own_variables(const deployment *self, GStrv environment) {
+    for (guint i = 0; i < self->variables->len; i++) {
+        const named_text *variable = named_text_at(self->variables, i);
+        environment = g_environ_setenv(environment, variable->name, variable->text, true);
+    }
+    environment = collector_environment(&self->spec, environment);
     return g_environ_setenv(environment, "PYTHONHASHSEED", "0", false);
 }
 
 deployment *deployment_current(const deployment_site *site) {
-    deployment *self = deployment_new(site, DEPLOYMENT_CURRENT, NULL);
+    return deployment_over_current(site, DEPLOYMENT_CURRENT, NULL);
+}
+
+deployment *deployment_over_current(const deployment_site *site, const char *name, GError **error) {
+    g_autoptr(deployment) self = deployment_new(site, name, NULL);
+    bool is_valid =
+        arm_spec_parse(&self->spec, name, error) && collector_check_settings(&self->spec, error);
+    for (guint i = 0; is_valid && i < self->spec.settings->len; i++) {
+        const char *setting = named_text_at(self->spec.settings, i)->name;
+        is_valid = g_str_equal(setting, ARM_GC_THRESHOLD) || g_str_equal(setting, ARM_GC_FREEZE) ||
+                   fail_input(error, "it takes only the collector's settings and env.NAME");
+    }
+    if (!is_valid) {
+        g_prefix_error(error, "arm '%s': ", name);
+        return NULL;
+    }
+    for (guint i = 0; i < self->spec.variables->len; i++)
+        named_texts_add(self->variables, named_text_at(self->spec.variables, i)->name,
+                        named_text_at(self->spec.variables, i)->text);
     self->library = site->library;
-    self->environment = with_hash_seed(g_get_environ());
-    return self;
+    self->environment = with_own_variables(self, g_get_environ());
+    return g_steal_pointer(&self);
 }
 
 bool deployment_add_probe(GStrv *environment, const deployment_site *site, GError **error) {
@@ -161,6 +218,27 @@ bool deployment_brings_malloc(const deployment_site *site, const testimony *prog
     return !program->malloc_is_glibc && (site->library == NULL || *program->malloc_library == '\0');
 }
 
+/* A variable that the line replaces or unsets must get back what was no tuning. */
+static void add_variables(deployment *self) {
+    const deployment_site *site = self->site;
+    const char *kept = site->kept != NULL ? named_texts_last(site->kept, TUNABLES) : NULL;
+    for (guint i = 0; i < self->base->tuning->len; i++) {
+        const named_text *variable = named_text_at(self->base->tuning, i);
+        g_auto(GStrv) paths = g_strsplit_set(variable->text, ": ", -1);
+        g_autofree char *value = kept != NULL && g_str_equal(variable->name, TUNABLES)
+                                     ? g_strjoin(":", kept, variable->text, NULL)
+                                     : g_strdup(variable->text);
+        if (strcmp(variable->name, "LD_PRELOAD") != 0)
+            named_texts_add(self->variables, variable->name, value);
+        else
+            for (char **path = paths; *path != NULL; path++)
+                g_ptr_array_add(self->preloads, g_strdup(*path));
+    }
+    if (kept != NULL && named_texts_find(self->variables, TUNABLES) == NULL &&
+        g_ptr_array_find_with_equal_func(site->tuned, TUNABLES, g_str_equal, NULL))
+        named_texts_add(self->variables, TUNABLES, kept);
+}
+
 static void choose_variables(deployment *self, const testimony *program) {
     const arm *base = self->base;
     self->library = base->malloc_library;
@@ -168,15 +246,7 @@ static void choose_variables(deployment *self, const testimony *program) {
         named_texts_add(self->variables, "PYTHONMALLOC", "malloc");
     if (self->library != NULL)
         g_ptr_array_add(self->preloads, g_strdup(self->library));
-    for (guint i = 0; i < base->tuning->len; i++) {
-        const named_text *variable = named_text_at(base->tuning, i);
-        g_auto(GStrv) paths = g_strsplit_set(variable->text, ": ", -1);
-        if (strcmp(variable->name, "LD_PRELOAD") != 0)
-            named_texts_add(self->variables, variable->name, variable->text);
-        else
-            for (char **path = paths; *path != NULL; path++)
-                g_ptr_array_add(self->preloads, g_strdup(*path));
-    }
+    add_variables(self);
     add_arena_policy(self);
     if (!self->freelists) {
         g_autofree char *plugin = g_build_filename(base->install->libexec, PROBE_PLUGIN, NULL);
@@ -192,8 +262,8 @@ static void choose_variables(deployment *self, const testimony *program) {
 
 static void build_environment(deployment *self) {
     GStrv environment = g_environ_unsetenv(environment_without_tuning(), PROBE_FREELISTS_VARIABLE);
-    for (guint i = 0; i < self->variables->len; i++) {
-        const named_text *variable = named_text_at(self->variables, i);
+    for (guint i = 0; self->site->kept != NULL && i < self->site->kept->len; i++) {
+        const named_text *variable = named_text_at(self->site->kept, i);
         environment = g_environ_setenv(environment, variable->name, variable->text, true);
     }
     /* The user's entries go as they were written, for the loader to expand. */
@@ -205,7 +275,7 @@ static void build_environment(deployment *self) {
         environment = g_environ_setenv(environment, "LD_PRELOAD", kept->str, true);
     for (guint i = self->preloads->len; i-- > 0;)
         environment = environment_preload(environment, self->preloads->pdata[i]);
-    self->environment = with_hash_seed(environment);
+    self->environment = with_own_variables(self, environment);
 }
 
 static char *why_left_out(const deployment *self, const testimony *program) {
@@ -223,6 +293,9 @@ static char *why_left_out(const deployment *self, const testimony *program) {
                                first, LAST_KNOWN, program->python_version);
     if (g_strcmp0(self->objects, "mimalloc") == 0 && minor < FIRST_WITH_MIMALLOC)
         return g_strdup_printf("CPython %s has no mimalloc of its own", program->python_version);
+    if (program->ignores_environment && !self->is_named &&
+        named_texts_find(self->variables, "PYTHONMALLOC") != NULL)
+        return g_strdup("Python ignores PYTHONMALLOC under -E and -I");
     if (deployment_brings_malloc(self->site, program) && *program->malloc_library == '\0')
         return g_strdup("the program has a malloc in its executable, which no library can replace");
     if (deployment_brings_malloc(self->site, program) && self->library == NULL)
@@ -232,15 +305,21 @@ static char *why_left_out(const deployment *self, const testimony *program) {
 }
 
 void deployment_fit(deployment *self, const testimony *program) {
-    choose_variables(self, program);
-    build_environment(self);
-    self->left_out = why_left_out(self, program);
+    if (self->base != NULL) {
+        choose_variables(self, program);
+        build_environment(self);
+        self->left_out = why_left_out(self, program);
+    }
+    if (self->left_out == NULL && collector_is_tuned(&self->spec) &&
+        program->runtime != RUNTIME_CPYTHON)
+        self->left_out = g_strdup("it tunes CPython's collector, and this program is not CPython");
 }
 
 bool deployment_check_settings(const arm *base, GError **error) {
     for (guint i = 0; i < base->core_settings->len; i++) {
         const char *setting = base->core_settings->pdata[i];
-        if (!g_str_has_prefix(setting, "freelists="))
+        if (!g_str_has_prefix(setting, "freelists=") &&
+            !g_str_has_prefix(setting, ARM_GC_THRESHOLD "="))
             return fail_input(error,
                               "arm '%s': a stock CPython has no switch for %s; try it on a "
                               "recording, with 'objbench run --trace'",
@@ -284,12 +363,11 @@ static void append_word(GString *line, const char *before, const char *value) {
 
 char *deployment_line(const deployment *self) {
     const deployment_site *site = self->site;
-    GString *line = g_string_new(self->base != NULL && site->tuned->len > 0 ? "env" : "");
-    if (self->base == NULL)
-        return g_string_free(line, false);
+    GString *line = g_string_new(NULL);
     bool replaces_preloads = self->preloads->len > 0;
-    for (guint i = 0; i < site->tuned->len; i++) {
-        append_word(line, "-u ", site->tuned->pdata[i]);
+    for (guint i = 0; self->base != NULL && i < site->tuned->len; i++) {
+        if (named_texts_find(self->variables, site->tuned->pdata[i]) == NULL)
+            append_word(line, line->len == 0 ? "env -u " : "-u ", site->tuned->pdata[i]);
         replaces_preloads |= g_str_equal(site->tuned->pdata[i], "LD_PRELOAD");
     }
     for (guint i = 0; i < self->variables->len; i++) {
@@ -306,6 +384,15 @@ char *deployment_line(const deployment *self) {
     if (preloads->len > 0)
         append_word(line, "LD_PRELOAD=", preloads->str + 1);
     return g_string_free(line, false);
+}
+
+char *deployment_line_of(const arm *base) {
+    g_autoptr(GPtrArray) none = g_ptr_array_new();
+    const deployment_site site = {.install = base->install, .preloads = none, .tuned = none};
+    g_autoptr(deployment) self = deployment_new(&site, base->name, (arm *)base);
+    choose_variables(self, &(testimony){.runtime = RUNTIME_CPYTHON});
+    self->base = NULL; /* borrowed */
+    return deployment_line(self);
 }
 
 char *deployment_library_preparation(const char *library) {

@@ -1,6 +1,7 @@
 /* Holds what the witness saw against what the arm is meant to be. */
 #include "deployment.h"
 
+#include "deployment_collector.h"
 #include "tuning_variables.h"
 
 #include <math.h>
@@ -70,6 +71,8 @@ char *deployment_refute(const deployment *self, const testimony *told) {
     if (fault == NULL && self->objects != NULL && told->runtime == RUNTIME_CPYTHON &&
         !told->is_free_threaded)
         fault = refute_objects(self, told);
+    if (fault == NULL && told->runtime == RUNTIME_CPYTHON)
+        fault = collector_refute(&self->spec, told);
     return fault != NULL ? fault : refute_tuning(self, told);
 }
 

@@ -49,7 +49,12 @@ static void hear(witnessed_run *self, GHashTable *speakers, const testimony *tol
     who->latest = told;
     witnessed_process *process = process_of(self, who);
     who->was_seen_in_known_image |= process->seen.image == told->image;
-    process->cpu_ns = fmax(process->cpu_ns, told->cpu_ns);
+    process->cpu_ns = fmax(process->cpu_ns, fmax(told->cpu_ns, told->ledger.last_cpu_ns));
+    if (!told->ledger.is_kept)
+        return;
+    witness_ledger earlier = process->ledger;
+    process->ledger = told->ledger;
+    collector_tally_add(&process->ledger.gc_running, &earlier.gc_running);
 }
 
 /* A process that fell silent, and was last seen in another image, executed without the witness. */
@@ -158,6 +163,37 @@ double witnessed_run_end_pss_bytes(const witnessed_run *self) {
     }
     double grown = fmax((double)main->told->end.resident_bytes - main->seen.rss_bytes, 0);
     return fmax(own, fmin(own + others, sampled + grown));
+}
+
+static bool was_serving(const witnessed_process *process) {
+    return process->seen.read_s > 0 && !process->seen.has_ended;
+}
+
+double witnessed_run_shutdown_cpu_ns(const witnessed_run *self) {
+    double sum = 0;
+    for (guint i = 0; i < self->processes->len; i++) {
+        const witnessed_process *each = witnessed_process_at(self, i);
+        sum += was_serving(each) ? each->cpu_ns - each->seen.cpu_ns : 0;
+    }
+    return sum;
+}
+
+collector_tally witnessed_run_collector(const witnessed_run *self, bool is_server) {
+    collector_tally sum = {0};
+    double timed_ns = 0, untimed_ns = 0;
+    for (guint i = 0; i < self->processes->len; i++) {
+        const witnessed_process *each = witnessed_process_at(self, i);
+        collector_tally at_exit = each->ledger.gc_at_exit;
+        at_exit.freed_objects = 0;
+        collector_tally_add(&sum, &each->ledger.gc_running);
+        if (!is_server || !was_serving(each))
+            collector_tally_add(&sum, &at_exit);
+        if (each->told != NULL && each->told->runtime == RUNTIME_CPYTHON)
+            *(each->told->times_collector && each->ledger.is_kept ? &timed_ns : &untimed_ns) +=
+                each->cpu_ns;
+    }
+    bool is_whole = timed_ns > 0 && untimed_ns < WITNESSED_LEAST_SHARE * timed_ns;
+    return is_whole ? sum : (collector_tally){NAN, NAN, NAN, NAN};
 }
 
 char *witnessed_process_name(const witnessed_process *self) {

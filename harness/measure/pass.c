@@ -54,7 +54,8 @@ double pass_sample_metric(const pass_sample *sample, const char *name) {
 bool arm_runs(const arm *self, const job *work) {
     if (work->workload->is_program)
         return arm_interpreter(self) != NULL && deployment_check_settings(self, NULL);
-    return runner_workload(self->runner, work->workload->name) != NULL;
+    return runner_workload(self->runner, work->workload->name) != NULL &&
+           arm_spec_setting(&self->spec, ARM_GC_FREEZE) == NULL;
 }
 
 bool arms_count_alike(const arm *a, const arm *b) {

@@ -55,11 +55,17 @@ target_link_libraries(objbench-interpose PRIVATE ${CMAKE_DL_LIBS})
 objbench_install_part(objbench-interpose)
 add_dependencies(objbench-recorder objbench-interpose)
 
-add_library(objbench-witness MODULE witness/witness.c process_memory.c)
+add_library(objbench-witness MODULE witness/witness.c witness/collector.c process_memory.c)
 objbench_inside_python(objbench-witness)
 target_include_directories(objbench-witness PRIVATE ../base/include)
 target_link_libraries(objbench-witness PRIVATE ${CMAKE_DL_LIBS})
 objbench_install_part(objbench-witness)
+
+add_library(objbench-survey MODULE witness/survey.c)
+objbench_inside_python(objbench-survey)
+target_link_libraries(objbench-survey PRIVATE ${CMAKE_DL_LIBS})
+objbench_install_part(objbench-survey)
+add_dependencies(objbench-witness objbench-survey)
 
 objbench_add_python_plugin(objbench-live probe/probe.c)
 target_link_libraries(objbench-live PRIVATE ${CMAKE_DL_LIBS})

@@ -12,12 +12,18 @@ static const testimony good = {.object_allocator = "malloc",
                                .small_blocks = BLOCKS_OWNED,
                                .large_blocks = BLOCKS_OWNED,
                                .runtime = RUNTIME_CPYTHON,
+                               .first_gc_threshold = 50,
+                               .gc_threshold = 50,
+                               .will_freeze = true,
                                .tuning = "MALLOC_CONF=narenas:1\n"};
 
 static void expect(const testimony *proof, const char *fault) {
-    g_autoptr(GPtrArray) variables = named_texts_new();
+    g_autoptr(GPtrArray) variables = named_texts_new(), settings = named_texts_new();
+    named_texts_add(settings, ARM_GC_THRESHOLD, "50");
+    named_texts_add(settings, ARM_GC_FREEZE, "exit");
     named_texts_add(variables, "MALLOC_CONF", "narenas:1");
     const deployment tuned_malloc = {.base = &(arm){0},
+                                     .spec = {.settings = settings},
                                      .freelists = true,
                                      .objects = "malloc",
                                      .library = LIBRARY,
@@ -50,6 +56,10 @@ static void any_other_is_refuted(void **state) {
     EXPECT_AFTER(proof.freelists_are_off = true, "freelists are off");
     EXPECT_AFTER(proof.malloc_blocks = BLOCKS_DENIED, "blocks that malloc returns");
     EXPECT_AFTER(proof.arenas_served = 1, "arenas come from");
+    EXPECT_AFTER(proof.first_gc_threshold = 700, "gc.threshold did not reach");
+    EXPECT_AFTER(proof.gc_threshold = 9, "threshold itself, to 9");
+    EXPECT_AFTER(proof.gc_threshold = 0, "turns the collector off");
+    EXPECT_AFTER(proof.will_freeze = false, "gc.freeze did not reach");
     EXPECT_AFTER(proof.tuning[0] = '\0', "MALLOC_CONF did not reach");
     EXPECT_AFTER(g_strlcat(proof.tuning, "MALLOC_ARENA_MAX=1\n", 64), "sets MALLOC_ARENA_MAX=1");
 }

@@ -1,5 +1,6 @@
 /* The real equivalent of an arm: the environment variables that give it to an unchanged program.
- * The program is measured under the very variables that its deployment line sets. */
+ * The program is measured under the very variables that its deployment line sets. The collector's
+ * settings are a line of Python; see deployment_collector.h. */
 #pragma once
 
 #include "arms.h"
@@ -17,6 +18,9 @@ typedef struct deployment_site {
     GPtrArray *preloads;
     /* The names of the variables that tune an allocator. If there are any, `current` is an arm. */
     GPtrArray *tuned;
+    /* named_text: what is no tuning of an allocator in the variables that may be, such as the
+     * loader's part of GLIBC_TUNABLES. It stays in every arm. May be NULL. */
+    GPtrArray *kept;
     /* The allocator that LD_PRELOAD gives, or NULL. */
     char *library;
 } deployment_site;
@@ -32,6 +36,8 @@ typedef struct deployment {
     const deployment_site *site;
     /* NULL for `current`. */
     arm *base;
+    /* That of `base`, or for `current` what was added to it. */
+    arm_spec spec;
     /* Why it does not apply to this program, or NULL. */
     char *left_out;
     /* The user asked for it, so its failure is the command's. */
@@ -52,6 +58,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(deployment, deployment_free)
 
 /* The user's environment as it is. */
 deployment *deployment_current(const deployment_site *site);
+/* The same for a name such as current:gc.freeze=exit, which may add variables and the collector's
+ * settings. */
+deployment *deployment_over_current(const deployment_site *site, const char *name, GError **error);
 
 /* Takes over `base`, which is NULL for an arm that could not be prepared. */
 deployment *deployment_new(const deployment_site *site, const char *name, arm *base);
@@ -74,6 +83,8 @@ bool deployment_add_probe(GStrv *environment, const deployment_site *site, GErro
 
 /* What to put before a command in a POSIX shell; empty for the default. */
 char *deployment_line(const deployment *self);
+/* The same for an arm on a stock CPython, in an environment that tunes nothing. */
+char *deployment_line_of(const arm *base);
 /* Shell commands to run once beforehand, a line each, or NULL. */
 char *deployment_preparation(const deployment *self);
 /* The one command for one library, with its newline; NULL if none is needed. */

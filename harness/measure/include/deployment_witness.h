@@ -9,6 +9,8 @@ typedef struct witnessed_process {
     tree_process seen;
     /* For the program that it spent most time in; NULL if the witness was not in that. */
     const testimony *told;
+    /* That of its last image to keep one, with the collections of all. */
+    witness_ledger ledger;
     double cpu_ns;
     /* Of the run's CPU time or of its peak memory, whichever is more. */
     double share;
@@ -39,6 +41,12 @@ static inline const witnessed_process *witnessed_process_at(const witnessed_run 
 
 /* The tree's PSS as the main process ended. */
 double witnessed_run_end_pss_bytes(const witnessed_run *self);
+
+/* What a server's processes spent after its last reading, which is no part of serving. */
+double witnessed_run_shutdown_cpu_ns(const witnessed_run *self);
+/* Over all processes, and for a server without its shutdown. NAN if no CPython took part, or if the
+ * collections of one that matters are not all known. `freed_objects` leaves out every shutdown. */
+collector_tally witnessed_run_collector(const witnessed_run *self, bool is_server);
 
 /* Its command line or executable, in UTF-8. Free with g_free. */
 char *witnessed_process_name(const witnessed_process *self);

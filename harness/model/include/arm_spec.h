@@ -8,6 +8,9 @@
 
 #define ARM_NO_FREELIST "-nofreelist"
 #define ARM_BENEATH "beneath"
+#define ARM_GC_THRESHOLD "gc.threshold"
+/* It means something to whole programs alone, so no runner hears of it. */
+#define ARM_GC_FREEZE "gc.freeze"
 #define ARM_VARIABLE_PREFIX "env."
 
 typedef enum {

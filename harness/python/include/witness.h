@@ -15,6 +15,14 @@
 /* If set, the last reading tells written pages of files from the heap, however long that takes. */
 #define WITNESS_EXACT_VARIABLE "OBJBENCH_WITNESS_EXACT"
 
+/* An arm's gc.threshold and gc.freeze, which the witness applies as their lines of Python would. */
+#define WITNESS_THRESHOLD_VARIABLE "OBJBENCH_GC_THRESHOLD"
+#define WITNESS_FREEZE_VARIABLE "OBJBENCH_GC_FREEZE"
+#define WITNESS_FREEZE_AT_FORK "fork"
+#define WITNESS_FREEZE_AT_EXIT "exit"
+/* Preloaded beside the witness, it fills in a ledger's threads and mappers. */
+#define SURVEY_LIBRARY "objbench-survey.so"
+
 /* The plug-in for what needs an interpreter's internals. It obeys these two, as "off" and "on". */
 #define PROBE_PLUGIN "objbench-live.so"
 #define PROBE_FREELISTS_VARIABLE "OBJBENCH_FREELISTS"
@@ -24,6 +32,37 @@ typedef enum { RUNTIME_OTHER, RUNTIME_CPYTHON, RUNTIME_PYPY } witness_runtime;
 
 /* Whether malloc's library recognises a block as its own. Not every library can be asked. */
 typedef enum { BLOCKS_UNKNOWN, BLOCKS_DENIED, BLOCKS_OWNED } witness_blocks;
+
+typedef struct collector_tally {
+    double cpu_ns, longest_pause_ns, collections, freed_objects;
+} collector_tally;
+
+static inline void collector_tally_add(collector_tally *sum, const collector_tally *more) {
+    sum->cpu_ns += more->cpu_ns;
+    sum->collections += more->collections;
+    sum->freed_objects += more->freed_objects;
+    if (more->longest_pause_ns > sum->longest_pause_ns)
+        sum->longest_pause_ns = more->longest_pause_ns;
+}
+
+enum { WITNESS_MAPPERS = 8, WITNESS_NAME_BYTES = 64 };
+
+/* A shared object that maps anonymous memory itself, and the most of it that was resident. */
+typedef struct witness_mapper {
+    char name[WITNESS_NAME_BYTES];
+    double most_bytes;
+} witness_mapper;
+
+/* A process keeps this up to date in the file, so that it survives a signal. It is all zeros but
+ * in the first testimony of an image, and in a process that is neither CPython nor surveyed. */
+typedef struct witness_ledger {
+    /* Before and after the last atexit function. */
+    collector_tally gc_running, gc_at_exit;
+    /* The process's own CPU time as it left, shutdown included. */
+    double last_cpu_ns;
+    bool is_kept, has_frozen, has_threads;
+    witness_mapper mappers[WITNESS_MAPPERS];
+} witness_ledger;
 
 typedef struct testimony {
     int pid, parent;
@@ -49,6 +88,14 @@ typedef struct testimony {
     /* For small objects, and for blocks too large for pymalloc's pools. */
     witness_blocks small_blocks, large_blocks;
     uint64_t arenas_served;
+    /* Under -E or -I, no variable of Python's counts. */
+    bool ignores_environment;
+    /* A number, or "random". */
+    char hash_seed[16];
+    /* Whether the ledger has every collection, and whether gc.freeze is set up. */
+    bool times_collector, will_freeze;
+    /* The young generation's, at first and at the end; 0 if the collector is off. */
+    long first_gc_threshold, gc_threshold;
     process_memory start;
     atomic_uint_fast64_t allocator_calls;
 
@@ -56,8 +103,14 @@ typedef struct testimony {
     bool has_ended;
     process_memory end;
     double end_pss_bytes;
+
+    witness_ledger ledger;
 } testimony;
 
 /* For the plug-in, which finds it by name: examines the interpreter, if that is still to be done,
  * and returns the testimony to add to. Needs the GIL. */
 __attribute__((visibility("default"))) testimony *objbench_witness_python(void);
+/* This process's own; never NULL. */
+__attribute__((visibility("default"))) witness_ledger *objbench_witness_ledger(void);
+/* The survey's last reading. */
+__attribute__((visibility("default"))) void objbench_survey_finish(void);

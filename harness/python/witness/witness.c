@@ -1,7 +1,8 @@
 /* Finds out who serves a process, and judges nothing. It needs libc alone, so it loads into any
- * program, and works only at the two ends of a process. Of CPython it uses, by name, only what has
- * not changed since 3.9. */
+ * program, and works only at the two ends of a process and of a collection. */
 #include "witness.h"
+#include "collector.h"
+#include "python_calls.h"
 #include "support/kernel_file.h"
 #include "tuning_variables.h"
 
@@ -15,6 +16,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/auxv.h>
+#include <sys/mman.h>
 #include <sys/syscall.h>
 #include <time.h>
 #include <unistd.h>
@@ -26,7 +28,10 @@ static testimony told;
 static char path[PATH_MAX];
 static bool is_forked;
 static atomic_bool is_ending;
-static void (*next_exit)(int);
+static void (*next_exit)(int), (*finish_survey)(void);
+static bool needs_ledger;
+/* NULL if it has no place in the file. */
+static witness_ledger *ledger;
 
 static double cpu_ns(void) {
     struct timespec time = {0};
@@ -34,13 +39,32 @@ static double cpu_ns(void) {
     return 1e9 * (double)time.tv_sec + (double)time.tv_nsec;
 }
 
+witness_ledger *objbench_witness_ledger(void) {
+    static witness_ledger unheard;
+    return ledger != NULL ? ledger : &unheard;
+}
+
+/* Of the testimony that was just written. A child leaves its parent's mapping alone. */
+static void map_ledger(int file) {
+    off_t at = lseek(file, 0, SEEK_CUR) - (off_t)(sizeof told - offsetof(testimony, ledger));
+    off_t skipped = at % getpagesize();
+    char *pages = mmap(NULL, (size_t)skipped + sizeof *ledger, PROT_READ | PROT_WRITE, MAP_SHARED,
+                       file, at - skipped);
+    ledger = pages != MAP_FAILED ? (witness_ledger *)(pages + skipped) : NULL;
+    objbench_witness_ledger()->is_kept = true;
+}
+
 /* The file is opened each time, as programs close descriptors that they do not know. */
 static void testify(void) {
-    int before = errno, file = open(path, O_WRONLY | O_APPEND | O_CLOEXEC);
+    int before = errno, file = open(path, O_RDWR | O_APPEND | O_CLOEXEC);
     told.cpu_ns = cpu_ns();
     if (file >= 0) {
-        while (write(file, &told, sizeof told) < 0 && errno == EINTR)
+        ssize_t written;
+        while ((written = write(file, &told, sizeof told)) < 0 && errno == EINTR)
             continue;
+        if (needs_ledger && written == sizeof told)
+            map_ledger(file);
+        needs_ledger = false;
         close(file);
     }
     errno = before;
@@ -132,7 +156,7 @@ static double own_pss_bytes(void) {
 }
 
 /* A child of vfork shares our variables, and has another number. */
-__attribute__((destructor)) static void end(void) {
+static void end(void) {
     if (*path == '\0' || told.pid != getpid() || atomic_exchange(&is_ending, true))
         return;
     if (!is_forked) {
@@ -142,13 +166,21 @@ __attribute__((destructor)) static void end(void) {
     /* Only a prediction needs the heap told exactly from the rest, which takes another walk. */
     if (!is_forked && getenv(WITNESS_EXACT_VARIABLE) != NULL)
         told.end = process_memory_read(true);
+    if (finish_survey != NULL)
+        finish_survey();
     told.has_ended = true;
     testify();
 }
 
+__attribute__((destructor)) static void leave(void) {
+    end();
+    if (ledger != NULL && told.pid == getpid())
+        ledger->last_cpu_ns = cpu_ns();
+}
+
 /* NOLINTNEXTLINE(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp) */
 __attribute__((visibility("default"))) void _exit(int status) {
-    end();
+    leave();
     if (next_exit != NULL)
         next_exit(status);
     for (;;)
@@ -157,30 +189,12 @@ __attribute__((visibility("default"))) void _exit(int status) {
 
 /* CPython */
 
-typedef struct python_object python_object;
-
 typedef struct builtin_module {
     const char *name;
     python_object *(*initialise)(void);
 } builtin_module;
 
-typedef struct method_definition {
-    const char *name;
-    python_object *(*call)(python_object *, python_object *);
-    int flags;
-    const char *doc;
-} method_definition;
-
-enum { METHOD_WITHOUT_ARGUMENTS = 4 };
-
-static python_object *(*initialise_posix)(void);
-
-static void *python(const char *name) {
-    void *address = dlsym(RTLD_DEFAULT, name);
-    /* The program must not find the errors of our look-ups. */
-    dlerror();
-    return address;
-}
+static python_object *(*initialise_posix)(void), *(*initialise_signal)(void);
 
 testimony *objbench_witness_python(void) {
     if (*path == '\0' || told.runtime == RUNTIME_CPYTHON)
@@ -202,33 +216,37 @@ testimony *objbench_witness_python(void) {
     return &told;
 }
 
-static python_object *end_python(python_object *self, python_object *unused) {
+static python_object *end_python(python_object *self, python_object *const *arguments, long count) {
     (void)self;
-    (void)unused;
+    (void)arguments;
+    (void)count;
+    collector_finish(&told);
     end();
-    return ((python_object * (*)(long)) python("PyBool_FromLong"))(0);
+    return python_false();
 }
 
 /* Registered before the program's own functions, so it runs after them. */
 static void end_at_python_exit(void) {
-    static method_definition definition = {"objbench_end", end_python, METHOD_WITHOUT_ARGUMENTS,
-                                           NULL};
-    python_object *(*new_function)(method_definition *, void *, void *, void *) =
-        python("PyCMethod_New");
-    python_object *(*import)(const char *) = python("PyImport_ImportModule");
-    python_object *(*call)(python_object *, const char *, const char *, ...) =
-        python("PyObject_CallMethod");
-    void (*release)(python_object *) = python("Py_DecRef");
-    if (new_function == NULL)
-        return;
-    python_object *function = new_function(&definition, NULL, NULL, NULL);
-    python_object *module = function != NULL ? import("atexit") : NULL;
-    python_object *result = module != NULL ? call(module, "register", "O", function) : NULL;
-    if (result == NULL)
-        ((void (*)(void))python("PyErr_Clear"))();
-    release(result);
-    release(module);
-    release(function);
+    static method_definition definition = {"objbench_end", end_python, METHOD_WITH_ARRAY, NULL};
+    python_object *function = python_function(&definition);
+    python_object *module = function != NULL ? PYTHON_1("PyImport_ImportModule", "atexit") : NULL;
+    (void)python_drop(module != NULL ? PYTHON_METHOD(module, "register", "O", function) : NULL);
+    (void)python_drop(module);
+    (void)python_drop(function);
+}
+
+static bool has_flag(const char *name) {
+    python_object *flags = PYTHON_1("PySys_GetObject", "flags");
+    return flags != NULL && python_number(PYTHON_2("PyObject_GetAttrString", flags, name)) > 0;
+}
+
+/* Any seed but 0 counts as randomization, so -R shows only against that one. */
+static void examine_hash_seed(void) {
+    told.ignores_environment = has_flag("ignore_environment");
+    const char *seed = told.ignores_environment ? NULL : getenv("PYTHONHASHSEED");
+    bool is_fixed = seed != NULL && *seed != '\0' &&
+                    (strcmp(seed, "0") != 0 || !has_flag("hash_randomization"));
+    snprintf(told.hash_seed, sizeof told.hash_seed, "%s", is_fixed ? seed : "random");
 }
 
 /* Every CPython sets up this built-in module before it reads its first file. */
@@ -237,23 +255,44 @@ static python_object *start_python(void) {
     if (!has_started) {
         has_started = true;
         (void)objbench_witness_python();
-        end_at_python_exit();
+        examine_hash_seed();
+        /* Before 3.9, only the allocator is examined. */
+        if (python("PyCMethod_New") != NULL) {
+            end_at_python_exit();
+            collector_start(&told);
+        }
         testify();
     }
     return initialise_posix();
 }
 
-static void await_python(void) {
+/* And this one soon after, before site. */
+static python_object *start_signals(void) {
+    static bool has_started;
+    if (!has_started && collector_await_fork(&told))
+        testify();
+    has_started = true;
+    return initialise_signal();
+}
+
+static void step_in(builtin_module *modules, const char *name, python_object *(*ours)(void),
+                    python_object *(**theirs)(void)) {
+    for (; modules->name != NULL && *theirs == NULL; modules++) {
+        if (strcmp(modules->name, name) == 0) {
+            *theirs = modules->initialise;
+            modules->initialise = ours;
+        }
+    }
+}
+
+static bool await_python(void) {
     const char *(*version)(void) = python("Py_GetVersion");
     builtin_module **modules = python("PyImport_Inittab");
     if (version == NULL || modules == NULL || *version() < '3')
-        return;
-    for (builtin_module *module = *modules; module->name != NULL; module++) {
-        if (strcmp(module->name, "posix") == 0 && initialise_posix == NULL) {
-            initialise_posix = module->initialise;
-            module->initialise = start_python;
-        }
-    }
+        return false;
+    step_in(*modules, "posix", start_python, &initialise_posix);
+    step_in(*modules, "_signal", start_signals, &initialise_signal);
+    return true;
 }
 
 /* The start of a process */
@@ -264,6 +303,8 @@ static void after_fork(void) {
     told.parent = told.pid;
     told.pid = getpid();
     told.earlier_cpu_ns = 0;
+    needs_ledger = ledger != NULL;
+    ledger = NULL;
     told.start = told.end = (process_memory){0};
     told.end_pss_bytes = 0;
     testify();
@@ -290,7 +331,8 @@ __attribute__((constructor)) static void begin(void) {
     examine_malloc();
     if (python("pypy_main_startup") != NULL)
         told.runtime = RUNTIME_PYPY;
-    await_python();
+    finish_survey = python("objbench_survey_finish");
+    needs_ledger = await_python() || finish_survey != NULL;
     pthread_atfork(NULL, NULL, after_fork);
     testify();
     errno = before;
