@@ -24,6 +24,8 @@ typedef enum {
     WL_HIDDEN = 1 << 5,
     /* Marks its peak, so the runner can say where the memory is and time single calls. */
     WL_EXPLAINS_MEMORY = 1 << 6,
+    /* It runs the collector, and says when through wl_collecting. */
+    WL_COLLECTS = 1 << 7,
     /* It stays out of the headline against CPython, which has no such call or does other work.
      * So does a workload that is threaded, hidden or a replay. */
     WL_NO_HEADLINE = 1 << 10,
@@ -80,6 +82,7 @@ typedef struct wl_hooks {
     void (*note_malloc)(void *block, size_t bytes);
     /* The value of one of the arm's settings, or NULL if it was left at its default. */
     const char *(*setting)(wl_context *context, const char *name);
+    void (*collecting)(wl_context *context, bool begins);
 } wl_hooks;
 
 struct wl_context {
@@ -121,6 +124,11 @@ static inline void wl_resume(wl_context *context) {
 static inline void wl_mark(wl_context *context, wl_moment moment) {
     if (context->hooks->mark != NULL)
         context->hooks->mark(context, moment);
+}
+
+static inline void wl_collecting(wl_context *context, bool begins) {
+    if (context->hooks->collecting != NULL)
+        context->hooks->collecting(context, begins);
 }
 
 static inline void wl_metric(wl_context *context, const char *name, double value) {

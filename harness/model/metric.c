@@ -33,6 +33,7 @@ static const metric_facts declared[] = {
     LOWER(METRIC_MINOR_FAULTS, "page faults", UNIT_COUNT, RANGE_NOT_NEGATIVE),
     LOWER(METRIC_KERNEL_SHARE, "kernel's share of the time", UNIT_SHARE, RANGE_NOT_NEGATIVE),
     LOWER(METRIC_GC_COLLECTIONS, "collections", UNIT_COUNT, RANGE_NOT_NEGATIVE),
+    LOWER("gc_full_collections", "full collections", UNIT_COUNT, RANGE_NOT_NEGATIVE),
     LOWER(METRIC_GC_SHARE, "collector's share of the time", UNIT_SHARE, RANGE_NOT_NEGATIVE),
     LOWER(METRIC_GC_LONGEST_PAUSE, "longest pause", UNIT_NS, RANGE_NOT_NEGATIVE),
     LOWER(METRIC_GC_MOST_GARBAGE, "most uncollected objects", UNIT_COUNT, RANGE_NOT_NEGATIVE),

@@ -47,6 +47,7 @@
 #pragma GCC diagnostic push
 #pragma GCC diagnostic ignored "-Wunused-parameter"
 #pragma GCC diagnostic ignored "-Wsign-compare"
+#include <pycore_ceval.h>
 #include <pycore_interp.h>
 #include <pycore_long.h>
 #include <pycore_pyhash.h>
@@ -128,6 +129,15 @@ static inline Py_ssize_t cpython_collections(const PyInterpreterState *interpret
     return all->old[generation - 1].items[all->old[generation - 1].index].collections;
 #else
     return interpreter->gc.generation_stats[generation].collections;
+#endif
+}
+
+/* Whether the bytecode loop would now stop for a collection. */
+static inline bool cpython_collection_is_due(void) {
+#if PY_VERSION_HEX >= 0x030d0000
+    return _Py_eval_breaker_bit_is_set(PyThreadState_GetUnchecked(), _PY_GC_SCHEDULED_BIT);
+#else
+    return _Py_atomic_load_relaxed(&PyThreadState_GetUnchecked()->interp->ceval.gc_scheduled);
 #endif
 }
 
@@ -297,6 +307,22 @@ static inline const digit *cpython_int_digits(PyObject *integer) {
 
 static inline bool cpython_str_has_hash(PyObject *text) {
     return ((PyASCIIObject *)text)->hash != -1;
+}
+
+static inline void cpython_str_forget_hash(PyObject *text) {
+    ((PyASCIIObject *)text)->hash = -1;
+}
+
+/* The field is deprecated, and nothing public replaces it. */
+#pragma GCC diagnostic push
+#pragma GCC diagnostic ignored "-Wdeprecated-declarations"
+static inline void cpython_bytes_forget_hash(PyObject *bytes) {
+    ((PyBytesObject *)bytes)->ob_shash = -1;
+}
+#pragma GCC diagnostic pop
+
+static inline void cpython_frozenset_forget_hash(PyObject *set) {
+    ((PySetObject *)set)->hash = -1;
 }
 
 static inline bool cpython_frozenset_has_hash(PyObject *set) {

@@ -1,5 +1,6 @@
 /* Follows RSS through one pass, as growth over the process just before the workload's set-up. */
 #include "clock.h"
+#include "collector_clock.h"
 #include "host.h"
 #include "memory_usage.h"
 #include "passes.h"
@@ -15,6 +16,7 @@ typedef struct watch {
     double latest_bytes, peak_bytes, kernel_peak_bytes, slack_bytes;
     /* The highest exact reading, which alone shows huge pages. */
     memory_usage fullest;
+    collector_clock collector;
     /* One timeline point stands for `stride` readings, of which the last has seen `merged`. */
     size_t stride, merged;
     bool marked_progress, marked_peak, freed, unreadable;
@@ -106,10 +108,27 @@ static void on_mark(wl_context *context, wl_moment moment) {
     w->marked_peak |= moment == WL_PEAK;
     /* A walk takes longer as the heap grows, and the counters' error matters less. */
     bool exactly = moment != WL_PROGRESS || w->latest_bytes < 64 * w->slack_bytes;
+    collector_clock_pass(&w->collector, false);
     if (moment == WL_FREED)
         observe_freed(sample_of(context));
     else
         observe(sample_of(context), true, exactly);
+    collector_clock_pass(&w->collector, true);
+}
+
+static void on_collecting(wl_context *context, bool begins) {
+    collector_clock_collection(&((watch *)context->runner)->collector, begins);
+}
+
+static bool run_pass(sample *self) {
+    collector_clock *collector = &((watch *)self->context.runner)->collector;
+    *collector = (collector_clock){0};
+    collector_clock_pass(collector, true);
+    bool succeeded = sample_run(self, 1);
+    collector_clock_pass(collector, false);
+    if (self->context.workload->flags & WL_COLLECTS)
+        collector_clock_report(collector, self);
+    return succeeded;
 }
 
 static void on_pause(wl_context *context) {
@@ -145,6 +164,7 @@ bool pass_memory(sample *self) {
         return false;
     self->context.runner = &w;
     self->hooks.mark = on_mark;
+    self->hooks.collecting = on_collecting;
     self->hooks.pause = on_pause;
     self->hooks.resume = on_resume;
 
@@ -155,7 +175,7 @@ bool pass_memory(sample *self) {
     w.start_ms = clock_ms();
     add_point(self, (timeline_point){0, 0}, false);
 
-    bool succeeded = sample_setup(self) && sample_run(self, 1);
+    bool succeeded = sample_setup(self) && run_pass(self);
     if (succeeded && !w.freed)
         observe(self, false, true);
     sample_teardown(self);

@@ -48,6 +48,10 @@ static inline void wl_xdecref(wl_env *env, wl_object *object) {
     Py_XDECREF(object);
 }
 
+static inline size_t wl_reference_count(wl_object *object) {
+    return (size_t)Py_REFCNT(object);
+}
+
 static inline int64_t wl_hash(wl_env *env, wl_object *object) {
     return Py_TYPE(object)->tp_hash(object);
 }
@@ -132,16 +136,12 @@ static inline wl_object *wl_bytes_new(wl_env *env, const void *data, size_t size
 }
 
 static inline void wl_str_forget_hash(wl_object *str) {
-    ((PyASCIIObject *)str)->hash = -1;
+    cpython_str_forget_hash(str);
 }
 
-/* The field is deprecated, and nothing public replaces it. */
-#pragma GCC diagnostic push
-#pragma GCC diagnostic ignored "-Wdeprecated-declarations"
 static inline void wl_bytes_forget_hash(wl_object *bytes) {
-    ((PyBytesObject *)bytes)->ob_shash = -1;
+    cpython_bytes_forget_hash(bytes);
 }
-#pragma GCC diagnostic pop
 
 /* Tuples */
 
@@ -208,7 +208,7 @@ static inline wl_object *wl_list_item(wl_object *list, size_t index) {
 }
 
 static inline wl_object **wl_list_items(wl_object *list) {
-    return ((PyListObject *)list)->ob_item;
+    return PySequence_Fast_ITEMS(list);
 }
 
 static inline bool wl_list_sort(wl_env *env, wl_object *list) {
@@ -290,7 +290,7 @@ static inline bool wl_set_contains_batch(wl_env *env, wl_object *set, wl_object 
 }
 
 static inline void wl_frozenset_forget_hash(wl_object *frozenset) {
-    ((PySetObject *)frozenset)->hash = -1;
+    cpython_frozenset_forget_hash(frozenset);
 }
 
 /* Dicts */
@@ -335,6 +335,35 @@ static inline bool wl_dict_next(wl_object *dict, wl_dict_position *position, wl_
 }
 
 /* The collector and raw memory */
+
+enum { WL_GENERATIONS = 3 };
+
+static inline PyObject *wl_call_gc(const char *function) {
+    PyObject *module = PyImport_ImportModule("gc");
+    PyObject *result = module != NULL ? PyObject_CallMethod(module, function, NULL) : NULL;
+    Py_XDECREF(module);
+    return result;
+}
+
+static inline bool wl_gc_hide_interpreter(wl_env *env) {
+    PyObject *none = wl_call_gc("freeze");
+    Py_XDECREF(none);
+    return none != NULL;
+}
+
+static inline bool wl_gc_collections(wl_env *env, size_t counts[WL_GENERATIONS]) {
+    PyObject *stats = wl_call_gc("get_stats");
+    if (stats == NULL)
+        return false;
+    for (Py_ssize_t i = 0; i < WL_GENERATIONS; i++)
+        counts[i] = PyLong_AsSize_t(PyDict_GetItemString(PyList_GET_ITEM(stats, i), "collections"));
+    Py_DECREF(stats);
+    return true;
+}
+
+static inline bool wl_gc_is_due(wl_env *env) {
+    return cpython_collection_is_due();
+}
 
 /* Outside the bytecode loop, this is the one public call that runs a scheduled collection. */
 static inline bool wl_gc_poll(wl_env *env) {

@@ -45,6 +45,10 @@ OC_INLINE void wl_xdecref(wl_env *env, wl_object *object) {
     oc_xdecref(wl_runtime(env), object);
 }
 
+static inline size_t wl_reference_count(wl_object *object) {
+    return object->refcount;
+}
+
 static inline int64_t wl_hash(wl_env *env, wl_object *object) {
     oc_hash hash;
     return oc_object_hash(wl_runtime(env), object, &hash) == OC_OK ? hash : -1;
@@ -373,6 +377,27 @@ static inline bool wl_dict_next(wl_object *dict, wl_dict_position *position, wl_
 }
 
 /* The collector and raw memory */
+
+enum { WL_GENERATIONS = OC_GC_GENERATIONS };
+
+/* Takes the interpreter's own objects from the collector. They would count towards when a full
+ * collection is due, and our core has none. */
+static inline bool wl_gc_hide_interpreter(wl_env *env) {
+    (void)env;
+    return true;
+}
+
+/* How often each generation has been collected. May allocate. */
+static inline bool wl_gc_collections(wl_env *env, size_t counts[WL_GENERATIONS]) {
+    for (size_t i = 0; i < WL_GENERATIONS; i++)
+        counts[i] = wl_runtime(env)->gc.generations[i].collections;
+    return true;
+}
+
+/* As cheap as the check in a bytecode loop. */
+static inline bool wl_gc_is_due(wl_env *env) {
+    return wl_runtime(env)->gc.scheduled;
+}
 
 /* Runs a collection if one is due. */
 static inline bool wl_gc_poll(wl_env *env) {

@@ -1,0 +1,237 @@
+/* Work on which the collector runs as it does in a program: whenever it is due, between two
+ * statements. What it does stays out of the checksums, so that releases can be compared.
+ *
+ * Freeing what is left at the end is not timed. `first` holds it. */
+#include "fixture.h"
+
+enum {
+    MARK_EVERY = 16384,
+    GRID_WIDTH = 1000,
+    /* A parent and its child. Each is a list with room for four items. */
+    CYCLE_LISTS = 2,
+    LIST_BYTES = 88,
+    BYTES_HEADER = 33,
+    LARGEST_BUFFER = 32 << 10,
+};
+
+typedef struct churn {
+    size_t cycles, alive, buffer_bytes, old_records;
+} churn;
+
+typedef struct state {
+    /* `right` holds the live cycles. Every cycle, live or dead, holds `second` once. */
+    wl_fixture fixture;
+    churn shape;
+    size_t collections_before[WL_GENERATIONS], most_dead_cycles;
+    bool has_run;
+} state;
+
+static void note_garbage(state *self) {
+    if (self->fixture.second == NULL)
+        return;
+    size_t cycles = wl_reference_count(self->fixture.second) - 1, alive = self->shape.alive;
+    if (cycles > alive + self->most_dead_cycles)
+        self->most_dead_cycles = cycles - alive;
+}
+
+__attribute__((noinline)) static bool collect(wl_context *context) {
+    note_garbage(context->state);
+    wl_collecting(context, true);
+    bool fine = wl_gc_poll(context->env);
+    wl_collecting(context, false);
+    return fine;
+}
+
+static inline bool end_statement(wl_context *context, size_t step, size_t mark_every) {
+    if ((step & (mark_every - 1)) == 0)
+        wl_mark(context, WL_PROGRESS);
+    return !wl_gc_is_due(context->env) || collect(context);
+}
+
+static state *state_new(wl_context *context, size_t operations) {
+    context->operations = wl_scaled(context, operations);
+    context->state = wl_scratch_new(context, 1, sizeof(state));
+    return context->state != NULL &&
+                   (wl_gc_hide_interpreter(context->env) || wl_call_failed(context))
+               ? context->state
+               : NULL;
+}
+
+/* Ends set-up with all that it made in the oldest generation, and no collection due. */
+static bool settle(wl_context *context) {
+    state *self = context->state;
+    if (!wl_gc_poll(context->env) || !wl_gc_collections(context->env, self->collections_before))
+        return wl_call_failed(context);
+    wl_gc_collect(context->env);
+    self->collections_before[WL_GENERATIONS - 1]++;
+    return true;
+}
+
+static bool finish(wl_context *context) {
+    state *self = context->state;
+    note_garbage(self);
+    self->has_run = true;
+    wl_mark(context, WL_PEAK);
+    return true;
+}
+
+static void report(wl_context *context) {
+    const state *self = context->state;
+    size_t since[WL_GENERATIONS], total = 0;
+    if (!wl_gc_collections(context->env, since))
+        return;
+    for (size_t i = 0; i < WL_GENERATIONS; i++)
+        total += since[i] -= self->collections_before[i];
+    wl_metric(context, "gc_collections", (double)total);
+    wl_metric(context, "gc_full_collections", (double)since[WL_GENERATIONS - 1]);
+    size_t buffer = self->shape.buffer_bytes > 0 ? BYTES_HEADER + self->shape.buffer_bytes : 0;
+    wl_metric(context, "gc_most_garbage",
+              (double)(self->most_dead_cycles * (CYCLE_LISTS + (buffer > 0))));
+    wl_metric(context, "gc_most_garbage_bytes",
+              (double)(self->most_dead_cycles * ((size_t)CYCLE_LISTS * LIST_BYTES + buffer)));
+}
+
+static void tear_down(wl_context *context) {
+    const state *self = context->state;
+    if (self != NULL && self->has_run)
+        report(context);
+    wl_fixture_free(context);
+    wl_gc_collect(context->env);
+}
+
+/* Steals `made`, which may be NULL. */
+static bool keep(wl_context *context, wl_object *made) {
+    wl_fixture *fixture = context->state;
+    wl_xdecref(context->env, fixture->first);
+    return (fixture->first = made) != NULL;
+}
+
+static bool set_up_tuple_keys(wl_context *context) {
+    return state_new(context, context->workload->parameter) != NULL && settle(context);
+}
+
+/* d[x, y] = i */
+static bool run_tuple_keys(wl_context *context, uint64_t *checksum) {
+    wl_env *env = context->env;
+    wl_object *dict = wl_dict_new(env);
+    bool fine = keep(context, dict);
+    for (size_t i = 0; fine && i < context->operations; i++) {
+        wl_object *place[] = {wl_int_new(env, (int64_t)(i / GRID_WIDTH)),
+                              wl_int_new(env, (int64_t)(i % GRID_WIDTH))};
+        wl_object *item[] = {wl_tuple_taking(env, place, 2), wl_int_new(env, (int64_t)i)};
+        fine = item[0] != NULL && item[1] != NULL && wl_dict_set(env, dict, item[0], item[1]);
+        wl_clear_all(env, item, 2);
+        fine = fine && end_statement(context, i, MARK_EVERY);
+    }
+    if (!fine)
+        return wl_call_failed(context);
+    *checksum = wl_dict_length(dict);
+    return finish(context);
+}
+
+/* records.append({"id": i, "tags": [i]}), with the two strs on the left. */
+static bool append_record(wl_context *context, size_t id) {
+    wl_env *env = context->env;
+    const wl_fixture *fixture = context->state;
+    wl_object *parts[] = {wl_make_int(context, id, 0), wl_list_new(env), wl_dict_new(env)};
+    wl_object *number = parts[0], *tags = parts[1], *record = parts[2];
+    bool fine = number != NULL && tags != NULL && record != NULL &&
+                wl_list_append(env, tags, number) &&
+                wl_dict_set(env, record, fixture->left[0], number) &&
+                wl_dict_set(env, record, fixture->left[1], tags) &&
+                wl_list_append(env, fixture->first, record);
+    wl_clear_all(env, parts, 3);
+    return fine;
+}
+
+static bool set_up_containers(wl_context *context) {
+    return state_new(context, context->workload->parameter) != NULL &&
+           wl_fixture_left(context, 2, wl_make_str, 0, 0) && settle(context);
+}
+
+static bool run_containers(wl_context *context, uint64_t *checksum) {
+    wl_object *records = wl_list_new(context->env);
+    bool fine = keep(context, records);
+    for (size_t i = 0; fine && i < context->operations; i++)
+        fine = append_record(context, i) && end_statement(context, i, MARK_EVERY);
+    if (!fine)
+        return wl_call_failed(context);
+    *checksum = wl_list_length(records);
+    return finish(context);
+}
+
+enum { SMALL, BUFFERS, OLD_HEAP };
+static const churn shapes[] = {
+    [SMALL] = {.cycles = 400000, .alive = 64},
+    [BUFFERS] = {.cycles = 13000, .alive = 64, .buffer_bytes = LARGEST_BUFFER},
+    /* These live long enough for many to join the old heap, which makes full collections due. */
+    [OLD_HEAP] = {.cycles = 300000, .alive = 4000, .old_records = 150000},
+};
+
+static bool set_up_churn(wl_context *context) {
+    const churn *shape = &shapes[context->workload->parameter];
+    state *self = state_new(context, shape->cycles);
+    if (self == NULL || !wl_fixture_left(context, 2, wl_make_str, 0, 0) ||
+        !wl_fixture_right(context, shape->alive, NULL, 0, 0))
+        return false;
+    self->shape = *shape;
+    self->fixture.second = wl_make_float(context, 0, 0);
+    bool fine = self->fixture.second != NULL && keep(context, wl_list_new(context->env));
+    size_t records = shape->old_records > 0 ? wl_scaled(context, shape->old_records) : 0;
+    for (size_t i = 0; fine && i < records; i++)
+        fine = append_record(context, i);
+    return fine ? settle(context) : wl_call_failed(context);
+}
+
+/* Like a response and its stream, which know each other, and the body that one of them holds. */
+static wl_object *new_cycle(wl_env *env, wl_object *marker, size_t buffer_bytes) {
+    static char body[LARGEST_BUFFER];
+    wl_object *parent = wl_list_new(env);
+    wl_object *parts[] = {wl_list_new(env), buffer_bytes > 0 ? wl_bytes_new(env, body, buffer_bytes)
+                                                             : wl_newref(wl_none(env))};
+    bool fine = parent != NULL && parts[0] != NULL && parts[1] != NULL &&
+                wl_list_append(env, parent, marker) && wl_list_append(env, parent, parts[0]) &&
+                wl_list_append(env, parts[0], parts[1]) && wl_list_append(env, parts[0], parent);
+    wl_clear_all(env, parts, 2);
+    if (!fine)
+        wl_xdecref(env, parent);
+    return fine ? parent : NULL;
+}
+
+/* Each new cycle takes the oldest one's place. */
+static bool run_churn(wl_context *context, uint64_t *checksum) {
+    wl_env *env = context->env;
+    const state *self = context->state;
+    wl_object **alive = self->fixture.right;
+    size_t mark_every = self->shape.buffer_bytes > 0 ? 128 : MARK_EVERY;
+    uint64_t sum = 0;
+    for (size_t i = 0, at = 0; i < context->operations; i++) {
+        wl_xdecref(env, alive[at]);
+        alive[at] = new_cycle(env, self->fixture.second, self->shape.buffer_bytes);
+        if (alive[at] == NULL || !end_statement(context, i, mark_every))
+            return wl_call_failed(context);
+        sum = wl_mix(sum, wl_list_length(alive[at]));
+        at = at + 1 == self->shape.alive ? 0 : at + 1;
+    }
+    *checksum = sum;
+    return finish(context);
+}
+
+#define GC(name, summary, parameter, set_up, pass)                                                 \
+    {                                                                                              \
+        "gc/" name, summary, WL_OWN_PROCESS | WL_COLD | WL_COLLECTS, parameter, NULL, set_up,      \
+            pass, .teardown = tear_down                                                            \
+    }
+
+const wl_workload wl_group_gc[] = {
+    GC("build/tuple_keys", "Builds a dict whose keys are a million pairs of ints", 1000000,
+       set_up_tuple_keys, run_tuple_keys),
+    GC("build/containers", "Builds a list of 200,000 dicts that each hold a list", 200000,
+       set_up_containers, run_containers),
+    GC("cycles/small", "400,000 short-lived cycles of two lists", SMALL, set_up_churn, run_churn),
+    GC("cycles/buffers", "13,000 short-lived cycles that each hold 32 KiB", BUFFERS, set_up_churn,
+       run_churn),
+    GC("churn/old_heap", "300,000 cycles, 4000 at a time, beside 300,000 old containers", OLD_HEAP,
+       set_up_churn, run_churn),
+    {0},
+};
