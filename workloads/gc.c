@@ -1,11 +1,15 @@
 /* Work on which the collector runs as it does in a program: whenever it is due, between two
  * statements. What it does stays out of the checksums, so that releases can be compared.
  *
- * Freeing what is left at the end is not timed. `first` holds it. */
+ * All that lives hangs from a global variable, because an incremental collector treats what only C
+ * holds as suspect and scans it over and over. Freeing it at the end is not timed. */
 #include "fixture.h"
 
 enum {
     MARK_EVERY = 16384,
+    /* The containers of a program that has just started. Their number decides when the first full
+     * collection is due, so it is made the same on our core and in every interpreter. */
+    RESIDENTS = 10000,
     GRID_WIDTH = 1000,
     /* A parent and its child. Each is a list with room for four items. */
     CYCLE_LISTS = 2,
@@ -19,8 +23,10 @@ typedef struct churn {
 } churn;
 
 typedef struct state {
-    /* `right` holds the live cycles. Every cycle, live or dead, holds `second` once. */
+    /* `first` is the global list. Every cycle, live or dead, holds `second` once. */
     wl_fixture fixture;
+    /* The list of live cycles, borrowed. */
+    wl_object *alive;
     churn shape;
     size_t collections_before[WL_GENERATIONS], most_dead_cycles;
     bool has_run;
@@ -48,13 +54,26 @@ static inline bool end_statement(wl_context *context, size_t step, size_t mark_e
     return !wl_gc_is_due(context->env) || collect(context);
 }
 
-static state *state_new(wl_context *context, size_t operations) {
-    context->operations = wl_scaled(context, operations);
-    context->state = wl_scratch_new(context, 1, sizeof(state));
-    return context->state != NULL &&
-                   (wl_gc_hide_interpreter(context->env) || wl_call_failed(context))
-               ? context->state
-               : NULL;
+/* Steals `made`, which may be NULL, and lends it back. */
+static wl_object *keep(wl_context *context, wl_object *made) {
+    const wl_fixture *fixture = context->state;
+    bool kept = made != NULL && wl_list_append(context->env, fixture->first, made);
+    wl_xdecref(context->env, made);
+    return kept ? made : NULL;
+}
+
+/* Before the baseline of RSS, as an interpreter's own objects are. */
+static bool house_residents(wl_context *context) {
+    wl_env *env = context->env;
+    state *self = context->state = wl_scratch_new(context, 1, sizeof(state));
+    if (self == NULL)
+        return false;
+    size_t count = 0;
+    bool fine = (self->fixture.first = wl_list_new(env)) != NULL &&
+                wl_gc_set_global(env, self->fixture.first) && wl_gc_count_tracked(env, &count);
+    for (; fine && count < RESIDENTS; count++)
+        fine = keep(context, wl_list_new(env)) != NULL;
+    return fine || wl_call_failed(context);
 }
 
 /* Ends set-up with all that it made in the oldest generation, and no collection due. */
@@ -95,26 +114,21 @@ static void tear_down(wl_context *context) {
     const state *self = context->state;
     if (self != NULL && self->has_run)
         report(context);
+    (void)wl_gc_set_global(context->env, wl_none(context->env));
     wl_fixture_free(context);
     wl_gc_collect(context->env);
 }
 
-/* Steals `made`, which may be NULL. */
-static bool keep(wl_context *context, wl_object *made) {
-    wl_fixture *fixture = context->state;
-    wl_xdecref(context->env, fixture->first);
-    return (fixture->first = made) != NULL;
-}
-
 static bool set_up_tuple_keys(wl_context *context) {
-    return state_new(context, context->workload->parameter) != NULL && settle(context);
+    context->operations = wl_scaled(context, context->workload->parameter);
+    return settle(context);
 }
 
 /* d[x, y] = i */
 static bool run_tuple_keys(wl_context *context, uint64_t *checksum) {
     wl_env *env = context->env;
-    wl_object *dict = wl_dict_new(env);
-    bool fine = keep(context, dict);
+    wl_object *dict = keep(context, wl_dict_new(env));
+    bool fine = dict != NULL;
     for (size_t i = 0; fine && i < context->operations; i++) {
         wl_object *place[] = {wl_int_new(env, (int64_t)(i / GRID_WIDTH)),
                               wl_int_new(env, (int64_t)(i % GRID_WIDTH))};
@@ -130,30 +144,29 @@ static bool run_tuple_keys(wl_context *context, uint64_t *checksum) {
 }
 
 /* records.append({"id": i, "tags": [i]}), with the two strs on the left. */
-static bool append_record(wl_context *context, size_t id) {
+static bool append_record(wl_context *context, wl_object *records, size_t id) {
     wl_env *env = context->env;
     const wl_fixture *fixture = context->state;
     wl_object *parts[] = {wl_make_int(context, id, 0), wl_list_new(env), wl_dict_new(env)};
     wl_object *number = parts[0], *tags = parts[1], *record = parts[2];
-    bool fine = number != NULL && tags != NULL && record != NULL &&
-                wl_list_append(env, tags, number) &&
-                wl_dict_set(env, record, fixture->left[0], number) &&
-                wl_dict_set(env, record, fixture->left[1], tags) &&
-                wl_list_append(env, fixture->first, record);
+    bool fine =
+        number != NULL && tags != NULL && record != NULL && wl_list_append(env, tags, number) &&
+        wl_dict_set(env, record, fixture->left[0], number) &&
+        wl_dict_set(env, record, fixture->left[1], tags) && wl_list_append(env, records, record);
     wl_clear_all(env, parts, 3);
     return fine;
 }
 
 static bool set_up_containers(wl_context *context) {
-    return state_new(context, context->workload->parameter) != NULL &&
-           wl_fixture_left(context, 2, wl_make_str, 0, 0) && settle(context);
+    context->operations = wl_scaled(context, context->workload->parameter);
+    return wl_fixture_left(context, 2, wl_make_str, 0, 0) && settle(context);
 }
 
 static bool run_containers(wl_context *context, uint64_t *checksum) {
-    wl_object *records = wl_list_new(context->env);
-    bool fine = keep(context, records);
+    wl_object *records = keep(context, wl_list_new(context->env));
+    bool fine = records != NULL;
     for (size_t i = 0; fine && i < context->operations; i++)
-        fine = append_record(context, i) && end_statement(context, i, MARK_EVERY);
+        fine = append_record(context, records, i) && end_statement(context, i, MARK_EVERY);
     if (!fine)
         return wl_call_failed(context);
     *checksum = wl_list_length(records);
@@ -169,17 +182,21 @@ static const churn shapes[] = {
 };
 
 static bool set_up_churn(wl_context *context) {
-    const churn *shape = &shapes[context->workload->parameter];
-    state *self = state_new(context, shape->cycles);
-    if (self == NULL || !wl_fixture_left(context, 2, wl_make_str, 0, 0) ||
-        !wl_fixture_right(context, shape->alive, NULL, 0, 0))
+    wl_env *env = context->env;
+    state *self = context->state;
+    self->shape = shapes[context->workload->parameter];
+    context->operations = wl_scaled(context, self->shape.cycles);
+    if (!wl_fixture_left(context, 2, wl_make_str, 0, 0))
         return false;
-    self->shape = *shape;
     self->fixture.second = wl_make_float(context, 0, 0);
-    bool fine = self->fixture.second != NULL && keep(context, wl_list_new(context->env));
-    size_t records = shape->old_records > 0 ? wl_scaled(context, shape->old_records) : 0;
-    for (size_t i = 0; fine && i < records; i++)
-        fine = append_record(context, i);
+    self->alive = keep(context, wl_list_new(env));
+    wl_object *records = keep(context, wl_list_new(env));
+    bool fine = self->fixture.second != NULL && self->alive != NULL && records != NULL;
+    for (size_t i = 0; fine && i < self->shape.alive; i++)
+        fine = wl_list_append(env, self->alive, wl_none(env));
+    size_t old = (size_t)((double)self->shape.old_records * context->scale);
+    for (size_t i = 0; fine && i < old; i++)
+        fine = append_record(context, records, i);
     return fine ? settle(context) : wl_call_failed(context);
 }
 
@@ -202,7 +219,7 @@ static wl_object *new_cycle(wl_env *env, wl_object *marker, size_t buffer_bytes)
 static bool run_churn(wl_context *context, uint64_t *checksum) {
     wl_env *env = context->env;
     const state *self = context->state;
-    wl_object **alive = self->fixture.right;
+    wl_object **alive = wl_list_items(self->alive);
     size_t mark_every = self->shape.buffer_bytes > 0 ? 128 : MARK_EVERY;
     uint64_t sum = 0;
     for (size_t i = 0, at = 0; i < context->operations; i++) {
@@ -219,12 +236,12 @@ static bool run_churn(wl_context *context, uint64_t *checksum) {
 
 #define GC(name, summary, parameter, set_up, pass)                                                 \
     {                                                                                              \
-        "gc/" name, summary, WL_OWN_PROCESS | WL_COLD | WL_COLLECTS, parameter, NULL, set_up,      \
-            pass, .teardown = tear_down                                                            \
+        "gc/" name, summary, WL_OWN_PROCESS | WL_COLD | WL_COLLECTS, parameter, house_residents,   \
+            set_up, pass, .teardown = tear_down                                                    \
     }
 
 const wl_workload wl_group_gc[] = {
-    GC("build/tuple_keys", "Builds a dict whose keys are a million pairs of ints", 1000000,
+    GC("build/tuple_keys", "Builds a dict whose keys are 500,000 pairs of ints", 500000,
        set_up_tuple_keys, run_tuple_keys),
     GC("build/containers", "Builds a list of 200,000 dicts that each hold a list", 200000,
        set_up_containers, run_containers),

@@ -50,7 +50,7 @@ typedef struct wl_workload {
     unsigned flags;
     /* Tells apart workloads that share their functions: a length, a count, a thread count. */
     size_t parameter;
-    /* Optional. Loads input before the RSS baseline is taken; must not use the arm's heap. */
+    /* Optional. Runs before the RSS baseline is taken. Input must stay out of the arm's heap. */
     bool (*load)(wl_context *context);
     /* Untimed. Sets `operations`, and `state` if it needs one. */
     bool (*setup)(wl_context *context);

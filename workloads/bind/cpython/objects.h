@@ -345,10 +345,17 @@ static inline PyObject *wl_call_gc(const char *function) {
     return result;
 }
 
-static inline bool wl_gc_hide_interpreter(wl_env *env) {
-    PyObject *none = wl_call_gc("freeze");
-    Py_XDECREF(none);
-    return none != NULL;
+static inline bool wl_gc_set_global(wl_env *env, wl_object *object) {
+    return PyModule_AddObjectRef(PyImport_AddModule("__main__"), "workload", object) == 0;
+}
+
+static inline bool wl_gc_count_tracked(wl_env *env, size_t *count) {
+    PyObject *objects = wl_call_gc("get_objects");
+    if (objects == NULL)
+        return false;
+    *count = (size_t)PyList_GET_SIZE(objects);
+    Py_DECREF(objects);
+    return true;
 }
 
 static inline bool wl_gc_collections(wl_env *env, size_t counts[WL_GENERATIONS]) {

@@ -380,10 +380,21 @@ static inline bool wl_dict_next(wl_object *dict, wl_dict_position *position, wl_
 
 enum { WL_GENERATIONS = OC_GC_GENERATIONS };
 
-/* Takes the interpreter's own objects from the collector. They would count towards when a full
- * collection is due, and our core has none. */
-static inline bool wl_gc_hide_interpreter(wl_env *env) {
+/* Makes the object reachable as a program's global variable is, in place of the last one. Our
+ * collector knows no roots. */
+static inline bool wl_gc_set_global(wl_env *env, wl_object *object) {
     (void)env;
+    (void)object;
+    return true;
+}
+
+static inline bool wl_gc_count_tracked(wl_env *env, size_t *count) {
+    *count = 0;
+    for (size_t i = 0; i < WL_GENERATIONS; i++) {
+        const oc_gc_head *list = &wl_runtime(env)->gc.generations[i].objects;
+        for (const oc_gc_head *head = list->next; head != list; head = head->next)
+            ++*count;
+    }
     return true;
 }
 
