@@ -2,6 +2,7 @@
 #pragma once
 
 #include <oc/allocator.h>
+#include <oc/config.h>
 
 #include <stdbool.h>
 #include <stddef.h>
@@ -18,12 +19,6 @@ typedef struct oc_backend_setting {
     const char *help;
 } oc_backend_setting;
 
-typedef enum oc_setting_flag {
-    OC_SETTING_CHANGES_CHECKSUMS = 1 << 0,
-    OC_SETTING_CHANGES_COUNTS = 1 << 1,
-    OC_SETTING_IS_CAPACITY = 1 << 2,
-} oc_setting_flag;
-
 /* What the harness may know of the setting `name`. Any other string may be NULL. */
 typedef struct oc_setting_facts {
     const char *name;
@@ -32,6 +27,7 @@ typedef struct oc_setting_facts {
     const char *sweep;
     /* A sentence that goes with every result that has this setting. */
     const char *caveat;
+    /* Of oc_setting_flag. */
     unsigned flags;
 } oc_setting_facts;
 

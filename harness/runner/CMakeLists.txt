@@ -13,9 +13,6 @@ target_link_libraries(objbench_runner_common PUBLIC objbench_trace_format benchm
                                                     ${CMAKE_DL_LIBS} m)
 set_target_properties(objbench_runner_common PROPERTIES
   POSITION_INDEPENDENT_CODE ON C_VISIBILITY_PRESET hidden CXX_VISIBILITY_PRESET hidden)
-if(XXHASH_FOUND)
-  target_compile_definitions(objbench_runner_common PRIVATE OC_HAVE_XXH3)
-endif()
 
 file(GLOB explain_sources CONFIGURE_DEPENDS explain*.c)
 add_library(objbench_runner_core OBJECT main_core.c host_core.c ${explain_sources})

@@ -33,50 +33,38 @@ static void print_entry(bool first, const char *name, const char *text) {
     putchar('}');
 }
 
-#ifdef OC_HAVE_XXH3
-#define OPTIONAL_STR_HASHES ",xxh3"
-#else
-#define OPTIONAL_STR_HASHES ""
-#endif
-
-/* The settings of the objects, in our core or in an interpreter. The last stands for the rest. */
-static const oc_setting_facts core_facts[] = {
-    {"freelists", "on", "on,off", .flags = OC_SETTING_CHANGES_COUNTS},
-    {"tuple_hash", "xxhash", "xxhash,legacy",
-     .flags = OC_SETTING_CHANGES_CHECKSUMS | OC_SETTING_CHANGES_COUNTS},
-    {"str_hash", "siphash13", "siphash13,siphash24,fnv" OPTIONAL_STR_HASHES,
-     .flags = OC_SETTING_CHANGES_CHECKSUMS | OC_SETTING_CHANGES_COUNTS},
-    {"hash_seed", NULL, "0,1,2,3",
-     .flags = OC_SETTING_CHANGES_CHECKSUMS | OC_SETTING_CHANGES_COUNTS},
-    {"hash_cache", "on", "on,off",
-     "a tuple keeps the 8 bytes of its cached hash when this is off, so RSS does not show what "
-     "they cost. With size classes of 16 bytes, that is 16 bytes for every other length.",
-     OC_SETTING_CHANGES_COUNTS},
-    {.sweep = "0,1,4,16,100,400,2000,10000,100000",
-     .flags = OC_SETTING_IS_CAPACITY | OC_SETTING_CHANGES_COUNTS},
-};
-
 static void print_flag(const char *name, unsigned is_set) {
     if (is_set)
         printf(",\"%s\":true", name);
 }
 
-/* `facts` ends with the entry for the settings that it does not name. */
-static void print_setting(bool first, oc_backend_setting setting, const oc_setting_facts *facts) {
+static void print_setting(bool first, oc_config_setting setting) {
     begin_entry(first, setting.name, setting.help);
-    if (facts != NULL) {
-        while (facts->name != NULL && strcmp(facts->name, setting.name) != 0)
-            facts++;
-        const char *texts[][2] = {
-            {"default", facts->default_value}, {"sweep", facts->sweep}, {"caveat", facts->caveat}};
-        for (size_t i = 0; i < sizeof texts / sizeof *texts; i++)
-            if (texts[i][1] != NULL)
-                json_print_field(texts[i][0], texts[i][1]);
-        print_flag("changes_checksums", facts->flags & OC_SETTING_CHANGES_CHECKSUMS);
-        print_flag("changes_counts", facts->flags & OC_SETTING_CHANGES_COUNTS);
-        print_flag("is_capacity", facts->flags & OC_SETTING_IS_CAPACITY);
-    }
+    const char *texts[][2] = {{"default", setting.default_value},
+                              {"sweep", setting.sweep},
+                              {"workloads", setting.workloads},
+                              {"caveat", setting.caveat}};
+    for (size_t i = 0; i < sizeof texts / sizeof *texts; i++)
+        if (texts[i][1] != NULL)
+            json_print_field(texts[i][0], texts[i][1]);
+    print_flag("changes_checksums", setting.flags & OC_SETTING_CHANGES_CHECKSUMS);
+    print_flag("changes_counts", setting.flags & OC_SETTING_CHANGES_COUNTS);
+    print_flag("is_capacity", setting.flags & OC_SETTING_IS_CAPACITY);
     putchar('}');
+}
+
+/* `facts` is NULL, or ends with the entry for the settings that it does not name. */
+static oc_config_setting with_facts(oc_backend_setting setting, const oc_setting_facts *facts) {
+    if (facts == NULL)
+        return (oc_config_setting){.name = setting.name, .help = setting.help};
+    while (facts->name != NULL && strcmp(facts->name, setting.name) != 0)
+        facts++;
+    return (oc_config_setting){.name = setting.name,
+                               .help = setting.help,
+                               .default_value = facts->default_value,
+                               .sweep = facts->sweep,
+                               .flags = facts->flags,
+                               .caveat = facts->caveat};
 }
 
 /* Leaves the object open. */
@@ -135,14 +123,16 @@ void describe_runner(void) {
     size_t listed = 0;
     for (const oc_backend_setting *s = backend->settings; s != NULL && s->name != NULL; s++)
         if (backend->has_setting == NULL || backend->has_setting(s->name))
-            print_setting(listed++ == 0, *s, backend->facts);
+            print_setting(listed++ == 0, with_facts(*s, backend->facts));
     fputs("],\"core_settings\":[", stdout);
-    print_setting(
-        true, (oc_backend_setting){INPUT_CYCLE_SETTING, INPUT_CYCLE_HELP},
-        &(oc_setting_facts){.default_value = INPUT_CYCLE_DEFAULT, .sweep = "1,4,64,1024"});
-    oc_backend_setting core;
+    print_setting(true, (oc_config_setting){.name = INPUT_CYCLE_SETTING,
+                                            .help = INPUT_CYCLE_HELP,
+                                            .default_value = INPUT_CYCLE_DEFAULT,
+                                            .sweep = "1,4,64,1024",
+                                            .workloads = "set,dict"});
+    oc_config_setting core;
     for (size_t i = 0; (core = host_core_setting(i)).name != NULL; i++)
-        print_setting(false, core, core_facts);
+        print_setting(false, core);
     fputs("],\"presets\":[", stdout);
     for (const oc_backend_preset *p = backend->presets; p != NULL && p->name != NULL; p++)
         print_entry(p == backend->presets, p->name, p->settings);

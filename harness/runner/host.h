@@ -9,7 +9,7 @@
 const oc_backend_ops *host_backend(void);
 
 /* The settings that belong to the objects and not to the allocator. NULL name past the last. */
-oc_backend_setting host_core_setting(size_t index);
+oc_config_setting host_core_setting(size_t index);
 bool host_is_core_setting(const char *name);
 bool host_apply_core_setting(const char *name, const char *value, oc_backend_error *error);
 

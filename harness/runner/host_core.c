@@ -39,14 +39,22 @@ const oc_backend_ops *host_backend(void) {
     return &oc_backend;
 }
 
-oc_backend_setting host_core_setting(size_t index) {
+oc_config_setting host_core_setting(size_t index) {
     size_t own = 0;
     while (oc_config_settings[own].name != NULL)
         own++;
-    if (index >= own)
-        return (oc_backend_setting){replay_setting_name(index - own),
-                                    "Capacity of this freelist in the replay of a trace"};
-    return (oc_backend_setting){oc_config_settings[index].name, oc_config_settings[index].help};
+    if (index < own) {
+        oc_config_setting setting = oc_config_settings[index];
+        /* A runner's seed comes from --hash-seed. */
+        if (strcmp(setting.name, "hash_seed") == 0)
+            setting.default_value = NULL;
+        return setting;
+    }
+    oc_config_setting capacity = *oc_config_find("freelist.float");
+    capacity.name = replay_setting_name(index - own);
+    capacity.help = "Capacity of this freelist in the replay of a trace";
+    capacity.default_value = NULL;
+    return capacity;
 }
 
 static bool is_replay_setting(const char *name) {

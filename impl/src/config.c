@@ -1,34 +1,56 @@
-/* The switches by name. */
+/* The settings by name: the one table of what they are, and how they read and write a config. */
 #include "hash_functions.h"
 
+#include <assert.h>
 #include <inttypes.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
-#define CAPACITIES "0..1000000000"
+enum {
+    COUNTS = OC_SETTING_CHANGES_COUNTS,
+    HASHES = OC_SETTING_CHANGES_CHECKSUMS | COUNTS,
+};
 
+#define HASHING "hash,keys,trace"
+#define CAPACITY(list, default_value, help)                                                        \
+    {                                                                                              \
+        "freelist." list, "0..1000000000", help, default_value,                                    \
+            "0,1,4,16,100,400,2000,10000,100000", "trace", OC_SETTING_IS_CAPACITY | COUNTS, NULL   \
+    }
+
+/* The default capacities are those of CPython's pycore_freelist_state.h. */
 const oc_config_setting oc_config_settings[] = {
-    {"freelists", "on|off", "off empties every freelist, whatever its capacity"},
-    {"freelist.tuple", CAPACITIES, "dead tuples kept for each length from 1 to 20"},
-    {"freelist.tuple.N", CAPACITIES, "dead tuples kept of length N, from 1 to 20"},
-    {"freelist.int", CAPACITIES, "dead one-digit ints kept"},
-    {"freelist.float", CAPACITIES, "dead floats kept"},
-    {"freelist.list", CAPACITIES, "dead lists kept, without their item arrays"},
-    {"freelist.dict", CAPACITIES, "dead dicts kept, without their tables"},
-    {"freelist.dict_keys", CAPACITIES, "dead dict tables kept, of 8 slots and str keys"},
-    {"freelist.tuple_iter", CAPACITIES, "dead tuple iterators kept"},
-    {"freelist.list_iter", CAPACITIES, "dead list iterators kept"},
-    {"freelist.set", CAPACITIES, "dead sets and frozensets kept; CPython 3.14 keeps none"},
-    {"freelist.int2", CAPACITIES, "dead two-digit ints kept; CPython 3.14 keeps none"},
-    {"tuple_hash", "xxhash|legacy", "legacy is the tuple hash of CPython before 3.8"},
-    {"str_hash", OC_STR_HASH_NAMES, "the hash of strs and bytes; CPython 3.14 uses siphash13"},
-    {"hash_cache", "on|off", "whether a tuple remembers its hash"},
-    {"hash_seed", "0..4294967295", "as PYTHONHASHSEED, for strs and bytes"},
-    {NULL, NULL, NULL},
+    {"freelists", "on|off", "off empties every freelist, whatever its capacity", "on", "on,off",
+     "trace", COUNTS, NULL},
+    CAPACITY("tuple", "2000", "dead tuples kept for each length from 1 to 20"),
+    CAPACITY("tuple.N", "2000", "dead tuples kept of length N, from 1 to 20"),
+    CAPACITY("int", "100", "dead one-digit ints kept"),
+    CAPACITY("float", "100", "dead floats kept"),
+    CAPACITY("list", "80", "dead lists kept, without their item arrays"),
+    CAPACITY("dict", "80", "dead dicts kept, without their tables"),
+    CAPACITY("dict_keys", "80", "dead dict tables kept, of 8 slots and str keys"),
+    CAPACITY("tuple_iter", "10", "dead tuple iterators kept"),
+    CAPACITY("list_iter", "10", "dead list iterators kept"),
+    CAPACITY("set", "0", "dead sets and frozensets kept; CPython 3.14 keeps none"),
+    CAPACITY("int2", "0", "dead two-digit ints kept; CPython 3.14 keeps none"),
+    {"tuple_hash", "xxhash|legacy", "legacy is the tuple hash of CPython before 3.8", "xxhash",
+     "xxhash,legacy", HASHING, HASHES, NULL},
+    {"str_hash", OC_STR_HASH_NAMES("|"), "the hash of strs and bytes; CPython 3.14 uses siphash13",
+     "siphash13", OC_STR_HASH_NAMES(","), HASHING, HASHES, NULL},
+    {"hash_cache", "on|off", "whether a tuple remembers its hash", "on", "on,off", HASHING, COUNTS,
+     "a tuple keeps the 8 bytes of its cached hash when this is off, so RSS does not show what "
+     "they cost. With size classes of 16 bytes, that is 16 bytes for every other length."},
+    {"hash_seed", "0..4294967295", "as PYTHONHASHSEED, for strs and bytes", "0", "0,1,2,3", HASHING,
+     HASHES, NULL},
+    {"gc.threshold", "0..1000000000",
+     "net allocations of containers that start a collection; 0 is off", "2000",
+     "0,700,2000,10000,50000", "gc,program", COUNTS, NULL},
+    {0},
 };
 
 static const char freelist_prefix[] = "freelist.";
-static const char *const switch_words[2] = {"off", "on"};
+static const char one_tuple_length[] = "freelist.tuple.N";
 
 const char *oc_freelist_name(oc_freelist_id id) {
     static const char *const names[OC_FREELIST_COUNT] = {
@@ -41,21 +63,12 @@ const char *oc_freelist_name(oc_freelist_id id) {
 }
 
 oc_config oc_config_default(void) {
-    /* The capacities of CPython's pycore_freelist_state.h. */
-    oc_config config = {
-        .freelists = true,
-        .freelist_capacity = {[OC_FREELIST_INT] = 100,
-                              [OC_FREELIST_FLOAT] = 100,
-                              [OC_FREELIST_LIST] = 80,
-                              [OC_FREELIST_DICT] = 80,
-                              [OC_FREELIST_DICT_KEYS] = 80,
-                              [OC_FREELIST_TUPLE_ITER] = 10,
-                              [OC_FREELIST_LIST_ITER] = 10},
-        .tuple_hash = OC_TUPLE_HASH_XXHASH,
-        .hash_cache = true,
-    };
-    for (int i = 0; i < OC_TUPLE_FREELISTS; i++)
-        config.freelist_capacity[OC_FREELIST_TUPLE + i] = 2000;
+    oc_config config = {0};
+    for (const oc_config_setting *setting = oc_config_settings; setting->name != NULL; setting++) {
+        oc_status status = oc_config_set(&config, setting->name, setting->default_value);
+        assert(status == OC_OK || strcmp(setting->name, one_tuple_length) == 0);
+        (void)status;
+    }
     return config;
 }
 
@@ -119,58 +132,82 @@ static freelist_range freelists_named(const char *name) {
 }
 
 const oc_config_setting *oc_config_find(const char *name) {
-    static const char one_length[] = "freelist.tuple.N";
-    if (strcmp(name, one_length) == 0)
+    if (strcmp(name, one_tuple_length) == 0)
         return NULL;
     freelist_range lists = freelists_named(name);
     if (lists.count == 1 && lists.first < OC_FREELIST_TUPLE + OC_TUPLE_FREELISTS)
-        name = one_length;
+        name = one_tuple_length;
     for (const oc_config_setting *setting = oc_config_settings; setting->name != NULL; setting++)
         if (strcmp(name, setting->name) == 0)
             return setting;
     return NULL;
 }
 
-static oc_status parse_number(const char *text, uint32_t limit, uint32_t *number) {
-    uint64_t value = 0;
-    do {
-        if (*text < '0' || *text > '9')
-            return OC_VALUE_ERROR;
-        value = value * 10 + (uint64_t)(*text - '0');
-        if (value > limit)
-            return OC_VALUE_ERROR;
-    } while (*++text != '\0');
-    *number = (uint32_t)value;
+/* The field of a setting that has two values: `words` are those for false and for true. */
+typedef struct switch_field {
+    bool *value;
+    const char *words[2];
+} switch_field;
+
+static switch_field switch_named(oc_config *config, const char *name) {
+    if (strcmp(name, "freelists") == 0)
+        return (switch_field){&config->freelists, {"off", "on"}};
+    if (strcmp(name, "hash_cache") == 0)
+        return (switch_field){&config->hash_cache, {"off", "on"}};
+    return (switch_field){0};
+}
+
+/* The fields of a setting that is a number. Only "freelist.tuple" has several. */
+typedef struct number_fields {
+    uint32_t *values;
+    int count;
+} number_fields;
+
+static number_fields numbers_named(oc_config *config, const char *name) {
+    if (strcmp(name, "hash_seed") == 0)
+        return (number_fields){&config->hash_seed, 1};
+    if (strcmp(name, "gc.threshold") == 0)
+        return (number_fields){&config->gc_threshold, 1};
+    freelist_range lists = freelists_named(name);
+    return (number_fields){&config->freelist_capacity[lists.first], lists.count};
+}
+
+static oc_status set_switch(switch_field field, const char *word) {
+    if (strcmp(word, field.words[0]) != 0 && strcmp(word, field.words[1]) != 0)
+        return OC_VALUE_ERROR;
+    *field.value = strcmp(word, field.words[1]) == 0;
     return OC_OK;
 }
 
-static oc_status parse_choice(const char *text, const char *const words[2], bool *second) {
-    if (strcmp(text, words[0]) != 0 && strcmp(text, words[1]) != 0)
+/* `range` reads "LEAST..MOST". */
+static oc_status set_numbers(number_fields fields, const char *range, const char *text) {
+    char *dots;
+    uint64_t least = strtoull(range, &dots, 10), most = strtoull(dots + 2, NULL, 10), number = 0;
+    do {
+        if (*text < '0' || *text > '9')
+            return OC_VALUE_ERROR;
+        number = number * 10 + (uint64_t)(*text - '0');
+        if (number > most)
+            return OC_VALUE_ERROR;
+    } while (*++text != '\0');
+    if (number < least)
         return OC_VALUE_ERROR;
-    *second = strcmp(text, words[1]) == 0;
+    for (int i = 0; i < fields.count; i++)
+        fields.values[i] = (uint32_t)number;
     return OC_OK;
 }
 
 oc_status oc_config_set(oc_config *config, const char *name, const char *value) {
-    if (strcmp(name, "freelists") == 0)
-        return parse_choice(value, switch_words, &config->freelists);
-    if (strcmp(name, "hash_cache") == 0)
-        return parse_choice(value, switch_words, &config->hash_cache);
-    if (strcmp(name, "hash_seed") == 0)
-        return parse_number(value, UINT32_MAX, &config->hash_seed);
+    const oc_config_setting *setting = oc_config_find(name);
+    if (setting == NULL)
+        return OC_KEY_ERROR;
     if (strcmp(name, "tuple_hash") == 0)
         return set_tuple_hash(config, value);
     if (strcmp(name, "str_hash") == 0)
         return set_str_hash(config, value);
-    freelist_range lists = freelists_named(name);
-    if (lists.count == 0)
-        return OC_KEY_ERROR;
-    uint32_t capacity;
-    if (parse_number(value, OC_FREELIST_MAX_CAPACITY, &capacity) != OC_OK)
-        return OC_VALUE_ERROR;
-    for (int i = 0; i < lists.count; i++)
-        config->freelist_capacity[lists.first + i] = capacity;
-    return OC_OK;
+    switch_field field = switch_named(config, name);
+    return field.value != NULL ? set_switch(field, value)
+                               : set_numbers(numbers_named(config, name), setting->values, value);
 }
 
 static oc_status write_word(char *value, const char *word) {
@@ -178,29 +215,24 @@ static oc_status write_word(char *value, const char *word) {
     return OC_OK;
 }
 
-static oc_status write_number(char *value, uint32_t number) {
-    snprintf(value, OC_CONFIG_VALUE_BYTES, "%" PRIu32, number);
+static oc_status write_numbers(char *value, number_fields fields) {
+    for (int i = 1; i < fields.count; i++)
+        if (fields.values[i] != fields.values[0])
+            return write_word(value, "mixed");
+    snprintf(value, OC_CONFIG_VALUE_BYTES, "%" PRIu32, fields.values[0]);
     return OC_OK;
 }
 
 oc_status oc_config_get(const oc_config *config, const char *name,
                         char value[OC_CONFIG_VALUE_BYTES]) {
-    if (strcmp(name, "freelists") == 0)
-        return write_word(value, switch_words[config->freelists]);
-    if (strcmp(name, "hash_cache") == 0)
-        return write_word(value, switch_words[config->hash_cache]);
-    if (strcmp(name, "hash_seed") == 0)
-        return write_number(value, config->hash_seed);
+    if (oc_config_find(name) == NULL)
+        return OC_KEY_ERROR;
     if (strcmp(name, "tuple_hash") == 0)
         return write_word(value, oc_config_tuple_hash(config)->name);
     if (strcmp(name, "str_hash") == 0)
         return write_word(value, oc_config_str_hash(config)->name);
-    freelist_range lists = freelists_named(name);
-    if (lists.count == 0)
-        return OC_KEY_ERROR;
-    const uint32_t *capacities = &config->freelist_capacity[lists.first];
-    for (int i = 1; i < lists.count; i++)
-        if (capacities[i] != capacities[0])
-            return write_word(value, "mixed");
-    return write_number(value, capacities[0]);
+    oc_config copy = *config;
+    switch_field field = switch_named(&copy, name);
+    return field.value != NULL ? write_word(value, field.words[*field.value])
+                               : write_numbers(value, numbers_named(&copy, name));
 }

@@ -7,9 +7,9 @@
 enum { OC_SIPHASH13_INDEX = OC_TUPLE_HASH_LEGACY + 1 };
 
 #ifdef OC_HAVE_XXH3
-#define OC_STR_HASH_NAMES "siphash13|siphash24|fnv|xxh3"
+#define OC_STR_HASH_NAMES(OR) "siphash13" OR "siphash24" OR "fnv" OR "xxh3"
 #else
-#define OC_STR_HASH_NAMES "siphash13|siphash24|fnv"
+#define OC_STR_HASH_NAMES(OR) "siphash13" OR "siphash24" OR "fnv"
 #endif
 
 /* The steps of tuple_hash. */

@@ -62,7 +62,7 @@ oc_runtime *oc_runtime_new(const oc_allocator *allocator, const oc_config *confi
         oc_gc_head *sentinel = &rt->gc.generations[i].objects;
         sentinel->next = sentinel->prev = sentinel;
     }
-    oc_gc_set_thresholds(rt, 2000, 10, 10);
+    oc_gc_set_thresholds(rt, rt->config.gc_threshold, 10, 10);
     oc_gc_set_enabled(rt, true);
     return rt;
 }

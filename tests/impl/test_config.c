@@ -1,6 +1,9 @@
 /* The switches: their names, and that each has its effect. Hashes are real CPython's. */
 #include "fixture.h"
 
+#include <stdio.h>
+#include <string.h>
+
 static void assert_setting(const oc_config *config, const char *name, const char *expected) {
     char text[OC_CONFIG_VALUE_BYTES];
     assert_ok(oc_config_get(config, name, text));
@@ -19,6 +22,7 @@ static void settings_have_cpythons_defaults_and_read_back(void **state) {
         {"freelist.list_iter", "10", "5"}, {"freelist.set", "0", "6"},
         {"freelist.int2", "0", "7"},       {"tuple_hash", "xxhash", "legacy"},
         {"hash_cache", "on", "off"},       {"hash_seed", "0", "4294967295"},
+        {"gc.threshold", "2000", "0"},
     };
     for (size_t i = 0; i < sizeof settings / sizeof *settings; i++) {
         oc_config config = oc_config_default();
@@ -26,6 +30,33 @@ static void settings_have_cpythons_defaults_and_read_back(void **state) {
         assert_setting(&config, settings[i].name, settings[i].initial);
         assert_ok(oc_config_set(&config, settings[i].name, settings[i].changed));
         assert_setting(&config, settings[i].name, settings[i].changed);
+    }
+}
+
+static void every_setting_takes_the_values_of_its_sweep(void **state) {
+    (void)state;
+    for (const oc_config_setting *setting = oc_config_settings; setting->name != NULL; setting++) {
+        bool is_pattern = strcmp(setting->name, "freelist.tuple.N") == 0;
+        const char *name = is_pattern ? "freelist.tuple.7" : setting->name;
+        oc_config config = oc_config_default();
+        assert_setting(&config, name, setting->default_value);
+        char values[128];
+        snprintf(values, sizeof values, "%s", setting->sweep);
+        for (char *word = strtok(values, ","); word != NULL; word = strtok(NULL, ",")) {
+            assert_ok(oc_config_set(&config, name, word));
+            assert_setting(&config, name, word);
+        }
+    }
+}
+
+static void the_threshold_decides_when_a_collection_is_due(void **state) {
+    (void)state;
+    for (int off = 0; off < 2; off++) {
+        restart_with("gc.threshold", off ? "0" : "3");
+        value("[[], []]");
+        assert_false(rt->gc.scheduled);
+        value("[[], [], [], []]");
+        assert_int_equal(rt->gc.scheduled, !off);
     }
 }
 
@@ -89,6 +120,8 @@ static void the_seed_or_a_raw_key_decides_str_hashes(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         CORE_TEST(settings_have_cpythons_defaults_and_read_back),
+        CORE_TEST(every_setting_takes_the_values_of_its_sweep),
+        CORE_TEST(the_threshold_decides_when_a_collection_is_due),
         CORE_TEST(one_tuple_length_can_differ),
         CORE_TEST(bad_names_and_values_change_nothing),
         CORE_TEST(the_legacy_hash_is_that_of_cpython_3_7),

@@ -93,10 +93,14 @@ static bool can_disable_freelists(void) {
     return CPYTHON_HAS_UNIFORM_FREELISTS && Py_Version == PY_VERSION_HEX;
 }
 
-oc_backend_setting host_core_setting(size_t index) {
+oc_config_setting host_core_setting(size_t index) {
     if (index > 0 || !can_disable_freelists())
-        return (oc_backend_setting){0};
-    return (oc_backend_setting){"freelists", "on (default) or off: all of the interpreter's own"};
+        return (oc_config_setting){0};
+    return (oc_config_setting){.name = "freelists",
+                               .help = "on (default) or off: all of the interpreter's own",
+                               .default_value = "on",
+                               .sweep = "on,off",
+                               .flags = OC_SETTING_CHANGES_COUNTS};
 }
 
 bool host_is_core_setting(const char *name) {

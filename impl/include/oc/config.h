@@ -31,13 +31,31 @@ typedef struct oc_config {
     const oc_hash_function *str_hash;
     /* What oc_config_set knows by name besides oc_hash_functions: NULL, or a list like it. */
     const oc_hash_function *extra_hashes;
+    /* The young generation's, as the first argument of gc.set_threshold. */
+    uint32_t gc_threshold;
 } oc_config;
+
+typedef enum oc_setting_flag {
+    /* It changes hashes or the order of a set, and so what a program computes. */
+    OC_SETTING_CHANGES_CHECKSUMS = 1 << 0,
+    /* It changes the calls of the allocator, the hits of freelists or the probes of tables. */
+    OC_SETTING_CHANGES_COUNTS = 1 << 1,
+    /* It is how many dead objects a freelist keeps. */
+    OC_SETTING_IS_CAPACITY = 1 << 2,
+} oc_setting_flag;
 
 typedef struct oc_config_setting {
     const char *name;
     /* The values it takes, such as "on|off" or "0..1000000000". */
     const char *values;
     const char *help;
+    const char *default_value;
+    /* Values worth trying, and the workloads of objbench that show them; both with commas. */
+    const char *sweep, *workloads;
+    /* Of oc_setting_flag. */
+    unsigned flags;
+    /* NULL, or a sentence that belongs with any measurement of it. */
+    const char *caveat;
 } oc_config_setting;
 
 /* Ends with a NULL name. The entry "freelist.tuple.N" stands for N from 1 to 20. */

@@ -51,7 +51,7 @@ OC_INLINE size_t oc_gc_poll(oc_runtime *rt) {
 /* gc.enable() or gc.disable(); on at first. Returns the earlier state. */
 bool oc_gc_set_enabled(oc_runtime *rt, bool enabled);
 
-/* gc.set_threshold; 2000, 10 and 10 at first. A `young` of 0 schedules nothing. */
+/* gc.set_threshold; at first the setting gc.threshold, 10 and 10. A `young` of 0 is off. */
 void oc_gc_set_thresholds(oc_runtime *rt, size_t young, size_t middle, size_t old);
 
 OC_END_DECLS
