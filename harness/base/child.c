@@ -3,6 +3,7 @@
 #include "errors.h"
 #include "guardian.h"
 #include "seconds.h"
+#include "secrets.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -129,10 +130,10 @@ static void child_free(child *self) {
     g_free(self);
 }
 
-/* Appending keeps what several processes write at once. */
-static int memory_file(void) {
+int child_memory_file(void) {
     int fd = memfd_create("objbench-output", MFD_CLOEXEC);
-    fcntl(fd, F_SETFL, O_APPEND);
+    if (fd >= 0)
+        fcntl(fd, F_SETFL, O_APPEND);
     return fd;
 }
 
@@ -153,9 +154,9 @@ child *child_start(const child_request *request, GError **error) {
     if (request->streams == NULL && request->place != CHILD_STAND_IN)
         streams.output = streams.errors = CHILD_KEPT;
     if (streams.output == CHILD_KEPT)
-        ready = (streams.output = self->output = memory_file()) >= 0;
+        ready = (streams.output = self->output = child_memory_file()) >= 0;
     if (streams.errors == CHILD_KEPT)
-        ready &= (streams.errors = self->errors = memory_file()) >= 0;
+        ready &= (streams.errors = self->errors = child_memory_file()) >= 0;
     if (!ready)
         (void)fail_run(error, "cannot start '%s': %s", request->argv[0], g_strerror(errno));
     if (!ready || !spawn(request, streams, &self->pid, error)) {
@@ -209,12 +210,12 @@ static GString *read_end(int fd, off_t most_bytes) {
     return g_string_truncate(text, (gsize)MAX(length, 0));
 }
 
-static char *describe_status(int status) {
-    if (WIFSIGNALED(status))
-        return g_strdup_printf("was killed by signal %d (%s)", WTERMSIG(status),
-                               g_strsignal(WTERMSIG(status)));
-    return WEXITSTATUS(status) == 0 ? NULL
-                                    : g_strdup_printf("exited with status %d", WEXITSTATUS(status));
+char *child_describe_ending(int status) {
+    if (WIFEXITED(status))
+        return g_strdup_printf("exited with status %d", WEXITSTATUS(status));
+    return g_strdup_printf("was killed by signal %d (%s)%s", WTERMSIG(status),
+                           g_strsignal(WTERMSIG(status)),
+                           WTERMSIG(status) == SIGXFSZ ? "; raise `ulimit -f`" : "");
 }
 
 void child_finish(child *self, child_result *result) {
@@ -228,7 +229,7 @@ void child_finish(child *self, child_result *result) {
     if (result != NULL)
         *result = (child_result){.output = read_end(self->output, G_MAXINT32),
                                  .errors = read_end(self->errors, KEPT_ERROR_BYTES),
-                                 .failure = describe_status(status),
+                                 .failure = status != 0 ? child_describe_ending(status) : NULL,
                                  .exit_status = WIFEXITED(status) ? WEXITSTATUS(status) : -1,
                                  .wait_status = status,
                                  .usage = usage};
@@ -277,7 +278,7 @@ bool child_run(const child_request *request, child_result *result, GError **erro
 
 char *child_complaint(const child_result *result) {
     g_autofree char *said = g_strstrip(g_strdup(result->errors->str));
-    return *said != '\0' ? g_steal_pointer(&said) : g_strconcat("it ", result->failure, NULL);
+    return *said != '\0' ? secrets_text(said) : g_strconcat("it ", result->failure, NULL);
 }
 
 void child_result_clear(child_result *result) {

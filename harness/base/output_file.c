@@ -4,6 +4,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <signal.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -64,15 +65,21 @@ bool staged_file_write(staged_file *self, const void *bytes, size_t length, GErr
     return true;
 }
 
-bool staged_file_commit(staged_file *self, GError **error) {
-    if (self->temporary == NULL)
-        return true;
-    /* Only a file that replaces another can lose anything in a crash, and syncing is slow. */
-    bool replaces = access(self->target, F_OK) == 0;
-    if ((replaces && fsync(self->fd) != 0) || rename(self->temporary, self->target) != 0)
+/* Only a file that replaces another can lose anything in a crash, and syncing is slow. */
+static bool sync_if_it_replaces(staged_file *self, GError **error) {
+    return self->temporary == NULL || access(self->target, F_OK) != 0 || fsync(self->fd) == 0 ||
+           fail_run(error, "cannot write '%s': %s", self->path, g_strerror(errno));
+}
+
+static bool take_name(staged_file *self, GError **error) {
+    if (self->temporary != NULL && rename(self->temporary, self->target) != 0)
         return fail_run(error, "cannot write '%s': %s", self->path, g_strerror(errno));
     g_clear_pointer(&self->temporary, g_free);
     return true;
+}
+
+bool staged_file_commit(staged_file *self, GError **error) {
+    return sync_if_it_replaces(self, error) && take_name(self, error);
 }
 
 void staged_file_free(staged_file *self) {
@@ -93,4 +100,36 @@ bool output_write(const char *path, const char *text, gssize length, GError **er
     return file != NULL &&
            staged_file_write(file, text, length < 0 ? strlen(text) : (size_t)length, error) &&
            staged_file_commit(file, error);
+}
+
+static bool stage_whole(GPtrArray *staged, const char *path, GBytes *bytes, GError **error) {
+    staged_file *file = staged_file_open(path, 0666, error);
+    if (file == NULL)
+        return false;
+    g_ptr_array_add(staged, file);
+    if (!staged_file_write(file, g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes), error) ||
+        !sync_if_it_replaces(file, error))
+        return false;
+    int fd = file->fd;
+    file->fd = -1;
+    return close(fd) == 0 || fail_run(error, "cannot write '%s': %s", path, g_strerror(errno));
+}
+
+bool output_write_all(const char *folder, GHashTable *files, GError **error) {
+    g_autoptr(GPtrArray) staged = g_ptr_array_new_with_free_func((GDestroyNotify)staged_file_free);
+    g_autoptr(GList) names = g_list_sort(g_hash_table_get_keys(files), (GCompareFunc)strcmp);
+    for (const GList *each = names; each != NULL; each = each->next) {
+        g_autofree char *path = g_build_filename(folder, each->data, NULL);
+        if (!stage_whole(staged, path, g_hash_table_lookup(files, each->data), error))
+            return false;
+    }
+    /* Ctrl-C waits until the last has its name. */
+    sigset_t all, before;
+    sigfillset(&all);
+    pthread_sigmask(SIG_BLOCK, &all, &before);
+    bool named = true;
+    for (guint i = 0; named && i < staged->len; i++)
+        named = take_name(staged->pdata[i], error);
+    pthread_sigmask(SIG_SETMASK, &before, NULL);
+    return named;
 }

@@ -1,5 +1,6 @@
 #include "resources.h"
 
+#include "errors.h"
 #include "support/kernel_file.h"
 #include "support/usable_cores.h"
 
@@ -8,6 +9,7 @@
 #include <stdio.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/resource.h>
 
 typedef struct processors {
     cpu_set_t allowed;
@@ -64,6 +66,16 @@ void resources_pin(pid_t pid, guint lane) {
 
 void resources_unpin(pid_t pid) {
     sched_setaffinity(pid, sizeof(cpu_set_t), &our_processors()->allowed);
+}
+
+bool resources_check_open_files(GError **error) {
+    enum { LEAST_FILES = 64 };
+    struct rlimit files;
+    return getrlimit(RLIMIT_NOFILE, &files) != 0 || files.rlim_cur >= LEAST_FILES ||
+           fail_input(
+               error,
+               "the limit of open files is %d, and measuring takes at least %d; raise `ulimit -n`",
+               (int)files.rlim_cur, LEAST_FILES);
 }
 
 /* The page cache counts as used, but gives way, so only anonymous memory is taken off. */

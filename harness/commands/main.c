@@ -4,6 +4,7 @@
 #include "installation.h"
 #include "plain_text.h"
 
+#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -56,6 +57,11 @@ static int run_command(int argc, char **argv, GError **error) {
     return EXIT_FINE;
 }
 
+/* A write past `ulimit -f` then fails like any other. Children would inherit SIG_IGN. */
+static void survive_signal(int number) {
+    (void)number;
+}
+
 int main(int argc, char **argv) {
     if (argc < 2) {
         print_usage(stderr);
@@ -63,6 +69,7 @@ int main(int argc, char **argv) {
     }
     g_autofree char *share = g_build_filename(installation_own_prefix(), OBJBENCH_SHARE, NULL);
     document_set_share_folder(share);
+    signal(SIGXFSZ, survive_signal);
     plain_text_filter_messages();
     cli_set_commands(commands);
 

@@ -114,10 +114,15 @@ char *deployment_refute_run(const deployment *self, const witnessed_run *run, ch
         return NULL;
     g_autofree char *name =
         largest != NULL ? witnessed_process_name(largest) : g_strdup("the command");
-    char *sentence = g_strdup_printf(
-        "no allocator of ours reaches `%s`: it is statically linked, setuid, built on another libc, "
-        "brings its own malloc, or was started without LD_PRELOAD and " WITNESS_FILE_VARIABLE,
-        name);
+    char *sentence =
+        largest != NULL && largest->seen.changed_user
+            ? g_strdup_printf("`%s` runs as another user, who cannot reach objbench's files; run "
+                              "objbench itself as that user",
+                              name)
+            : g_strdup_printf(
+                  "no allocator of ours reaches `%s`: it is statically linked, setuid, built on another libc, "
+                  "brings its own malloc, or was started without LD_PRELOAD and " WITNESS_FILE_VARIABLE,
+                  name);
     if (run->main == NULL || share > 0.5)
         return sentence;
     *missed = sentence;

@@ -10,6 +10,7 @@
 #include "schedule.h"
 #include "scratch.h"
 
+#include <elf.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <glib/gstdio.h>
@@ -320,11 +321,21 @@ static void remove_unused_entries(const char *entry) {
     }
 }
 
+/* A crash or a full disk may have cut it short. Linkers put the table of sections last. */
+static bool is_whole_module(const char *path) {
+    g_autoptr(GMappedFile) file = g_mapped_file_new(path, false, NULL);
+    if (file == NULL || g_mapped_file_get_length(file) < sizeof(Elf64_Ehdr))
+        return false;
+    const Elf64_Ehdr *header = (const Elf64_Ehdr *)g_mapped_file_get_contents(file);
+    return memcmp(header->e_ident, ELFMAG, SELFMAG) == 0 &&
+           header->e_shoff + header->e_shnum * sizeof(Elf64_Shdr) <= g_mapped_file_get_length(file);
+}
+
 static char *cached_module(const module_build *self, GError **error) {
     g_autofree char *entry = cache_entry(self);
     g_autofree char *path = g_strconcat(entry, "/", self->name, ".so", NULL);
     utimensat(AT_FDCWD, entry, NULL, 0);
-    if (access(path, R_OK) == 0)
+    if (is_whole_module(path))
         return g_steal_pointer(&path);
     g_autofree char *lock_path = g_strconcat(path, ".lock", NULL);
     int lock = g_mkdir_with_parents(entry, 0700) == 0
@@ -339,7 +350,7 @@ static char *cached_module(const module_build *self, GError **error) {
             close(lock);
         return NULL;
     }
-    bool built = access(path, R_OK) == 0;
+    bool built = is_whole_module(path);
     if (!built) {
         g_printerr("objbench: compiling %s for CPython %s%s, once\n", self->name,
                    self->python->version, self->python->abi_flags);

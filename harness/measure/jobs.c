@@ -2,6 +2,7 @@
 
 #include "errors.h"
 #include "inputs.h"
+#include "plain_text.h"
 #include "script.h"
 
 #include <fnmatch.h>
@@ -43,7 +44,7 @@ static gboolean has_name(gconstpointer work, gconstpointer name) {
 }
 
 static char *named_after(const char *group, const char *path) {
-    g_autofree char *stem = g_filename_display_basename(path);
+    g_autofree char *name = g_path_get_basename(path), *stem = plain_text(name, "");
     char *dot = strrchr(stem, '.');
     if (dot != NULL && dot != stem)
         *dot = '\0';

@@ -42,6 +42,7 @@ bool process_read_counters(char **folder, process_counters *into) {
         .parent = (pid_t)fmax(kernel_file_value(&status, "PPid:"), 0),
         .state = *kernel_file_after(&status, "State:\t"),
         .ignores_children = ignored != NULL && (strtoull(ignored, NULL, 16) >> (SIGCHLD - 1) & 1),
+        .is_another_users = kernel_file_value(&status, "Uid:") != getuid(),
         .size_bytes = kernel_file_bytes(&status, "VmSize:"),
         .anonymous_bytes = kernel_file_bytes(&status, "RssAnon:") + reserved,
         .mapped_bytes =

@@ -10,7 +10,7 @@ typedef struct process_counters {
     /* That of its main thread, or of another once that has exited. */
     char state;
     guint name_hash;
-    bool ignores_children;
+    bool ignores_children, is_another_users;
     /* Pages of files and of shared memory are `mapped`. Reserved huge pages are outside the
      * kernel's RSS and `peak_bytes`, but inside `anonymous_bytes`. */
     double size_bytes, anonymous_bytes, mapped_bytes, reserved_bytes, peak_bytes;

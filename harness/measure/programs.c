@@ -12,7 +12,8 @@
 #include <fcntl.h>
 #include <math.h>
 #include <signal.h>
-#include <sys/mman.h>
+#include <sys/stat.h>
+#include <sys/statvfs.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -24,7 +25,12 @@
 /* For a program to clean up after the Ctrl-C that we pass on. */
 #define CLEAN_UP_S 1.0
 
-enum { LAST_WORDS_BYTES = 1500, SIGNALLED_STATUS = 128, MOST_ATTEMPTS = 4 };
+enum {
+    LAST_WORDS_BYTES = 1500,
+    SIGNALLED_STATUS = 128,
+    MOST_ATTEMPTS = 4,
+    LEAST_ROOM_BYTES = 1 << 18
+};
 
 typedef struct running {
     const program *which;
@@ -60,9 +66,7 @@ void program_outcome_clear(program_outcome *outcome) {
 static int open_stream(const char *path) {
     if (path != NULL)
         return open(path, O_RDWR | O_CREAT | O_TRUNC | O_APPEND | O_CLOEXEC, 0600);
-    int file = memfd_create("objbench-output", MFD_CLOEXEC);
-    fcntl(file, F_SETFL, O_APPEND);
-    return file;
+    return child_memory_file();
 }
 
 static void close_streams(running *self) {
@@ -124,12 +128,6 @@ static void stop_listening(running *self) {
 static int status_of(int wait_status) {
     return WIFEXITED(wait_status) ? WEXITSTATUS(wait_status)
                                   : SIGNALLED_STATUS + WTERMSIG(wait_status);
-}
-
-static char *describe_ending(int status) {
-    return WIFEXITED(status) ? g_strdup_printf("exited with status %d", WEXITSTATUS(status))
-                             : g_strdup_printf("was killed by signal %d (%s)", WTERMSIG(status),
-                                               g_strsignal(WTERMSIG(status)));
 }
 
 static bool empties_within(running *self, double seconds) {
@@ -228,11 +226,30 @@ static void conclude(running *self) {
     }
     outcome->exit_status = status_of(wait_status);
     if (outcome->exit_status != self->which->good_status)
-        outcome->failure = describe_ending(wait_status);
+        outcome->failure = child_describe_ending(wait_status);
 }
 
-static bool check_not_interrupted(GError **error) {
-    return !interrupted() || fail_run(error, "interrupted");
+/* A program that cannot write to the file that we gave it is not at fault, nor did it run as it
+ * should. */
+static bool check_room(const char *path, const char *command, GError **error) {
+    struct stat file;
+    struct statvfs disk;
+    struct rlimit size;
+    if (path == NULL || stat(path, &file) != 0)
+        return true;
+    if (getrlimit(RLIMIT_FSIZE, &size) == 0 && (rlim_t)file.st_size >= size.rlim_cur)
+        return fail_run(error, "cannot keep the output of '%s': %s; raise `ulimit -f`", command,
+                        g_strerror(EFBIG));
+    return statvfs(path, &disk) != 0 || disk.f_blocks == 0 ||
+           (geteuid() == 0 ? disk.f_bfree : disk.f_bavail) * disk.f_frsize >= LEAST_ROOM_BYTES ||
+           fail_run(error, "cannot keep the output of '%s' in %s: %s; free some, or set TMPDIR",
+                    command, path, g_strerror(ENOSPC));
+}
+
+static bool check_undisturbed(const program *which, GError **error) {
+    return (!interrupted() || fail_run(error, "interrupted")) &&
+           check_room(which->output_path, which->argv[0], error) &&
+           check_room(which->errors_path, which->argv[0], error);
 }
 
 static bool run_once(const program *which, program_outcome *outcome, GError **error) {
@@ -244,7 +261,7 @@ static bool run_once(const program *which, program_outcome *outcome, GError **er
         let_run(&self, STEP_S);
     while (!is_over(&self) && !interrupted());
     conclude(&self);
-    return check_not_interrupted(error);
+    return check_undisturbed(which, error);
 }
 
 typedef struct slicing {
@@ -314,6 +331,8 @@ static bool run_sliced_once(const program *programs, guint count, const double *
         return false;
     }
     g_clear_error(&all.error);
+    for (guint i = 0; i < count; i++)
+        went_on = went_on && check_undisturbed(&programs[i], error);
     return went_on;
 }
 
@@ -326,7 +345,7 @@ static bool is_serving(running *server, const char *when) {
         return false;
     if (process_tree_command_ended(server->tree, &status) &&
         (status != 0 || process_tree_is_empty(server->tree))) {
-        g_autofree char *ending = describe_ending(status);
+        g_autofree char *ending = child_describe_ending(status);
         server->outcome->failure = g_strdup_printf("%s %s", ending, when);
     } else if (has_timed_out(server)) {
         server->outcome->failure =
@@ -445,7 +464,7 @@ static bool serve_once(const program *which, const program_service *service,
     stop_listening(&server);
     (void)finish(&server);
     outcome->exit_status = -1;
-    return driven && check_not_interrupted(error);
+    return driven && check_undisturbed(which, error);
 }
 
 /* Runs that we were suspended in. The program runs on meanwhile, unwatched. */

@@ -144,6 +144,7 @@ void tree_members_refresh(tree_members *self) {
     for (guint i = self->living->len; i-- > 0;) {
         member *each = self->living->pdata[i];
         bool is_there = look_at(each);
+        each->seen.changed_user |= each->now.is_another_users;
         self->has_seen_one_stopped |= each->now.state == 'T';
         /* The kernel's counters lag a little, so its high-water mark may too. */
         bool is_renewed = each->now.peak_bytes < 0.9 * each->before.peak_bytes;

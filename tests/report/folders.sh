@@ -20,7 +20,7 @@ unchanged_by measured "holds results of objbench run" objbench report run.json l
 unchanged_by measured "holds results of objbench run" objbench compare run.json later.json
 unchanged_by measured "holds results of objbench run" objbench sweep hash_cache --workloads pairs/divmod
 cp -r "$SOURCE_DIR/tests/report/released/live" live
-unchanged_by live "holds results of objbench live" "${small[@]}"
+unchanged_by live "has no record" "${small[@]}"
 for name in report.html report.md results.json; do
     mkdir "own-$name" && echo mine >"own-$name/$name"
     unchanged_by "own-$name" "objbench did not write it" "${small[@]}"
@@ -33,19 +33,11 @@ unchanged_by reused "holds results of objbench run" objbench compare run.json la
 rm reused/* && echo '{"benchmarks": []}' >reused/results.json
 unchanged_by reused "objbench did not write it" objbench compare run.json later.json
 
-# A redraw keeps what it cannot draw again, and what the first release kept stays ours to replace.
-for kind in profile gate; do
-    cp -r "$SOURCE_DIR/tests/report/released/$kind" "$kind"
-    cp measured/report.html "$kind"
-done
-echo '![](a-flame.svg)' >profile/report.md
-touch profile/{a-flame.svg,a.folded,mine.folded}
-for kind in profile profile gate; do
-    expect_status 0 objbench report "$kind" --out "$kind"
-done
-[[ -e profile/a-flame.svg ]] || fail "a flame graph was lost"
-expect_json profile/.objbench-files '[.files[] | select(endswith(".folded"))] == ["a.folded"]'
-expect_json gate/.objbench-files '.files | contains(["old.json", "new.json", "control.json"])'
+# A folder without a record is read, but nothing in it is replaced.
+cp -r "$SOURCE_DIR/tests/report/released/profile" profile
+cp measured/report.html profile
+unchanged_by profile "has no record" objbench report profile
+expect_status 0 objbench report profile --out redrawn
 
 # A report that would cover a file of the user's goes beside it.
 mkdir drawing && echo mine >drawing/overview.svg
@@ -56,30 +48,19 @@ expect_text stdout drawing/run-1/report.html
 # Results that were copied into a folder do not make the files beside them objbench's.
 mkdir copied && cp run.json copied/results.json && echo mine >copied/report.md
 unchanged_by copied "objbench did not write it" objbench report copied
-rm copied/report.md && cp drawing/run-1/{overview.svg,summary.csv} copied
+rm copied/report.md
 expect_status 0 objbench report copied --out copied
 expect_text stdout copied/report.html
 
-# New results take the old ones' figures with them, with or without the folder's record.
-for forget in true "rm again/.objbench-files"; do
-    rm -rf again
-    expect_status 0 objbench report run.json --out again
-    expect_status 0 objbench report run.json --format bencher --out again
-    echo mine >again/mine.svg
-    [[ -e again/rss.svg ]] || fail "there is no figure to go stale"
-    $forget
-    expect_status 0 "${small[@]}" --out again
-    [[ ! -e again/rss.svg && -e again/mine.svg && -e again/bencher.json ]] || fail "$(ls again)"
-done
+# New results take the old ones' figures with them.
+expect_status 0 objbench report run.json --out again
+expect_status 0 objbench report run.json --format bencher --out again
+echo mine >again/mine.svg
+[[ -e again/rss.svg ]] || fail "there is no figure to go stale"
+expect_status 0 "${small[@]}" --out again
+[[ ! -e again/rss.svg && -e again/mine.svg && -e again/bencher.json ]] || fail "$(ls again)"
 
-# The first release kept no record, and what it drew or exported can be written again.
-exports=(objbench report run.json --arms glibc --format
-    "google-benchmark,pyperf,bencher,github-smaller,github-bigger" --out first)
-for _ in 1 2; do
-    expect_status 0 objbench report run.json --out first
-    expect_status 0 "${exports[@]}"
-    rm first/.objbench-files
-done
+mkdir first
 echo '{"mine": {"latency": {"value": 1}}}' >first/bencher.json
 unchanged_by first "objbench did not write it" objbench report run.json --format bencher
 
@@ -90,12 +71,25 @@ expect_status 0 objbench report measured --out measured
 expect_text shared.csv check/empty
 
 # On a full disk the summary is still printed, and when nobody reads it the files are still written.
-ln -sf /dev/full measured/report.html
+# No file is replaced unless all are.
+ln -sf /dev/full measured/summary.csv
+rm -r before && cp -a measured before
 expect_status 3 "${small[@]}" --out measured
 expect_text stdout check/empty
 expect_text stderr "No space left"
+diff -r --no-dereference before measured || fail "a failed write changed the folder"
 "${small[@]}" --out unread 2>&1 | true || true
 expect_json unread/results.json .complete
+
+# A second command may not write where one is at work.
+objbench live --arms glibc --rounds 1 --out busy -- \
+    sh -c 'touch started; until [ -e go ]; do sleep 0.01; done' </dev/null >/dev/null 2>&1 &
+timeout 60 sh -c 'until [ -e started ]; do sleep 0.01; done'
+refused "another objbench is writing" "${small[@]}" --out busy
+refused "another objbench is writing" objbench report run.json --out busy
+refused "another objbench is writing" objbench report run.json --format bencher --out busy
+kill $!
+wait $! || (($? == 3))
 
 # `latest` moves only to whole results.
 expect_status 0 "${small[@]}"

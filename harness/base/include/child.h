@@ -58,7 +58,11 @@ typedef struct child_result {
 /* Runs a child and waits for it. Fails only if it cannot be started or we are interrupted;
  * `result` must be cleared either way. */
 bool child_run(const child_request *request, child_result *result, GError **error);
-/* For a child that failed: what it said, or else how it ended. */
+/* "exited with status 1" or "was killed by ...", from a status as wait gives it. */
+char *child_describe_ending(int status);
+/* A file in memory that several processes can write to at once. -1 with errno set. */
+int child_memory_file(void);
+/* For a child that failed: what it said, without secrets, or else how it ended. */
 char *child_complaint(const child_result *result);
 /* Says in `failure` that we ended it after waiting this long. */
 void child_result_hung(child_result *result, double timeout_s);

@@ -5,20 +5,19 @@
 #include <json.h>
 #include <stdbool.h>
 
-#define JSON_FILE_MAX_BYTES (512 << 20)
+/* The memory that reading a file may take, as estimated before it is parsed. */
+#define JSON_FILE_MAX_COST (1 << 30)
 #define JSON_FILE_MAX_DEPTH 64
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(json_object, json_object_put)
 
-/* Reads one JSON object or array, plain or gzipped; the limit is on what it unpacks to. A byte
- * order mark (UTF-8 or UTF-16), CRLF, and bare NaN, Infinity, nan and inf are accepted. NULL with a
- * usage error of the form "PATH:LINE:COLUMN: cause". */
+/* Reads one JSON object or array, plain or gzipped, in UTF-8. A byte order mark, CRLF, and bare
+ * NaN, Infinity, nan and inf are accepted. NULL with a usage error of the form "PATH:LINE:COLUMN:
+ * cause". */
 json_object *json_file_read(const char *path, GError **error);
 
 /* Indented JSON and a final newline. Free with g_free. */
 char *json_to_indented_text(json_object *root);
-/* Writes that text atomically. */
-bool json_file_write(json_object *root, const char *path, GError **error);
 
 /* A number that prints in the fewest digits that read back the same, in any locale; NULL, which
  * json-c writes as null, if it is not finite. */
@@ -42,6 +41,9 @@ json_object *json_text_new(const char *text);
 /* An array of such texts. */
 json_object *json_texts_new(const GPtrArray *texts);
 
+/* Each returns what it added, borrowed: `child`, or a new object at the end of the array. */
+json_object *json_add_child(json_object *object, const char *key, json_object *child);
+json_object *json_add_item(json_object *array);
 void json_add_flag(json_object *object, const char *key, bool value);
 /* Each adds nothing if text is NULL, or value is not finite. */
 void json_add_text(json_object *object, const char *key, const char *text);

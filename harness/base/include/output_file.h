@@ -30,3 +30,6 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(staged_file, staged_file_free)
 
 /* All three steps at once. A length of -1 means that text ends at its NUL. */
 bool output_write(const char *path, const char *text, gssize length, GError **error);
+/* Files, as names to GBytes. None replaces anything until all are written; then they take their
+ * names in the order of strcmp. */
+bool output_write_all(const char *folder, GHashTable *files, GError **error);

@@ -7,6 +7,9 @@
 /* The CPUs that we may run on, or fewer if a quota would throttle that many. At least 1. */
 guint resources_cores(void);
 
+/* A usage error if so few files may be open that readings would fail. */
+bool resources_check_open_files(GError **error);
+
 /* Bytes that can be used without swapping or reaching a limit. */
 double resources_free_memory(void);
 

@@ -8,19 +8,27 @@
 #include "folder_record.h"
 #include "json_file.h"
 #include "output_file.h"
+#include "resources.h"
 #include "results_check.h"
 #include "results_json.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <glib/gstdio.h>
 #include <signal.h>
 #include <string.h>
+#include <sys/file.h>
 #include <unistd.h>
 
 #define DATED_PARENT "results"
 #define LATEST DATED_PARENT "/latest"
 
+/* The descriptor of a folder that no other objbench may write to meanwhile, or -1. */
+typedef int folder_lock;
+G_DEFINE_AUTO_CLEANUP_FREE_FUNC(folder_lock, close, -1)
+
 struct output_folder {
+    folder_lock lock;
     const result_kind *kind;
     /* NULL if nothing is to be written. */
     char *path;
@@ -74,16 +82,30 @@ static bool make_writable(const char *folder, GError **error) {
                       g_strerror(errno));
 }
 
+/* Where a file system has no such locks, it stays unlocked. */
+static bool take_folder(const char *folder, folder_lock *lock, GError **error) {
+    if (!make_writable(folder, error))
+        return false;
+    *lock = open(folder, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    return flock(*lock, LOCK_EX | LOCK_NB) == 0 || errno != EWOULDBLOCK ||
+           fail_input(
+               error,
+               "another objbench is writing to %s; wait for it, or name another folder with --out",
+               folder);
+}
+
+static bool is_users(GHashTable *ours, const char *folder, const char *name) {
+    return !g_hash_table_contains(ours, name) && folder_holds(folder, name);
+}
+
 static bool refuse_users_file(const char *folder, const char *name, GError **error) {
     return fail_input(
         error,
-        "%s/%s would be replaced, and objbench did not write it; name another folder with --out",
+        "%s/%s would be replaced, and objbench did not write it or has no record of that; name another folder with --out",
         folder, name);
 }
 
 static bool check_folder(const char *folder, const char *kind, storing mode, GError **error) {
-    if (!make_writable(folder, error))
-        return false;
     g_autoptr(folder_record) record = folder_record_read(folder);
     if (mode != KEEP_STORED && record->kind != NULL &&
         (!g_str_equal(record->kind, kind) || (mode == STORE_COPY && !record->is_copy)))
@@ -92,7 +114,7 @@ static bool check_folder(const char *folder, const char *kind, storing mode, GEr
             g_str_equal(record->kind, HISTORY_KIND) ? "a " : "results of objbench ", record->kind);
     static const char *const always_written[] = {"report.html", "report.md", RESULTS_FILE};
     for (size_t i = 0; i < G_N_ELEMENTS(always_written) - (mode == KEEP_STORED); i++)
-        if (folder_record_is_users(record, folder, always_written[i]))
+        if (is_users(record->files, folder, always_written[i]))
             return refuse_users_file(folder, always_written[i], error);
     return true;
 }
@@ -104,11 +126,15 @@ static void ignore_signal(int number) {
 output_folder *output_folder_open(const result_kind *kind, const char *out, const char *command,
                                   GError **error) {
     g_autoptr(output_folder) self = g_new(output_folder, 1);
-    *self = (output_folder){.kind = kind,
+    *self = (output_folder){.lock = -1,
+                            .kind = kind,
                             .path = g_strdup(out),
                             .command = g_strdup(command),
                             .attachments = publication_files_new()};
-    if (out != NULL && !check_folder(out, kind->name, STORE_MEASURED, error))
+    if (kind->measures && !resources_check_open_files(error))
+        return NULL;
+    if (out != NULL && (!take_folder(out, &self->lock, error) ||
+                        !check_folder(out, kind->name, STORE_MEASURED, error)))
         return NULL;
     if (out == NULL && !kind->needs_out) {
         g_autoptr(GDateTime) now = g_date_time_new_now_local();
@@ -117,6 +143,8 @@ output_folder *output_folder_open(const result_kind *kind, const char *out, cons
             (self->path = make_new_folder(stem, false, error)) == NULL)
             return NULL;
         self->is_dated = true;
+        if (!take_folder(self->path, &self->lock, error))
+            return NULL;
     }
     if (kind->measures) {
         interrupts_catch();
@@ -132,6 +160,8 @@ void output_folder_free(output_folder *self) {
         return;
     if (self->is_dated)
         g_rmdir(self->path);
+    if (self->lock >= 0)
+        close(self->lock);
     g_free(self->path);
     g_free(self->command);
     g_hash_table_unref(self->attachments);
@@ -146,47 +176,35 @@ void output_folder_keep_quiet(output_folder *self) {
     self->is_quiet = true;
 }
 
-static bool write_file(const char *folder, const char *name, GBytes *bytes, GError **error) {
-    g_autofree char *path = g_build_filename(folder, name, NULL);
-    return output_write(path, g_bytes_get_data(bytes, NULL), (gssize)g_bytes_get_size(bytes),
-                        error);
+/* Adds the files' names to `names`, which is one of the record's sets. */
+static bool write_with_record(const char *folder, GHashTable *files, const folder_record *record,
+                              GHashTable *names, GError **error) {
+    g_autoptr(GList) written = g_hash_table_get_keys(files);
+    for (const GList *each = written; each != NULL; each = each->next)
+        g_hash_table_add(names, g_strdup(each->data));
+    publication_add_text(&(publication){.files = files}, RECORD_FILE, folder_record_text(record));
+    bool is_written = output_write_all(folder, files, error);
+    g_hash_table_remove(files, RECORD_FILE);
+    return is_written;
 }
 
-static void remove_stale_files(folder_record *record, const char *folder, GHashTable *files) {
-    GHashTableIter each;
-    g_hash_table_iter_init(&each, record->files);
-    for (void *name; g_hash_table_iter_next(&each, &name, NULL);) {
-        if (g_hash_table_contains(files, name))
-            continue;
-        g_autofree char *path = g_build_filename(folder, name, NULL);
-        g_unlink(path);
-        g_hash_table_iter_remove(&each);
-    }
-}
-
-/* The samples go first, and the record before any file that it must answer for. */
 static bool write_files(const char *folder, const char *kind, GHashTable *files, storing mode,
                         GError **error) {
     g_autoptr(folder_record) record = folder_record_read(folder);
-    GBytes *results = g_hash_table_lookup(files, RESULTS_FILE);
-    if (results != NULL && !write_file(folder, RESULTS_FILE, results, error))
-        return false;
+    results_set_text(&record->kind, kind);
     /* A redraw removes nothing: an old flame graph, say, cannot be drawn again. */
-    if (mode != KEEP_STORED)
-        remove_stale_files(record, folder, files);
-    g_autoptr(GList) names = g_hash_table_get_keys(files);
-    for (const GList *each = names; each != NULL; each = each->next)
-        g_hash_table_add(record->files, g_strdup(each->data));
-    g_free(record->kind);
-    record->kind = g_strdup(kind);
-    record->is_inferred = false;
-    record->is_copy = mode == KEEP_STORED ? record->is_copy : mode == STORE_COPY;
-    if (!folder_record_write(record, folder, error))
+    if (mode == KEEP_STORED)
+        return write_with_record(folder, files, record, record->files, error);
+    g_autoptr(GHashTable) earlier = record->files;
+    record->files = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    record->is_copy = mode == STORE_COPY;
+    if (!write_with_record(folder, files, record, record->files, error))
         return false;
+    g_autoptr(GList) names = g_hash_table_get_keys(earlier);
     for (const GList *each = names; each != NULL; each = each->next) {
-        GBytes *bytes = g_hash_table_lookup(files, each->data);
-        if (bytes != results && !write_file(folder, each->data, bytes, error))
-            return false;
+        g_autofree char *path = g_build_filename(folder, each->data, NULL);
+        if (!g_hash_table_contains(files, each->data))
+            g_unlink(path);
     }
     return true;
 }
@@ -199,7 +217,7 @@ static char *choose_folder(const char *out, const char *kind, GHashTable *files,
     GHashTableIter each;
     g_hash_table_iter_init(&each, files);
     for (void *name; aside == NULL && g_hash_table_iter_next(&each, &name, NULL);) {
-        if (!folder_record_is_users(record, out, name))
+        if (!is_users(record->files, out, name))
             continue;
         g_printerr(
             "objbench: warning: objbench did not write %s/%s, so the report goes to a folder beside it\n",
@@ -294,7 +312,8 @@ static bool holds_the_same(const char *folder, const char *results_text) {
 
 static bool store_and_print(publication *drawn, const char *out, const char *kind, storing mode,
                             GError **error) {
-    if (out != NULL && !check_folder(out, kind, mode, error))
+    g_auto(folder_lock) lock = -1;
+    if (out != NULL && (!take_folder(out, &lock, error) || !check_folder(out, kind, mode, error)))
         return false;
     g_autofree char *folder = out != NULL ? store(drawn, out, kind, mode, true, error) : NULL;
     print(drawn, folder, false);
@@ -324,19 +343,13 @@ bool publish_page(document *page, const char *kind, const char *out, GError **er
 }
 
 bool publish_exports(GHashTable *files, const char *out, GError **error) {
-    if (!make_writable(out, error))
+    g_auto(folder_lock) lock = -1;
+    if (!take_folder(out, &lock, error))
         return false;
     g_autoptr(folder_record) record = folder_record_read(out);
     g_autoptr(GList) names = g_list_sort(g_hash_table_get_keys(files), (GCompareFunc)strcmp);
-    for (const GList *each = names; each != NULL; each = each->next) {
-        if (folder_record_is_users_export(record, out, each->data))
-            return refuse_users_file(out, each->data, error);
-        g_hash_table_add(record->exports, g_strdup(each->data));
-    }
-    if (!folder_record_write(record, out, error))
-        return false;
     for (const GList *each = names; each != NULL; each = each->next)
-        if (!write_file(out, each->data, g_hash_table_lookup(files, each->data), error))
-            return false;
-    return true;
+        if (is_users(record->exports, out, each->data))
+            return refuse_users_file(out, each->data, error);
+    return write_with_record(out, files, record, record->exports, error);
 }

@@ -1,4 +1,5 @@
 /* summary.csv: a line per workload and arm. What was not measured is empty, never 0. */
+#include "plain_text.h"
 #include "report.h"
 #include "survey.h"
 
@@ -16,12 +17,14 @@ static const char *const cause_columns[] = {
 };
 
 /* A spreadsheet would run a field that starts like a formula, so it gets a leading apostrophe. */
-static void append_text(GString *csv, const char *text) {
-    if (text == NULL || text[0] == '\0')
+static void append_text(GString *csv, const char *raw) {
+    if (raw == NULL || raw[0] == '\0')
         return;
-    bool quoted = strpbrk(text, ",\"\r\n") != NULL;
+    g_autofree char *plain = plain_text(raw, "");
+    const char *text = plain;
+    bool quoted = strpbrk(text, ",\"") != NULL;
     g_string_append(csv, quoted ? "\"" : "");
-    g_string_append(csv, strchr("=+-@\t\r", text[0]) != NULL ? "'" : "");
+    g_string_append(csv, strchr("=+-@\t\r", raw[0]) != NULL ? "'" : "");
     for (; *text != '\0'; text++) {
         if (*text == '"')
             g_string_append_c(csv, '"');

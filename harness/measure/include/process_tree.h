@@ -14,7 +14,7 @@ typedef struct tree_process {
     char command[96];
     /* Its AT_RANDOM, which tells one program that it has executed from the next. 0 if unknown. */
     guint64 image;
-    bool has_ended;
+    bool has_ended, changed_user;
     /* Its own, without its children's. */
     double cpu_ns;
     double rss_bytes, peak_rss_bytes, pss_bytes, peak_pss_bytes;

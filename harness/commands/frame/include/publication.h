@@ -41,8 +41,8 @@ typedef struct result_kind {
 typedef struct output_folder output_folder;
 
 /* Creates the folder `out`, or with NULL a dated one under results/. A usage error if it cannot be
- * written to, or if writing would replace another kind of results or a user's own file.
- * `command` is recorded in the results, and may be NULL. */
+ * written to, if another objbench holds it, or if writing would replace another kind of results or
+ * a user's own file. `command` is recorded in the results, and may be NULL. */
 output_folder *output_folder_open(const result_kind *kind, const char *out, const char *command,
                                   GError **error);
 /* Removes a dated folder that stayed empty. */
