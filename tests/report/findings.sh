@@ -36,7 +36,7 @@ expect_text stdout 'create: pymalloc wins; glibc takes 2.00× the time.'
 
 # Only a narrow interval shows that two arms are the same.
 with_glibc "$each_time (.[0] *= 0.25 | .[-1] *= 1.5)"
-expect_text out/report.md 'No arm is shown to beat `pymalloc`, but `glibc` is unresolved'
+expect_text out/report.md 'time, which is unresolved'
 expect_text out/report.html 'unresolved">?'
 with_glibc "$each_time map(. / 2 * 1.005)"
 expect_text out/report.md 'Nothing beats `pymalloc`, and `glibc` takes the same time'
@@ -55,7 +55,7 @@ gap='.workloads |= .[:1] | .rows |= .[:2] | .rows[0].metrics = {ns_per_op: [100,
 report_on "$gap"
 expect_text out/report.md '`pymalloc` wins; `glibc` takes 10% more time.'
 report_on "$gap"' | .rows += [.rows[1] + {arm: ("a", "b", "c", "d", "e", "f", "g")}] | del(.arms)'
-expect_text out/report.md 'and 6 more are unresolved'
+expect_text out/report.md 'measured 10% more time, which is unresolved'
 
 # The control gives the resolution: ratios of 0.99, 1 and 1.01 have a half-width of 2.5%.
 report_on "$gap"' | .rows[0].metrics.control_ns_per_op = [99, 100, 101]'
@@ -77,11 +77,11 @@ programs() {
                 huge_page_bytes: [($huge // 0) * 1048576]}}]'
 }
 programs pymalloc:100:50 pymalloc-nofreelist:50:50 pymalloc-tuned:94:52:30 glibc:120:50 tcmalloc:100:60
-expect_text stdout 'Python programs: Use pymalloc-tuned in place of pymalloc, for 6% less time and 4% more peak memory (on huge pages). The best of the rest, tcmalloc, takes the same time and 20% more peak memory, and the slowest, glibc, 20% more time.'
+expect_text stdout 'Python programs: Use pymalloc-tuned in place of pymalloc, for 6% less time and 4% more peak memory (on huge pages). The best of the rest, tcmalloc, takes about the same time and 20% more peak memory, and the slowest, glibc, 20% more time.'
 expect_text stdout 'Freelists: With them, on pymalloc, a Python program takes 2.00× the time.'
 expect_text out/report.md 'It has 30.0 MiB a workload on huge pages'
 programs pymalloc:100:50 glibc:100:40
-expect_text stdout 'Use glibc in place of pymalloc, for the same time and 20% less peak memory.'
+expect_text stdout 'Use glibc in place of pymalloc, for about the same time and 20% less peak memory.'
 programs pymalloc:100:50 glibc:120:40
 expect_text stdout 'Keep pymalloc: no other arm saves more than 1% of the time. glibc takes 20% more time and 20% less'
 edit wide.json '.workloads[2].is_program = true | .rows[5].metrics.ns_per_op = [50, 100, 200]'

@@ -100,7 +100,7 @@ void part_limits(document *doc, const survey *facts) {
                        "nothing of another machine, compiler or allocator version.");
     document_item(
         doc,
-        "The findings allow for the number of arms and groups that they compare. Single cells do not: of cells whose arms are truly equal, up to one in twenty shows a gap.");
+        "The findings allow for the number of arms that they compare. Single cells do not: of cells whose arms are truly equal, up to one in twenty shows a gap.");
     document_item(doc, "Workloads last seconds at most, so fragmentation that builds over days is "
                        "not seen. RSS also depends on the kernel's huge-page mode.");
     for (guint i = 0; i < facts->run->notes->len; i++)

@@ -36,9 +36,8 @@ GPtrArray *findings_leading_groups(const survey *facts) {
     return groups;
 }
 
-static void add_answer(document *doc, const survey *facts, const survey_group *group,
-                       guint findings) {
-    g_auto(lead) ranks = lead_of(facts, group, findings);
+static void add_answer(document *doc, const survey *facts, const survey_group *group) {
+    g_auto(lead) ranks = lead_of(facts, group);
     const char *label = group->name;
     for (guint q = 0; q < G_N_ELEMENTS(questions); q++)
         label = group == group_answering(facts, q) ? questions[q].label : label;
@@ -88,13 +87,13 @@ void findings_answer(document *doc, const survey *facts) {
     }
     g_autoptr(GPtrArray) groups = findings_leading_groups(facts);
     for (guint g = 0; g < groups->len; g++)
-        add_answer(doc, facts, groups->pdata[g], groups->len);
+        add_answer(doc, facts, groups->pdata[g]);
     finding_freelists(doc, facts);
 }
 
 void findings_by_group(document *doc, const survey *facts) {
     for (guint g = 0; g < facts->groups->len; g++) {
-        g_auto(lead) ranks = lead_of(facts, survey_group_at(facts, g), facts->groups->len);
+        g_auto(lead) ranks = lead_of(facts, survey_group_at(facts, g));
         g_autofree char *sentence = lead_sentence(&ranks);
         if (sentence != NULL)
             document_finding(doc, survey_group_at(facts, g)->name, "%s", sentence);

@@ -13,7 +13,7 @@
 formatted format_gap(double ratio, const char *noun) {
     formatted result;
     if (fabs(ratio - 1) <= STATS_TIE_MARGIN)
-        g_snprintf(result.text, sizeof result.text, "the same %s", noun);
+        g_snprintf(result.text, sizeof result.text, "about the same %s", noun);
     else if (ratio >= 1.5)
         g_snprintf(result.text, sizeof result.text, "%s the %s", format_ratio(ratio).text, noun);
     else
@@ -22,11 +22,11 @@ formatted format_gap(double ratio, const char *noun) {
     return result;
 }
 
-lead lead_of(const survey *facts, const survey_group *group, guint findings) {
+lead lead_of(const survey *facts, const survey_group *group) {
     g_autoptr(GPtrArray) workloads = survey_telling(facts, group);
     g_autoptr(GPtrArray) arms = survey_allocators(facts, workloads);
     return (lead){ranking_new(facts, arms, workloads, METRIC_TIME),
-                  ranking_new(facts, arms, workloads, METRIC_PEAK_RSS), findings};
+                  ranking_new(facts, arms, workloads, METRIC_PEAK_RSS)};
 }
 
 void lead_clear(lead *self) {
@@ -52,8 +52,7 @@ static GPtrArray *judged(const lead *self, stats_verdict verdict) {
     GPtrArray *arms = g_ptr_array_new();
     for (guint i = 0; i < self->time->standings->len; i++) {
         const char *arm = ranking_at(self->time, i).arm;
-        if (arm != self->time->base &&
-            ranking_judge(self->time, arm, self->time->base, self->findings) == verdict)
+        if (arm != self->time->base && ranking_judge(self->time, arm, self->time->base) == verdict)
             g_ptr_array_add(arms, (void *)arm);
     }
     return arms;
@@ -88,7 +87,7 @@ static void append_winner(GString *text, const lead *self, const GPtrArray *fast
     const char *best = name_at(faster, 0);
     g_autoptr(GPtrArray) close = g_ptr_array_new();
     for (guint i = 1; i < faster->len; i++)
-        if (ranking_judge(self->time, name_at(faster, i), best, self->findings) != STATS_HIGHER)
+        if (ranking_judge(self->time, name_at(faster, i), best) != STATS_HIGHER)
             g_ptr_array_add(close, faster->pdata[i]);
     g_string_append_printf(text, "`%s` %s, with %s than `%s`", best,
                            close->len > 0 ? "leads" : "wins", time_gap(self, best).text,
@@ -105,10 +104,11 @@ static void append_no_winner(GString *text, const lead *self) {
     g_autoptr(GPtrArray) slower = judged(self, STATS_HIGHER);
     g_autoptr(GPtrArray) unresolved = judged(self, STATS_UNRESOLVED);
     const char *base = self->time->base;
-    g_autofree char *names = names_joined(unresolved->len > 0 ? unresolved : same, MAX_NAMED_ARMS);
+    g_autofree char *names = names_joined(same, MAX_NAMED_ARMS);
     if (unresolved->len > 0)
-        g_string_append_printf(text, "No arm is shown to beat `%s`, but %s %s unresolved", base,
-                               names, unresolved->len > 1 ? "are" : "is");
+        g_string_append_printf(
+            text, "No arm is shown to beat `%s`: `%s` measured %s, which is unresolved", base,
+            name_at(unresolved, 0), time_gap(self, name_at(unresolved, 0)).text);
     else if (same->len > 0)
         g_string_append_printf(text, "Nothing beats `%s`, and %s take%s the same time", base, names,
                                same->len > 1 ? "" : "s");

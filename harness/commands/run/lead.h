@@ -7,12 +7,10 @@
 /* The allocators, held against each other in time and in peak memory on one group. */
 typedef struct {
     ranking *time, *peak;
-    /* How many such leads are read together: all their claims hold with 95% confidence. */
-    guint findings;
 } lead;
 
 /* Ranks them on the workloads of the group that can tell them apart. */
-lead lead_of(const survey *facts, const survey_group *group, guint findings);
+lead lead_of(const survey *facts, const survey_group *group);
 void lead_clear(lead *self);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(lead, lead_clear)
 
@@ -21,5 +19,5 @@ char *lead_sentence(const lead *self);
 /* The same for whole programs, as advice; and then a sentence on the other arms, or NULL. */
 char *lead_advice(const lead *self, char **others);
 
-/* "12% less time", "2.31× the time", or "the same time" within the margin of a tie. */
+/* "12% less time", "2.31× the time", or "about the same time" within the margin of a tie. */
 formatted format_gap(double ratio, const char *noun);

@@ -44,7 +44,7 @@ static void finding_startup(document *doc, const survey *facts, const GPtrArray 
 
 static void finding_huge_pages(document *doc, const survey *facts) {
     for (guint g = 0; g < facts->groups->len; g++) {
-        g_auto(lead) ranks = lead_of(facts, survey_group_at(facts, g), 1);
+        g_auto(lead) ranks = lead_of(facts, survey_group_at(facts, g));
         for (guint i = 0; i < ranks.peak->standings->len; i++) {
             standing entry = ranking_at(ranks.peak, i);
             if (!ranking_blames_huge_pages(ranks.peak, entry.arm))

@@ -78,7 +78,7 @@ static void draw_lead(document *doc, const survey_group *group, const lead *rank
 void overview_plot(document *doc, const survey *facts) {
     g_autoptr(GPtrArray) groups = findings_leading_groups(facts);
     for (guint g = 0; g < groups->len; g++) {
-        g_auto(lead) ranks = lead_of(facts, groups->pdata[g], 1);
+        g_auto(lead) ranks = lead_of(facts, groups->pdata[g]);
         if (ranks.time->standings->len > 1 && ranks.peak->standings->len > 1) {
             draw_lead(doc, groups->pdata[g], &ranks);
             return;

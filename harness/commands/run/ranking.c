@@ -69,10 +69,9 @@ static stats_estimate ratio_between(const ranking *self, const char *arm, const 
     return (stats_estimate){stats_geometric_mean(ratios, count), NAN, NAN, count};
 }
 
-stats_verdict ranking_judge(const ranking *self, const char *arm, const char *other,
-                            guint findings) {
+stats_verdict ranking_judge(const ranking *self, const char *arm, const char *other) {
     return survey_judge(self->facts, ratio_between(self, arm, other), self->workloads, arm,
-                        findings * (self->standings->len - 1));
+                        self->standings->len - 1);
 }
 
 static double excess_bytes(const ranking *self, const char *arm, const char *metric) {

@@ -36,9 +36,8 @@ static inline standing ranking_at(const ranking *self, guint place) {
 /* NAN for an arm that has no standing, or if the ranking is not against this base. */
 stats_estimate ranking_ratio(const ranking *self, const char *arm, const char *base);
 
-/* `findings` is how many rankings are read together: all their claims hold with 95% confidence. */
-stats_verdict ranking_judge(const ranking *self, const char *arm, const char *other,
-                            guint findings);
+/* All of a ranking's claims hold together with 95% confidence. */
+stats_verdict ranking_judge(const ranking *self, const char *arm, const char *other);
 
 /* In a ranking of peaks: whether the arm holds more than the base, and has at least that much more
  * on huge pages, which are resident whole. */
