@@ -2,7 +2,8 @@
 # Sourced by every script test. The test runs in an empty folder, with objbench on PATH.
 set -euo pipefail
 
-PATH="$BUILD_DIR/bin:$PATH"
+# OBJBENCH_BIN names another folder of the build, which holds an objbench with sanitizers.
+PATH="$BUILD_DIR/${OBJBENCH_BIN:-bin}:$PATH"
 scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
 cd "$scratch"
