@@ -178,7 +178,7 @@ static const churn shapes[] = {
     [SMALL] = {.cycles = 400000, .alive = 64},
     [BUFFERS] = {.cycles = 13000, .alive = 64, .buffer_bytes = LARGEST_BUFFER},
     /* These live long enough for many to join the old heap, which makes full collections due. */
-    [OLD_HEAP] = {.cycles = 300000, .alive = 4000, .old_records = 150000},
+    [OLD_HEAP] = {.cycles = 200000, .alive = 4000, .old_records = 100000},
 };
 
 static bool set_up_churn(wl_context *context) {
@@ -248,7 +248,7 @@ const wl_workload wl_group_gc[] = {
     GC("cycles/small", "400,000 short-lived cycles of two lists", SMALL, set_up_churn, run_churn),
     GC("cycles/buffers", "13,000 short-lived cycles that each hold 32 KiB", BUFFERS, set_up_churn,
        run_churn),
-    GC("churn/old_heap", "300,000 cycles, 4000 at a time, beside 300,000 old containers", OLD_HEAP,
+    GC("churn/old_heap", "200,000 cycles, 4000 at a time, beside 200,000 old containers", OLD_HEAP,
        set_up_churn, run_churn),
     {0},
 };

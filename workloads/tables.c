@@ -6,7 +6,7 @@ enum {
     /* What the first table of a set or dict holds. It has no sawtooth. */
     TINY_LENGTH = 4,
     TINY_TABLES = 128,
-    LARGE_LENGTHS = 3,
+    LARGE_LENGTHS = 2,
     BUILDING_KEYS = 2048,
     /* Keys that must stay in order can only start elsewhere, so there are more of them. */
     CONSECUTIVE_KEYS = 4096,

@@ -161,8 +161,13 @@ static bool time_with(sample *self, bool (*method)(timer *)) {
     succeeded = succeeded && method(&clock);
     if (succeeded)
         report_usage(&clock);
-    sample_teardown(self);
-    sample_close(self);
+    /* Freeing a large heap can take longer than timing it, and the memory pass tries that. */
+    self->abandoned =
+        succeeded && has_flag(&clock, WL_OWN_PROCESS) && self->options->workload_count == 1;
+    if (!self->abandoned) {
+        sample_teardown(self);
+        sample_close(self);
+    }
     self->context.runner = NULL;
     return succeeded;
 }

@@ -93,6 +93,8 @@ static int measure_all(const runner_options *options, const runner_mode *mode) {
         sample_print(&current, succeeded);
         if (!succeeded)
             return STATUS_FAILED;
+        if (current.abandoned)
+            _exit(ferror(stdout) ? STATUS_FAILED : STATUS_FINE);
     }
     return STATUS_FINE;
 }

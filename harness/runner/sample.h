@@ -22,6 +22,8 @@ typedef struct sample {
     /* A pass sets the hooks that it needs; `context.runner` is its own to use as well. */
     wl_hooks hooks;
     const runner_options *options;
+    /* It was not torn down, so the process must end as soon as it is printed. */
+    bool abandoned;
     bool has_checksum;
     uint64_t checksum;
     sample_metric metrics[MAX_METRICS];

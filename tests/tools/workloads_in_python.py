@@ -117,7 +117,7 @@ WORK: dict[str, Callable[[], object]] = {
     "gc/build/tuple_keys": tuple_keys,
     "gc/build/containers": containers,
     "gc/cycles/small": lambda: cycles(400_000, 64),
-    "gc/churn/old_heap": lambda: cycles(300_000, 4000),
+    "gc/churn/old_heap": lambda: cycles(200_000, 4000),
 }
 ON_KEYS: dict[str, Callable[[list[int]], object]] = {
     "set/add/int/1e6": lambda keys: len(set(keys)),
@@ -131,7 +131,7 @@ def collections() -> int:
 
 def main(name: str, counts: bool) -> None:
     keys = scattered() if name in ON_KEYS else []
-    old_heap = containers(150_000) if name == "gc/churn/old_heap" else None
+    old_heap = containers(100_000) if name == "gc/churn/old_heap" else None
     gc.collect()
     if not name.startswith("gc/"):
         gc.disable()
