@@ -8,9 +8,12 @@
 
 #include <gnu/libc-version.h>
 #include <inttypes.h>
+#include <malloc.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/wait.h>
+#include <unistd.h>
 
 enum {
     TRIM_THRESHOLD,
@@ -94,6 +97,28 @@ static bool read_tunable(const char *name, int64_t *value) {
     return found != NULL;
 }
 
+/* A glibc without fast bins may still list mxfast. A child finds out, to spare this heap. */
+static bool has_fast_bins(void) {
+    pid_t child = fork();
+    if (child == 0) {
+        mallopt(M_MXFAST, 64);
+        /* More than the largest thread cache holds, each block pointing to the one before. */
+        void **last = NULL;
+        for (int i = 0; i < UINT16_MAX + 16; i++) {
+            void **block = malloc(sizeof *block);
+            if (block == NULL)
+                _exit(1);
+            *block = last;
+            last = block;
+        }
+        for (void **block; (block = last) != NULL; free(block))
+            last = *block;
+        _exit(mallinfo2().smblks == 0);
+    }
+    int status;
+    return child > 0 && waitpid(child, &status, 0) == child && status == 0;
+}
+
 static bool apply_setting(const char *name, const char *value, oc_backend_error *error) {
     tunable wanted;
     int64_t found = 0;
@@ -105,6 +130,9 @@ static bool apply_setting(const char *name, const char *value, oc_backend_error 
         return oc_backend_fail(error, "%s does not read back: GLIBC_TUNABLES lacks it", name);
     if (!read_tunable(name, &found))
         return oc_backend_fail(error, "%s does not read back: glibc %s lists no such tunable", name,
+                               gnu_get_libc_version());
+    if (strcmp(name, "mxfast") == 0 && !has_fast_bins())
+        return oc_backend_fail(error, "mxfast has no effect: glibc %s uses no fast bins",
                                gnu_get_libc_version());
     return oc_backend_check_read_back(name, wanted.value, found, error);
 }

@@ -35,6 +35,9 @@ expect_refusal "does not read back" glibc apply tcache_count 0
 expect_refusal "from 0 to 65535" glibc export tcache_count 70000
 GLIBC_TUNABLES=glibc.malloc.mxfast=16:glibc.malloc.mxfast=32 \
     expect_refusal "reads back as 32" glibc apply mxfast 16
+# A malloc that never reaches glibc's bins stands for a glibc that has none.
+LD_PRELOAD=$("$BUILD_DIR/libexec/objbench/objbench-run-jemalloc" --mode describe | jq -r .malloc_library) \
+    expect_refusal "uses no fast bins" glibc export mxfast 0
 
 expect_left keeps jemalloc dirty_decay_ms -1 narenas 3 tcache off thp never tcache_max 64K
 expect_left returns jemalloc dirty_decay_ms 0 muzzy_decay_ms 0
