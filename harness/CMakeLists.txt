@@ -3,6 +3,7 @@ include(Layers)
 # What runs in the measured processes. It never links GLib, which allocates on its own.
 add_subdirectory(runner)
 add_subdirectory(python)
+add_subdirectory(python/escort)
 add_subdirectory(keeper)
 
 # The layers of objbench itself, lowest first. docs/architecture.md says what each one owns.
@@ -18,7 +19,7 @@ objbench_add_layer(render USES model)
 objbench_add_layer(commands/frame USES advice render)
 objbench_add_layer(commands/list USES frame)
 objbench_add_layer(commands/compare USES frame)
-objbench_add_layer(commands/gate USES compare)
+objbench_add_layer(commands/gate USES compare LIBRARIES objbench_attach_headers)
 objbench_add_layer(commands/record USES frame LIBRARIES Threads::Threads)
 objbench_add_layer(commands/analyze USES frame)
 objbench_add_layer(commands/keys USES frame LIBRARIES objbench_key_builder)
@@ -43,7 +44,7 @@ target_include_directories(objbench PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 target_compile_definitions(objbench PRIVATE OBJBENCH_VERSION="${PROJECT_VERSION}")
 set_target_properties(objbench PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin
                                           INSTALL_RPATH_USE_LINK_PATH ON)
-add_dependencies(objbench objbench-keeper)
+add_dependencies(objbench objbench-keeper objbench-escort)
 install(TARGETS objbench DESTINATION bin)
 
 # It lies as deep in the prefix as objbench does, and so finds the prefix in the same way.

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Usage: command.sh C_COMPILER CXX_COMPILER
+# Usage: command.sh C_COMPILER
 # objbench gate OLD NEW -- COMMAND, on changes too large for noise to hide.
 # shellcheck source=tests/support/lib.sh
 source "$SOURCE_DIR/tests/support/lib.sh"
@@ -7,7 +7,7 @@ source "$SOURCE_DIR/tests/support/lib.sh"
 source "$SOURCE_DIR/tests/gate/verdicts.sh"
 # shellcheck source=tests/gate/word_count.sh
 source "$SOURCE_DIR/tests/gate/word_count.sh"
-export CC=$1 CXX=$2 TMPDIR=$PWD/tmp XDG_CACHE_HOME=$PWD/cache
+export CC=$1 TMPDIR=$PWD/tmp XDG_CACHE_HOME=$PWD/cache
 command -v valgrind >/dev/null || skip "no valgrind"
 mkdir tmp
 git init -q "my project"
@@ -35,7 +35,7 @@ snapshot() { find "my project" -printf '%p %T@ %s\n' | sort; }
 snapshot >before
 
 # The work is in a child of the command.
-gate 1 good bad "${build[@]}" --threshold instructions=1 --out ../worse -- sh -c './words 1; sleep 0.03'
+gate 1 good bad "${build[@]}" --threshold instructions=1 --threshold wall_time=off --out ../worse -- sh -c './words 1; sleep 0.03'
 expect_verdict worse command instructions regressed
 expect_verdict worse command time regressed
 expect_verdict worse command peak_pss regressed
@@ -44,7 +44,7 @@ expect_text stdout "Your uncommitted edits are not in NEW"
 expect_status 1 objbench compare worse/old.json worse/new.json
 
 # A folder has its edits, and with no --out the report goes outside the working tree.
-gate 0 bad . "${build[@]}" "${untimed[@]}" -- ./words 8
+gate 0 bad . "${build[@]}" "${untimed[@]}" -- sh -c './words 8 >/dev/null'
 expect_text stdout "1 improved"
 expect_text stdout "Report: $XDG_CACHE_HOME/"
 
@@ -89,8 +89,8 @@ gate 2 good bad true
 gate 4 good good "${lenient[@]}" -- cat flags
 expect_text stdout "the same commit"
 expect_no_text stdout Passed
-gate 0 good bad "${lenient[@]}" -- true
-expect_text stdout "names no file of the sides"
+gate 4 good bad -- true
+expect_text stdout "used no file of OLD"
 
 snapshot >after
 cmp before after || fail "the repository was touched: $(diff before after)"
@@ -109,6 +109,14 @@ expect_status 4 env -C linked/data objbench gate HEAD . "${lenient[@]}" -- cat i
 expect_text stdout "the same commit"
 expect_no_text stdout Passed
 
+# A credential in the command or in a build is in no file and no message.
+# shellcheck disable=SC2016
+gate 3 good bad --build 'sh -c "echo $1; false" sh --token=hunter2hunter2' -- ./words
+expect_text stderr "cannot build OLD"
+expect_no_text stderr hunter2
+gate 3 good bad --out ../secret -- env API_KEY=hunter2hunter2 sh -c 'cat flags; printenv API_KEY; false'
+! grep -r hunter2 secret stdout stderr || fail "a credential was kept"
+
 # Folders that are built already. Copies of this command cannot run at once.
 mkdir old new
 # shellcheck disable=SC2016
@@ -118,20 +126,6 @@ chmod +x old/alone new/alone
 expect_status 0 objbench gate old new "${lenient[@]}" --timing plain --out alone \
     -- ./alone "$PWD/lock"
 expect_json alone/verdicts.json '.rows[0].samples >= 3'
-refused "write ./alone" objbench gate old new -- "$PWD/new/alone"
-mkdir installed
-cp old/alone installed
-PATH=$PWD/installed:$PATH refused "write ./alone" objbench gate old new --out unused -- alone alone
 expect_status 3 objbench gate old new --timeout 0.2 --out slow -- sh -c 'test -x alone && sleep 60'
-
-# Each benchmark of a Google Benchmark binary is a row, with its counters.
-word_count_benchmark old/benchmark 1
-word_count_benchmark new/benchmark 10
-BENCHMARK_MIN_TIME=0.005 expect_status 1 objbench gate old new --threshold time:steady=10000 \
-    --threshold rss=off --threshold 'words:words*=0:lower' --budget 0 --out benchmarks -- ./benchmark
-expect_verdict benchmarks "words<a+b>/1" time regressed
-expect_verdict benchmarks "words<a+b>/1" words regressed
-expect_json benchmarks/verdicts.json '[.rows[].workload] | unique == ["steady", "words<a+b>/1"]'
-refused "lists no benchmark" objbench gate old new -- ./benchmark --benchmark_filter=nothing
 
 expect_equal "$(ls "$TMPDIR")" ""

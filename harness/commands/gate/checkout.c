@@ -4,10 +4,13 @@
 #include "errors.h"
 #include "output_file.h"
 #include "scratch.h"
+#include "secrets.h"
 
+#include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 enum { SHOWN_OUTPUT_BYTES = 4000, FILES_AT_ONCE = 500 };
 
@@ -35,7 +38,8 @@ GString *checkout_output(const char *const *argv, const char *directory,
     /* Ninja prints a compiler's complaints on standard output, and Make on standard error. */
     const char *tail = result.output->str + result.output->len;
     tail -= MIN(result.output->len, SHOWN_OUTPUT_BYTES);
-    g_autofree char *said = g_strstrip(g_strconcat(tail, result.errors->str, NULL));
+    g_autofree char *both = g_strstrip(g_strconcat(tail, result.errors->str, NULL));
+    g_autofree char *said = secrets_text(both);
     (void)fail_run(error, "%s %s%s%s", argv[0], result.failure, *said != '\0' ? ":\n" : "", said);
     return NULL;
 }
@@ -184,20 +188,18 @@ static bool remove_cmake_builds(const char *copy, GError **error) {
     for (guint i = 0; caches != NULL && i < caches->len; i++) {
         g_autofree char *folder = g_path_get_dirname(caches->pdata[i]);
         g_autofree char *script = g_build_filename(folder, "CMakeLists.txt", NULL);
+        const char *const made[] = {"CMakeCache.txt", "CMakeFiles", "Makefile", "build.ninja"};
         if (!g_file_test(script, G_FILE_TEST_EXISTS))
             scratch_folder_remove(g_steal_pointer(&folder));
-        else if (!checkout_run(
-                     WORDS("rm", "-rf", "CMakeCache.txt", "CMakeFiles", "Makefile", "build.ninja"),
-                     folder, NULL, error))
-            return false;
+        for (size_t at = 0; folder != NULL && at < G_N_ELEMENTS(made); at++)
+            scratch_folder_remove(g_build_filename(folder, made[at], NULL));
     }
     return caches != NULL;
 }
 
-static bool copy_folder(const char *folder, bool to_build, const char *into, GError **error) {
-    g_autoptr(GPtrArray) files = to_build ? source_files(folder) : NULL;
-    files = files != NULL ? files : all_but_git(folder, error);
-    if (files == NULL || !output_make_folder(into, error))
+bool checkout_copy_files(const char *folder, const GPtrArray *files, const char *into,
+                         GError **error) {
+    if (!output_make_folder(into, error))
         return false;
     for (guint at = 0; at < files->len; at += FILES_AT_ONCE) {
         g_autoptr(GStrvBuilder) words = g_strv_builder_new();
@@ -209,7 +211,14 @@ static bool copy_folder(const char *folder, bool to_build, const char *into, GEr
         if (!checkout_run((const char *const *)argv, folder, NULL, error))
             return false;
     }
-    return !to_build || remove_cmake_builds(into, error);
+    return true;
+}
+
+static bool copy_folder(const char *folder, bool to_build, const char *into, GError **error) {
+    g_autoptr(GPtrArray) files = to_build ? source_files(folder) : NULL;
+    files = files != NULL ? files : all_but_git(folder, error);
+    return files != NULL && checkout_copy_files(folder, files, into, error) &&
+           (!to_build || remove_cmake_builds(into, error));
 }
 
 const char *checkout_path_below(const char *path, const char *folder) {
@@ -239,8 +248,8 @@ static bool turn_links_inward(const char *origin, const char *copy, GError **err
         for (const char *slash = name; (slash = strchr(slash, '/')) != NULL; slash++)
             g_string_append(relative, "../");
         g_string_append(relative, inner);
-        if (!checkout_run(WORDS("ln", "-sfT", relative->str, link), NULL, NULL, error))
-            return false;
+        if (unlink(link) != 0 || symlink(relative->str, link) != 0)
+            return fail_run(error, "cannot change the link %s: %s", link, g_strerror(errno));
     }
     return links != NULL;
 }

@@ -36,5 +36,9 @@ bool checkout_check_sides(const checkout_source *old, const checkout_source *new
  * `to_build`, a folder comes without what an earlier build left, which may point back at it. */
 bool checkout_copy(const checkout_source *source, bool to_build, const char *into, GError **error);
 
+/* Copies these paths below `folder` to the same paths below `into`, with their times. */
+bool checkout_copy_files(const char *folder, const GPtrArray *files, const char *into,
+                         GError **error);
+
 /* The part of `path` below `folder`; NULL if it is not there, or `folder` is NULL. */
 const char *checkout_path_below(const char *path, const char *folder);

@@ -1,49 +1,61 @@
 #include "gate_command.h"
 
-#include "child.h"
+#include "command_count.h"
 #include "context.h"
+#include "escort.h"
 #include "estimate.h"
 #include "foreign_results.h"
 #include "format.h"
 #include "fresh_code.h"
 #include "gate_instructions.h"
-#include "json_file.h"
+#include "gbench_suite.h"
 #include "output_file.h"
-#include "programs.h"
+#include "python_suite.h"
 #include "resources.h"
 #include "schedule.h"
-#include "seconds.h"
 #include "secrets.h"
+#include "slice_fitness.h"
 
-#include <glib/gstdio.h>
 #include <math.h>
 #include <string.h>
 
 #define WHOLE_COMMAND "command"
-/* The library's own half second a sample buys nothing here, where each round is a new sample. Every
- * release takes a bare number, and a flag in the user's command overrides the variable. */
-#define BENCHMARK_MIN_TIME_S "0.1"
 /* Memory is sampled every few milliseconds. */
 #define SHORTEST_SAMPLED_NS 20e6
 #define TYPICAL_CACHEGRIND_SLOWDOWN 16
+/* Below this ratio of its two clocks, a benchmark's wall time can show nothing that time cannot. */
+#define WAITING_RATIO 1.1
+/* Tools that run for as long whatever the speed, and that we cannot steer. */
+#define SELF_TIMING                                                                                \
+    "-m ?timeit\\b(?!.* (-n|--number))|\\bgo test\\b.* -bench\\b(?!.*time[= ]\\d+x)|"              \
+    "\\bcargo (bench|criterion)\\b|\\b(asv|pyperformance) run\\b"
+
+/* What is known of one row's runs, on OLD and on NEW. The control's count as OLD's. */
+typedef struct {
+    solo_runs alone[SIDE_CONTROL];
+    /* Of Google Benchmark: the least ratio of wall time to CPU time; 0 until one is known. */
+    double waiting[SIDE_CONTROL];
+    bool is_plain, ran_beside_copies;
+} benchmark;
 
 struct gate_command {
     gate_subject subject;
     const project *sides;
     command_options options;
-    /* For a Google Benchmark binary: a row's name -> the name that the binary lists. Else NULL. */
-    GHashTable *listed;
+    /* At most one of these two; with neither, the whole command is the one benchmark. */
+    gbench_suite *gbench;
+    bool is_python_suite;
+    bool runs_python;
+    /* A row's name -> benchmark. A Python suite runs as WHOLE_COMMAND. */
+    GHashTable *benchmarks;
     char *clock;
-    /* Where each side's tools write. */
-    char *outputs[SIDE_COUNT];
-    GStrv environments[SIDE_COUNT];
 
     /* Of the step that is being measured. */
     const gate_step *step;
     guint rounds_begun;
     /* For a count of instructions that must keep the budget; else 0. */
     double count_limit_s;
-    /* Both sides are counted at once. */
+    /* The sides are counted at once. */
     GMutex lock;
 };
 
@@ -51,60 +63,36 @@ static results_row *row_of(const gate_command *self, side_index side, const char
     return results_find_row(self->subject.runs[side], name, COMMAND_ARM);
 }
 
-/* Running a stranger's program with flags that it does not know could do anything, so we read it:
- * the library is either in it, with its usage text, or named among those that it needs. */
-static bool is_google_benchmark(const char *executable) {
-    g_autoptr(GMappedFile) file = g_mapped_file_new(executable, false, NULL);
-    const char *bytes = file != NULL ? g_mapped_file_get_contents(file) : NULL;
-    size_t length = bytes != NULL ? g_mapped_file_get_length(file) : 0;
-    /* Joined here, or objbench would find them in itself. */
-    const char *const signs[][2] = {
-        {"[--benchmark", "_list_tests="}, {"libbenchmark", ".so"}, {"libbenchmark", "_main.so"}};
-    for (size_t i = 0; length > 4 && memcmp(bytes, "\177ELF", 4) == 0 && i < G_N_ELEMENTS(signs);
-         i++) {
-        g_autofree char *sign = g_strconcat(signs[i][0], signs[i][1], NULL);
-        if (memmem(bytes, length, sign, strlen(sign)) != NULL)
-            return true;
+static benchmark *benchmark_of(const gate_command *self, const char *name) {
+    benchmark *found = g_hash_table_lookup(self->benchmarks, name);
+    if (found == NULL) {
+        found = g_new0(benchmark, 1);
+        found->is_plain = self->options.timing == TIMING_PLAIN ||
+                          (self->gbench != NULL && gbench_needs_all_cores(name));
+        g_hash_table_insert(self->benchmarks, g_strdup(name), found);
     }
-    return false;
+    return found;
 }
 
-/* The library takes a POSIX extended regular expression. */
-static char *filter_for(const char *name) {
-    GString *filter = g_string_new("--benchmark_filter=^");
-    for (; *name != '\0'; name++) {
-        if (strchr(".[\\()*+?{|^$", *name) != NULL)
-            g_string_append_c(filter, '\\');
-        g_string_append_c(filter, *name);
-    }
-    return g_string_free(g_string_append_c(filter, '$'), false);
+static bool is_asked_for(const gate_command *self, const char *metric_name, const char *name) {
+    const gate_metric *metric = gate_metric_named(self->options.thresholds, metric_name, false);
+    return gate_rule_names(gate_rule_for(self->options.thresholds, metric, name), metric);
 }
 
-static char *benchmark_file(const gate_command *self, side_index side) {
-    return g_build_filename(self->outputs[side], "benchmark.json", NULL);
+static side_command command_for(const gate_command *self, side_index side, const char *name) {
+    side_command command = side_command_of(self->sides, side);
+    if (self->runs_python)
+        side_command_preload_escort(&command);
+    if (self->gbench != NULL)
+        gbench_suite_choose(self->gbench, side, name, &command);
+    return command;
 }
 
-/* Our flags come last, where they override the user's. */
-static GStrv words_for(const gate_command *self, side_index side, const char *name) {
-    g_autoptr(GStrvBuilder) words = g_strv_builder_new();
-    g_auto(GStrv) valgrind =
-        self->step->kind == KIND_INSTRUCTIONS ? cachegrind_words(self->outputs[side], true) : NULL;
-    if (valgrind != NULL)
-        g_strv_builder_addv(words, (const char **)valgrind);
-    g_strv_builder_addv(words, (const char **)self->sides->request.command);
-    if (self->listed != NULL) {
-        g_autofree char *file = benchmark_file(self, side);
-        g_autofree char *filter = filter_for(g_hash_table_lookup(self->listed, name));
-        g_autofree char *out = g_strconcat("--benchmark_out=", file, NULL);
-        g_strv_builder_add_many(words, filter, out, "--benchmark_out_format=json", NULL);
-        g_unlink(file);
-    }
-    return g_strv_builder_end(words);
-}
+/* Recording a run */
 
 /* The control is the old code, so its failure is the old side's. */
 static void fail_row(gate_command *self, side_index side, const char *name, const char *reason,
-                     const char *output, bool sliced) {
+                     const char *output) {
     results_row *row = row_of(self, side == SIDE_CONTROL ? SIDE_OLD : side, name);
     if (row->error != NULL)
         return;
@@ -114,8 +102,28 @@ static void fail_row(gate_command *self, side_index side, const char *name, cons
     results_set_text(&row->error, brief);
     g_printerr("objbench: %s failed on %s: %s%s%s\n", name, side_name(side), reason,
                *said != '\0' ? "; its output ends:\n" : "", said);
-    if (sliced)
-        g_printerr("objbench: three copies ran at once; if they cannot, use --timing plain\n");
+}
+
+static bool check_outcome(gate_command *self, side_index side, const char *name,
+                          const program_outcome *outcome) {
+    g_autofree char *reason = g_strconcat("it ", outcome->failure, NULL);
+    if (outcome->failure != NULL)
+        fail_row(self, side, name, reason, outcome->last_words);
+    return outcome->failure == NULL;
+}
+
+static bool has_sample(const results_row *row, const char *key, guint round) {
+    const results_series *series = results_find_series(row, key);
+    for (guint i = 0; series != NULL && i < series->samples->len; i++)
+        if (results_sample_at(series, i).round == round)
+            return true;
+    return false;
+}
+
+/* A run alone gives several metrics, whichever one it was for. */
+static void add_sample_once(results_row *row, const char *key, guint round, double value) {
+    if (!has_sample(row, key, round))
+        results_add_sample(row, key, round, value);
 }
 
 /* Repetitions within a process are one sample. */
@@ -125,114 +133,164 @@ static void copy_samples(results_row *into, const results_row *from, guint round
         const char *key =
             stored + (g_str_has_prefix(stored, AGGREGATE_MEAN) ? strlen(AGGREGATE_MEAN) : 0);
         bool wanted = strcmp(key, METRIC_TIME) == 0 || g_str_has_prefix(key, COUNTER_PREFIX) ||
-                      (!sliced && (strcmp(key, METRIC_WALL_TIME) == 0 ||
-                                   strcmp(key, METRIC_UNJUDGED_CPU_TIME) == 0));
+                      (!sliced && strcmp(key, METRIC_UNJUDGED_CPU_TIME) == 0);
         if (wanted && (key == stored || results_find_series(from, key) == NULL))
-            results_add_sample(into, key, round, estimate_median(from, stored));
+            add_sample_once(into, key, round, estimate_median(from, stored));
     }
 }
 
-static bool is_sliced(const gate_command *self, const char *name) {
-    /* A stopped process loses wall time, and threads need the cores together. */
-    bool runs_alone =
-        self->listed != NULL && (gbench_uses_wall_clock(name) || strstr(name, "/threads:") != NULL);
-    return self->options.timing == TIMING_TURNS && !runs_alone;
+static double typical(const results_row *row, const char *key) {
+    g_autofree char *mean = g_strconcat(AGGREGATE_MEAN, key, NULL);
+    return estimate_median(row, results_find_series(row, key) != NULL ? key : mean);
 }
 
-static void record_benchmark(gate_command *self, side_index side, const char *name, guint round,
-                             const program_outcome *outcome) {
-    g_autofree char *path = benchmark_file(self, side);
-    g_autoptr(json_object) root = json_file_read(path, NULL);
-    g_autoptr(results_run) written = gbench_from_json(root, path, false, NULL);
+static void record_gbench(gate_command *self, side_index side, const char *name, guint round,
+                          const program_outcome *outcome, bool sliced) {
+    g_autoptr(results_run) written = gbench_suite_read(self->gbench, side);
     const results_row *found =
         written != NULL ? results_find_row(written, name, FOREIGN_ARM) : NULL;
-    results_row *row = row_of(self, side, name);
     if (found == NULL || found->error != NULL) {
-        fail_row(self, side, name, found != NULL ? found->error : "it wrote no result",
-                 found != NULL ? NULL : outcome->last_words, false);
-    } else if (self->step->kind == KIND_TIME) {
-        copy_samples(row, found, round, is_sliced(self, name));
-    } else if (found->series->len > 0) {
-        results_add_sample(row, METRIC_TREE_PEAK_PSS, round, outcome->memory.peak_pss_bytes);
-        if (is_sliced(self, name))
-            results_add_sample(row, METRIC_WALL_TIME, round,
-                               estimate_median(found, METRIC_WALL_TIME));
+        g_autofree char *reason = secrets_text(found != NULL ? found->error : "it wrote no result");
+        fail_row(self, side, name, reason, found != NULL ? NULL : outcome->last_words);
+        return;
     }
-}
-
-static bool count_instructions(void *data, const heat *now, GError **error) {
-    gate_command *self = data;
-    side_index side = now->order[0];
-    g_auto(GStrv) argv = words_for(self, side, WHOLE_COMMAND);
-    child_request request = {.argv = (const char *const *)argv,
-                             .environment = (const char *const *)self->environments[side],
-                             .directory = self->sides->directories[side],
-                             .place = CHILD_OWN_SESSION,
-                             .streams = &(child_streams){-1, -1, CHILD_KEPT, -1},
-                             .timeout_s = self->count_limit_s};
-    g_auto(child_result) result = {0};
-    double start_s = seconds_now();
-    if (!child_run(&request, &result, error))
-        return false;
-    /* valgrind writes a count even for a program that it killed. */
-    double count = cachegrind_take_sum(self->outputs[side]);
-    char *reason = NULL;
-    if (result.failure != NULL && self->count_limit_s > 0 &&
-        seconds_now() - start_s >= self->count_limit_s)
-        reason = g_strdup("valgrind ran past the budget; --threshold instructions=1 waits for it");
-    else if (result.failure != NULL)
-        reason = g_strdup_printf("under valgrind, %s %s", side_name(side), result.failure);
-    else if (isnan(count))
-        reason = g_strdup("cachegrind wrote no count");
-    g_autoptr(GMutexLocker) held = g_mutex_locker_new(&self->lock);
-    if (reason != NULL)
-        g_hash_table_insert(self->subject.uncounted, row_of(self, SIDE_NEW, WHOLE_COMMAND), reason);
-    else
-        results_add_sample(row_of(self, side, WHOLE_COMMAND), METRIC_INSTRUCTIONS,
-                           self->step->first_round + now->round, count);
-    return true;
-}
-
-static void record(gate_command *self, side_index side, const char *name, const heat *now,
-                   const program_outcome *outcome) {
-    guint round = self->step->first_round + now->round;
     results_row *row = row_of(self, side, name);
-    bool timed = self->step->kind == KIND_TIME;
-    if (outcome->was_cut_short && side != SIDE_CONTROL)
-        results_add_warning(self->subject.runs[side],
-                            "A process was still at work after the command had ended, and was "
-                            "killed. The figures lack the rest of its work.");
-    program_outcome_warn(outcome, self->subject.runs[side]);
-    if (!timed && outcome->failure == NULL && outcome->wall_ns < SHORTEST_SAMPLED_NS)
-        results_add_warning(self->subject.runs[side],
+    benchmark *known = benchmark_of(self, name);
+    if (sliced || known->is_plain)
+        copy_samples(row, found, round, sliced);
+    if (sliced || found->series->len == 0)
+        return;
+    add_sample_once(row, METRIC_TREE_PEAK_PSS, round, outcome->memory.peak_pss_bytes);
+    double wall_ns = typical(found, METRIC_WALL_TIME), *waiting = &known->waiting[side == SIDE_NEW];
+    *waiting = fmin(*waiting > 0 ? *waiting : NAN, wall_ns / typical(found, METRIC_TIME));
+    if (self->step->kind == KIND_WALL_TIME)
+        results_add_sample(row, METRIC_WALL_TIME, round, wall_ns);
+}
+
+static void record(gate_command *self, side_index side, const char *name, guint round,
+                   const program_outcome *outcome, bool sliced) {
+    results_run *run = self->subject.runs[side];
+    results_row *row = row_of(self, side, name);
+    benchmark *known = benchmark_of(self, name);
+    program_outcome_warn(outcome, run);
+    if (outcome->was_cut_short)
+        results_add_warning(run, "A process was still at work after the command had ended, and was "
+                                 "killed. The figures lack the rest of its work.");
+    if (!check_outcome(self, side, name, outcome))
+        return;
+    if (!sliced)
+        solo_runs_add(&known->alone[side == SIDE_NEW], outcome);
+    if (self->gbench != NULL) {
+        /* The library ends early when the wall clock runs on, as it does in slices. */
+        known->alone[side == SIDE_NEW].least_cpu_ns = 0;
+        record_gbench(self, side, name, round, outcome, sliced);
+        return;
+    }
+    if (sliced || known->is_plain)
+        add_sample_once(row, METRIC_TIME, round, outcome->cpu_ns);
+    if (sliced)
+        return;
+    add_sample_once(row, METRIC_TREE_PEAK_PSS, round, outcome->memory.peak_pss_bytes);
+    add_sample_once(row, METRIC_WALL_TIME, round, outcome->wall_ns);
+    if (outcome->wall_ns < SHORTEST_SAMPLED_NS &&
+        gate_judges(self->options.thresholds, KIND_RSS, name))
+        results_add_warning(run,
                             "The command ends within %s, too soon for its peak of memory to be "
                             "seen surely. Give it more work.",
                             format_ns(SHORTEST_SAMPLED_NS).text);
-    if (outcome->failure != NULL) {
-        g_autofree char *reason = g_strconcat("it ", outcome->failure, NULL);
-        fail_row(self, side, name, reason, outcome->last_words, now->count > 1);
-    } else if (self->listed != NULL) {
-        record_benchmark(self, side, name, round, outcome);
-    } else {
-        results_add_sample(row, timed ? METRIC_TIME : METRIC_TREE_PEAK_PSS, round,
-                           timed ? outcome->cpu_ns : outcome->memory.peak_pss_bytes);
-        /* From the timed runs, or if those are sliced from the others. */
-        if (timed != is_sliced(self, name))
-            results_add_sample(row, METRIC_WALL_TIME, round, outcome->wall_ns);
+}
+
+static void check_work_was_done(gate_command *self) {
+    const solo_runs *old = &benchmark_of(self, WHOLE_COMMAND)->alone[SIDE_OLD];
+    const solo_runs *new = &benchmark_of(self, WHOLE_COMMAND)->alone[SIDE_NEW];
+    double cost_ratio =
+        fmin(new->least_cpu_ns / old->least_cpu_ns, new->most_wall_ns / old->least_wall_ns);
+    for (guint i = 0; i < new->printed.count; i++) {
+        if (output_shows_work_undone(&old->printed, &new->printed.runs[i], cost_ratio))
+            gate_subject_withhold(
+                &self->subject,
+                "NEW prints something else than OLD and takes %.0f%% of its time, so it may not "
+                "have done the work. Run it and read its output. If that is right, gate a command "
+                "that prints the same on both sides, or nothing.",
+                100 * cost_ratio);
+        else if (output_compare(&old->printed, &new->printed.runs[i]) == OUTPUT_OTHER)
+            results_add_warning(self->subject.runs[SIDE_NEW],
+                                "It prints something else than OLD. Does it do the same work?");
+    }
+}
+
+/* Running a round */
+
+static void go_plain(gate_command *self, const char *name, const char *why) {
+    benchmark_of(self, name)->is_plain = true;
+    g_printerr("objbench: timing %s one side at a time, as %s\n", name, why);
+    for (side_index side = 0; side < SIDE_COUNT; side++) {
+        results_add_warning(
+            self->subject.runs[side],
+            "`%.200s` was timed plainly, one side at a time, as %s. That takes more "
+            "rounds for the same interval.",
+            name, why);
+        if (self->gbench == NULL)
+            results_set_context(self->subject.runs[side], "timing", timing_name(TIMING_PLAIN));
     }
 }
 
 /* The CPU time of a run; NAN until one is timed. A benchmark takes the same time on any side. */
 static double expected_ns(const gate_command *self, side_index side) {
-    if (self->listed != NULL)
+    if (self->gbench != NULL)
         return NAN;
     const results_row *old = row_of(self, SIDE_OLD, WHOLE_COMMAND);
     stats_estimate ratio = estimate_ratio(row_of(self, SIDE_NEW, WHOLE_COMMAND), old, METRIC_TIME);
     return estimate_median(old, METRIC_TIME) * (side == SIDE_NEW ? ratio.value : 1);
 }
 
+/* Records nothing if it finds that the benchmark must be timed plainly. */
+static bool run_sliced(gate_command *self, const heat *now, guint round, GError **error) {
+    const char *name = now->contest->subject, *objection = NULL;
+    benchmark *known = benchmark_of(self, name);
+    side_command commands[SIDE_COUNT];
+    program programs[SIDE_COUNT];
+    program_outcome outcomes[SIDE_COUNT] = {0};
+    double expected[SIDE_COUNT];
+    bool is_expected = true;
+    for (guint i = 0; i < now->count; i++) {
+        const solo_runs *alone = &known->alone[now->order[i] == SIDE_NEW];
+        commands[i] = command_for(self, now->order[i], name);
+        programs[i] =
+            side_command_program(&commands[i], slices_timeout_s(alone, self->options.timeout_s));
+        is_expected &= (expected[i] = expected_ns(self, now->order[i])) > 0;
+        objection = objection != NULL ? objection : slices_objection(alone, NULL);
+    }
+    bool ran =
+        objection != NULL ||
+        programs_run_sliced(programs, now->count, is_expected ? expected : NULL, outcomes, error);
+    for (guint i = 0; ran && objection == NULL && i < now->count; i++)
+        objection = slices_objection(&known->alone[now->order[i] == SIDE_NEW], &outcomes[i]);
+    known->ran_beside_copies = objection == NULL;
+    if (objection != NULL)
+        go_plain(self, name, objection);
+    for (guint i = 0; i < now->count; i++) {
+        if (ran && objection == NULL)
+            record(self, now->order[i], name, round, &outcomes[i], true);
+        program_outcome_clear(&outcomes[i]);
+        side_command_clear(&commands[i]);
+    }
+    return ran;
+}
+
+static bool run_alone(gate_command *self, side_index side, const char *name, guint round,
+                      GError **error) {
+    g_auto(side_command) command = command_for(self, side, name);
+    program which = side_command_program(&command, self->options.timeout_s);
+    g_auto(program_outcome) outcome = {0};
+    if (!program_run(&which, &outcome, error))
+        return false;
+    record(self, side, name, round, &outcome, false);
+    return true;
+}
+
 static bool begin_round(gate_command *self, guint round, GError **error) {
-    if (self->step->kind != KIND_TIME || round < self->rounds_begun)
+    if (round < self->rounds_begun)
         return true;
     self->rounds_begun = round + 1;
     for (side_index side = 0; side < SIDE_COUNT; side++)
@@ -243,166 +301,322 @@ static bool begin_round(gate_command *self, guint round, GError **error) {
 
 static bool run_heat(void *data, const heat *now, GError **error) {
     gate_command *self = data;
-    if (!begin_round(self, now->round, error))
-        return false;
     const char *name = now->contest->subject;
-    program programs[SIDE_COUNT];
-    program_outcome outcomes[SIDE_COUNT] = {0};
-    double expected[SIDE_COUNT];
-    bool known = now->count > 1;
-    for (guint i = 0; i < now->count; i++) {
-        side_index side = now->order[i];
-        programs[i] = (program){.argv = (const char *const *)words_for(self, side, name),
-                                .environment = (const char *const *)self->environments[side],
-                                .directory = self->sides->directories[side],
-                                .timeout_s = self->options.timeout_s};
-        expected[i] = known ? expected_ns(self, side) : NAN;
-        known &= expected[i] > 0;
-    }
-    bool ran = now->count > 1 ? programs_run_sliced(programs, now->count, known ? expected : NULL,
-                                                    outcomes, error)
-                              : program_run(programs, outcomes, error);
-    for (guint i = 0; i < now->count; i++) {
-        if (ran)
-            record(self, now->order[i], name, now, &outcomes[i]);
-        program_outcome_clear(&outcomes[i]);
-        g_strfreev((GStrv)programs[i].argv);
-    }
-    return ran;
+    const benchmark *known = benchmark_of(self, name);
+    gate_metric_kind kind = self->step->kind;
+    guint round = self->step->first_round + now->round;
+    const char *key = kind == KIND_TIME        ? METRIC_TIME
+                      : kind == KIND_WALL_TIME ? METRIC_WALL_TIME
+                                               : METRIC_TREE_PEAK_PSS;
+    if (has_sample(row_of(self, SIDE_NEW, name), key, round))
+        return true;
+    bool may_slice = kind == KIND_TIME && now->count > 1;
+    if (!begin_round(self, now->round, error) ||
+        (may_slice && !known->is_plain && !run_sliced(self, now, round, error)))
+        return false;
+    for (guint i = 0; (!may_slice || known->is_plain) && i < now->count; i++)
+        if (!run_alone(self, now->order[i], name, round, error))
+            return false;
+    return true;
+}
+
+static bool is_on_both_sides(const gate_command *self, const char *name) {
+    const results_row *old = row_of(self, SIDE_OLD, name), *new = row_of(self, SIDE_NEW, name);
+    return old != NULL && old->error == NULL && new != NULL &&new->error == NULL;
+}
+
+/* A benchmark that OLD lacks is run just once, to show that it works. */
+static bool is_new_and_untried(const gate_command *self, const char *name) {
+    const results_row *new = row_of(self, SIDE_NEW, name);
+    return row_of(self, SIDE_OLD, name) == NULL &&
+           new != NULL &&new->error == NULL &&new->series->len == 0;
 }
 
 static bool takes_part(void *data, const contest *which, guint side, guint round) {
     const gate_command *self = data;
-    const results_row *old = row_of(self, SIDE_OLD, which->subject);
-    const results_row *new = row_of(self, SIDE_NEW, which->subject);
-    if (new == NULL || new->error != NULL)
+    const char *name = which->subject;
+    const double *waiting = benchmark_of(self, name)->waiting;
+    if (self->step->kind == KIND_WALL_TIME && self->gbench != NULL &&
+        !(fmax(waiting[SIDE_OLD], waiting[SIDE_NEW]) > WAITING_RATIO) &&
+        !is_asked_for(self, "wall_time", name))
         return false;
-    /* A benchmark that OLD lacks is run just once, to show that it works. */
-    if (old == NULL)
-        return side == SIDE_NEW && round == 0 && new->series->len == 0;
-    return old->error == NULL;
+    return is_on_both_sides(self, name) ||
+           (side == SIDE_NEW && round == 0 && is_new_and_untried(self, name));
+}
+
+/* Python suites */
+
+static void record_python(gate_command *self, side_index side, const GPtrArray *names, guint round,
+                          const program_outcome *outcome) {
+    g_autoptr(results_run) timed = python_suite_read(self->sides, side);
+    for (guint i = 0; i < names->len; i++) {
+        const char *name = names->pdata[i];
+        double time_ns = estimate_median(results_find_row(timed, name, FOREIGN_ARM), METRIC_TIME);
+        if (outcome != NULL && !check_outcome(self, side, name, outcome))
+            continue;
+        if (isnan(time_ns))
+            fail_row(self, side, name, "it did not run again, without the other tests", NULL);
+        results_add_sample(row_of(self, side, name), METRIC_TIME, round, time_ns);
+    }
+}
+
+static bool run_python_alone(gate_command *self, side_index side, const GPtrArray *names,
+                             guint round, GError **error) {
+    g_auto(side_command) command = command_for(self, side, WHOLE_COMMAND);
+    g_auto(program_outcome) outcome = {0};
+    if (!python_suite_choose(self->sides, side, names, &command, error))
+        return false;
+    program which = side_command_program(&command, self->options.timeout_s);
+    if (!program_run(&which, &outcome, error))
+        return false;
+    record_python(self, side, names, round, &outcome);
+    return true;
+}
+
+static bool run_python_in_turns(gate_command *self, const GPtrArray *names, guint round,
+                                GError **error) {
+    side_command commands[SIDE_COUNT];
+    bool ran = true, went_well = false;
+    double patience_s = 0;
+    for (side_index side = 0; side < SIDE_COUNT; side++) {
+        const solo_runs *alone = &benchmark_of(self, WHOLE_COMMAND)->alone[side == SIDE_NEW];
+        patience_s = fmax(patience_s, slices_timeout_s(alone, self->options.timeout_s));
+        commands[side] = command_for(self, side, WHOLE_COMMAND);
+        ran = ran && python_suite_choose(self->sides, side, names, &commands[side], error);
+    }
+    ran = ran && python_suite_run_in_turns(self->sides, commands, patience_s, &went_well, error);
+    if (ran && !went_well)
+        go_plain(self, WHOLE_COMMAND, "it fails or hangs beside its copies");
+    for (side_index side = 0; side < SIDE_COUNT; side++) {
+        if (went_well)
+            record_python(self, side, names, round, NULL);
+        side_command_clear(&commands[side]);
+    }
+    return ran;
+}
+
+static bool run_python_heat(void *data, const heat *now, GError **error) {
+    gate_command *self = data;
+    const benchmark *known = benchmark_of(self, WHOLE_COMMAND);
+    guint round = self->step->first_round + now->round;
+    g_autoptr(GPtrArray) common = g_ptr_array_new(), added = g_ptr_array_new();
+    for (guint i = 0; i < self->step->workloads->len; i++) {
+        char *name = self->step->workloads->pdata[i];
+        if (is_on_both_sides(self, name) || is_new_and_untried(self, name))
+            g_ptr_array_add(is_on_both_sides(self, name) ? common : added, name);
+    }
+    if (!begin_round(self, now->round, error) ||
+        (added->len > 0 && !run_python_alone(self, SIDE_NEW, added, round, error)) ||
+        (common->len > 0 && !known->is_plain && !run_python_in_turns(self, common, round, error)))
+        return false;
+    for (guint i = 0; common->len > 0 && known->is_plain && i < now->count; i++)
+        if (!run_python_alone(self, now->order[i], common, round, error))
+            return false;
+    return true;
+}
+
+/* Instructions */
+
+static void leave_uncounted(gate_command *self, char *reason) {
+    g_hash_table_insert(self->subject.uncounted, row_of(self, SIDE_NEW, WHOLE_COMMAND), reason);
+}
+
+static bool count_heat(void *data, const heat *now, GError **error) {
+    gate_command *self = data;
+    double count;
+    char *reason;
+    if (!command_count(self->sides, now->order[0], self->count_limit_s, &count, &reason, error))
+        return false;
+    g_autoptr(GMutexLocker) held = g_mutex_locker_new(&self->lock);
+    if (reason != NULL)
+        leave_uncounted(self, reason);
+    else
+        results_add_sample(row_of(self, now->order[0], WHOLE_COMMAND), METRIC_INSTRUCTIONS,
+                           self->step->first_round + now->round, count);
+    return true;
 }
 
 /* A suspected count is taken twice, so the first may use half of what is left of the budget. */
 static bool plan_count(gate_command *self, const gate_step *step) {
-    const gate_thresholds *thresholds = self->options.thresholds;
-    bool asked_for = gate_rule_for(thresholds, gate_metric_named(thresholds, "instructions", false),
-                                   WHOLE_COMMAND) != NULL;
-    self->count_limit_s = asked_for || step->again ? 0 : fmax(step->seconds_left / 2, 1e-3);
-    double expected_s = TYPICAL_CACHEGRIND_SLOWDOWN * expected_ns(self, SIDE_NEW) / 1e9;
-    g_auto(GStrv) valgrind = cachegrind_words(self->outputs[SIDE_NEW], true);
-    char *reason = NULL;
+    bool waits = step->again || is_asked_for(self, "instructions", WHOLE_COMMAND);
+    self->count_limit_s = waits ? 0 : fmax(step->seconds_left / 2, 1e-3);
+    double expected_s = TYPICAL_CACHEGRIND_SLOWDOWN *
+                        benchmark_of(self, WHOLE_COMMAND)->alone[SIDE_NEW].least_cpu_ns / 1e9;
+    g_auto(GStrv) valgrind = cachegrind_words(self->sides->scratch, true);
     if (valgrind == NULL)
-        reason = g_strdup(CACHEGRIND_MISSING);
-    else if (self->count_limit_s > 0 && expected_s > self->count_limit_s)
-        reason = g_strdup_printf("valgrind would take about %s s, which the budget lacks; "
-                                 "--threshold instructions=1 waits for it",
-                                 format_number(expected_s).text);
-    if (reason != NULL)
-        g_hash_table_insert(self->subject.uncounted, row_of(self, SIDE_NEW, WHOLE_COMMAND), reason);
-    return reason == NULL;
+        leave_uncounted(self, g_strdup(CACHEGRIND_MISSING));
+    else if (!waits && expected_s > self->count_limit_s)
+        leave_uncounted(self, g_strdup_printf("valgrind would take about %s s, which the budget "
+                                              "lacks; --threshold instructions=1 waits for it",
+                                              format_number(expected_s).text));
+    else
+        return true;
+    return false;
+}
+
+/* Steps */
+
+static bool run_step(gate_command *self, const gate_step *step, GError **error) {
+    self->step = step;
+    self->rounds_begun = 0;
+    bool counts = step->kind == KIND_INSTRUCTIONS;
+    guint count = self->is_python_suite ? 1 : step->workloads->len;
+    g_autofree contest *contests = g_new(contest, count);
+    for (guint i = 0; i < count; i++) {
+        char *name = self->is_python_suite ? "benchmarks" : step->workloads->pdata[i];
+        contests[i] =
+            (contest){.label = name,
+                      .subject = name,
+                      .contenders = SIDE_COUNT,
+                      .rounds = step->rounds,
+                      .together = !counts,
+                      .may_overlap = counts && benchmark_of(self, name)->ran_beside_copies,
+                      .round_s = 1};
+    }
+    g_autoptr(progress) bar = step->again || step->rounds <= 2 ? NULL : progress_new();
+    schedule order = {contests, count, resources_cores(), bar};
+    executor through = {self, counts ? count_heat : run_heat, takes_part, NULL};
+    if (self->is_python_suite)
+        through = (executor){.self = self, .run = run_python_heat};
+    return schedule_run(&order, &through, error);
 }
 
 static bool measure(void *data, const gate_step *step, GError **error) {
     gate_command *self = data;
-    self->step = step;
-    self->rounds_begun = 0;
-    if (step->kind == KIND_INSTRUCTIONS && !plan_count(self, step))
-        return true;
-    g_autofree contest *contests = g_new(contest, step->workloads->len);
-    for (guint i = 0; i < step->workloads->len; i++) {
-        char *name = step->workloads->pdata[i];
-        contests[i] = (contest){.label = name,
-                                .subject = name,
-                                .contenders = step->kind == KIND_TIME ? SIDE_COUNT : SIDE_CONTROL,
-                                .rounds = step->rounds,
-                                .together = step->kind == KIND_TIME && is_sliced(self, name),
-                                .may_overlap = step->kind == KIND_INSTRUCTIONS &&
-                                               self->options.timing == TIMING_TURNS,
-                                .round_s = 1};
-    }
-    g_autoptr(progress) bar = step->again || step->rounds == 1 ? NULL : progress_new();
-    schedule order = {contests, step->workloads->len, resources_cores(), bar};
-    executor through = {self, step->kind == KIND_INSTRUCTIONS ? count_instructions : run_heat,
-                        takes_part, NULL};
-    return schedule_run(&order, &through, error);
-}
-
-/* The lines that the binary prints when it is asked for its list. `filter` may be NULL. */
-static GStrv listing(const gate_command *self, side_index side, const char *filter,
-                     GError **error) {
-    g_autoptr(GStrvBuilder) words = g_strv_builder_new();
-    g_strv_builder_addv(words, (const char **)self->sides->request.command);
-    g_strv_builder_add_many(words, "--benchmark_list_tests=true", "--benchmark_format=console",
-                            filter, NULL);
-    g_auto(GStrv) argv = g_strv_builder_end(words);
-    g_autoptr(GString) output =
-        checkout_output((const char *const *)argv, self->sides->directories[side],
-                        (const char *const *)self->environments[side], error);
-    return output != NULL ? g_strsplit(output->str, "\n", -1) : NULL;
-}
-
-/* Adds the names to `all`, and a row for each that is picked. */
-static bool list_benchmarks(gate_command *self, side_index side, GPtrArray *all, GError **error) {
-    g_auto(GStrv) lines = listing(self, side, NULL, error);
-    if (lines == NULL) {
-        g_prefix_error(error, "cannot list the benchmarks of %s: ", side_name(side));
+    if (self->is_python_suite)
+        return run_step(self, step, error);
+    /* Whatever is switched off, runs alone must show what the others should be like. */
+    gate_step alone = {.kind = KIND_RSS, .workloads = step->workloads, .rounds = 2};
+    if (step->kind != KIND_RSS && !step->again && !run_step(self, &alone, error))
         return false;
-    }
-    /* What it prints with no benchmark chosen is its own talk, such as a banner. */
-    g_auto(GStrv) talk = listing(self, side, "--benchmark_filter=^$", NULL);
-    g_autoptr(GHashTable) uses = g_hash_table_new(g_str_hash, g_str_equal);
-    for (char **line = lines; *line != NULL; line++) {
-        if (**line == '\0' || (talk != NULL && g_strv_contains((const char *const *)talk, *line)))
-            continue;
-        guint use = GPOINTER_TO_UINT(g_hash_table_lookup(uses, *line)) + 1;
-        g_hash_table_insert(uses, *line, GUINT_TO_POINTER(use));
-        g_autofree char *valid = g_utf8_make_valid(*line, -1);
-        char *name = gbench_row_name(valid, use);
-        g_ptr_array_add(all, name);
-        g_hash_table_insert(self->listed, g_strdup(name), g_strdup(*line));
-        if (!gate_globs_pick(self->options.workloads, name))
-            continue;
-        results_add_row(self->subject.runs[side], name, COMMAND_ARM);
-        if (side == SIDE_OLD)
-            results_add_row(self->subject.runs[SIDE_CONTROL], name, COMMAND_ARM);
-    }
+    if ((step->kind != KIND_INSTRUCTIONS || plan_count(self, step)) && !run_step(self, step, error))
+        return false;
+    if (self->gbench == NULL && !step->again && is_on_both_sides(self, WHOLE_COMMAND))
+        check_work_was_done(self);
+    return true;
+}
+
+/* Finding out what the command is */
+
+/* An untimed run, which also lets the side write its caches. */
+static bool try_side(gate_command *self, side_index side, used_files *files,
+                     program_outcome *outcome, GError **error) {
+    g_auto(side_command) command = side_command_of(self->sides, side);
+    g_autofree char *log = side_output_path(self->sides, side, "used");
+    side_command_preload_escort(&command);
+    side_command_set(&command, ESCORT_LOG, log);
+    gbench_suite_cut_short(&command);
+    if (!output_write(log, "", 0, error) ||
+        !python_suite_choose(self->sides, side, NULL, &command, error))
+        return false;
+    program which = side_command_program(&command, self->options.timeout_s);
+    if (!program_run(&which, outcome, error))
+        return false;
+    used_files_read(files, log, self->sides->executables[side]);
+    self->runs_python |= used_files_have_suffix(files, "/" ESCORT_MODULES "/sitecustomize.py");
+    return true;
+}
+
+static bool list_side(gate_command *self, side_index side, GPtrArray *names, GError **error) {
+    if (self->gbench != NULL)
+        return gbench_suite_list(self->gbench, side, names, error);
+    g_autoptr(results_run) met = python_suite_read(self->sides, side);
+    for (guint i = 0; self->is_python_suite && i < met->rows->len; i++)
+        g_ptr_array_add(names, g_strdup(results_row_at(met, i)->workload));
+    if (!self->is_python_suite)
+        g_ptr_array_add(names, g_strdup(WHOLE_COMMAND));
     return true;
 }
 
 static bool add_rows(gate_command *self, GError **error) {
-    g_autoptr(GPtrArray) all = g_ptr_array_new_with_free_func(g_free);
-    if (self->listed == NULL) {
-        g_ptr_array_add(all, g_strdup(WHOLE_COMMAND));
-        for (side_index side = 0; side < SIDE_COUNT; side++)
-            results_add_row(self->subject.runs[side], WHOLE_COMMAND, COMMAND_ARM);
-    } else if (!list_benchmarks(self, SIDE_OLD, all, error) ||
-               !list_benchmarks(self, SIDE_NEW, all, error)) {
-        return false;
+    g_autoptr(GPtrArray) names = g_ptr_array_new_with_free_func(g_free);
+    for (side_index side = SIDE_OLD; side <= SIDE_NEW; side++) {
+        guint first = names->len;
+        if (!list_side(self, side, names, error))
+            return false;
+        for (guint i = first; i < names->len; i++) {
+            if (!gate_globs_pick(self->options.workloads, names->pdata[i]))
+                continue;
+            results_add_row(self->subject.runs[side], names->pdata[i], COMMAND_ARM);
+            if (side == SIDE_OLD)
+                results_add_row(self->subject.runs[SIDE_CONTROL], names->pdata[i], COMMAND_ARM);
+        }
     }
-    if (all->len == 0)
+    if (names->len == 0)
         return fail_input(error, "the command lists no benchmark; check its --benchmark_filter");
-    return gate_globs_check("--workloads", self->options.workloads, all, error) &&
-           gate_thresholds_check(self->options.thresholds, all, error);
+    return gate_globs_check("--workloads", self->options.workloads, names, error) &&
+           gate_thresholds_check(self->options.thresholds, names, error);
 }
 
-static bool prepare_side(gate_command *self, side_index side, const char *command, GError **error) {
-    results_run *run = self->subject.runs[side] = results_run_new();
-    measure_describe_machine(NULL, run);
-    results_set_kind(run, "run");
-    results_set_context(run, "program", command);
-    results_set_context(run, "commit", self->sides->sources[side == SIDE_NEW].commit);
-    results_set_context(run, "timing", timing_name(self->options.timing));
-    run->complete = true;
-    self->environments[side] = g_strdupv(self->sides->environments[side]);
-    if (self->listed != NULL) {
-        self->environments[side] = g_environ_setenv(self->environments[side], "BENCHMARK_MIN_TIME",
-                                                    BENCHMARK_MIN_TIME_S, false);
-        results_add_note(run, "Instructions are not counted, since Google Benchmark chooses the "
-                              "number of iterations anew in each run.");
+static void withhold_for(gate_command *self, char *objection) {
+    if (objection != NULL)
+        gate_subject_withhold(&self->subject, "%s", objection);
+    g_free(objection);
+}
+
+static bool identify(gate_command *self, const used_files files[SIDE_CONTROL],
+                     const program_outcome outcomes[SIDE_CONTROL], GError **error) {
+    if (outcomes[SIDE_OLD].failure != NULL || outcomes[SIDE_NEW].failure != NULL) {
+        for (side_index side = 0; side < SIDE_COUNT; side++)
+            results_add_row(self->subject.runs[side], WHOLE_COMMAND, COMMAND_ARM);
+        for (side_index side = SIDE_OLD; side <= SIDE_NEW; side++)
+            (void)check_outcome(self, side, WHOLE_COMMAND, &outcomes[side]);
+        return true;
     }
-    self->outputs[side] = g_strdup_printf("%s/output-%d", self->sides->scratch, side);
-    return output_make_folder(self->outputs[side], error);
+    for (side_index side = SIDE_OLD; side <= SIDE_NEW; side++) {
+        withhold_for(self, provenance_objection(self->sides, side, &files[side]));
+        withhold_for(self, python_suite_objection(self->sides, side, &files[side]));
+        g_autoptr(results_run) met = python_suite_read(self->sides, side);
+        self->is_python_suite |= met->rows->len > 0;
+    }
+    for (side_index side = SIDE_OLD; self->is_python_suite && side <= SIDE_NEW; side++)
+        solo_runs_add(&benchmark_of(self, WHOLE_COMMAND)->alone[side], &outcomes[side]);
+    self->gbench = self->is_python_suite ? NULL : gbench_suite_find(self->sides, files);
+    g_autofree char *line = g_strjoinv(" ", (GStrv)self->sides->request.command);
+    if (!self->is_python_suite && g_regex_match_simple(SELF_TIMING, line, G_REGEX_RAW, 0))
+        gate_subject_withhold(&self->subject,
+                              "The command chooses how often to repeat its work, so its cost says "
+                              "nothing of its speed. Gate one that does a fixed amount of work.");
+    return add_rows(self, error);
+}
+
+static bool try_sides(gate_command *self, GError **error) {
+    used_files files[SIDE_COUNT] = {0};
+    program_outcome outcomes[SIDE_COUNT] = {0};
+    bool went_on = true;
+    g_printerr("objbench: trying the command on each side\n");
+    for (side_index side = 0; side < SIDE_COUNT; side++)
+        went_on = went_on && try_side(self, side, &files[side], &outcomes[side], error);
+    went_on = went_on && identify(self, files, outcomes, error);
+    for (side_index side = 0; side < SIDE_COUNT; side++) {
+        used_files_clear(&files[side]);
+        program_outcome_clear(&outcomes[side]);
+    }
+    return went_on;
+}
+
+static void describe(gate_command *self) {
+    g_autofree char *command = secrets_command(self->sides->request.command);
+    for (side_index side = 0; side < SIDE_COUNT; side++) {
+        results_run *run = self->subject.runs[side];
+        measure_describe_machine(NULL, run);
+        results_set_kind(run, "run");
+        results_set_context(run, "program", command);
+        results_set_context(run, "commit", self->sides->sources[side == SIDE_NEW].commit);
+        results_set_context(run, "timing", timing_name(self->options.timing));
+        run->complete = true;
+        if (self->gbench != NULL)
+            results_add_note(run,
+                             "Instructions are not counted, since Google Benchmark chooses the "
+                             "number of iterations. Wall time has a row where a benchmark "
+                             "waits.");
+    }
+    self->clock = g_strdup_printf(
+        self->is_python_suite ? "Time is the mean wall time of a call, in each benchmark of `%s`."
+        : self->gbench != NULL
+            ? "Time is `cpu_time` in `%s`, or `real_time` for a benchmark that asked for it."
+            : "Time is the CPU time of all the processes of `%s`.",
+        command);
 }
 
 gate_command *gate_command_new(const project *sides, const command_options *options,
@@ -410,25 +624,26 @@ gate_command *gate_command_new(const project *sides, const command_options *opti
     g_autoptr(gate_command) self = g_new0(gate_command, 1);
     self->sides = sides;
     self->options = *options;
-    if (is_google_benchmark(sides->executables[SIDE_OLD]) &&
-        is_google_benchmark(sides->executables[SIDE_NEW]))
-        self->listed = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
-    /* Memory goes first: its runs are one at a time, so a failure there is the command's own. */
-    self->subject = (gate_subject){.uncounted = g_hash_table_new_full(NULL, NULL, NULL, g_free),
-                                   .kinds = {KIND_RSS, KIND_TIME, KIND_INSTRUCTIONS},
-                                   .kind_count = self->listed != NULL ? 2 : 3,
-                                   .self = self,
-                                   .measure = measure};
-    g_autofree char *command = secrets_command(sides->request.command);
-    self->clock = g_strdup_printf(
-        self->listed != NULL
-            ? "Time is `cpu_time` in `%s`, or `real_time` for a benchmark that asked for it."
-            : "Time is the CPU time of all the processes of `%s`.",
-        command);
-    for (side_index side = 0; side < SIDE_COUNT; side++)
-        if (!prepare_side(self, side, command, error))
-            return NULL;
-    return add_rows(self, error) ? g_steal_pointer(&self) : NULL;
+    self->benchmarks = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
+    gate_subject *subject = &self->subject;
+    *subject = (gate_subject){.runs = {results_run_new(), results_run_new(), results_run_new()},
+                              .uncounted = g_hash_table_new_full(NULL, NULL, NULL, g_free),
+                              .self = self,
+                              .measure = measure};
+    if (!try_sides(self, error))
+        return NULL;
+    /* Memory goes first, as its runs are alone. Wall time is the noisiest, and gets what is left.
+     */
+    if (!self->is_python_suite)
+        subject->kinds[subject->kind_count++] = KIND_RSS;
+    subject->kinds[subject->kind_count++] = KIND_TIME;
+    if (!self->is_python_suite && self->gbench == NULL)
+        subject->kinds[subject->kind_count++] = KIND_INSTRUCTIONS;
+    if (!self->is_python_suite)
+        subject->kinds[subject->kind_count++] = KIND_WALL_TIME;
+    subject->has_wall_time = !self->is_python_suite;
+    describe(self);
+    return g_steal_pointer(&self);
 }
 
 const gate_subject *gate_command_subject(const gate_command *self) {
@@ -441,11 +656,8 @@ const char *gate_command_clock(const gate_command *self) {
 
 void gate_command_free(gate_command *self) {
     gate_subject_clear(&self->subject);
-    for (side_index side = 0; side < SIDE_COUNT; side++) {
-        g_free(self->outputs[side]);
-        g_strfreev(self->environments[side]);
-    }
-    g_clear_pointer(&self->listed, g_hash_table_unref);
+    g_clear_pointer(&self->gbench, gbench_suite_free);
+    g_hash_table_unref(self->benchmarks);
     g_mutex_clear(&self->lock);
     g_free(self->clock);
     g_free(self);

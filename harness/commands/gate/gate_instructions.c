@@ -1,13 +1,12 @@
 #include "gate_instructions.h"
 
 #include "batches.h"
+#include "escort.h"
 #include "resources.h"
 
 #include <glib/gstdio.h>
 #include <math.h>
 #include <string.h>
-
-#define COUNT_FILE "cachegrind."
 
 /* Each valgrind holds a heap of its own, so memory bounds this as well as cores. */
 enum { MOST_AT_ONCE = 8 };
@@ -29,23 +28,13 @@ GStrv cachegrind_words(const char *folder, bool follows_exec) {
 }
 
 /* The first figure of the summary line is the instructions. */
-static double take_count(const char *folder, const char *name) {
+double cachegrind_read(const char *folder, const char *name) {
     g_autofree char *path = g_build_filename(folder, name, NULL);
     g_autofree char *text = NULL;
     if (!g_file_get_contents(path, &text, NULL, NULL))
         return NAN;
-    g_unlink(path);
     const char *summary = g_strrstr(text, "\nsummary:");
     return summary != NULL ? g_ascii_strtod(summary + strlen("\nsummary:"), NULL) : NAN;
-}
-
-double cachegrind_take_sum(const char *folder) {
-    g_autoptr(GDir) listing = g_dir_open(folder, 0, NULL);
-    double sum = 0;
-    for (const char *name; listing != NULL && (name = g_dir_read_name(listing)) != NULL;)
-        if (g_str_has_prefix(name, COUNT_FILE))
-            sum += take_count(folder, name);
-    return sum > 0 ? sum : NAN;
 }
 
 typedef struct {
@@ -58,7 +47,10 @@ typedef struct {
 
 static double checkpoint(const counting *self, const pass_sample *sample, const char *metric) {
     g_autofree char *name = g_strdup_printf(COUNT_FILE "%.0f", pass_sample_metric(sample, metric));
-    return take_count(self->scratch, name);
+    g_autofree char *path = g_build_filename(self->scratch, name, NULL);
+    double count = cachegrind_read(self->scratch, name);
+    g_unlink(path);
+    return count;
 }
 
 /* valgrind prints a count even for a program that it killed, so only a finished pass is read. */

@@ -13,8 +13,8 @@
 GStrv cachegrind_words(const char *folder, bool follows_exec);
 #define CACHEGRIND_MISSING "valgrind is not installed"
 
-/* The sum of the counts in `folder`, which are removed. NAN if there is none. */
-double cachegrind_take_sum(const char *folder);
+/* The count in one of those files, or NAN. */
+double cachegrind_read(const char *folder, const char *name);
 
 typedef struct {
     const arm *arm;

@@ -3,10 +3,15 @@
 #include "errors.h"
 #include "fresh_code.h"
 #include "programs.h"
+#include "python_side.h"
+#include "redirect.h"
 #include "scratch.h"
+#include "secrets.h"
+#include "side_files.h"
 
 #include <stdlib.h>
 #include <string.h>
+#include <time.h>
 
 /* Of one length, since that of a path moves the stack and can move the time with it. */
 static const char *const folder_names[SIDE_COUNT] = {"old", "new", "ctl"};
@@ -29,9 +34,26 @@ static bool split_builds(project *self, GError **error) {
         GStrv words = program_words("--build", *step, error);
         if (words == NULL)
             return false;
+        /* So that its credentials are known, should it print them. */
+        g_free(secrets_command((const char *const *)words));
         g_ptr_array_add(self->build_steps, words);
     }
     return true;
+}
+
+/* The repository around the current folder counts, unless a side is only a part of it. */
+static void find_origins(project *self) {
+    bool has_top = self->top != NULL;
+    for (side_index side = SIDE_OLD; side <= SIDE_NEW; side++) {
+        const char *folder = self->sources[side].folder;
+        if (folder == NULL)
+            continue;
+        bool is_inner = checkout_path_below(folder, self->sources[SIDE_OLD].folder) != NULL;
+        g_ptr_array_insert(self->origins, is_inner ? 0 : -1, g_strdup(folder));
+        has_top &= checkout_path_below(folder, self->top) == NULL;
+    }
+    if (has_top)
+        g_ptr_array_add(self->origins, g_strdup(self->top));
 }
 
 project *project_identify(const project_request *request, GError **error) {
@@ -39,6 +61,7 @@ project *project_identify(const project_request *request, GError **error) {
     *self = (project){.request = *request,
                       .build_steps = g_ptr_array_new_with_free_func((GDestroyNotify)g_strfreev),
                       .warnings = g_ptr_array_new_with_free_func(g_free),
+                      .origins = g_ptr_array_new_with_free_func(g_free),
                       .top = checkout_top()};
     if (!split_builds(self, error) ||
         !identify(&self->sources[SIDE_OLD], request->names[SIDE_OLD], error) ||
@@ -46,7 +69,10 @@ project *project_identify(const project_request *request, GError **error) {
         !checkout_check_sides(&self->sources[SIDE_OLD], &self->sources[SIDE_NEW], &self->same,
                               self->warnings, error))
         return NULL;
-    self->scratch = scratch_folder_new(error);
+    find_origins(self);
+    g_autofree char *scratch = scratch_folder_new(error);
+    /* The escort reports real paths. */
+    self->scratch = scratch != NULL ? realpath(scratch, NULL) : NULL;
     return self->scratch != NULL ? g_steal_pointer(&self) : NULL;
 }
 
@@ -72,138 +98,136 @@ static char *copy_path(const project *self, side_index side) {
     return g_build_filename(self->scratch, folder_names[side], NULL);
 }
 
-static bool build_side(project *self, side_index side, GError **error) {
+static void enter_side(project *self, side_index side) {
     g_autofree char *copy = copy_path(self, side);
-    g_autofree char *built = copy_path(self, SIDE_OLD);
-    bool builds = side != SIDE_CONTROL && self->build_steps->len > 0;
-    if (side != SIDE_CONTROL)
-        g_printerr("objbench: %s %s from %s\n", builds ? "building" : "copying", side_name(side),
-                   self->request.names[side]);
-    if (side == SIDE_CONTROL ? !checkout_run((const char *[]){"cp", "--archive", built, copy, NULL},
-                                             NULL, NULL, error)
-                             : !checkout_copy(&self->sources[side], builds, copy, error))
-        return false;
+    bool has_folder =
+        self->sources[SIDE_OLD].folder != NULL || self->sources[SIDE_NEW].folder != NULL;
     self->directories[side] = directory_in(self, side, copy);
+    self->roots[side] = g_strdup(has_folder ? self->directories[side] : copy);
     GStrv environment = g_environ_setenv(g_get_environ(), "PWD", self->directories[side], true);
     /* A git hook sets these, and they would lead a build back to the user's repository. */
     for (const char *const *name =
              (const char *[]){"GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", NULL};
          *name != NULL; name++)
         environment = g_environ_unsetenv(environment, *name);
-    self->environments[side] =
-        g_environ_setenv(environment, "OBJBENCH_SIDE", folder_names[side], true);
-    for (guint i = 0; builds && i < self->build_steps->len; i++)
-        if (!checkout_run(self->build_steps->pdata[i], self->directories[side],
+    environment = g_environ_setenv(environment, "OBJBENCH_SIDE", folder_names[side], true);
+    self->environments[side] = redirect_environment(self, side, environment);
+}
+
+static bool copy_side(project *self, side_index side, GError **error) {
+    g_autofree char *copy = copy_path(self, side);
+    g_printerr("objbench: copying %s from %s\n", side_name(side), self->request.names[side]);
+    if (!checkout_copy(&self->sources[side], self->build_steps->len > 0, copy, error))
+        return false;
+    enter_side(self, side);
+    python_side_level(self, side);
+    return true;
+}
+
+/* Files are stamped by a clock that lags by a tick, so this waits until it has caught up. */
+static gint64 file_time_us(void) {
+    gint64 now_us = g_get_real_time();
+    struct timespec coarse;
+    while (clock_gettime(CLOCK_REALTIME_COARSE, &coarse) == 0 &&
+           coarse.tv_sec * G_USEC_PER_SEC + coarse.tv_nsec / 1000 < now_us)
+        g_usleep(1000);
+    return now_us;
+}
+
+static bool build_side(project *self, side_index side, GError **error) {
+    if (self->build_steps->len == 0)
+        return true;
+    g_printerr("objbench: building %s\n", side_name(side));
+    self->last_build_us[0] = file_time_us();
+    for (guint i = 0; i < self->build_steps->len; i++) {
+        g_auto(GStrv) words = redirect_words(self, side, self->build_steps->pdata[i]);
+        if (!checkout_run((const char *const *)words, self->directories[side],
                           (const char *const *)self->environments[side], error))
             return false;
-    return true;
-}
-
-static bool find_executable(project *self, side_index side, GError **error) {
-    const char *name = self->request.command[0];
-    g_autofree char *inside = g_canonicalize_filename(name, self->directories[side]);
-    self->executables[side] = g_find_program_in_path(strchr(name, '/') != NULL ? inside : name);
-    if (self->executables[side] != NULL)
-        return true;
-    if (strchr(name, '/') == NULL)
-        return fail_run(error, "there is no '%s' on PATH; for a file of the project, write ./%s",
-                        name, name);
-    return fail_run(error, "%s has no executable '%s'%s", side_name(side), name,
-                    self->build_steps->len == 0 ? "; --build CMD can make it" : "");
-}
-
-static bool differ(const char *first, const char *second) {
-    return g_file_test(first, G_FILE_TEST_IS_REGULAR) &&
-           g_file_test(second, G_FILE_TEST_IS_REGULAR) &&
-           !checkout_run((const char *[]){"cmp", "--silent", first, second, NULL}, NULL, NULL,
-                         NULL);
-}
-
-/* If `path` is the user's own copy of a file that differs between the sides: its name in them. */
-static const char *name_in_sides(const project *self, const char *path) {
-    g_autofree char *here = realpath(".", NULL);
-    const char *const origins[] = {self->sources[SIDE_OLD].folder, self->sources[SIDE_NEW].folder,
-                                   here, self->top};
-    for (size_t i = 0; i < G_N_ELEMENTS(origins); i++) {
-        const char *inner = checkout_path_below(path, origins[i]);
-        g_autofree char *old = g_build_filename(self->directories[SIDE_OLD], inner, NULL);
-        g_autofree char *new = g_build_filename(self->directories[SIDE_NEW], inner, NULL);
-        if (inner != NULL && differ(old, new))
-            return inner;
     }
-    return NULL;
+    self->last_build_us[1] = file_time_us();
+    return python_side_keep_install(self, side, error);
 }
 
-static bool names_file_of_side(const project *self, const char *word) {
-    g_auto(GStrv) parts = g_strsplit_set(word, " =;&|<>'\"", -1);
-    for (char **part = parts; *part != NULL; part++) {
-        g_autofree char *path = g_build_filename(self->directories[SIDE_NEW], *part, NULL);
-        if (**part != '\0' && !g_path_is_absolute(*part) && g_file_test(path, G_FILE_TEST_EXISTS))
-            return true;
-    }
-    return false;
-}
-
-/* The path from NEW's folder of a program of its own that is called `name`; else NULL. */
-static char *own_program(const project *self, const char *name) {
-    const char *find[] = {"find", ".",           "-type",  "f",     "-name",
-                          name,   "-executable", "-print", "-quit", NULL};
-    GString *found = checkout_output(find, self->directories[SIDE_NEW], NULL, NULL);
-    return found != NULL ? g_string_free(found, *g_strchomp(found->str) == '\0') : NULL;
-}
-
-/* A command that runs the same files on both sides would pass whatever had changed. */
-static bool check_command(project *self, GError **error) {
-    const char *const *command = self->request.command;
-    const char *executable = self->executables[SIDE_NEW];
-    bool uses_side = checkout_path_below(executable, self->scratch) != NULL;
-    const char *inner = uses_side ? NULL : name_in_sides(self, executable);
-    if (inner != NULL)
-        return fail_input(error, "both sides would run %s, and not their own; write ./%s",
-                          executable, inner);
-    /* An installed release of the project would run on both sides, whatever files it is given. */
-    g_autofree char *own =
-        uses_side || strchr(command[0], '/') != NULL ? NULL : own_program(self, command[0]);
-    if (own != NULL)
-        return fail_input(error,
-                          "both sides would run %s from PATH, and not their own; write %s, or "
-                          "that whole path if you mean it",
-                          executable, own);
-    for (const char *const *word = command + 1; *word != NULL; word++) {
-        uses_side |= names_file_of_side(self, *word);
-        if ((inner = name_in_sides(self, *word)) != NULL)
-            g_ptr_array_add(self->warnings,
-                            g_strdup_printf("Both sides read `%s`. For each one's own, write `%s`.",
-                                            *word, inner));
-    }
-    if (!uses_side)
-        g_ptr_array_add(
-            self->warnings,
-            g_strdup_printf("The command names no file of the sides. Unless `%s` takes "
-                            "the project from the current folder, both ran the same code.",
-                            executable));
-    return true;
-}
-
-bool project_build(project *self, GError **error) {
-    for (side_index side = 0; side < SIDE_COUNT; side++) {
-        if (!build_side(self, side, error)) {
+static bool for_both_sides(project *self, bool (*step)(project *, side_index, GError **),
+                           GError **error) {
+    for (side_index side = SIDE_OLD; side <= SIDE_NEW; side++) {
+        if (!step(self, side, error)) {
             g_prefix_error(error, "cannot build %s: ", side_name(side));
             return false;
         }
-        if (!find_executable(self, side, error))
-            return false;
+    }
+    return true;
+}
+
+static char *find_on_path(const project *self, side_index side, const char *name) {
+    const char *path = g_environ_getenv(self->environments[side], "PATH");
+    g_auto(GStrv) folders = g_strsplit(path != NULL ? path : "/bin:/usr/bin", ":", -1);
+    char *found = NULL;
+    for (char **folder = folders; *folder != NULL && found == NULL; folder++) {
+        g_autofree char *whole = g_canonicalize_filename(*folder, self->directories[side]);
+        g_autofree char *candidate = g_build_filename(whole, name, NULL);
+        found = g_find_program_in_path(candidate);
+    }
+    return found;
+}
+
+/* A virtual environment in the project is in no commit, so both sides use the user's. */
+static char *find_in_environment(const project *self, const char *name) {
+    g_autofree char *path = g_canonicalize_filename(name, NULL);
+    g_autofree char *old = g_canonicalize_filename(name, self->directories[SIDE_OLD]);
+    g_autofree char *new = g_canonicalize_filename(name, self->directories[SIDE_NEW]);
+    bool both_have_it =
+        g_file_test(old, G_FILE_TEST_EXISTS) && g_file_test(new, G_FILE_TEST_EXISTS);
+    return !both_have_it && side_files_is_installed(path, "/") ? g_find_program_in_path(path)
+                                                               : NULL;
+}
+
+static bool find_command(project *self, side_index side, GError **error) {
+    const char *name = self->request.command[0];
+    g_auto(GStrv) words = g_strdupv((GStrv)self->request.command);
+    char *found = strchr(name, '/') == NULL ? find_on_path(self, side, name)
+                                            : find_in_environment(self, name);
+    if (found == NULL && strchr(name, '/') == NULL)
+        return fail_run(error, "there is no '%s' on PATH; for a file of the project, write ./%s",
+                        name, name);
+    if (found != NULL) {
+        g_free(words[0]);
+        words[0] = found;
+    }
+    self->commands[side] = redirect_words(self, side, (const char *const *)words);
+    g_autofree char *path =
+        g_canonicalize_filename(self->commands[side][0], self->directories[side]);
+    self->executables[side] = g_find_program_in_path(path);
+    return self->executables[side] != NULL ||
+           fail_run(error, "%s has no executable '%s'%s", side_name(side), name,
+                    self->build_steps->len == 0 ? "; --build CMD can make it" : "");
+}
+
+bool project_build(project *self, GError **error) {
+    if (!for_both_sides(self, copy_side, error))
+        return false;
+    self->changed = side_files_changed(self->roots[SIDE_OLD], self->roots[SIDE_NEW]);
+    g_autofree char *old = copy_path(self, SIDE_OLD), *control = copy_path(self, SIDE_CONTROL);
+    if (!for_both_sides(self, build_side, error) || !python_side_copy_escort(self, error) ||
+        !checkout_run((const char *[]){"cp", "--archive", old, control, NULL}, NULL, NULL, error))
+        return false;
+    enter_side(self, SIDE_CONTROL);
+    for (side_index side = 0; side < SIDE_COUNT; side++) {
+        self->environments[side] = python_side_environment(self, side, self->environments[side]);
         g_autofree char *copy = copy_path(self, side);
-        self->code[side] = fresh_code_list(copy, self->executables[side], error);
-        if (self->code[side] == NULL)
+        if (!find_command(self, side, error) ||
+            (self->code[side] = fresh_code_list(copy, self->executables[side], error)) == NULL)
             return false;
     }
-    return check_command(self, error);
+    return true;
 }
 
 void project_free(project *self) {
     for (side_index side = 0; side < SIDE_COUNT; side++) {
+        g_free(self->roots[side]);
         g_free(self->directories[side]);
+        g_strfreev(self->commands[side]);
         g_free(self->executables[side]);
         g_strfreev(self->environments[side]);
         g_clear_pointer(&self->code[side], g_ptr_array_unref);
@@ -212,6 +236,8 @@ void project_free(project *self) {
     checkout_source_clear(&self->sources[SIDE_NEW]);
     g_ptr_array_unref(self->build_steps);
     g_ptr_array_unref(self->warnings);
+    g_ptr_array_unref(self->origins);
+    g_clear_pointer(&self->changed, g_ptr_array_unref);
     g_free(self->top);
     g_free(self->same);
     scratch_folder_remove(self->scratch);

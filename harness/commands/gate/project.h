@@ -27,10 +27,17 @@ typedef struct {
     /* of char *. */
     GPtrArray *warnings;
 
-    /* Once built: where each side runs, in what environment, and its command's executable. The
-     * control has a copy of OLD, so that the two cannot meet in a file. */
-    char *directories[SIDE_COUNT], *executables[SIDE_COUNT];
-    GStrv environments[SIDE_COUNT];
+    /* of char *, the innermost first: the real paths at which the user keeps the project. */
+    GPtrArray *origins;
+
+    /* Once built: the folder of each side's copy that stands for those, where the side runs, and
+     * what. The control has a copy of OLD, so that the two cannot meet in a file. */
+    char *roots[SIDE_COUNT], *directories[SIDE_COUNT], *executables[SIDE_COUNT];
+    GStrv commands[SIDE_COUNT], environments[SIDE_COUNT];
+    /* As side_files_changed gives them for the roots, before the builds. */
+    GPtrArray *changed;
+    /* When NEW's build began and ended, on the clock of files' times. */
+    gint64 last_build_us[2];
     /* As fresh_code_list gives them. */
     GPtrArray *code[SIDE_COUNT];
 } project;

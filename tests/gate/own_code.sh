@@ -1,0 +1,113 @@
+#!/usr/bin/env bash
+# Usage: own_code.sh C_COMPILER
+# Each side of a gate runs its own code, or there is no verdict. NEW holds far more memory than OLD,
+# which shows at once and on a busy machine.
+# shellcheck source=tests/support/lib.sh
+source "$SOURCE_DIR/tests/support/lib.sh"
+# shellcheck source=tests/gate/verdicts.sh
+source "$SOURCE_DIR/tests/gate/verdicts.sh"
+need_python
+cc=$1 top=$(pwd -P)
+gate() {
+    expect_status "$1" objbench gate "$2" "$3" --out "$top/report" --threshold time=off \
+        --threshold instructions=off --threshold rss=100 --budget 0 "${@:4}"
+}
+commit() {
+    git add .
+    git -c user.name=test -c user.email=test@example.org -c commit.gpgsign=false commit -qm "$1"
+    git branch "$1"
+}
+no_verdict() {
+    expect_text stdout "Not judged"
+    expect_text stdout "$1"
+}
+
+git init -q "$top/my shop"
+cd "$top/my shop"
+printf '%s\n' __pycache__ _version.py .venv stdout stderr >.gitignore
+"$PYTHON" -m venv --without-pip --system-site-packages .venv
+packages=$(echo "$PWD"/.venv/lib/python3.*/site-packages)
+mkdir -p src/shop
+touch src/shop/_version.py
+echo 'from . import _version, stock' >src/shop/__init__.py
+echo 'goods = b"x" * 1' >src/shop/stock.py
+echo 'unused = 1' >src/shop/unused.py
+echo 'import shop, sys, time; assert not sys.flags.hash_randomization; time.sleep(0.03)' >bench.py
+commit good
+echo 'unused = 2' >src/shop/unused.py
+commit harmless
+echo 'goods = b"x" * 60_000_000' >src/shop/stock.py
+commit bad
+python=$PWD/.venv/bin/python
+
+# An editable install by a path, with the environment in the project and in no commit.
+echo "$PWD/src" >"$packages/shop.pth"
+gate 1 good bad -- .venv/bin/python bench.py
+gate 0 good harmless -- "$python" bench.py
+gate 4 good bad -- "$python" -I -c 'import shop'
+no_verdict "$PWD/src/shop/stock.py"
+
+# One by a finder, under a wrapper that replaces PYTHONPATH. The user's sitecustomize still runs.
+echo 'import finder' >"$packages/shop.pth"
+cat >"$packages/finder.py" <<END
+import sys
+from importlib.machinery import PathFinder
+class Finder:
+    def find_spec(name, path=None, target=None):
+        return PathFinder.find_spec(name, ["$PWD/src"]) if name == "shop" else None
+sys.meta_path.insert(0, Finder)
+END
+echo 'import sys; sys.customized = True' >"$packages/sitecustomize.py"
+gate 1 good . -- env PYTHONPATH=elsewhere "$python" -c 'import sys, bench; sys.customized'
+rm "$packages/shop.pth"
+
+PYTHONPATH=$PWD/src gate 1 good bad -- "$python" "$PWD/bench.py"
+
+cp -r src/shop "$packages"
+gate 4 good bad -- "$python" bench.py
+no_verdict "pip install ."
+rm -r "$packages/shop"
+
+# pip itself, into one environment.
+mkdir "$top/flat"
+cd "$top/flat"
+"$BUILD_DIR/pythons/tools/bin/python3" -m venv --without-pip --system-site-packages env
+for side in old:1 new:60_000_000; do
+    mkdir -p "${side%:*}/src"
+    printf '[project]\nname = "shop"\nversion = "1"\n' >"${side%:*}/pyproject.toml"
+    echo "import time; goods = b'x' * ${side#*:}; time.sleep(0.03)" >"${side%:*}/src/shop.py"
+done
+gate 1 old new --build "$PWD/env/bin/python -m pip install --no-index --no-build-isolation ." \
+    -- "$PWD/env/bin/python" -c 'import shop'
+
+# A compiled project, with a build of its own in the working tree.
+git init -q "$top/tool"
+cd "$top/tool"
+printf '%s\n' out stdout stderr >.gitignore
+cat >hold.c <<'END'
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+char *volatile held;
+void hold(void) { memset(held = malloc(1 << 10), 1, 1 << 10); usleep(30000); }
+END
+echo 'void hold(void); int main(void) { hold(); }' >tool.c
+cat >build <<END
+mkdir -p out && "$cc" -shared -fPIC -o out/libhold.so hold.c && "$cc" -o out/tool tool.c -Lout -lhold "\$@"
+END
+commit good
+sed -i 's/1 << 10/1 << 26/g' hold.c
+commit bad
+sh build "-Wl,-rpath,$PWD/out"
+
+LD_LIBRARY_PATH=$PWD/out PATH=$PWD/out:$PATH gate 1 good bad --build 'sh build' -- sh -c tool
+gate 4 good bad --build "sh build -Wl,-rpath,$PWD/out" -- "$PWD/out/tool"
+no_verdict "$PWD/out/libhold.so"
+PATH=$PWD/out:$PATH gate 4 good bad -- tool
+no_verdict "$PWD/out/"
+gate 4 good bad --build "$cc -o $top/shared tool.c hold.c" -- "$top/shared" tool.c
+no_verdict "the build of NEW wrote last"
+mkdir "$top/installed"
+"$cc" -o "$top/installed/tool" tool.c hold.c
+PATH=$top/installed:$PATH gate 4 good bad --build 'sh build' -- tool tool.c
+no_verdict "$top/installed/tool"
