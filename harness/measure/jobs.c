@@ -124,6 +124,10 @@ static gboolean pick_by_globs(const GPtrArray *jobs, const char *list, gboolean 
     return any || fail_input(error, "--workloads names no workload; 'objbench list' shows them");
 }
 
+bool job_is_users_program(const job *work) {
+    return work->script != NULL && work->script->is_users;
+}
+
 goffset job_input_bytes(const job *work) {
     GStatBuf input;
     return work->input != NULL && g_stat(work->input, &input) == 0 ? input.st_size : 0;

@@ -73,15 +73,18 @@ static double observe(sample *self, bool mergeable, bool exactly) {
     return growth;
 }
 
-/* Allocators that purge on a timer look at the clock only when they are called. */
+/* Allocators that purge on a timer look at the clock only on their slow paths. Small blocks stay in
+ * a thread's cache, so it takes some large ones, which are not written to. */
 static void use_lightly(wl_env *env, double duration_ms) {
-    enum { BLOCKS = 512, PAUSE_US = 10000 };
+    enum { BLOCKS = 512, LARGE_BLOCKS = 64, LARGE_BYTES = 64 << 10, PAUSE_US = 10000 };
     for (double end_ms = clock_ms() + duration_ms; clock_ms() < end_ms; usleep(PAUSE_US)) {
         void *blocks[BLOCKS];
         for (size_t i = 0; i < BLOCKS; i++)
             blocks[i] = host_alloc(env, 32 + 16 * (i % 8));
         for (size_t i = 0; i < BLOCKS; i++)
             host_release(env, blocks[i]);
+        for (size_t i = 0; i < LARGE_BLOCKS; i++)
+            host_release(env, host_alloc(env, i > 0 ? LARGE_BYTES : 16 * LARGE_BYTES));
     }
 }
 

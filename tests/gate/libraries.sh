@@ -14,7 +14,7 @@ heap=heap/live/1e6
 plant sound.so none
 plant padded.so rss 4
 plant crashing.so crash 5000
-gate=(objbench gate --workloads "$heap" --scale 0.02 --threshold time=off)
+gate=(objbench gate --workloads "$heap" --scale 0.02 --threshold time=off --threshold settled_rss=off)
 
 expect_status 1 "${gate[@]}" sound.so padded.so --threshold instructions=off --out padded
 expect_verdict padded $heap peak_rss regressed

@@ -116,6 +116,7 @@ static exit_status compare_files(const judge_request *request, const char *old_p
         return EXIT_BAD_INPUT;
     pair_lone_commands(&old, &new);
     compare_options options = judge_request_options(request);
+    options.has_groups = old.from == origins && results_context(old.run, "program") == NULL;
     options.has_exact_bytes = old.from->has_exact_bytes;
     options.clock = real_time ? "Time is `real_time`." : old.from->clock;
     /* Only a whole program's wall time is its own: runners wait for their turns. */

@@ -64,8 +64,9 @@ static void set_verdict(comparison_row *row, verdict kind, const char *reason) {
 }
 
 static void judge_checksum(comparison *self, const results_row *old, const results_row *new,
-                           const gate_metric *metric) {
-    if (old->checksum == NULL || new->checksum == NULL)
+                           const gate_metric *metric, bool should_agree) {
+    if (old->checksum == NULL || new->checksum == NULL ||
+        (!should_agree && strcmp(old->checksum, new->checksum) != 0))
         return;
     char *reason = NULL;
     if (strcmp(old->checksum, new->checksum) != 0)
@@ -110,7 +111,7 @@ static void gather_metric(judging *work, const results_row *old, const results_r
         row->reason = g_strdup("a time of 0 gives no ratio; was the work optimised away?");
     } else {
         double calls = estimate_median(new, METRIC_CALLS) - estimate_median(old, METRIC_CALLS);
-        bool unsteady = metric->kind == KIND_RSS && found.change.bounded &&
+        bool unsteady = gate_metric_is_rss(metric) && found.change.bounded &&
                         (evidence_rss_wanders(work->old, old, metric, found.change.value) ||
                          evidence_rss_wanders(work->new, new, metric, found.change.value));
         pending waiting = {self->rows->len - 1, found, threshold, isnan(calls) ? 0 : calls,
@@ -169,6 +170,11 @@ static bool judge_whole(judging *work, const results_row *old, const results_row
     return true;
 }
 
+static bool has_own_wall_time(const compare_options *options, const results_row *row) {
+    return options->judges_wall_time &&
+           gate_globs_pick(options->wall_time_workloads, row->workload);
+}
+
 static void gather_metrics(judging *work, const results_row *old, const results_row *new) {
     comparison *self = work->result;
     guint first_row = self->rows->len;
@@ -185,8 +191,10 @@ static void gather_metrics(judging *work, const results_row *old, const results_
             continue;
         guint rows = self->rows->len;
         if (metric->kind == KIND_CHECKSUM)
-            judge_checksum(self, old, new, metric);
-        else if (metric->kind != KIND_WALL_TIME || work->options->judges_wall_time)
+            judge_checksum(self, old, new, metric,
+                           evidence_checksums_compare(results_find_arm(work->old, old->arm),
+                                                      results_find_arm(work->new, new->arm)));
+        else if (metric->kind != KIND_WALL_TIME || has_own_wall_time(work->options, new))
             gather_metric(work, old, new, metric, threshold, asked_for);
         g_hash_table_add(work->rules_in_force, (gpointer)rule);
         if (self->rows->len > rows)
@@ -246,7 +254,7 @@ static void decide(const judging *work, const pending *waiting) {
     comparison_row *row = comparison_row_at(work->result, waiting->index);
 
     double share = waiting->threshold * fabs(found->old);
-    double floor = row->metric->kind == KIND_RSS ? work->rss_floor_bytes : 0;
+    double floor = gate_metric_is_rss(row->metric) ? work->rss_floor_bytes : 0;
     /* The small addition keeps a change of exactly the threshold from turning on rounding. */
     double limit = found->logarithmic ? log1p(waiting->threshold) + 1e-12 : fmax(share, floor);
     shift worsening = worsening_of(waiting, row->metric);
@@ -296,7 +304,7 @@ static void offset_by_startup(comparison *self) {
     const comparison_row *startup = NULL;
     for (guint i = 0; i < self->rows->len; i++) {
         comparison_row *row = comparison_row_at(self, i);
-        if (row->metric == NULL || row->metric->kind != KIND_RSS || !has_changed(row))
+        if (row->metric == NULL || !gate_metric_is_rss(row->metric) || !has_changed(row))
             continue;
         if (strcmp(row->metric->key, METRIC_STARTUP_RSS) == 0)
             startup = row;
@@ -431,6 +439,7 @@ comparison *compare_runs(const results_run *old, const results_run *new,
     comparison *self = comparison_new(options->thresholds);
     self->strict = options->strict;
     self->exact = options->exact;
+    self->has_groups = options->has_groups;
     self->clock = comparison_keep(self, options->clock);
     g_autoptr(GArray) waiting = g_array_new(false, false, sizeof(pending));
     g_autoptr(GHashTable) in_force = g_hash_table_new(NULL, NULL);

@@ -128,6 +128,16 @@ void compare_add_caveats(comparison *self, const results_run *old, const results
     warn_of_context(self, old, new, CONTEXT_WORK);
     warn_of_cpu_time(self, old, new);
     warn_of_context(self, old, new, CONTEXT_METHOD | CONTEXT_MACHINE);
+    for (guint i = 0; i < old->arms->len; i++) {
+        const results_arm *before = results_arm_at(old, i),
+                          *after = results_find_arm(new, before->name);
+        if (after != NULL && !evidence_checksums_compare(before, after))
+            g_ptr_array_add(
+                self->notes,
+                g_strdup_printf(
+                    "The sides hash or order differently (`%s` and `%s`), so their checksums need not agree.",
+                    before->checksum_class, after->checksum_class));
+    }
     warn_of_side(self, old, "OLD");
     warn_of_side(self, new, "NEW");
     add_sides_texts(self->warnings, old->warnings, new->warnings);

@@ -114,7 +114,7 @@ static bool agrees_with_control(const results_row *old, const results_row *again
 static bool repeats(const results_row *old, const results_row *new, const results_row *again,
                     const gate_metric *metric) {
     /* A run reads RSS once, since it mostly repeats to within the floor. */
-    if (metric->kind == KIND_RSS)
+    if (gate_metric_is_rss(metric))
         return MIN(count_samples(old, metric->key), count_samples(new, metric->key)) <
                GATE_FEWEST_SAMPLES;
     /* Nothing in a file says whether a counter is a count or a rate. */
@@ -145,6 +145,11 @@ bool evidence_rss_wanders(const results_run *run, const results_row *row, const 
     return workload->threaded ||
            (after_freeing && ((arm->spec.traits & ARM_PURGES_ON_A_TIMER) ||
                               may_keep_an_arena_by_chance(arm, workload, change_bytes)));
+}
+
+bool evidence_checksums_compare(const results_arm *old, const results_arm *new) {
+    return old->checksum_class == NULL || new->checksum_class == NULL ||
+           strcmp(old->checksum_class, new->checksum_class) == 0;
 }
 
 static bool never_waits(const results_row *row) {

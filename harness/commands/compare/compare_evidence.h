@@ -18,6 +18,9 @@ typedef struct {
 bool evidence_rss_wanders(const results_run *run, const results_row *row, const gate_metric *metric,
                           double change_bytes);
 
+/* Another hash, or another order of iteration, gives other checksums for the same work. */
+bool evidence_checksums_compare(const results_arm *old, const results_arm *new);
+
 /* Whether wall time only repeats CPU time, on both sides. */
 bool evidence_has_one_clock(const results_row *old, const results_row *new);
 

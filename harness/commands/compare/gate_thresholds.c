@@ -10,17 +10,15 @@ static gate_metric_kind kind_of(const metric_facts *facts) {
     if (facts->unit == UNIT_NS_PER_OP)
         return strcmp(facts->pattern, METRIC_WALL_TIME) == 0 ? KIND_WALL_TIME : KIND_TIME;
     if (facts->is_resident)
-        return KIND_RSS;
+        return strcmp(facts->pattern, METRIC_SETTLED_RSS) == 0 ? KIND_SETTLED_RSS : KIND_RSS;
     return strcmp(facts->pattern, METRIC_INSTRUCTIONS) == 0 ? KIND_INSTRUCTIONS : KIND_COUNT;
 }
 
 static gate_metric *add_metric(gate_thresholds *self, const char *name, const char *key,
                                gate_metric_kind kind) {
-    static const double usual[] = {[KIND_INSTRUCTIONS] = 0.01,
-                                   [KIND_RSS] = 0.03,
-                                   [KIND_WALL_TIME] = 0.10,
-                                   [KIND_TIME] = 0.10,
-                                   [KIND_COUNTER] = NAN};
+    static const double usual[] = {
+        [KIND_INSTRUCTIONS] = 0.01, [KIND_SETTLED_RSS] = 0.03, [KIND_RSS] = 0.03,
+        [KIND_WALL_TIME] = 0.10,    [KIND_TIME] = 0.10,        [KIND_COUNTER] = NAN};
     gate_metric *added = g_new(gate_metric, 1);
     *added = (gate_metric){g_strdup(name), g_strdup(key), kind, .threshold = usual[kind]};
     g_ptr_array_add(self->metrics, added);
@@ -60,7 +58,7 @@ static bool names_metric(const char *name, bool is_counter, const gate_metric *m
     if (is_counter || metric->kind == KIND_COUNTER)
         return is_counter && metric->kind == KIND_COUNTER && strcmp(name, metric->name) == 0;
     return strcmp(name, metric->name) == 0 || strcmp(name, metric->key) == 0 ||
-           (strcmp(name, "rss") == 0 && metric->kind == KIND_RSS) ||
+           (strcmp(name, "rss") == 0 && gate_metric_is_rss(metric)) ||
            (strcmp(name, "counts") == 0 && metric->kind == KIND_COUNT);
 }
 

@@ -1,5 +1,6 @@
 /* A comparison in words, tables and plots. */
 #include "format.h"
+#include "group_means.h"
 #include "plot.h"
 #include "verdict_report.h"
 
@@ -374,6 +375,31 @@ static void add_plots(document *doc, const comparison *verdicts) {
     }
 }
 
+static void add_group_means(document *doc, const comparison *verdicts) {
+    g_autoptr(GArray) means = group_means_of(verdicts);
+    if (means->len == 0)
+        return;
+    document_heading(doc, 1, "Time of each group");
+    document_table *table = document_add_table(doc);
+    const char *const titles[] = {"Group", "Workloads", "Geometric mean", "Interval"};
+    for (size_t i = 0; i < G_N_ELEMENTS(titles); i++)
+        table_column(table, titles[i], i == 0 ? ALIGN_LEFT : ALIGN_RIGHT);
+    for (guint i = 0; i < means->len; i++) {
+        const group_mean *mean = &g_array_index(means, group_mean, i);
+        g_autofree char *subject =
+            verdict_subject(&(comparison_row){.workload = mean->group, .arm = mean->arm});
+        table_row(table);
+        add_clipped(table, subject, NAME_CHARACTERS);
+        table_cell(table, CELL_PLAIN, "%u", mean->workloads);
+        table_cell(table, CELL_STRONG, "%s", format_change(mean->ratio).text);
+        if (isfinite(mean->low))
+            table_cell(table, CELL_MUTED, "%s to %s", format_change(mean->low).text,
+                       format_change(mean->high).text);
+        else
+            table_cell(table, CELL_MUTED, FORMAT_ABSENT);
+    }
+}
+
 static bool has_higher_is_better(const comparison *verdicts) {
     for (guint i = 0; i < verdicts->rows->len; i++) {
         const gate_metric *metric = comparison_row_at(verdicts, i)->metric;
@@ -417,5 +443,6 @@ document *verdict_document(const verdict_report *report, guint most_rows) {
         g_autofree char *text = verdict_clip(verdicts->notes->pdata[i], TEXT_CHARACTERS);
         document_note(doc, "%s", text);
     }
+    add_group_means(doc, verdicts);
     return doc;
 }

@@ -1,5 +1,6 @@
 /* verdicts.json, as docs/gate.md describes it. */
 #include "foreign_results.h"
+#include "group_means.h"
 #include "json_file.h"
 #include "metric.h"
 #include "results_json.h"
@@ -45,6 +46,23 @@ static json_object *row_to_json(const comparison_row *row) {
     return entry;
 }
 
+static json_object *groups_to_json(const comparison *verdicts) {
+    g_autoptr(GArray) means = group_means_of(verdicts);
+    json_object *groups = json_object_new_array();
+    for (guint i = 0; i < means->len; i++) {
+        const group_mean *mean = &g_array_index(means, group_mean, i);
+        json_object *entry = json_object_new_object();
+        json_add_text(entry, "group", mean->group);
+        json_add_text(entry, "arm", comparison_shows_arm(mean->arm) ? mean->arm : NULL);
+        json_add_number(entry, "workloads", mean->workloads);
+        json_add_number(entry, "ratio", mean->ratio);
+        json_add_number(entry, "low", mean->low);
+        json_add_number(entry, "high", mean->high);
+        json_object_array_add(groups, entry);
+    }
+    return groups;
+}
+
 json_object *verdict_json(const verdict_report *report) {
     const comparison *verdicts = report->verdicts;
     json_object *rows = json_object_new_array(), *facts = json_object_new_array();
@@ -74,6 +92,8 @@ json_object *verdict_json(const verdict_report *report) {
     json_object_object_add(root, "notes", json_texts_new(verdicts->notes));
     json_object_object_add(root, "facts", facts);
     json_object_object_add(root, "rows", rows);
+    if (verdicts->has_groups)
+        json_object_object_add(root, "groups", groups_to_json(verdicts));
     return root;
 }
 
@@ -160,6 +180,7 @@ comparison *verdict_from_json(json_object *root, verdict_report *report, GError 
     }
     read_texts(json_member(root, "warnings", json_type_array), self->warnings);
     read_texts(json_member(root, "notes", json_type_array), self->notes);
+    self->has_groups = json_member(root, "groups", json_type_array) != NULL;
     self->clock = kept_text(self, root, "clock");
     self->not_judged = kept_text(self, root, "not_judged");
     if (self->not_judged == NULL && self->tally[VERDICT_UNCHANGED] + self->tally[VERDICT_IMPROVED] +

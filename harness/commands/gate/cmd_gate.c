@@ -6,6 +6,7 @@
 #include "judge_request.h"
 #include "output_file.h"
 #include "results_json.h"
+#include "shell_text.h"
 #include "verdict_report.h"
 
 #include <glib/gstdio.h>
@@ -68,11 +69,11 @@ static exit_status check_baseline(const judge_request *judge, const baseline_req
 
 static exit_status run_baseline(const gate_request *request, GError **error) {
     const cli_options *given = &request->judge.shared;
-    if (given->keys != NULL || given->traces != NULL || given->hashes != NULL || given->scale > 0 ||
-        given->rounds > 0 || !isnan(given->budget_s) || !isnan(given->timeout_s) || given->quick ||
-        request->timing != NULL)
+    if (given->keys != NULL || given->traces != NULL || given->programs != NULL ||
+        given->hashes != NULL || given->scale > 0 || given->rounds > 0 || !isnan(given->budget_s) ||
+        !isnan(given->timeout_s) || given->quick || request->timing != NULL)
         return refuse(
-            "--keys, --trace, --hash, --scale, --rounds, --budget, --timeout, --timing and "
+            "--keys, --trace, --program, --hash, --scale, --rounds, --budget, --timeout, --timing and "
             "--quick are for two sides, not for --baseline",
             error);
     baseline_request wanted = {request->baseline, given->workloads, given->arms, BASELINE_SCALE};
@@ -125,11 +126,17 @@ static bool check_names(const judge_request *judge, const gate_sides *sides, con
     add_job_names(names, jobs);
     if (!gate_globs_check("--workloads, on these arms", judge->shared.workloads, names, error))
         return false;
+    guint programs = 0;
+    for (guint i = 0; i < jobs->len; i++)
+        programs += job_is_users_program(jobs->pdata[i]);
+    if (programs == 0 && judge->shared.programs != NULL)
+        return fail_input(error,
+                          "--program: a stock CPython cannot run on these arms on both sides");
     if (jobs->len == 0)
         return fail_input(error, "these arms can run none of the workloads");
     if (gate_thresholds_check(judge->thresholds, names, NULL))
         return true;
-    g_autoptr(GPtrArray) all = gate_sides_jobs(sides, NULL, NULL, NULL, owners, NULL);
+    g_autoptr(GPtrArray) all = gate_sides_jobs(sides, &(job_request){0}, owners, NULL);
     add_job_names(names, all);
     return gate_thresholds_check(judge->thresholds, names, error);
 }
@@ -140,15 +147,19 @@ static exit_status run_suite(const gate_request *request, timing_method timing, 
     /* A mistyped file should not wait for two builds. */
     if (!inputs_check(given->keys, traces, error))
         return EXIT_BAD_INPUT;
+    bool runs_programs = given->programs != NULL ||
+                         (given->workloads != NULL && strstr(given->workloads, "program") != NULL);
     g_autoptr(gate_sides) sides =
         gate_sides_identify(request->old, request->new, given->arms, error);
     g_autoptr(output_folder) out =
         sides != NULL ? output_folder_open(cmd_gate.kind, given->out, given->command, error) : NULL;
-    if (out == NULL || !gate_sides_prepare(sides, (const char *const *)given->hashes, error))
+    if (out == NULL ||
+        !gate_sides_prepare(sides, (const char *const *)given->hashes, runs_programs, error))
         return EXIT_BAD_INPUT;
     g_autoptr(GPtrArray) owners = g_ptr_array_new_with_free_func((GDestroyNotify)g_ptr_array_unref);
-    g_autoptr(GPtrArray) jobs =
-        gate_sides_jobs(sides, given->workloads, given->keys, traces, owners, error);
+    job_request wanted = {given->workloads, given->keys, traces,
+                          (const char *const *)given->programs};
+    g_autoptr(GPtrArray) jobs = gate_sides_jobs(sides, &wanted, owners, error);
     if (jobs == NULL || !check_names(&request->judge, sides, jobs, owners, error))
         return EXIT_BAD_INPUT;
 
@@ -159,10 +170,12 @@ static exit_status run_suite(const gate_request *request, timing_method timing, 
     plan.options.scale = given->scale > 0 ? given->scale
                          : given->quick   ? BASELINE_SCALE
                                           : SUITE_SCALE;
-    plan.options.timeout_s = isnan(given->timeout_s) ? plan.options.timeout_s : given->timeout_s;
-    g_autoptr(gate_suite) suite = gate_suite_new(sides, &plan);
+    plan.timeout_named = !isnan(given->timeout_s);
+    plan.options.timeout_s = plan.timeout_named ? given->timeout_s : plan.options.timeout_s;
+    g_autoptr(gate_suite) suite = gate_suite_new(sides, &plan, request->judge.thresholds);
     gate_session session = plan_session(request, SUITE_ROUNDS, SUITE_BUDGET_S);
     session.judging.clock = "Time is CPU time, or wall time for threads.";
+    session.judging.has_groups = true;
     session.judging.same_sides = sides->same;
     return run_session(request, &session, gate_suite_subject(suite), sides->warnings, out, error);
 }
@@ -198,9 +211,9 @@ static exit_status run_project(const gate_request *request, const char *const *c
                                timing_method timing, GError **error) {
     const cli_options *given = &request->judge.shared;
     if (given->arms != NULL || given->keys != NULL || given->traces != NULL ||
-        given->hashes != NULL || given->scale > 0)
+        given->programs != NULL || given->hashes != NULL || given->scale > 0)
         return refuse(
-            "--arms, --keys, --trace, --hash and --scale are for objbench's own workloads, not "
+            "--arms, --keys, --trace, --program, --hash and --scale are for objbench's own workloads, not "
             "for a command",
             error);
     project_request wanted = {
@@ -216,6 +229,13 @@ static exit_status run_project(const gate_request *request, const char *const *c
     if (outside != NULL)
         g_rmdir(outside);
     return status;
+}
+
+static void add_program(cli_options *given, const char *const *words) {
+    guint count = given->programs != NULL ? g_strv_length(given->programs) : 0;
+    given->programs = g_renew(char *, given->programs, count + 2);
+    given->programs[count] = shell_command(words);
+    given->programs[count + 1] = NULL;
 }
 
 /* How many words follow "--"; -1 without one. */
@@ -259,7 +279,9 @@ static int run(int argc, char **argv, GError **error) {
         return refuse("--rounds must be at least " G_STRINGIFY(GATE_FEWEST_SAMPLES), error);
     request.old = argv[1];
     request.new = argv[2];
-    if (has_command)
+    if (has_command && request.builds == NULL && gate_sides_name_pythons(request.old, request.new))
+        add_program(&request.judge.shared, (const char *const *)argv + 3);
+    else if (has_command)
         return run_project(&request, (const char *const *)argv + 3, timing, error);
     return run_suite(&request, timing, error);
 }
@@ -274,18 +296,23 @@ const cli_command cmd_gate = {
     .operands = "[OLD NEW [-- COMMAND...]]",
     .summary =
         "Fail if a change costs time, instructions, memory or calls\n\n"
-        "A side is a git ref, a build, install or source folder, an allocator's .so or a python.\n"
-        "With a command, it is a git ref or a folder of your own project.",
+        "A side is a git ref, a build, install or source folder, an allocator's .so, an arm or\n"
+        "a python. "
+        "With a command, it is a git ref or a folder of your own project; two pythons\n"
+        "take a script.",
     .examples = "  objbench gate --baseline results/baseline.json\n"
                 "  objbench gate main HEAD\n"
                 "  objbench gate HEAD build --workloads 'set/*' --threshold 'time:set/*=15'\n"
                 "  objbench gate ./libmine-1.so ./libmine-2.so --arms malloc-nofreelist\n"
                 "  objbench gate cpython-main/python cpython-patched/python\n"
+                "  objbench gate python3.13 python3.14 -- script.py input.txt\n"
+                "  objbench gate pymalloc pymalloc:freelists=by_size\n"
                 "  objbench gate main . --build make --threshold time=3 -- ./tool input.txt\n",
     .takes = {[OPTION_ARMS] = "Judge only these arms",
               [OPTION_WORKLOADS] = "Judge only these workloads, or benchmarks of COMMAND",
               [OPTION_KEYS] = USUAL_HELP,
               [OPTION_TRACE] = USUAL_HELP,
+              [OPTION_PROGRAM] = USUAL_HELP,
               [OPTION_HASH] = "Let --arms name this hash as a value of tuple_hash or str_hash",
               [OPTION_QUICK] = "Smaller sizes, fewer rounds, less budget",
               [OPTION_ROUNDS] = "Timed rounds before any is measured again (8; 4 for a command)",

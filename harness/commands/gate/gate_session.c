@@ -33,6 +33,7 @@ void gate_subject_clear(gate_subject *subject) {
     for (side_index side = 0; side < SIDE_COUNT; side++)
         g_clear_pointer(&subject->runs[side], results_run_free);
     g_clear_pointer(&subject->uncounted, g_hash_table_unref);
+    g_clear_pointer(&subject->wall_time_workloads, g_free);
     g_clear_pointer(&subject->no_verdict, g_free);
 }
 
@@ -46,18 +47,17 @@ void gate_subject_withhold(gate_subject *subject, const char *format, ...) {
 }
 
 static const char *noun_for(gate_metric_kind kind) {
-    static const char *const nouns[] = {[KIND_COUNT] = "exact counts",
-                                        [KIND_RSS] = "memory",
-                                        [KIND_INSTRUCTIONS] = "instructions",
-                                        [KIND_WALL_TIME] = "wall time",
-                                        [KIND_TIME] = "time"};
+    static const char *const nouns[] = {
+        [KIND_COUNT] = "exact counts",  [KIND_SETTLED_RSS] = "settled memory",
+        [KIND_RSS] = "memory",          [KIND_INSTRUCTIONS] = "instructions",
+        [KIND_WALL_TIME] = "wall time", [KIND_TIME] = "time"};
     return nouns[kind];
 }
 
 static guint first_rounds(const course *self, gate_metric_kind kind) {
     if (kind == KIND_TIME || kind == KIND_WALL_TIME)
         return self->plan->rounds;
-    return kind == KIND_RSS ? MEMORY_ROUNDS : 1;
+    return kind == KIND_RSS || kind == KIND_SETTLED_RSS ? MEMORY_ROUNDS : 1;
 }
 
 /* How many rounds the looks before this one add. The first recheck is number 0. */
@@ -79,19 +79,18 @@ static gate_metric_kind measured_by(const gate_subject *subject, gate_metric_kin
     for (guint i = 0; i < subject->kind_count; i++)
         if (subject->kinds[i] == kind)
             return kind;
+    if (kind == KIND_WALL_TIME && subject->wall_time_workloads != NULL)
+        return KIND_RSS;
     return kind == KIND_COUNTER || kind == KIND_WALL_TIME ? KIND_TIME : kind;
 }
 
 static bool is_wanted(const course *self, gate_metric_kind kind, const char *workload) {
     const gate_thresholds *thresholds = self->judging.thresholds;
-    bool timed = gate_judges(thresholds, KIND_TIME, workload) ||
-                 gate_judges(thresholds, KIND_COUNTER, workload) ||
-                 (measured_by(self->subject, KIND_WALL_TIME) == KIND_TIME &&
-                  gate_judges(thresholds, KIND_WALL_TIME, workload));
-    if (kind == KIND_TIME)
-        return timed;
+    for (gate_metric_kind each = KIND_COUNT; each <= KIND_COUNTER; each++)
+        if (measured_by(self->subject, each) == kind && gate_judges(thresholds, each, workload))
+            return true;
     /* Every benchmark runs natively at least once, so that a crash is seen whatever is off. */
-    return gate_judges(thresholds, kind, workload) || (kind == KIND_RSS && !timed);
+    return kind == KIND_RSS && !is_wanted(self, KIND_TIME, workload);
 }
 
 static bool first_look(const course *self, gate_step step, GError **error) {
@@ -100,7 +99,7 @@ static bool first_look(const course *self, gate_step step, GError **error) {
     for (guint i = 0; i < run->workloads->len; i++)
         if (is_wanted(self, step.kind, results_workload_at(run, i)->name))
             g_ptr_array_add(names, results_workload_at(run, i)->name);
-    if (names->len > 0 && !self->plan->silent)
+    if (names->len > 0 && !self->plan->silent && step.kind != KIND_SETTLED_RSS)
         g_printerr("objbench: measuring %s of %u benchmark%s%s%s\n", noun_for(step.kind),
                    names->len, format_plural(names->len),
                    comparison_shows_arm(step.arm) ? " on " : "",
@@ -173,6 +172,7 @@ static bool recheck(const course *self, const comparison *so_far, gate_step step
 static comparison *judge(const course *self) {
     compare_options options = self->judging;
     options.judges_wall_time = self->subject->has_wall_time;
+    options.wall_time_workloads = self->subject->wall_time_workloads;
     options.no_verdict = self->subject->no_verdict;
     return compare_runs(self->subject->runs[SIDE_OLD], self->subject->runs[SIDE_NEW], &options);
 }

@@ -34,6 +34,8 @@ typedef struct {
     /* Its METRIC_WALL_TIME is judged, paired by round and with a control. The samples come from the
      * steps of KIND_WALL_TIME or, if `kinds` lacks that, of KIND_TIME. */
     bool has_wall_time;
+    /* Unless NULL: only the workloads that these globs pick have it, from the steps of KIND_RSS. */
+    char *wall_time_workloads;
     /* Set by gate_subject_withhold. */
     char *no_verdict;
     void *self;

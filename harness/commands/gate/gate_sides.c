@@ -2,7 +2,6 @@
 
 #include "errors.h"
 #include "gate_thresholds.h"
-#include "jobs.h"
 #include "pass.h"
 #include "resources.h"
 #include "scratch.h"
@@ -33,27 +32,65 @@ static void copy_build_settings(const char *folder, GStrvBuilder *argv) {
             g_strv_builder_add_many(argv, "-D", *line, NULL);
 }
 
-/* The interpreter that this objbench uses, which CMake might not find by itself. */
-static char *python_setting(bool wanted) {
-    g_autoptr(installation) own = wanted ? installation_open(NULL, NULL) : NULL;
-    const char *found = own != NULL && own->python != NULL ? own->python : "";
-    return g_strconcat("-DOBJBENCH_PYTHON=", wanted ? found : "none", NULL);
+static bool needs_an_interpreter(const gate_sides *self, const installation *own) {
+    for (char **name = self->arm_names; *name != NULL; name++) {
+        g_autoptr(arm) parsed = arm_parse(own, *name, &(arm_extras){.hashes = self->hashes}, NULL);
+        if (parsed != NULL && parsed->spec.is_interpreter)
+            return true;
+    }
+    return false;
+}
+
+/* The interpreter that this objbench uses, which CMake might not find by itself. NULL if none is
+ * wanted. */
+static char *python_for_builds(const gate_sides *self, bool runs_programs) {
+    g_autoptr(installation) own = installation_open(NULL, NULL);
+    return own != NULL && (runs_programs || needs_an_interpreter(self, own)) ? g_strdup(own->python)
+                                                                             : NULL;
 }
 
 /* `like` is a build folder whose compiler and flags are copied, so that only the source differs. */
-static bool build_runners(const char *source, const char *build, const char *like, bool with_python,
-                          GError **error) {
-    g_autofree char *python = python_setting(with_python);
+static bool build_runners(const char *source, const char *build, const char *like,
+                          const char *python, GError **error) {
+    g_autofree char *setting =
+        g_strconcat("-DOBJBENCH_PYTHON=", python != NULL ? python : "none", NULL);
     g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
     g_strv_builder_add_many(builder, "cmake", "-S", source, "-B", build, "-DBUILD_TESTING=OFF",
-                            python, NULL);
+                            setting, NULL);
     copy_build_settings(like, builder);
     g_auto(GStrv) configure = g_strv_builder_end(builder);
     g_autofree char *jobs = g_strdup_printf("%u", resources_cores());
-    /* This objbench drives both sides, so theirs need not be built. */
-    const char *compile[] = {"cmake", "--build", build, "--target", "runners", "-j", jobs, NULL};
+    /* This objbench drives both sides, so theirs need not be built. Whole programs take most of the
+     * rest. */
+    const char *compile[] = {
+        "cmake", "--build", build, "--target", python != NULL ? "all" : "runners",
+        "-j",    jobs,      NULL};
     return checkout_run((const char *const *)configure, NULL, NULL, error) &&
            checkout_run(compile, NULL, NULL, error);
+}
+
+static bool names_a_library(const char *typed) {
+    return g_regex_match_simple("\\.so(\\.\\d+)*\\z", typed, G_REGEX_RAW, 0);
+}
+
+static bool names_an_arm(const char *typed) {
+    g_auto(arm_spec) spec = {0};
+    g_autoptr(installation) own = installation_open(NULL, NULL);
+    g_autoptr(GPtrArray) offered = own != NULL ? arms_offered(own, NULL, NULL) : NULL;
+    return offered != NULL && arm_spec_parse(&spec, typed, NULL) &&
+           named_texts_find(offered, spec.base) != NULL;
+}
+
+/* A bare name is a git ref before it is a program on PATH. */
+static bool names_an_executable(const char *typed) {
+    g_autofree char *commit = checkout_resolve_ref(typed, NULL);
+    g_autofree char *executable = g_find_program_in_path(typed);
+    return commit == NULL && executable != NULL && !g_file_test(typed, G_FILE_TEST_IS_DIR) &&
+           !names_a_library(typed);
+}
+
+bool gate_sides_name_pythons(const char *old, const char *new) {
+    return names_an_executable(old) && names_an_executable(new);
 }
 
 static bool identify(gate_side *side, const char *typed, GError **error) {
@@ -65,16 +102,20 @@ static bool identify(gate_side *side, const char *typed, GError **error) {
         side->prefix = realpath(typed, NULL);
     else if (is_our_source(typed))
         side->source.folder = realpath(typed, NULL);
-    else if (g_regex_match_simple("\\.so(\\.\\d+)*\\z", typed, G_REGEX_RAW, 0))
+    else if (names_a_library(typed))
         side->library = g_strdup(typed);
     else if (g_str_has_suffix(typed, ".json"))
         return fail_input(error, "'%s' is a stored result; 'objbench compare' takes those", typed);
-    else if ((side->source.commit = checkout_resolve_ref(typed, &not_a_ref)) == NULL &&
-             (side->python = g_find_program_in_path(typed)) == NULL)
+    else if ((side->source.commit = checkout_resolve_ref(typed, &not_a_ref)) != NULL ||
+             (side->python = g_find_program_in_path(typed)) != NULL)
+        return true;
+    else if (names_an_arm(typed))
+        side->arm = g_strdup(typed);
+    else
         return fail_input(
             error,
             "'%s' is not a build or source folder of objbench, an allocator's .so, "
-            "a python or a git ref (%s); to gate a project of your own, add -- COMMAND",
+            "an arm, a python or a git ref (%s); to gate a project of your own, add -- COMMAND",
             typed, g_strdelimit(not_a_ref->message, "\n", ' '));
     return true;
 }
@@ -90,8 +131,32 @@ static GStrv split_arms(const char *list) {
     return g_strdupv((GStrv)names->pdata);
 }
 
-bool gate_sides_share_a_build(const gate_sides *self) {
+bool gate_sides_have_a_library(const gate_sides *self) {
     return self->sides[SIDE_OLD].library != NULL || self->sides[SIDE_NEW].library != NULL;
+}
+
+static bool is_a_build(const gate_side *side) {
+    return side->library == NULL && side->python == NULL && side->arm == NULL;
+}
+
+bool gate_sides_are_builds(const gate_sides *self) {
+    return is_a_build(&self->sides[SIDE_OLD]) && is_a_build(&self->sides[SIDE_NEW]);
+}
+
+static bool choose_arms(gate_sides *self, const char *asked, GError **error) {
+    const gate_side *old = &self->sides[SIDE_OLD], *new = &self->sides[SIDE_NEW];
+    bool has_arm = old->arm != NULL || new->arm != NULL;
+    if (has_arm && (is_a_build(old) || is_a_build(new)))
+        return fail_input(error, "an arm is a side only beside another arm or an allocator's .so");
+    if (has_arm && asked != NULL)
+        return fail_input(error, "the sides are arms themselves, so leave out --arms");
+    const char *usual = has_arm                           ? SIDE_ARM
+                        : old->python != NULL             ? "cpython"
+                        : gate_sides_have_a_library(self) ? "malloc"
+                                                          : RESULTS_REFERENCE_ARM;
+    self->arm_names = split_arms(asked != NULL ? asked : usual);
+    return self->arm_names[0] != NULL ||
+           fail_input(error, "--arms names no arm; 'objbench list' shows them");
 }
 
 gate_sides *gate_sides_identify(const char *old, const char *new, const char *arms,
@@ -109,17 +174,14 @@ gate_sides *gate_sides_identify(const char *old, const char *new, const char *ar
                          pythons ? old : new);
         return NULL;
     }
-    const char *usual = gate_sides_share_a_build(self) ? "malloc" : RESULTS_REFERENCE_ARM;
-    self->arm_names = split_arms(arms != NULL ? arms : pythons ? "cpython" : usual);
-    if (self->arm_names[0] == NULL) {
-        (void)fail_input(error, "--arms names no arm; 'objbench list' shows them");
+    if (!choose_arms(self, arms, error))
         return NULL;
-    }
     self->scratch = scratch_folder_new(error);
     return self->scratch != NULL ? g_steal_pointer(&self) : NULL;
 }
 
-static bool build_side(gate_sides *self, side_index index, const char *like, GError **error) {
+static bool build_side(gate_sides *self, side_index index, const char *like, bool runs_programs,
+                       GError **error) {
     gate_side *side = &self->sides[index];
     const gate_side *old = &self->sides[SIDE_OLD];
     if (side->source.commit == NULL && side->source.folder == NULL)
@@ -140,15 +202,16 @@ static bool build_side(gate_sides *self, side_index index, const char *like, GEr
             error,
             "this commit does not hold objbench's source; to gate a project of your own, add -- COMMAND");
 
-    bool with_python = false;
-    for (char **name = self->arm_names; *name != NULL; name++)
-        with_python |= g_str_has_prefix(*name, "cpython");
+    g_autofree char *python = python_for_builds(self, runs_programs);
     side->prefix = g_build_filename(self->scratch, side_name(index), NULL);
-    return build_runners(source, side->prefix, like, with_python, error);
+    return build_runners(source, side->prefix, like, python, error);
 }
 
 /* The arm "malloc" is the side's library or, on a side that is none, glibc. */
-static char *spec_on(const gate_side *side, const char *name, GError **error) {
+static char *spec_on(const gate_side *side, const char *name, const arm_extras *extras,
+                     GError **error) {
+    if (strcmp(name, SIDE_ARM) == 0)
+        return g_strdup(side->arm != NULL ? side->arm : "library");
     g_auto(arm_spec) spec = {0};
     if (!arm_spec_parse(&spec, name, error))
         return NULL;
@@ -157,8 +220,10 @@ static char *spec_on(const gate_side *side, const char *name, GError **error) {
                            NULL);
     if (side->library == NULL)
         return g_strdup(name);
-    /* A preset starts with the name of its backend. */
-    if (g_str_has_prefix(spec.base, "pymalloc"))
+    g_autoptr(arm) parsed = arm_parse(side->install, name, extras, error);
+    if (parsed == NULL)
+        return NULL;
+    if (parsed->spec.traits & ARM_OVER_MALLOC)
         return arm_name_with(name, ARM_BENEATH, "library");
     (void)fail_input(error,
                      "the arm %s would not use %s; choose malloc, malloc-nofreelist or "
@@ -174,12 +239,13 @@ static bool resolve_arms(gate_sides *self, side_index index, GError **error) {
     arm_extras extras = {.allocators = (const char *[]){library, NULL}, .hashes = self->hashes};
     self->arms[index] = g_ptr_array_new_with_free_func((GDestroyNotify)arm_free);
     for (char **name = self->arm_names; *name != NULL; name++) {
-        g_autofree char *spec = spec_on(side, *name, error);
+        g_autofree char *spec = spec_on(side, *name, &extras, error);
         arm *resolved = spec != NULL ? arm_prepare(side->install, spec, &extras, error) : NULL;
         if (resolved == NULL)
             return false;
         g_free(resolved->name);
-        resolved->name = g_strdup_printf("%s (%s)", *name, side_name(index));
+        resolved->name = g_strdup_printf("%s (%s)", strcmp(*name, SIDE_ARM) == 0 ? spec : *name,
+                                         side_name(index));
         g_ptr_array_add(self->arms[index], resolved);
         if (side->python != NULL && !resolved->spec.is_interpreter)
             return fail_input(error,
@@ -212,7 +278,8 @@ static bool is_same_file(const char *first, const char *second) {
 static bool runs_the_same_files(const gate_sides *self) {
     for (guint i = 0; i < self->arms[SIDE_OLD]->len; i++) {
         const arm *old = self->arms[SIDE_OLD]->pdata[i], *new = self->arms[SIDE_NEW]->pdata[i];
-        if (!is_same_file(old->install->libexec, new->install->libexec) ||
+        if (!arm_spec_same_but(&old->spec, &new->spec, NULL) ||
+            !is_same_file(old->install->libexec, new->install->libexec) ||
             !is_same_file(old->library, new->library) ||
             !is_same_file(old->runner->argv[0], new->runner->argv[0]))
             return false;
@@ -220,13 +287,14 @@ static bool runs_the_same_files(const gate_sides *self) {
     return true;
 }
 
-bool gate_sides_prepare(gate_sides *self, const char *const *hashes, GError **error) {
+bool gate_sides_prepare(gate_sides *self, const char *const *hashes, bool runs_programs,
+                        GError **error) {
     self->hashes = hashes;
     const char *like = self->sides[SIDE_OLD].prefix != NULL ? self->sides[SIDE_OLD].prefix
                                                             : self->sides[SIDE_NEW].prefix;
     like = like != NULL ? like : installation_own_prefix();
     for (side_index index = SIDE_OLD; index <= SIDE_NEW; index++) {
-        if (!build_side(self, index, like, error)) {
+        if (!build_side(self, index, like, runs_programs, error)) {
             g_prefix_error(error, "cannot build %s: ", side_name(index));
             return false;
         }
@@ -238,7 +306,9 @@ bool gate_sides_prepare(gate_sides *self, const char *const *hashes, GError **er
         }
     }
     if (self->same == NULL && runs_the_same_files(self))
-        self->same = g_strdup("OLD and NEW are the same files.");
+        self->same =
+            g_strdup(self->sides[SIDE_OLD].arm != NULL ? "OLD and NEW are the same arm."
+                                                       : "OLD and NEW are the same files.");
     return resolve_arms(self, SIDE_CONTROL, error);
 }
 
@@ -251,6 +321,7 @@ void gate_sides_free(gate_sides *self) {
         checkout_source_clear(&side->source);
         g_free(side->library);
         g_free(side->python);
+        g_free(side->arm);
     }
     g_strfreev(self->arm_names);
     g_free(self->same);
@@ -266,13 +337,30 @@ static bool side_runs(const gate_sides *self, side_index side, const job *work) 
     return false;
 }
 
-GPtrArray *gate_sides_jobs(const gate_sides *self, const char *globs, const char *keys,
-                           const char *const *traces, GPtrArray *owners, GError **error) {
+/* Under other arms, two builds would run the same stock interpreter. */
+static bool programs_can_differ(const gate_sides *self) {
+    for (guint i = 0; i < self->arms[SIDE_NEW]->len; i++)
+        if (((const arm *)self->arms[SIDE_NEW]->pdata[i])->spec.is_interpreter)
+            return true;
+    return !gate_sides_are_builds(self);
+}
+
+static bool is_wanted(const gate_sides *self, const job_request *request, const job *work) {
+    if (!work->workload->is_program)
+        return side_runs(self, SIDE_OLD, work) || side_runs(self, SIDE_NEW, work);
+    return side_runs(self, SIDE_OLD, work) && side_runs(self, SIDE_NEW, work) &&
+           (request->globs != NULL || request->programs != NULL || programs_can_differ(self));
+}
+
+GPtrArray *gate_sides_jobs(const gate_sides *self, const job_request *request, GPtrArray *owners,
+                           GError **error) {
+    job_request unnarrowed = *request;
+    unnarrowed.globs = NULL;
     /* The new side first, so that both sides read its copy of a bundled input. */
     const installation *installs[] = {self->sides[SIDE_NEW].install, self->sides[SIDE_OLD].install};
     g_autoptr(GError) refusal = NULL;
-    GPtrArray *chosen[] = {jobs_select(installs[0], globs, keys, traces, &refusal),
-                           jobs_select(installs[1], globs, keys, traces, NULL)};
+    GPtrArray *chosen[] = {jobs_choose(installs[0], request, &refusal),
+                           jobs_choose(installs[1], request, NULL)};
     if (chosen[0] == NULL && chosen[1] == NULL) {
         g_propagate_error(error, g_steal_pointer(&refusal));
         return NULL;
@@ -282,12 +370,11 @@ GPtrArray *gate_sides_jobs(const gate_sides *self, const char *globs, const char
     for (size_t s = 0; s < G_N_ELEMENTS(installs); s++) {
         /* A glob matches on one side only when a workload has come or gone. */
         GPtrArray *jobs =
-            chosen[s] != NULL ? chosen[s] : jobs_select(installs[s], NULL, keys, traces, NULL);
+            chosen[s] != NULL ? chosen[s] : jobs_choose(installs[s], &unnarrowed, NULL);
         for (guint i = 0; jobs != NULL && i < jobs->len; i++) {
             job *work = jobs->pdata[i];
-            if ((jobs == chosen[s] || gate_globs_pick(globs, work->name)) &&
-                (side_runs(self, SIDE_OLD, work) || side_runs(self, SIDE_NEW, work)) &&
-                g_hash_table_add(seen, work->name))
+            if ((jobs == chosen[s] || gate_globs_pick(request->globs, work->name)) &&
+                is_wanted(self, request, work) && g_hash_table_add(seen, work->name))
                 g_ptr_array_add(all, work);
         }
         if (jobs != NULL)

@@ -14,6 +14,7 @@ typedef struct job {
     struct script *script;
 } job;
 
+bool job_is_users_program(const job *work);
 /* 0 if it has no input. */
 goffset job_input_bytes(const job *work);
 

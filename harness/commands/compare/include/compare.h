@@ -9,10 +9,12 @@
 
 /* The one arm of a gated command. */
 #define COMMAND_ARM "(command)"
+/* The one arm where each side is an arm itself. */
+#define SIDE_ARM "(side)"
 
 /* Whether a reader needs this arm's name. The one arm of another tool's results has none. */
 static inline bool comparison_shows_arm(const char *arm) {
-    return *arm != '\0' && !g_str_equal(arm, COMMAND_ARM);
+    return *arm != '\0' && !g_str_equal(arm, COMMAND_ARM) && !g_str_equal(arm, SIDE_ARM);
 }
 
 typedef struct {
@@ -27,6 +29,10 @@ typedef struct {
     const char *clock;
     /* Whether wall time is the subject's own: a runner's includes the wait for its turns. */
     bool judges_wall_time;
+    /* Unless NULL: that holds only for the workloads that these globs pick. */
+    const char *wall_time_workloads;
+    /* The workloads are ours, so each group of them gets a mean. */
+    bool has_groups;
     /* Memory is not the kernel's lagging count, so it needs no floor. */
     bool has_exact_bytes;
     /* Why the two sides are one and the same, as a sentence; NULL if they are not. */
@@ -74,7 +80,7 @@ typedef struct {
 /* Owns all that it points to. */
 typedef struct {
     /* As in the options. */
-    bool strict, exact;
+    bool strict, exact, has_groups;
     const char *clock;
     /* of gate_metric, in the order of a benchmark's rows. */
     GPtrArray *metrics;

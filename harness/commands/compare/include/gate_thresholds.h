@@ -14,6 +14,7 @@ typedef enum {
     KIND_CHECKSUM,
     KIND_COUNT,
     KIND_INSTRUCTIONS,
+    KIND_SETTLED_RSS,
     KIND_RSS,
     KIND_WALL_TIME,
     KIND_TIME,
@@ -31,6 +32,10 @@ typedef struct {
     /* As in metric_facts. */
     bool is_optional;
 } gate_metric;
+
+static inline bool gate_metric_is_rss(const gate_metric *self) {
+    return self->kind == KIND_RSS || self->kind == KIND_SETTLED_RSS;
+}
 
 static inline bool gate_metric_is_a_time(const gate_metric *self) {
     return self->kind == KIND_TIME || self->kind == KIND_WALL_TIME;
