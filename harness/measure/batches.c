@@ -1,7 +1,6 @@
 #include "batches.h"
 
-#include "estimate.h"
-#include "metric.h"
+#include "budget.h"
 #include "program_runs.h"
 #include "resources.h"
 #include "script.h"
@@ -12,12 +11,8 @@
 enum { SHARED_TIMED_JOBS = 16 };
 enum { SMALL_INPUT_BYTES = 2 << 20 };
 #define ROOMY_BYTES 4e9
-
-/* With fewer arms, one cell's own luck would weigh on how many rounds it gets. */
-enum { LEAST_ARMS_TO_EXTEND = 8, MOST_ROUNDS = 24 };
-/* Half-widths below which more rounds are not worth their time. */
-#define SHARED_GOAL 0.015
-#define OWN_GOAL 0.03
+/* What the rounds of one program may take, unless the least number of them takes longer. */
+#define PROGRAM_S 120.0
 
 static bool may_share(pass_kind kind, const job *first, const job *next, guint so_far) {
     return (kind == PASS_COUNT || (kind == PASS_TIME && so_far < SHARED_TIMED_JOBS)) &&
@@ -35,7 +30,12 @@ static bool may_overlap(const measure_plan *plan, pass_kind kind, bool in_turns,
            job_input_bytes(work) <= SMALL_INPUT_BYTES;
 }
 
-static guint rounds_of(const measure_plan *plan, pass_kind kind, const workload_info *workload) {
+static guint rounds_of(const measure_plan *plan, pass_kind kind, const job *work) {
+    const workload_info *workload = work->workload;
+    if (kind == PASS_TIME && workload->is_program && plan->shortens_long_programs)
+        return (guint)fmin(
+            plan->own_rounds,
+            fmax(BUDGET_LEAST_ROUNDS, PROGRAM_S / program_seconds(work) / plan->arms->len));
     if (kind == PASS_TIME)
         return workload->own_process ? plan->own_rounds : plan->shared_rounds;
     return kind == PASS_MEMORY ? plan->memory_rounds : 1;
@@ -64,7 +64,7 @@ static void add_contests(GArray *contests, const measure_plan *plan, pass_kind k
         contest made = {.label = work.label,
                         .subject = g_memdup2(&work, sizeof work),
                         .contenders = plan->arms->len + (kind == PASS_TIME && plan->control),
-                        .rounds = rounds_of(plan, kind, workload),
+                        .rounds = rounds_of(plan, kind, jobs[at]),
                         .together = in_turns,
                         .may_overlap = roomy && may_overlap(plan, kind, in_turns, jobs[at]),
                         .round_s = each_s * count * plan->arms->len};
@@ -85,67 +85,4 @@ GArray *batches_of(const measure_plan *plan) {
         if (plan->kinds & kind)
             add_contests(contests, plan, kind);
     return contests;
-}
-
-/* How far a typical ratio of the batch moves from round to round, in units of its goal. */
-static double spread_of(const batch *work, const results_run *run) {
-    if (work->kind != PASS_TIME)
-        return 0;
-    g_autofree double *spreads = g_new(double, work->job_count);
-    size_t known = 0;
-    for (guint i = 0; i < work->job_count; i++) {
-        spreads[known] = estimate_typical_spread(run, work->jobs[i]->name, METRIC_TIME);
-        known += isfinite(spreads[known]) != 0;
-    }
-    double goal = work->jobs[0]->workload->own_process ? OWN_GOAL : SHARED_GOAL;
-    return known > 0 ? stats_median(spreads, known) / goal : 0;
-}
-
-static double half_width(double spread, guint rounds) {
-    return spread * stats_t_quantile((1 + STATS_CONFIDENCE) / 2, rounds - 1) / sqrt(rounds);
-}
-
-/* Stopping when an interval happens to be narrow would make it cover too seldom. So this decides
- * once, by a spread that pools all arms, and never by a cell's own interval or value. */
-void batches_extend(const schedule *order, const measure_plan *plan, const results_run *run,
-                    double spare_s) {
-    if (plan->arms->len < LEAST_ARMS_TO_EXTEND)
-        return;
-    g_autofree double *spreads = g_new(double, order->count);
-    for (guint i = 0; i < order->count; i++)
-        spreads[i] = spread_of(order->contests[i].subject, run);
-    for (;;) {
-        contest *best = NULL;
-        double best_gain = 0, best_cost_s = 0;
-        for (guint i = 0; i < order->count; i++) {
-            contest *c = &order->contests[i];
-            double cost_s = c->round_s / (c->may_overlap ? MAX(order->lanes, 1) : 1);
-            if (c->rounds >= MOST_ROUNDS || cost_s > spare_s || spreads[i] == 0)
-                continue;
-            double now = half_width(spreads[i], c->rounds);
-            double gain = ((const batch *)c->subject)->job_count *
-                          (now - half_width(spreads[i], c->rounds + 1)) / cost_s;
-            if (now > 1 && gain > best_gain) {
-                best = c;
-                best_gain = gain;
-                best_cost_s = cost_s;
-            }
-        }
-        if (best == NULL)
-            return;
-        best->rounds++;
-        spare_s -= best_cost_s;
-    }
-}
-
-bool batches_cut(const schedule *order, guint rounds_done) {
-    bool cut = false;
-    for (contest *c = order->contests; c < order->contests + order->count; c++) {
-        if (((const batch *)c->subject)->jobs[0]->workload->own_process &&
-            c->rounds > rounds_done) {
-            c->rounds = rounds_done;
-            cut = true;
-        }
-    }
-    return cut;
 }

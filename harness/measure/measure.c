@@ -1,7 +1,7 @@
 /* The executor that runs a plan's batches on runners, and turns their samples into rows. */
 #include "measure.h"
 
-#include "batches.h"
+#include "budget.h"
 #include "errors.h"
 #include "estimate.h"
 #include "metric.h"
@@ -14,14 +14,12 @@
 #include <math.h>
 #include <string.h>
 
-enum { MOST_LANES = 2, LEAST_ROUNDS = 3 };
+enum { MOST_LANES = 2 };
 /* Each live runner costs six descriptors, and makes the others wait longer between turns. */
 enum { MOST_ALIVE = 48 };
 /* What a runner of small workloads takes, and how much more one arm may take than another. */
 #define SMALL_RUNNER_BYTES 48e6
 #define ARM_SPREAD 2.0
-/* Even a machine too slow for the budget spends this much more, as cheap rounds gain the most. */
-#define LEAST_EXTRA_SHARE 0.1
 
 /* Lanes share this. They hold the lock, except while they wait for runners. */
 typedef struct measuring {
@@ -32,6 +30,8 @@ typedef struct measuring {
     program_runs *programs;
     guint reference;
     double started_s;
+    /* NULL until time is shared out. */
+    budget *budget;
     measure_tally tally;
     GMutex lock;
 } measuring;
@@ -63,16 +63,16 @@ bool timing_parse(const char *text, timing_method *method, GError **error) {
            fail_input(error, "--timing takes turns or plain, not '%s'", text);
 }
 
-static bool is_control(const measuring *m, guint contender) {
-    return contender == m->plan->arms->len;
+static bool is_control(const measuring *m, guint who) {
+    return who == m->plan->arms->len;
 }
 
-static guint in_plan(const measuring *m, guint contender) {
-    return is_control(m, contender) ? m->reference : contender;
+static guint in_plan(const measuring *m, guint who) {
+    return is_control(m, who) ? m->reference : who;
 }
 
-static const arm *arm_of(const measuring *m, guint contender) {
-    return m->plan->arms->pdata[in_plan(m, contender)];
+static const arm *arm_of(const measuring *m, guint who) {
+    return m->plan->arms->pdata[in_plan(m, who)];
 }
 
 static guint reference_of(const measure_plan *plan) {
@@ -82,12 +82,12 @@ static guint reference_of(const measure_plan *plan) {
     return 0;
 }
 
-static void record(measuring *m, guint contender, guint round, const pass_sample *sample) {
-    results_row *row = results_add_row(m->run, sample->job->name, arm_of(m, contender)->name);
+static void record(measuring *m, guint who, guint round, const pass_sample *sample) {
+    results_row *row = results_add_row(m->run, sample->job->name, arm_of(m, who)->name);
     if (!measure_accept(&m->tally, row, sample))
         return;
     round += m->plan->first_round;
-    if (is_control(m, contender)) {
+    if (is_control(m, who)) {
         results_add_sample(row, METRIC_CONTROL_TIME, round,
                            pass_sample_metric(sample, METRIC_TIME));
         return;
@@ -103,14 +103,14 @@ static void record(measuring *m, guint contender, guint round, const pass_sample
     }
 }
 
-/* Whether a contender's process gives the other's sample. One count serves all that count alike. */
-static bool serves(const measuring *m, const batch *work, guint contender, guint other) {
-    return other == contender ||
-           (work->kind == PASS_COUNT && arms_count_alike(arm_of(m, contender), arm_of(m, other)));
+/* Whether one arm's process gives the other's sample. One count serves all that count alike. */
+static bool serves(const measuring *m, const batch *work, guint who, guint other) {
+    return other == who ||
+           (work->kind == PASS_COUNT && arms_count_alike(arm_of(m, who), arm_of(m, other)));
 }
 
 /* A row that failed is not tried again, or a hang would cost its timeout in every round. */
-static GPtrArray *jobs_to_run(const measuring *m, const contest *which, guint contender) {
+static GPtrArray *jobs_to_run(const measuring *m, const contest *which, guint who) {
     const batch *work = which->subject;
     GPtrArray *jobs = g_ptr_array_new();
     for (guint i = 0; i < work->job_count; i++) {
@@ -118,71 +118,71 @@ static GPtrArray *jobs_to_run(const measuring *m, const contest *which, guint co
         for (guint other = 0; other < which->contenders; other++) {
             const results_row *row =
                 results_find_row(m->run, work->jobs[i]->name, arm_of(m, other)->name);
-            wanted |= serves(m, work, contender, other) &&
+            wanted |= serves(m, work, who, other) &&
                       (row == NULL || (row->error == NULL && row->same_as == NULL));
         }
         if (wanted && (work->jobs[i]->workload->is_program
-                           ? program_runs_has_arm(m->programs, in_plan(m, contender))
-                           : arm_runs(arm_of(m, contender), work->jobs[i])))
+                           ? program_runs_has_arm(m->programs, in_plan(m, who))
+                           : arm_runs(arm_of(m, who), work->jobs[i])))
             g_ptr_array_add(jobs, (gpointer)work->jobs[i]);
     }
     return jobs;
 }
 
-static bool takes_part(void *self, const contest *which, guint contender, guint round) {
+static bool takes_part(void *self, const contest *which, guint who, guint round) {
     (void)round;
     const measuring *m = self;
     const batch *work = which->subject;
-    if ((work->kind & (PASS_BREAKDOWN | PASS_LATENCY)) && arm_of(m, contender)->is_cpython)
+    if ((work->kind & (PASS_BREAKDOWN | PASS_LATENCY)) && arm_of(m, who)->is_cpython)
         return false;
-    for (guint earlier = 0; earlier < contender; earlier++)
-        if (serves(m, work, earlier, contender))
+    for (guint earlier = 0; earlier < who; earlier++)
+        if (serves(m, work, earlier, who))
             return false;
-    g_autoptr(GPtrArray) jobs = jobs_to_run(m, which, contender);
+    g_autoptr(GPtrArray) jobs = jobs_to_run(m, which, who);
     return jobs->len > 0;
 }
 
-static void record_all(measuring *m, const heat *now, guint contender, const GPtrArray *samples) {
+static void record_all(measuring *m, const heat *now, guint who, const GPtrArray *samples) {
     for (guint other = 0; other < now->contest->contenders; other++)
-        if (serves(m, now->contest->subject, contender, other))
+        if (serves(m, now->contest->subject, who, other))
             for (guint i = 0; i < samples->len; i++)
                 record(m, other, now->round, samples->pdata[i]);
 }
 
-static bool run_alone(measuring *m, const heat *now, guint contender, GError **error) {
+static bool run_alone(measuring *m, const heat *now, guint who, GError **error) {
     const batch *work = now->contest->subject;
-    g_autoptr(GPtrArray) jobs = jobs_to_run(m, now->contest, contender);
+    g_autoptr(GPtrArray) jobs = jobs_to_run(m, now->contest, who);
     g_mutex_unlock(&m->lock);
     g_autoptr(GPtrArray) samples =
-        pass_run(work->kind, arm_of(m, contender), (const job *const *)jobs->pdata, jobs->len,
+        pass_run(work->kind, arm_of(m, who), (const job *const *)jobs->pdata, jobs->len,
                  &m->plan->options, error);
     g_mutex_lock(&m->lock);
     if (samples != NULL)
-        record_all(m, now, contender, samples);
+        record_all(m, now, who, samples);
     return samples != NULL;
 }
 
-static void entrant_clear(gpointer data) {
-    entrant *entry = data;
+static void turn_arm_clear(gpointer data) {
+    turn_arm *entry = data;
     g_ptr_array_unref(entry->jobs);
     g_ptr_array_unref(entry->samples);
 }
 
-/* Returns an array of entrant, or NULL if interrupted. */
-static GArray *take_turns(measuring *m, const heat *now, const guint *contenders, guint count,
+/* Returns an array of turn_arm, or NULL if interrupted. */
+static GArray *take_turns(measuring *m, const heat *now, const guint *chosen, guint count,
                           double footprint_bytes, GError **error) {
     const batch *work = now->contest->subject;
-    g_autoptr(GArray) entrants = g_array_new(FALSE, FALSE, sizeof(entrant));
-    g_array_set_clear_func(entrants, entrant_clear);
+    g_autoptr(GArray) arms = g_array_new(FALSE, FALSE, sizeof(turn_arm));
+    g_array_set_clear_func(arms, turn_arm_clear);
     for (guint i = 0; i < count; i++) {
-        entrant entry = {.arm = arm_of(m, contenders[i]),
-                         .jobs = jobs_to_run(m, now->contest, contenders[i])};
+        turn_arm entry = {.arm = arm_of(m, chosen[i]),
+                          .jobs = jobs_to_run(m, now->contest, chosen[i])};
         const results_row *row = results_find_row(m->run, work->jobs[0]->name, entry.arm->name);
         if (row != NULL && work->job_count == 1)
             entry.expected_ns = estimate_median(row, METRIC_TIME) * (double)row->operations;
-        g_array_append_val(entrants, entry);
+        g_array_append_val(arms, entry);
     }
-    turns_round round = {.entrants = (entrant *)entrants->data,
+    turns_round round = {.arms = (turn_arm *)arms->data,
                          .count = count,
                          .jobs = work->jobs,
                          .job_count = work->job_count,
@@ -192,7 +192,7 @@ static GArray *take_turns(measuring *m, const heat *now, const guint *contenders
     g_mutex_unlock(&m->lock);
     bool finished = turns_run(&round, error);
     g_mutex_lock(&m->lock);
-    return finished ? g_steal_pointer(&entrants) : NULL;
+    return finished ? g_steal_pointer(&arms) : NULL;
 }
 
 /* The RSS of one runner by itself. One that fails tells nothing of it, so the next is tried. NAN if
@@ -204,7 +204,7 @@ static double try_footprint(measuring *m, const heat *now, GError **error) {
         g_autoptr(GArray) trial = take_turns(m, now, now->order + at, 1, 0, error);
         if (trial == NULL)
             return NAN;
-        const entrant *entry = (const entrant *)trial->data;
+        const turn_arm *entry = (const turn_arm *)trial->data;
         bytes = entry->peak_rss_bytes;
         failed = entry->samples->len == 0;
         for (guint i = 0; i < entry->samples->len; i++) {
@@ -236,7 +236,7 @@ static double footprint_of(measuring *m, const heat *now, GError **error) {
     return (double)GPOINTER_TO_SIZE(g_hash_table_lookup(known, key));
 }
 
-static const pass_sample *sample_for(const entrant *entry, const job *work) {
+static const pass_sample *sample_for(const turn_arm *entry, const job *work) {
     for (guint i = 0; i < entry->samples->len; i++)
         if (((const pass_sample *)entry->samples->pdata[i])->job == work)
             return entry->samples->pdata[i];
@@ -245,7 +245,7 @@ static const pass_sample *sample_for(const entrant *entry, const job *work) {
 
 /* Scales a later group's times by how the anchor's changed, so that its ratios to the anchor are
  * the ones that were measured side by side. Without the anchor they stay as they are. */
-static void level_with(const entrant *anchor_before, const entrant *anchor_now, entrant *entry) {
+static void level_with(const turn_arm *anchor_before, const turn_arm *anchor_now, turn_arm *entry) {
     for (guint i = 0; i < entry->samples->len; i++) {
         pass_sample *sample = entry->samples->pdata[i];
         const pass_sample *before = sample_for(anchor_before, sample->job);
@@ -277,11 +277,11 @@ static bool run_in_groups(measuring *m, const heat *now, guint alive, double foo
         g_autoptr(GArray) group = take_turns(m, now, order + at, count, footprint_bytes, error);
         if (group == NULL)
             return false;
-        entrant *entrants = (entrant *)group->data;
+        turn_arm *arms = (turn_arm *)group->data;
         for (guint i = first != NULL; i < count; i++) {
             if (first != NULL)
-                level_with((const entrant *)first->data, &entrants[0], &entrants[i]);
-            record_all(m, now, order[at + i], entrants[i].samples);
+                level_with((const turn_arm *)first->data, &arms[0], &arms[i]);
+            record_all(m, now, order[at + i], arms[i].samples);
         }
         if (first == NULL)
             first = g_steal_pointer(&group);
@@ -340,16 +340,17 @@ static void keep_budget(void *self, contest *contests, guint count, guint rounds
     (void)contests, (void)count;
     measuring *m = self;
     const measure_plan *plan = m->plan;
-    if (plan->budget_s == 0 || rounds_done < LEAST_ROUNDS)
+    if (plan->budget_s == 0 || rounds_done < BUDGET_LEAST_ROUNDS)
         return;
-    double spare_s = plan->budget_s - (seconds_now() - m->started_s);
-    double left_s = schedule_time_left(&m->order, rounds_done);
-    double least_s = plan->budget_cuts ? 0 : LEAST_EXTRA_SHARE * (plan->budget_s - spare_s);
-    if (rounds_done == LEAST_ROUNDS && !plan->rounds_named && fmax(spare_s - left_s, least_s) > 0)
-        batches_extend(&m->order, plan, m->run, fmax(spare_s - left_s, least_s));
-    else if (plan->budget_cuts && rounds_done < plan->own_rounds &&
-             left_s - schedule_time_left(&m->order, rounds_done + 1) > spare_s &&
-             batches_cut(&m->order, rounds_done))
+    double left_s = plan->budget_s - (seconds_now() - m->started_s);
+    if (m->budget == NULL && !plan->rounds_named)
+        m->budget = budget_new(&m->order, m->run);
+    if (m->budget != NULL)
+        budget_share(m->budget, &m->order, rounds_done, left_s);
+    double next_s =
+        schedule_time_left(&m->order, rounds_done) - schedule_time_left(&m->order, rounds_done + 1);
+    if (plan->budget_cuts && rounds_done < plan->own_rounds && next_s > left_s &&
+        budget_cut(&m->order, rounds_done))
         results_add_note(m->run,
                          "To keep the budget, the large workloads got %u rounds and not %u.",
                          rounds_done, plan->own_rounds);
@@ -396,6 +397,7 @@ bool measure_run(const measure_plan *plan, results_run *run, GError **error) {
         program_runs_add_notes(m.programs, run);
         program_runs_free(m.programs);
     }
+    g_clear_pointer(&m.budget, budget_free);
     g_mutex_clear(&m.lock);
     return measure_conclude(&m.tally, plan, error);
 }

@@ -19,17 +19,25 @@ static bool has_usual_objects(const arm *self) {
     return self->spec.variables->len == 0;
 }
 
-/* Where a large heap lies matters even to work that only reads it. */
+/* Work that only reads its inputs feels where an allocator has put them, so it is not enough to
+ * make no calls: the freelists must serve every operation. */
+static bool never_meets_allocator(const results_row *row) {
+    return estimate_median(row, METRIC_CALLS) == 0 &&
+           estimate_median(row, "freelist_hits") >= (double)row->operations;
+}
+
 static bool counts_are_alike(const arm *a, const arm *b, const job *work, const results_run *run) {
     const results_row *row = results_find_row(run, work->name, a->name);
     double calls = estimate_median(row, METRIC_CALLS);
-    double others = estimate_median(results_find_row(run, work->name, b->name), METRIC_CALLS);
+    const results_row *other = results_find_row(run, work->name, b->name);
+    double others = estimate_median(other, METRIC_CALLS);
     if (isnan(calls + others) || a->runner->python != b->runner->python || !has_usual_objects(a) ||
         !has_usual_objects(b))
         return false;
     if (arm_spec_same_but(&a->spec, &b->spec, "freelists"))
         return fabs(calls - others) <= FEW_HITS_PER_OPERATION * (double)row->operations;
-    return calls == 0 && others == 0 && !work->workload->own_process;
+    return never_meets_allocator(row) && never_meets_allocator(other) &&
+           !work->workload->own_process;
 }
 
 static bool is_timed(const arm *self, const job *work, const results_run *run) {

@@ -25,41 +25,43 @@ enum { USUAL_TURNS = 8, LEAST_TURNS = 2, LEAST_WARM_PASSES = 2 };
 #define LONGEST_TURN_NS 45e6
 /* Short slices pair better, but each must refill the caches, which takes longer on a large heap. */
 #define SLICE_S_PER_BYTE 2e-10
+/* A cold pass mostly works on memory that is new to it, so it has less to refill. */
+#define COLD_SLICE_S_PER_BYTE 2.5e-11
 #define SHORTEST_SLICE_S 0.001
 #define LONGEST_SLICE_S 0.01
 /* What an arm's timed passes may add up to, unless the least number of them takes longer. */
 #define WORK_NS 24e6
 #define POLL_S 0.1
 
-typedef struct player {
-    entrant *entry;
+typedef struct waiting_runner {
+    turn_arm *entry;
     const turns_round *round;
     /* NULL between processes. */
     child *process;
     int channel;
     stilled_clock clock;
-    /* How many of the entrant's jobs it has begun. */
+    /* How many of the arm's jobs it has begun. */
     guint begun;
     /* How long it has worked on this job. */
     double worked_s;
     bool stopped;
     turn_reply reply;
-    /* Of one pass of each of the entrant's jobs. */
+    /* Of one pass of each of the arm's jobs. */
     double *cpu_ns, *wall_ns;
-} player;
+} waiting_runner;
 
-static const job *const *jobs_of(const player *self) {
+static const job *const *jobs_of(const waiting_runner *self) {
     return (const job *const *)self->entry->jobs->pdata;
 }
 
-static void release(player *self) {
+static void release(waiting_runner *self) {
     stilled_clock_close(&self->clock);
     if (self->channel >= 0)
         close(self->channel);
 }
 
 /* Starts a process for the jobs that are left. If it cannot, the next one fails. */
-static void start(player *self) {
+static void start(waiting_runner *self) {
     GPtrArray *samples = self->entry->samples;
     pass_options options = *self->round->options;
     options.in_turns = true;
@@ -90,16 +92,16 @@ static void start(player *self) {
     }
 }
 
-static double timeout_of(const player *self) {
+static double timeout_of(const waiting_runner *self) {
     return runner_timeout_s(jobs_of(self)[self->begun - 1], self->round->options);
 }
 
-static bool is_overdue(const player *self) {
+static bool is_overdue(const waiting_runner *self) {
     return timeout_of(self) > 0 && self->worked_s > timeout_of(self);
 }
 
 /* Waits for its process to end, unless it hangs, and reads what it printed. */
-static void finish(player *self) {
+static void finish(waiting_runner *self) {
     while (!is_overdue(self) && !interrupted() && !child_wait(self->process, POLL_S))
         self->worked_s += POLL_S;
     g_auto(child_result) result = {0};
@@ -107,7 +109,7 @@ static void finish(player *self) {
     if (is_overdue(self))
         child_result_hung(&result, timeout_of(self));
     release(self);
-    entrant *entry = self->entry;
+    turn_arm *entry = self->entry;
     runner_collect(&result, jobs_of(self), self->begun, entry->samples);
     while (entry->samples->len < self->begun)
         pass_samples_add(entry->samples, jobs_of(self)[entry->samples->len])->error =
@@ -116,7 +118,7 @@ static void finish(player *self) {
 
 /* Lets it work until it replies, or with `seconds` above 0 for at most that long. Returns false
  * if it has more to do. A process that ends or hangs is finished. */
-static bool let_work(player *self, turn_order order, double seconds) {
+static bool let_work(waiting_runner *self, turn_order order, double seconds) {
     double now_s = seconds_now(), end_s = seconds > 0 ? now_s + seconds : INFINITY;
     stilled_clock_resume(&self->clock);
     if (self->stopped)
@@ -142,26 +144,26 @@ static bool let_work(player *self, turn_order order, double seconds) {
     return !self->stopped;
 }
 
-/* Gives each player that is left an order, in shuffled order, and drops those that fail. */
-static void go_round(GPtrArray *players, const turn_order *orders) {
-    g_autofree guint *order = g_new(guint, players->len);
-    schedule_shuffle(order, players->len);
-    for (guint i = 0; i < players->len; i++) {
-        player *next = players->pdata[order[i]];
+/* Gives each runner that is left an order, in shuffled order, and drops those that fail. */
+static void go_round(GPtrArray *runners, const turn_order *orders) {
+    g_autofree guint *order = g_new(guint, runners->len);
+    schedule_shuffle(order, runners->len);
+    for (guint i = 0; i < runners->len; i++) {
+        waiting_runner *next = runners->pdata[order[i]];
         if (next->process != NULL)
             let_work(next, orders != NULL ? orders[order[i]] : (turn_order){0}, 0);
     }
 }
 
-static bool advance(void *players, guint index, double seconds) {
-    player *self = ((GPtrArray *)players)->pdata[index];
+static bool advance(void *runners, guint index, double seconds) {
+    waiting_runner *self = ((GPtrArray *)runners)->pdata[index];
     return self->process == NULL || let_work(self, (turn_order){0}, seconds);
 }
 
-static void drop_failed(GPtrArray *players) {
-    for (guint i = players->len; i-- > 0;)
-        if (((player *)players->pdata[i])->process == NULL)
-            g_ptr_array_remove_index(players, i);
+static void drop_failed(GPtrArray *runners) {
+    for (guint i = runners->len; i-- > 0;)
+        if (((waiting_runner *)runners->pdata[i])->process == NULL)
+            g_ptr_array_remove_index(runners, i);
 }
 
 /* A machine's speed wavers within a millisecond, so many short turns pair better than a few long
@@ -173,17 +175,17 @@ static guint turns_for(double pass_ns, const pass_options *options) {
     return (guint)CLAMP(2 * round(turns / 2), LEAST_TURNS, MOST_TURNS);
 }
 
-static double status_bytes(const player *self, const char *field) {
+static double status_bytes(const waiting_runner *self, const char *field) {
     g_autofree char *folder = g_strdup_printf("/proc/%d", child_pid(self->process));
     return 1024 * kernel_file_number(folder, "status", field);
 }
 
 /* What their next passes will ask of the kernel. Alone, an arm that returns memory would get the
  * same pages back; here the others have taken them meanwhile. */
-static double bytes_to_come(const GPtrArray *players, double first_pass_bytes) {
+static double bytes_to_come(const GPtrArray *runners, double first_pass_bytes) {
     double bytes = 0;
-    for (guint i = 0; i < players->len; i++) {
-        const player *self = players->pdata[i];
+    for (guint i = 0; i < runners->len; i++) {
+        const waiting_runner *self = runners->pdata[i];
         if (self->process != NULL)
             bytes += fmax(0, fmax(status_bytes(self, "VmHWM:"), first_pass_bytes) -
                                  status_bytes(self, "VmRSS:"));
@@ -192,47 +194,48 @@ static double bytes_to_come(const GPtrArray *players, double first_pass_bytes) {
 }
 
 /* Returns how many turns they took. */
-static guint take_turns(GPtrArray *players, const workload_info *workload,
+static guint take_turns(GPtrArray *runners, const workload_info *workload,
                         const turns_round *round) {
-    g_autofree double *expected_ns = g_new(double, players->len);
-    for (guint i = 0; i < players->len; i++) {
-        const player *self = players->pdata[i];
+    g_autofree double *expected_ns = g_new(double, runners->len);
+    for (guint i = 0; i < runners->len; i++) {
+        const waiting_runner *self = runners->pdata[i];
         bool known = self->begun == 1 && self->entry->expected_ns > 0;
         expected_ns[i] = known                ? self->entry->expected_ns
                          : workload->threaded ? self->reply.wall_ns[0]
                                               : self->reply.cpu_ns[0];
     }
-    double typical_ns = stats_median(expected_ns, players->len);
+    double typical_ns = stats_median(expected_ns, runners->len);
     /* Threads need the cores together, so they can only alternate whole passes. */
     bool sliced = workload->cold || (!workload->threaded && typical_ns > LONGEST_TURN_NS);
     guint turns = sliced ? 1 : turns_for(typical_ns, round->options);
 
-    g_autofree turn_order *plans = g_new(turn_order, players->len);
-    for (guint i = 0; i < players->len; i++) {
-        uint64_t passes = ((const player *)players->pdata[i])->reply.passes;
+    g_autofree turn_order *plans = g_new(turn_order, runners->len);
+    for (guint i = 0; i < runners->len; i++) {
+        uint64_t passes = ((const waiting_runner *)runners->pdata[i])->reply.passes;
         uint64_t warm_passes = typical_ns < 1e6 ? MAX(passes, LEAST_WARM_PASSES) : 1;
         plans[i] = (turn_order){.turns = turns,
                                 .warm_passes = sliced || workload->threaded ? 0 : warm_passes,
                                 .passes = passes};
     }
-    go_round(players, plans);
+    go_round(runners, plans);
     double slice_s =
-        CLAMP(round->footprint_bytes * SLICE_S_PER_BYTE, SHORTEST_SLICE_S, LONGEST_SLICE_S);
+        CLAMP(round->footprint_bytes * (workload->cold ? COLD_SLICE_S_PER_BYTE : SLICE_S_PER_BYTE),
+              SHORTEST_SLICE_S, LONGEST_SLICE_S);
     if (sliced) {
         resources_warm_free_memory(
-            bytes_to_come(players, workload->cold ? round->footprint_bytes : 0));
-        slices_run(&(sliced_work){players, players->len, expected_ns, slice_s, advance}, NULL);
+            bytes_to_come(runners, workload->cold ? round->footprint_bytes : 0));
+        slices_run(&(sliced_work){runners, runners->len, expected_ns, slice_s, advance}, NULL);
     }
     for (guint turn = 0; !sliced && turn < turns; turn++)
-        go_round(players, NULL);
+        go_round(runners, NULL);
     return turns;
 }
 
-static void keep_times(const GPtrArray *players, guint turns) {
-    guint count = players->len;
+static void keep_times(const GPtrArray *runners, guint turns) {
+    guint count = runners->len;
     g_autofree double *cpu_ns = g_new(double, count *turns), *wall_ns = g_new(double, count *turns);
     for (guint i = 0; i < count; i++) {
-        const turn_reply *reply = &((const player *)players->pdata[i])->reply;
+        const turn_reply *reply = &((const waiting_runner *)runners->pdata[i])->reply;
         memcpy(cpu_ns + i * turns, reply->cpu_ns, turns * sizeof *cpu_ns);
         memcpy(wall_ns + i * turns, reply->wall_ns, turns * sizeof *wall_ns);
     }
@@ -240,50 +243,50 @@ static void keep_times(const GPtrArray *players, guint turns) {
     stats_row_levels(cpu_ns, count, turns, cpu_levels);
     stats_row_levels(wall_ns, count, turns, wall_levels);
     for (guint i = 0; i < count; i++) {
-        player *self = players->pdata[i];
+        waiting_runner *self = runners->pdata[i];
         self->cpu_ns[self->begun - 1] = cpu_levels[i];
         self->wall_ns[self->begun - 1] = wall_levels[i];
     }
 }
 
 /* ru_maxrss would be at least our own size, which a child inherits. */
-static void note_peak(const player *self) {
+static void note_peak(const waiting_runner *self) {
     self->entry->peak_rss_bytes = fmax(self->entry->peak_rss_bytes, status_bytes(self, "VmHWM:"));
 }
 
-static void play(const turns_round *round, player *everyone, const job *work) {
-    g_autoptr(GPtrArray) players = g_ptr_array_new();
+static void time_job(const turns_round *round, waiting_runner *everyone, const job *work) {
+    g_autoptr(GPtrArray) runners = g_ptr_array_new();
     for (guint i = 0; i < round->count; i++) {
-        player *self = &everyone[i];
+        waiting_runner *self = &everyone[i];
         if (self->begun == self->entry->jobs->len || jobs_of(self)[self->begun] != work)
             continue;
         if (self->process == NULL)
             start(self);
         self->begun++;
         self->worked_s = 0;
-        g_ptr_array_add(players, self);
+        g_ptr_array_add(runners, self);
     }
-    go_round(players, NULL);
-    drop_failed(players);
-    if (players->len == 0)
+    go_round(runners, NULL);
+    drop_failed(runners);
+    if (runners->len == 0)
         return;
-    guint turns = take_turns(players, work->workload, round);
-    drop_failed(players);
-    if (interrupted() || players->len == 0)
+    guint turns = take_turns(runners, work->workload, round);
+    drop_failed(runners);
+    if (interrupted() || runners->len == 0)
         return;
-    keep_times(players, turns);
-    for (guint i = 0; round->footprint_bytes == 0 && i < players->len; i++)
-        note_peak(players->pdata[i]);
-    go_round(players, NULL);
+    keep_times(runners, turns);
+    for (guint i = 0; round->footprint_bytes == 0 && i < runners->len; i++)
+        note_peak(runners->pdata[i]);
+    go_round(runners, NULL);
     /* A process that is on its way out would disturb the next job. */
-    for (guint i = 0; i < players->len; i++) {
-        player *self = players->pdata[i];
+    for (guint i = 0; i < runners->len; i++) {
+        waiting_runner *self = runners->pdata[i];
         if (self->process != NULL && self->begun == self->entry->jobs->len)
             finish(self);
     }
 }
 
-static void add_times(const player *self) {
+static void add_times(const waiting_runner *self) {
     const GPtrArray *samples = self->entry->samples;
     for (guint i = 0; i < samples->len; i++) {
         pass_sample *sample = samples->pdata[i];
@@ -296,27 +299,27 @@ static void add_times(const player *self) {
 }
 
 bool turns_run(const turns_round *round, GError **error) {
-    g_autofree player *players = g_new(player, round->count);
+    g_autofree waiting_runner *runners = g_new(waiting_runner, round->count);
     for (guint i = 0; i < round->count; i++) {
-        entrant *entry = &round->entrants[i];
+        turn_arm *entry = &round->arms[i];
         entry->samples = pass_samples_new();
-        players[i] = (player){.entry = entry,
-                              .round = round,
-                              .cpu_ns = g_new0(double, entry->jobs->len),
-                              .wall_ns = g_new0(double, entry->jobs->len)};
+        runners[i] = (waiting_runner){.entry = entry,
+                                      .round = round,
+                                      .cpu_ns = g_new0(double, entry->jobs->len),
+                                      .wall_ns = g_new0(double, entry->jobs->len)};
     }
     /* The runners inherit this thread's CPU. */
     if (!round->jobs[0]->workload->threaded)
         resources_pin(0, round->lane);
     for (guint i = 0; i < round->job_count && !interrupted(); i++)
-        play(round, players, round->jobs[i]);
+        time_job(round, runners, round->jobs[i]);
     resources_unpin(0);
     for (guint i = 0; i < round->count; i++) {
-        if (players[i].process != NULL)
-            finish(&players[i]);
-        add_times(&players[i]);
-        g_free(players[i].cpu_ns);
-        g_free(players[i].wall_ns);
+        if (runners[i].process != NULL)
+            finish(&runners[i]);
+        add_times(&runners[i]);
+        g_free(runners[i].cpu_ns);
+        g_free(runners[i].wall_ns);
     }
     return !interrupted() || fail_run(error, "interrupted");
 }

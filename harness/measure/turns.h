@@ -6,7 +6,7 @@
 #include "pass.h"
 
 /* One arm's part in a round. */
-typedef struct entrant {
+typedef struct turn_arm {
     const arm *arm;
     /* Of job: some of the round's, in the same order. */
     GPtrArray *jobs;
@@ -15,19 +15,19 @@ typedef struct entrant {
     /* Set by turns_run: a pass_sample for each of its jobs. */
     GPtrArray *samples;
     double peak_rss_bytes;
-} entrant;
+} turn_arm;
 
 typedef struct turns_round {
-    entrant *entrants;
+    turn_arm *arms;
     guint count;
     const job *const *jobs;
     guint job_count;
     const pass_options *options;
     guint lane;
-    /* What one runner takes; with 0, each entrant's `peak_rss_bytes` is read. */
+    /* What one runner takes; with 0, each arm's `peak_rss_bytes` is read. */
     double footprint_bytes;
 } turns_round;
 
 /* A crash or a hang fails the sample that it hit, and that arm goes on in a new process. Fails only
- * if interrupted. Either way the caller frees each entrant's `samples`. */
+ * if interrupted. Either way the caller frees each arm's `samples`. */
 bool turns_run(const turns_round *round, GError **error);

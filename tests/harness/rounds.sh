@@ -37,4 +37,4 @@ expect_status 0 objbench run "${plan[@]}" --budget 0.001 --out short
 expect_json short/results.json "$rounds"' == {"check/empty": 7, "heap/survivors": 3}'
 expect_text short/report.md "got 3 rounds and not 5"
 expect_status 0 objbench run "${plan[@]}" --budget 1000 --out long
-expect_json long/results.json "$rounds"' == {"check/empty": 7, "heap/survivors": 5}'
+expect_json long/results.json "$rounds"' | .["check/empty"] > 7 and .["heap/survivors"] > 5'

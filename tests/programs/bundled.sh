@@ -38,12 +38,13 @@ expect_json without/results.json '(.rows | length) > 0 and all(.workloads[]; .re
 refused "whole programs are for" objbench profile --workloads program --out never
 
 # Arms that nobody named are not timed where they cannot differ. A named one always is.
-cells=(--workloads 'create/float,create/tuple/64' --quick --rounds 1 --measure 'time,count')
+cells=(--workloads 'create/float,create/tuple/64,hash/float' --quick --rounds 1 --measure 'time,count')
 expect_status 0 objbench run "${cells[@]}" --out default
 expect_json default/results.json 'INDEX(.rows[]; "\(.workload) \(.arm)") as $row
     | ($row["create/float glibc"].same_as == "pymalloc")
       and ($row["create/tuple/64 glibc-nofreelist"].same_as == "glibc")
-      and all($row["create/float glibc-nofreelist", "create/float cpython", "create/tuple/64 glibc"]; .same_as == null)
+      and all($row["create/float glibc-nofreelist", "create/float cpython", "create/tuple/64 glibc",
+                   "hash/float glibc"]; .same_as == null)
       and all(.rows[]; has("same_as") != (.metrics | has("ns_per_op")))'
 expect_status 0 objbench run "${cells[@]}" --arms pymalloc,glibc,glibc-nofreelist --out named
 expect_json named/results.json 'all(.rows[]; .metrics | has("ns_per_op"))'

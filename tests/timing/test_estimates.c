@@ -1,5 +1,5 @@
 /* What is made of turns and rounds, on simulated machines whose truth is known. */
-#include "batches.h"
+#include "budget.h"
 #include "estimate.h"
 #include "metric.h"
 #include "unit.h"
@@ -58,44 +58,58 @@ static void resolution_follows_the_control(void **state) {
     assert_float_equal(estimate_resolution(run, NULL), 0.05, 1e-6);
 }
 
-enum { ARMS = 12, FIRST_ROUNDS = 3 };
+enum { FIRST_ROUNDS = BUDGET_LEAST_ROUNDS, SPARE_S = 12 };
 
-static void simulate(results_run *run, guint from, guint to, double noise, GRand *random) {
+static void simulate(results_run *run, guint arms, guint from, guint to, double noise,
+                     GRand *random) {
     for (guint round = from; round < to; round++) {
         double speed = 1 + g_rand_double(random);
-        for (int i = 0; i < ARMS; i++)
+        for (guint i = 0; i < arms; i++)
             results_add_sample(results_add_row(run, "w", (char[]){(char)('a' + i), '\0'}),
                                METRIC_TIME, round, speed * exp(noise * normal(random)));
     }
 }
 
-/* Twelve identical arms, with noise of 0.5% to 5%, get as many rounds as the rule gives them. */
-static void extra_rounds_keep_the_coverage(void **state) {
-    (void)state;
+/* Identical arms, with noise of 0.5% to 5%, get as many rounds as the rule gives them. `rounds`
+ * sums those of the quieter half of the trials, and of the noisier. */
+static void check_coverage(guint arms, int trials, guint rounds[2]) {
     g_autoptr(GRand) random = g_rand_new_with_seed(1);
-    g_autoptr(GPtrArray) arms = g_ptr_array_new();
-    g_ptr_array_set_size(arms, ARMS);
     job work = {.name = "w", .workload = &(workload_info){.own_process = true}};
     batch timed = {.kind = PASS_TIME, .jobs = (const job *[]){&work}, .job_count = 1};
-    guint cells = 0, covered = 0, rounds[2] = {0};
-    for (int trial = 0; trial < 400; trial++) {
+    guint cells = 0, covered = 0;
+    for (int trial = 0; trial < trials; trial++) {
         double noise = 0.005 * (1 + trial % 10);
         g_autoptr(results_run) run = results_run_new();
         contest one = {.subject = &timed, .rounds = FIRST_ROUNDS, .round_s = 1};
-        simulate(run, 0, FIRST_ROUNDS, noise, random);
-        batches_extend(&(schedule){.contests = &one, .count = 1}, &(measure_plan){.arms = arms},
-                       run, 12);
-        assert_in_range(one.rounds, FIRST_ROUNDS, FIRST_ROUNDS + 12);
-        simulate(run, FIRST_ROUNDS, one.rounds, noise, random);
+        const schedule order = {.contests = &one, .count = 1};
+        simulate(run, arms, 0, FIRST_ROUNDS, noise, random);
+        budget *shares = budget_new(&order, run);
+        budget_share(shares, &order, FIRST_ROUNDS, SPARE_S);
+        assert_in_range(one.rounds, FIRST_ROUNDS, FIRST_ROUNDS + SPARE_S);
+        simulate(run, arms, FIRST_ROUNDS, one.rounds, noise, random);
         rounds[trial % 10 >= 5] += one.rounds;
-        for (guint i = 1; i < ARMS; i++, cells++) {
+        for (guint i = 1; i < arms; i++, cells++) {
             stats_estimate ratio =
                 estimate_ratio(results_row_at(run, i), results_row_at(run, 0), METRIC_TIME);
             covered += ratio.low <= 1 && ratio.high >= 1;
         }
+        /* The machine has slowed down, so the rounds that were added go again. */
+        budget_share(shares, &order, FIRST_ROUNDS, 0);
+        assert_int_equal(one.rounds, FIRST_ROUNDS);
+        budget_free(shares);
     }
-    assert_true(rounds[1] > 2 * rounds[0]);
     assert_in_range(1000 * covered / cells, 935, 965);
+}
+
+static void extra_rounds_keep_the_coverage(void **state) {
+    (void)state;
+    guint many[2] = {0}, few[2] = {0};
+    check_coverage(12, 400, many);
+    assert_true(many[1] > 1.5 * many[0]);
+    /* A lone cell gets more rounds too, but its own luck has no say. */
+    check_coverage(2, 2000, few);
+    assert_int_equal(few[0], few[1]);
+    assert_true(few[0] > 1000 * FIRST_ROUNDS);
 }
 
 int main(void) {

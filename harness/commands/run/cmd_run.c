@@ -55,6 +55,7 @@ static bool run_plan(measure_request *request, shard part, GError **error) {
     const measure_plan *plan = &request->plan;
     if (!check_something_runs(plan, error))
         return false;
+    guint unsampled = run_request_sample_jobs(request);
     g_autofree char *plan_id = shard_plan_id(plan);
     if (part.count > 0 && !shard_keep(part, request->jobs, error))
         return false;
@@ -71,6 +72,9 @@ static bool run_plan(measure_request *request, shard part, GError **error) {
     }
     note_missing_arms(request->left_out, run);
     note_stand_in(request, run);
+    if (unsampled > 0)
+        results_add_note(run, "`--quick` takes a few workloads from each group, and leaves out %u.",
+                         unsampled);
     return run_sections_add(request, part, run, error) && measure_and_report(plan, run, out, error);
 }
 
@@ -133,7 +137,7 @@ const cli_command cmd_run = {
               [OPTION_ALLOCATOR] = USUAL_HELP,
               [OPTION_PYTHON] = USUAL_HELP,
               [OPTION_HASH] = USUAL_HELP,
-              [OPTION_QUICK] = USUAL_HELP,
+              [OPTION_QUICK] = "Fewer workloads and rounds, and smaller sizes; the same arms",
               [OPTION_ROUNDS] = USUAL_HELP,
               [OPTION_SCALE] = USUAL_HELP,
               [OPTION_BUDGET] =

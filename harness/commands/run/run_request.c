@@ -8,6 +8,7 @@
 enum { DEFAULT_BUDGET_S = 270 };
 /* What every large workload gets in a run of the whole suite, before the budget is shared out. */
 enum { SUITE_OWN_ROUNDS = 3 };
+enum { QUICK_ONE_IN = 5, QUICK_LEAST = 2 };
 
 static bool parse_kinds(const char *list, unsigned *kinds, GError **error) {
     if (list == NULL)
@@ -66,6 +67,7 @@ bool run_request_read(const cli_command *command, int argc, char **argv, measure
 
     set_budget(request);
     measure_plan *plan = &request->plan;
+    plan->shortens_long_programs = !plan->rounds_named;
     plan->kinds |= PASS_BREAKDOWN | PASS_LATENCY;
     pass_options *options = &plan->options;
     options->paced = paced;
@@ -80,4 +82,43 @@ bool run_request_read(const cli_command *command, int argc, char **argv, measure
     plan->lanes = MIN(plan->lanes, resources_lanes());
     options->seed = input_seed;
     return parsed;
+}
+
+/* The middles of a few equal parts of its group. */
+static bool is_sampled(const GPtrArray *jobs, const job *work) {
+    g_autofree char *group = results_group_of(work->name);
+    guint place = 0, size = 0;
+    for (guint i = 0; i < jobs->len; i++) {
+        g_autofree char *other = results_group_of(((const job *)jobs->pdata[i])->name);
+        place = jobs->pdata[i] == work ? size : place;
+        size += g_str_equal(group, other);
+    }
+    guint parts = MAX(size / QUICK_ONE_IN, QUICK_LEAST);
+    for (guint part = 0; part < parts; part++)
+        if (place == (2 * part + 1) * size / (2 * parts))
+            return true;
+    return false;
+}
+
+static bool are_read_together(const job *a, const job *b) {
+    const char *series = a->workload->series;
+    return a == b || (series != NULL && g_strcmp0(series, b->workload->series) == 0) ||
+           g_strcmp0(a->workload->unboxes, b->name) == 0 ||
+           g_strcmp0(b->workload->unboxes, a->name) == 0;
+}
+
+guint run_request_sample_jobs(measure_request *request) {
+    GPtrArray *jobs = request->jobs;
+    guint all = jobs->len;
+    if (!request->options.quick || measure_request_names_work(request))
+        return 0;
+    g_autofree bool *kept = g_new0(bool, all);
+    for (guint i = 0; i < all; i++)
+        if (is_sampled(jobs, jobs->pdata[i]))
+            for (guint k = 0; k < all; k++)
+                kept[k] |= are_read_together(jobs->pdata[i], jobs->pdata[k]);
+    for (guint i = all; i-- > 0;)
+        if (!kept[i])
+            g_ptr_array_remove_index(jobs, i);
+    return all - jobs->len;
 }

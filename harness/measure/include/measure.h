@@ -28,6 +28,8 @@ typedef struct measure_plan {
     guint shared_rounds, own_rounds;
     /* The user named those rounds, so a budget adds none. */
     bool rounds_named;
+    /* A program that takes long gets fewer than `own_rounds`. */
+    bool shortens_long_programs;
     /* The user named the timeout, so it holds for a script of theirs too. */
     bool timeout_named;
     guint memory_rounds;
