@@ -318,7 +318,7 @@ void deployment_fit(deployment *self, const testimony *program) {
 bool deployment_check_settings(const arm *base, GError **error) {
     for (guint i = 0; i < base->core_settings->len; i++) {
         const char *setting = base->core_settings->pdata[i];
-        if (!g_str_has_prefix(setting, "freelists=") &&
+        if (!g_str_equal(setting, "freelists=on") && !g_str_equal(setting, "freelists=off") &&
             !g_str_has_prefix(setting, ARM_GC_THRESHOLD "="))
             return fail_input(error,
                               "arm '%s': a stock CPython has no switch for %s; try it on a "

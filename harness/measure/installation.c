@@ -21,8 +21,8 @@ static const char python_starter[] =
 
 static void setting_free(gpointer data) {
     setting_info *setting = data;
-    char *texts[] = {setting->label.name, setting->label.text, setting->default_value,
-                     setting->sweep_values, setting->caveat};
+    char *texts[] = {setting->label.name,   setting->label.text, setting->default_value,
+                     setting->sweep_values, setting->caveat,     setting->workloads};
     for (size_t i = 0; i < G_N_ELEMENTS(texts); i++)
         g_free(texts[i]);
     g_free(setting);
@@ -91,7 +91,7 @@ static void read_settings(json_object *description, const char *key, GPtrArray *
                                 .sweep_values = g_strdup(json_member_text(entry, "sweep")),
                                 .caveat = g_strdup(json_member_text(entry, "caveat")),
                                 .changes_checksums = json_member_flag(entry, "changes_checksums"),
-                                .changes_counts = json_member_flag(entry, "changes_counts"),
+                                .workloads = g_strdup(json_member_text(entry, "workloads")),
                                 .is_capacity = json_member_flag(entry, "is_capacity")};
         g_ptr_array_add(into, g_memdup2(&setting, sizeof setting));
     }

@@ -47,9 +47,9 @@ static bool examine(const program_arm *self, const char *scratch, testimony *tol
         !program_run(&copy.command, &outcome, error))
         return false;
     witnessed_run_take(&seen, copy.witness_path, &outcome);
-    if (outcome.failure != NULL || seen.main == NULL)
+    if (outcome.failure != NULL || seen.main == NULL || seen.main->told->runtime != RUNTIME_CPYTHON)
         return fail_run(error, "no allocator can be loaded into %s: it %s", self->python->path,
-                        outcome.failure != NULL ? outcome.failure : "ignores LD_PRELOAD");
+                        outcome.failure != NULL ? outcome.failure : "was not seen to start Python");
     *told = *seen.main->told;
     return true;
 }

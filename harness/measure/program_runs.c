@@ -7,6 +7,7 @@
 #include "runner_process.h"
 #include "scratch.h"
 #include "script.h"
+#include "slice_fitness.h"
 
 #include <math.h>
 #include <string.h>
@@ -16,23 +17,6 @@
 #define TIME_SPREAD 10.0
 /* CPU time over wall time. In slices such a program would see one core, and might do other work. */
 #define SEVERAL_CORES 1.1
-
-typedef struct solo_runs {
-    output_habit printed;
-    double least_cpu_ns, most_wall_ns;
-} solo_runs;
-
-static void solo_runs_add(solo_runs *self, const program_outcome *alone) {
-    self->least_cpu_ns =
-        self->printed.count == 0 ? alone->cpu_ns : fmin(self->least_cpu_ns, alone->cpu_ns);
-    self->most_wall_ns = fmax(self->most_wall_ns, alone->wall_ns);
-    output_habit_add(&self->printed, &alone->printed);
-}
-
-static const char *slices_objection(const solo_runs *alone, const program_outcome *sliced) {
-    (void)alone, (void)sliced;
-    return "it may not bear running beside its own copies";
-}
 
 struct program_runs {
     const measure_plan *plan;
@@ -185,7 +169,9 @@ static double peak_of(const attempt *run) {
     const witnessed_process *main = run->seen.main;
     double own = fmax((double)main->told->end.peak_bytes, main->seen.peak_rss_bytes);
     double all = run->outcome.memory.peak_pss_bytes;
-    return run->seen.processes->len == 1 ? own : own > all ? own : all;
+    if (run->seen.processes->len == 1)
+        return own;
+    return run->outcome.memory.missing != NULL ? NAN : fmax(own, all);
 }
 
 static void add_sample(GPtrArray *samples, pass_kind kind, const attempt *run, const job *work) {
@@ -204,6 +190,9 @@ static void add_sample(GPtrArray *samples, pass_kind kind, const attempt *run, c
     }
     pass_sample_set(sample, METRIC_WALL_TIME, outcome->wall_ns);
     pass_sample_set(sample, METRIC_PEAK_RSS, nearbyint(peak_of(run)));
+    collector_tally collector = witnessed_run_collector(&run->seen, false);
+    pass_sample_set(sample, METRIC_GC_SHARE, collector.cpu_ns / run->seen.cpu_ns);
+    pass_sample_set(sample, METRIC_GC_LONGEST_PAUSE, collector.longest_pause_ns);
     pass_sample_set(sample, METRIC_HUGE_PAGES, outcome->memory.peak_huge_bytes);
 }
 
@@ -246,6 +235,8 @@ static bool run_in_slices(const program_runs *self, const job *work, const guint
     for (guint i = 0; going && i < count; i++) {
         going = prepare(&runs[i], self, work, arms[i], lane, i + 1, error);
         commands[i] = runs[i].copy.command;
+        if (work->script->is_users)
+            commands[i].timeout_s = slices_timeout_s(&habits->usual, commands[i].timeout_s);
     }
     going = going && programs_run_sliced(commands, count, expected, outcomes, error);
     for (guint i = 0; i < count; i++) {
@@ -336,6 +327,7 @@ static bool meet(const program_runs *self, const job *work, guint which, measure
             fail_interpreter(self, work, on, fault, tally);
             return true;
         }
+        program_outcome_warn(&run.outcome, tally->run);
         if (is_first)
             learn(habits, &run);
     }

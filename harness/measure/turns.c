@@ -206,8 +206,8 @@ static guint take_turns(GPtrArray *runners, const workload_info *workload,
     }
     double typical_ns = stats_median(expected_ns, runners->len);
     /* Threads need the cores together, so they can only alternate whole passes. */
-    bool sliced = workload->cold || (!workload->threaded && typical_ns > LONGEST_TURN_NS);
-    guint turns = sliced ? 1 : turns_for(typical_ns, round->options);
+    bool sliced = !workload->threaded && (workload->cold || typical_ns > LONGEST_TURN_NS);
+    guint turns = sliced || workload->cold ? 1 : turns_for(typical_ns, round->options);
 
     g_autofree turn_order *plans = g_new(turn_order, runners->len);
     for (guint i = 0; i < runners->len; i++) {

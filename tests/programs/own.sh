@@ -72,3 +72,14 @@ refused "without a shell" objbench run --program 'short.py > x' --out never
 refused "not a command" objbench run --program '' --out never
 refused "needs CPython" env OBJBENCH_PYTHON=none objbench run --program short.py --out never
 refused "none of these arms" objbench run --program short.py --arms pymalloc:hash_cache=off --out never
+
+# The collector's settings reach a script, the core and an interpreter alike.
+echo 'import gc; print(gc.get_threshold()[0], file=open("thresholds", "a"))' >collects.py
+expect_status 0 objbench sweep gc.threshold=0,700 --program collects.py --rounds 2 --out swept
+expect_json swept/results.json "$sampled"' and (.rows | length) == 3'
+expect_equal "$(sort -nu thresholds | xargs)" "0 700 2000"
+expect_status 0 objbench sweep gc.threshold=0,700 --arms pymalloc,cpython --workloads gc/build/containers \
+    --quick --rounds 1 --out core
+expect_json core/results.json '[.rows[].metrics.gc_collections[0]]
+    | .[1] == 0 and .[2] > .[0] and .[4] == 0 and .[5] > .[3]'
+refused "no switch for it" objbench sweep freelist.int --program short.py --out never

@@ -5,6 +5,7 @@
 #include "trace_format.h"
 #include "user_hashes.h"
 
+#include <oc/config.h>
 #include <string.h>
 
 void sweep_free(sweep *self) {
@@ -36,15 +37,27 @@ static const runner_info *owner_of(const sweep *self) {
     return NULL;
 }
 
-const char *sweep_default_workloads(const sweep *self) {
-    const arm *base = sweep_base(self, 0);
-    const setting_info *facts = arm_setting(base, self->setting);
-    if (base->spec.is_interpreter)
-        return "heap/*";
-    if (facts != NULL && facts->changes_checksums)
-        return "hash/*,keys/*,trace/*";
-    bool of_objects = self->is_capacity || (facts != NULL && owner_of(self) == NULL);
-    return of_objects ? "trace/*" : "heap/*,trace/*";
+/* All lists together, and the tuples of one length, are described by another entry. NULL for a
+ * variable, and for what is unknown. */
+static const setting_info *facts_of(const char *setting, const arm *base) {
+    const char *name = g_str_equal(setting, SWEEP_ALL_FREELISTS) ? "freelist.tuple" : setting;
+    const oc_config_setting *entry = oc_config_find(name);
+    return arm_setting(base, entry != NULL ? entry->name : name);
+}
+
+const char *sweep_own_workloads(const sweep *self) {
+    return self->facts != NULL ? self->facts->workloads : NULL;
+}
+
+void sweep_keep_jobs(const sweep *self, GPtrArray *jobs) {
+    for (guint j = jobs->len; j-- > 0;) {
+        bool is_varied = false;
+        for (guint base = 0; base < sweep_base_count(self); base++)
+            for (guint value = 0; value < self->values->len; value++)
+                is_varied |= arm_runs(sweep_arm(self, base, value), jobs->pdata[j]);
+        if (!is_varied)
+            g_ptr_array_remove_index(jobs, j);
+    }
 }
 
 static gint by_number(gconstpointer left, gconstpointer right) {
@@ -92,10 +105,7 @@ static bool choose_values(sweep *self, const arm *base, GError **error) {
     g_autofree char *hashes = user_hashes_values(base->hashes, self->setting, ",");
     if (*hashes != '\0')
         return read_values(self, hashes, error);
-    const setting_info *facts = arm_setting(base, self->setting);
-    /* All lists together, and the tuples of one length, take the values of all tuples. */
-    if (facts == NULL && self->is_capacity)
-        facts = arm_setting(base, "freelist.tuple");
+    const setting_info *facts = self->facts;
     if (facts == NULL && !g_str_has_prefix(self->setting, ARM_VARIABLE_PREFIX))
         return fail_input(error, "%s has no setting '%s'; 'objbench list --settings' shows them",
                           base->name, self->setting);
@@ -150,15 +160,18 @@ sweep *sweep_new(const installation *install, const char *request, const char *b
                     .arms = g_ptr_array_new_with_free_func((GDestroyNotify)arm_free),
                     .install = install,
                     .extras = extras};
-    self->is_capacity = sweep_is_capacity(self->setting);
     g_autofree char *usual = arm_extras_pythons_or(
         extras, owner_of(self) != NULL ? owner_of(self)->backend : RESULTS_REFERENCE_ARM);
     if (base_arms == NULL)
         base_arms = usual;
 
     g_autoptr(GPtrArray) bases = arms_prepare(install, base_arms, extras, NULL, error);
-    if (bases == NULL || !(equals != NULL ? read_values(self, equals + 1, error)
-                                          : choose_values(self, bases->pdata[0], error)))
+    if (bases == NULL)
+        return NULL;
+    self->facts = facts_of(self->setting, bases->pdata[0]);
+    self->is_capacity = self->facts != NULL && self->facts->is_capacity;
+    if (!(equals != NULL ? read_values(self, equals + 1, error)
+                         : choose_values(self, bases->pdata[0], error)))
         return NULL;
     while (bases->len > 0) {
         arm *base = g_ptr_array_steal_index(bases, 0);

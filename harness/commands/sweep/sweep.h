@@ -1,7 +1,7 @@
 /* One setting, the values to try, and an arm for each value on each base arm. */
 #pragma once
 
-#include "arms.h"
+#include "pass.h"
 #include "sweep_outcome.h"
 
 #define SWEEP_MAX_VALUES 64
@@ -10,6 +10,8 @@ typedef struct {
     char *setting;
     /* As typed, except that capacities are in ascending order. */
     GPtrArray *values;
+    /* As the first base arm describes it. May be NULL. */
+    const setting_info *facts;
     bool is_capacity;
     /* For each base arm: itself, which is the reference, then an arm for each value. */
     GPtrArray *arms;
@@ -24,8 +26,10 @@ sweep *sweep_new(const installation *install, const char *request, const char *b
 void sweep_free(sweep *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(sweep, sweep_free)
 
-/* The globs of the workloads that the setting bears on. */
-const char *sweep_default_workloads(const sweep *self);
+/* The globs of the workloads that the setting is declared to bear on, or NULL. */
+const char *sweep_own_workloads(const sweep *self);
+/* Drops the jobs that no value can run. */
+void sweep_keep_jobs(const sweep *self, GPtrArray *jobs);
 
 /* The first base arm, with a list of settings that starts with a colon. */
 arm *sweep_resolve_variant(const sweep *self, const char *settings, GError **error);

@@ -29,10 +29,6 @@ char *sweep_variant_name(const char *base, const char *setting, const char *valu
     return g_strconcat(base, ":", setting, "=", value, NULL);
 }
 
-bool sweep_is_capacity(const char *setting) {
-    return g_str_equal(setting, SWEEP_ALL_FREELISTS) || g_str_has_prefix(setting, "freelist.");
-}
-
 static void add_count(json_object *object, const char *key, double count) {
     json_object_object_add(object, key, json_object_new_int64((int64_t)count));
 }

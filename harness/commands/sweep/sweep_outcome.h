@@ -38,4 +38,3 @@ bool sweep_outcome_read(const results_run *run, sweep_outcome *self, GError **er
 
 /* The name of the arm that has this value. */
 char *sweep_variant_name(const char *base, const char *setting, const char *value);
-bool sweep_is_capacity(const char *setting);

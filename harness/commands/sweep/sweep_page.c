@@ -29,14 +29,39 @@ static const results_row *sweep_row(const sweep_outcome *outcome, const char *wo
     return results_find_row(outcome->run, workload, variant);
 }
 
-/* Over all the workloads. */
-static stats_estimate time_ratio(const sweep_outcome *outcome, guint base, guint value) {
-    const results_run *run = outcome->run;
+/* The groups of the run, in order. A mean over unlike ones would hold for nothing. */
+static GPtrArray *groups_of(const results_run *run) {
+    GPtrArray *groups = g_ptr_array_new_with_free_func(g_free);
+    for (guint w = 0; w < run->workloads->len; w++) {
+        g_autofree char *group = results_group_of(results_workload_at(run, w)->name);
+        if (!g_ptr_array_find_with_equal_func(groups, group, g_str_equal, NULL))
+            g_ptr_array_insert(groups, results_workload_at(run, w)->is_program ? 0 : -1,
+                               g_steal_pointer(&group));
+    }
+    return groups;
+}
+
+static GPtrArray *workloads_of(const results_run *run, const char *group) {
+    GPtrArray *names = g_ptr_array_new();
+    for (guint w = 0; w < run->workloads->len; w++) {
+        g_autofree char *own = results_group_of(results_workload_at(run, w)->name);
+        if (g_str_equal(own, group))
+            g_ptr_array_add(names, results_workload_at(run, w)->name);
+    }
+    return names;
+}
+
+static stats_estimate time_ratio(const sweep_outcome *outcome, const GPtrArray *names, guint base,
+                                 guint value) {
     g_autofree char *variant = variant_name(outcome, base, value);
-    g_autoptr(GPtrArray) names = g_ptr_array_new();
-    for (guint w = 0; w < run->workloads->len; w++)
-        g_ptr_array_add(names, results_workload_at(run, w)->name);
-    return estimate_mean_ratio(run, names, variant, base_name(outcome, base), METRIC_TIME);
+    return estimate_mean_ratio(outcome->run, names, variant, base_name(outcome, base), METRIC_TIME);
+}
+
+static bool has_metric(const results_run *run, const char *metric) {
+    for (guint i = 0; i < run->rows->len; i++)
+        if (results_find_series(results_row_at(run, i), metric) != NULL)
+            return true;
+    return false;
 }
 
 static bool is_range(const sweep_outcome *outcome) {
@@ -49,7 +74,7 @@ static plot *sweep_plot_new(const sweep_outcome *outcome, plot_options options) 
         options.log_x = options.log_y;
         return plot_new(PLOT_DOTS, options);
     }
-    options.x_label = sweep_is_capacity(outcome->setting) ? "Capacity (objects)" : outcome->setting;
+    options.x_label = outcome->sizings != NULL ? "Capacity (objects)" : outcome->setting;
     options.markers = true;
     plot *figure = plot_new(PLOT_LINES, options);
     for (guint i = 0; i < outcome->values->len; i++)
@@ -74,19 +99,16 @@ static void plot_time(document *doc, const sweep_outcome *outcome, guint base) {
                                                           .y_label = "Time (× the default's)",
                                                           .has_reference = true,
                                                           .reference = 1});
-    g_autoptr(GPtrArray) names = g_ptr_array_new();
-    for (guint w = 0; w < run->workloads->len; w++)
-        g_ptr_array_add(names, results_workload_at(run, w)->name);
-    bool mean_only = names->len > SWEEP_MOST_SERIES;
-    for (guint w = 0; w < (mean_only ? 1 : names->len); w++) {
-        const char *name = names->pdata[w];
-        plot_series(figure, mean_only ? "geometric mean" : name, (plot_style){0});
+    g_autoptr(GPtrArray) groups = groups_of(run);
+    bool by_group = run->workloads->len > SWEEP_MOST_SERIES;
+    for (guint s = 0; s < (by_group ? groups : run->workloads)->len; s++) {
+        char *name = by_group ? groups->pdata[s] : results_workload_at(run, s)->name;
+        g_autoptr(GPtrArray) names = by_group ? workloads_of(run, name) : g_ptr_array_new();
+        if (!by_group)
+            g_ptr_array_add(names, name);
+        plot_series(figure, name, (plot_style){0});
         for (guint i = 0; i < outcome->values->len; i++)
-            sweep_plot_add(figure, outcome, i,
-                           mean_only ? time_ratio(outcome, base, i)
-                                     : estimate_ratio(sweep_row(outcome, name, base, i),
-                                                      results_find_row(run, name, reference),
-                                                      METRIC_TIME));
+            sweep_plot_add(figure, outcome, i, time_ratio(outcome, names, base, i));
     }
     document_plot(doc, "sweep-time", "Lower is faster. Intervals are 95%, from paired rounds.",
                   figure);
@@ -101,6 +123,8 @@ static void plot_memory(document *doc, const sweep_outcome *outcome, guint base,
                         const char *what) {
     const results_run *run = outcome->run;
     const char *reference = base_name(outcome, base);
+    if (!has_metric(run, metric))
+        return;
     g_autofree char *title = g_strdup_printf("%s on %s by %s", what, reference, outcome->setting);
     plot *figure = sweep_plot_new(outcome, (plot_options){.title = title, .y_label = "RSS (MiB)"});
     for (guint w = 0; w < run->workloads->len; w++) {
@@ -130,6 +154,14 @@ static void add_metric_cell(document_table *table, const results_row *row, const
     table_cell(table, CELL_PLAIN, "%s", format_metric(metric, estimate_median(row, metric)).text);
 }
 
+/* Each is shown if any row has it. */
+static const struct {
+    const char *metric, *title;
+} figures[] = {{METRIC_PEAK_RSS, "Peak RSS"},
+               {METRIC_AFTER_FREE_RSS, "After free"},
+               {METRIC_GC_SHARE, "Collector"},
+               {METRIC_GC_LONGEST_PAUSE, "Longest pause"}};
+
 static void add_row(document_table *table, const sweep_outcome *outcome, const char *value,
                     const results_row *row, const results_row *reference) {
     table_row(table);
@@ -141,9 +173,10 @@ static void add_row(document_table *table, const sweep_outcome *outcome, const c
         table_cell(table, CELL_MUTED, "%s", "");
     else
         table_ratio_cell(table, estimate_ratio(row, reference, METRIC_TIME));
-    add_metric_cell(table, row, METRIC_PEAK_RSS);
-    add_metric_cell(table, row, METRIC_AFTER_FREE_RSS);
-    if (sweep_is_capacity(outcome->setting)) {
+    for (size_t i = 0; i < G_N_ELEMENTS(figures); i++)
+        if (has_metric(outcome->run, figures[i].metric))
+            add_metric_cell(table, row, figures[i].metric);
+    if (outcome->sizings != NULL) {
         freelist_counts counts = freelist_counts_of(row, outcome->setting);
         table_cell(table, CELL_PLAIN, "%s", format_percent(counts.hits / counts.requests).text);
         table_cell(table, CELL_PLAIN, "%s", format_bytes(counts.pinned_bytes).text);
@@ -151,12 +184,17 @@ static void add_row(document_table *table, const sweep_outcome *outcome, const c
 }
 
 static void add_table(document *doc, const sweep_outcome *outcome, guint base) {
-    static const char *const titles[] = {"Time/op",    "× default", "Peak RSS",
-                                         "After free", "Hit rate",  "Pinned"};
     document_table *table = document_add_table(doc);
     table_column(table, outcome->setting, ALIGN_LEFT);
-    for (size_t i = 0; i < (sweep_is_capacity(outcome->setting) ? 6 : 4); i++)
-        table_column(table, titles[i], ALIGN_RIGHT);
+    table_column(table, "Time/op", ALIGN_RIGHT);
+    table_column(table, "× default", ALIGN_RIGHT);
+    for (size_t i = 0; i < G_N_ELEMENTS(figures); i++)
+        if (has_metric(outcome->run, figures[i].metric))
+            table_column(table, figures[i].title, ALIGN_RIGHT);
+    if (outcome->sizings != NULL) {
+        table_column(table, "Hit rate", ALIGN_RIGHT);
+        table_column(table, "Pinned", ALIGN_RIGHT);
+    }
     for (guint w = 0; w < outcome->run->workloads->len; w++) {
         const char *name = results_workload_at(outcome->run, w)->name;
         const results_row *reference =
@@ -192,7 +230,8 @@ static void append_value(GString *text, const char *value, stats_estimate ratio)
                            format_ratio(ratio.value).text, format_interval(ratio).text);
 }
 
-static void add_time_finding(document *doc, const sweep_outcome *outcome, guint base) {
+static void add_time_finding(document *doc, const sweep_outcome *outcome, guint base,
+                             const char *group) {
     static const struct {
         stats_verdict verdict;
         const char *opening;
@@ -202,14 +241,16 @@ static void add_time_finding(document *doc, const sweep_outcome *outcome, guint 
                  {STATS_UNRESOLVED, "Unresolved against"}};
     const results_run *run = outcome->run;
     const char *name = base_name(outcome, base);
-    const char *scope = run->workloads->len > 1 ? ", over all the workloads" : "";
+    g_autoptr(GPtrArray) names = workloads_of(run, group);
+    g_autofree char *scope = g_strdup_printf(", %s `%s`", names->len > 1 ? "over the group" : "in",
+                                             names->len > 1 ? group : (char *)names->pdata[0]);
     size_t rounds =
-        run->rows->len > 0 ? estimate_metric(results_row_at(run, 0), METRIC_TIME).count : 0;
+        estimate_metric(results_find_row(run, names->pdata[0], name), METRIC_TIME).count;
     bool said = false;
     for (size_t k = 0; k < G_N_ELEMENTS(kinds); k++) {
         g_autoptr(GString) values = g_string_new(NULL);
         for (guint i = 0; i < outcome->values->len; i++) {
-            stats_estimate ratio = time_ratio(outcome, base, i);
+            stats_estimate ratio = time_ratio(outcome, names, base, i);
             stats_estimate cautious =
                 stats_widen(ratio, rounds, (size_t)outcome->values->len * outcome->bases->len);
             if (stats_judge_ratio(cautious) == kinds[k].verdict)
@@ -296,6 +337,7 @@ static void add_shortfalls(document *doc, const GArray *sizings) {
 }
 
 static void sweep_add_findings(document *doc, const sweep_outcome *outcome) {
+    g_autoptr(GPtrArray) groups = groups_of(outcome->run);
     document_heading(doc, 1, "Findings");
     if (outcome->sizings != NULL)
         add_capacity_findings(doc, outcome);
@@ -303,7 +345,8 @@ static void sweep_add_findings(document *doc, const sweep_outcome *outcome) {
     if (outcome->sizings != NULL && outcome->sizings->len > outcome->run->workloads->len)
         add_shortfalls(doc, outcome->sizings);
     for (guint base = 0; base < outcome->bases->len; base++) {
-        add_time_finding(doc, outcome, base);
+        for (guint i = 0; i < groups->len; i++)
+            add_time_finding(doc, outcome, base, groups->pdata[i]);
         add_memory_finding(doc, outcome, base, METRIC_PEAK_RSS, "Peak RSS");
         add_memory_finding(doc, outcome, base, METRIC_AFTER_FREE_RSS, "RSS after freeing");
     }
@@ -313,8 +356,9 @@ static void sweep_add_findings(document *doc, const sweep_outcome *outcome) {
     if (isfinite(resolution))
         document_item(doc, "On one workload, gaps in time under %s are beyond this run.",
                       format_percent(resolution).text);
-    document_note(doc, "Times are for object traffic alone, which is a few percent of a typical "
-                       "program. The findings allow for the number of values that were tried.");
+    document_note(
+        doc,
+        "Outside the group `program`, times are for object traffic alone, which is a few percent of a typical program. The findings allow for the number of values that were tried.");
 }
 
 #define PREFIX "freelist."

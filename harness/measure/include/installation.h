@@ -9,7 +9,9 @@ typedef struct setting_info {
     named_text label;
     /* Each may be NULL. The values are separated by commas. */
     char *default_value, *sweep_values, *caveat;
-    bool changes_checksums, changes_counts;
+    /* The globs of the workloads that it bears on, or NULL. */
+    char *workloads;
+    bool changes_checksums;
     /* It is the capacity of a freelist. */
     bool is_capacity;
 } setting_info;
