@@ -7,6 +7,8 @@
 
 /* A hit saves some nanoseconds, so this few cannot show in operations that take one or more. */
 #define FEW_HITS_PER_OPERATION 0.001
+/* A cold pass must make the objects that it then reuses. */
+#define FIRST_OBJECTS_BYTES 512
 
 static bool is_switch_of_freelists(const char *setting) {
     return g_str_equal(setting, "freelists=off");
@@ -22,8 +24,8 @@ static bool has_usual_objects(const arm *self) {
 /* Work that only reads its inputs feels where an allocator has put them, so it is not enough to
  * make no calls: the freelists must serve every operation. */
 static bool never_meets_allocator(const results_row *row) {
-    return estimate_median(row, METRIC_CALLS) == 0 &&
-           estimate_median(row, "freelist_hits") >= (double)row->operations;
+    return estimate_median(row, "freelist_hits") >= (double)row->operations &&
+           estimate_median(row, "bytes_requested") <= FIRST_OBJECTS_BYTES;
 }
 
 static bool counts_are_alike(const arm *a, const arm *b, const job *work, const results_run *run) {
@@ -36,8 +38,7 @@ static bool counts_are_alike(const arm *a, const arm *b, const job *work, const 
         return false;
     if (arm_spec_same_but(&a->spec, &b->spec, "freelists"))
         return fabs(calls - others) <= FEW_HITS_PER_OPERATION * (double)row->operations;
-    return never_meets_allocator(row) && never_meets_allocator(other) &&
-           !work->workload->own_process;
+    return never_meets_allocator(row) && never_meets_allocator(other) && !work->workload->threaded;
 }
 
 static bool is_timed(const arm *self, const job *work, const results_run *run) {
