@@ -197,7 +197,7 @@ const wl_workload wl_group_heap[] = {
     HEAP("live/1e6", "Makes a million pairs in a fresh process, then frees them all", 1000000,
          set_up_once, run_live),
     {"heap/regrow/1e6", "The same again, just after they were freed",
-     WL_OWN_PROCESS | WL_NO_HEADLINE, 1000000, .setup = set_up_once, .run = run_live,
+     WL_OWN_PROCESS | WL_REGROWS | WL_NO_HEADLINE, 1000000, .setup = set_up_once, .run = run_live,
      .teardown = wl_fixture_free},
     HEAP("lifetimes", "100,000 tuples of 1 to 8 items, replaced at random", 100000,
          set_up_lifetimes, run_lifetimes),

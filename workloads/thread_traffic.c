@@ -170,9 +170,10 @@ const wl_workload wl_group_thread_traffic[] = {
     {"threads/handoff", "One thread allocates blocks, and another frees them",
      WL_THREADED | WL_OWN_PROCESS, 2, .setup = set_up_handoff, .run = run_handoff,
      .teardown = tear_down_handoff, .revision = 2},
+    /* One works at a time, but on one core jemalloc would give them all one arena. */
     {"threads/turnover",
      "Threads come and go, eight at a time; each frees 4 MiB and leaves a survivor",
-     WL_OWN_PROCESS | WL_COLD | WL_NO_HEADLINE, .setup = set_up_turnover, .run = run_turnover,
+     WL_THREADED | WL_OWN_PROCESS | WL_COLD, 1, .setup = set_up_turnover, .run = run_turnover,
      .teardown = tear_down_turnover, .revision = 2},
     {0},
 };

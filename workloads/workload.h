@@ -14,7 +14,8 @@ typedef enum {
     WL_OWN_PROCESS = 1 << 0,
     /* One timed pass per process and no warm-up, like the program that it stands for. */
     WL_COLD = 1 << 1,
-    /* Starts `parameter` threads, so it is timed by the wall clock. */
+    /* Starts threads, `parameter` of them at once. It has all cores, and is timed by the wall
+       clock. */
     WL_THREADED = 1 << 2,
     /* Reads the keys file in `input`. */
     WL_READS_KEYS = 1 << 3,
@@ -26,6 +27,8 @@ typedef enum {
     WL_EXPLAINS_MEMORY = 1 << 6,
     /* It runs the collector, and says when through wl_collecting. */
     WL_COLLECTS = 1 << 7,
+    /* It times a heap's later lives on purpose, and so speaks of no ordinary program. */
+    WL_REGROWS = 1 << 8,
     /* It stays out of the headline against CPython, which has no such call or does other work.
      * So does a workload that is threaded, hidden or a replay. */
     WL_NO_HEADLINE = 1 << 10,

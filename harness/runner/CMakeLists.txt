@@ -3,7 +3,7 @@ add_library(objbench_turn_protocol INTERFACE)
 target_include_directories(objbench_turn_protocol INTERFACE include)
 
 add_library(objbench_runner_common STATIC
-  describe.c gbench_shim.cc json_text.c kernel_usage.c memory_usage.c options.c pass_count.c
+  describe.c gbench_shim.cc json_text.c kernel_usage.c memory_usage.c options.c own_code.c pass_count.c
   pass_fixed.c pass_memory.c pass_time.c runner.c sample.c)
 target_include_directories(objbench_runner_common PUBLIC
   . ${PROJECT_SOURCE_DIR}/workloads ${PROJECT_SOURCE_DIR}/allocators

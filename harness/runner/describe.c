@@ -16,6 +16,7 @@ static const struct {
     {WL_THREADED, "threaded"},
     {WL_READS_KEYS, "reads_keys"},
     {WL_READS_TRACE, "reads_trace"},
+    {WL_REGROWS, "regrows"},
     {WL_HIDDEN, "hidden"},
     {WL_EXPLAINS_MEMORY, "explains_memory"},
     {WL_NO_HEADLINE | WL_THREADED | WL_HIDDEN | WL_READS_TRACE, "no_headline"},

@@ -2,6 +2,7 @@
  * machine takes away from the process. */
 #include "gbench_shim.h"
 #include "kernel_usage.h"
+#include "own_code.h"
 #include "passes.h"
 #include "turn_protocol.h"
 
@@ -148,6 +149,10 @@ static bool time_in_turns(timer *self) {
 }
 
 static bool time_with(sample *self, bool (*method)(timer *)) {
+    static bool has_own_code;
+    if (!has_own_code)
+        own_code_take();
+    has_own_code = true;
     if (!sample_open(self))
         return false;
     timer clock = {.sample = self};

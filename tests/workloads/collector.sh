@@ -22,6 +22,19 @@ for name in build/containers cycles/small churn/old_heap; do
     expect_true "$(metric whole gc/$name cpython gc_full_collections) >= 1"
 done
 
+# Both honour the threshold, with and without the freelists, whose objects do not count.
+for settings in gc.threshold=0 gc.threshold=100 gc.threshold=700:freelists=off gc.threshold=10000; do
+    expect_status 0 objbench run --workloads gc --scale 0.1 --measure count --out set \
+        --arms "pymalloc:$settings,cpython:$settings"
+    counts set "pymalloc:$settings" | diff - <(counts set "cpython:$settings") ||
+        fail "the core collects otherwise than CPython with $settings"
+    # Each of 50,000 keys is one more container.
+    threshold=${settings//[^0-9]/}
+    collections=$(metric set gc/build/tuple_keys "cpython:$settings" gc_collections)
+    expect_equal "$collections" $((threshold == 0 ? 0 : 50001 / (threshold + 1)))
+done
+refused "takes 0..1000000000" objbench run --workloads gc --arms cpython:gc.threshold=1000000001 --out never
+
 # The same work written in Python is collected as often, so the workloads poll as bytecode does.
 for name in build/tuple_keys build/containers cycles/small churn/old_heap; do
     in_python=$("$PYTHON" "$SOURCE_DIR/tests/tools/workloads_in_python.py" --collections gc/$name)

@@ -1,5 +1,5 @@
-/* The real interpreter as a host. It has one heap, and its only switches are PYTHONMALLOC and, from
- * 3.14, its freelists. */
+/* The real interpreter as a host. It has one heap, and its only switches are PYTHONMALLOC, the
+ * collector's threshold and, from 3.14, its freelists. */
 #include "cpython.h"
 
 #include "host.h"
@@ -93,21 +93,58 @@ static bool can_disable_freelists(void) {
     return CPYTHON_HAS_UNIFORM_FREELISTS && Py_Version == PY_VERSION_HEX;
 }
 
+#define GC_THRESHOLD "gc.threshold"
+enum { MOST_THRESHOLD = 1000000000 };
+
+/* It differs between releases. Nothing has set it when the runner describes itself. */
+static const char *first_threshold(void) {
+    static char text[16];
+    snprintf(text, sizeof text, "%d", cpython_gc_threshold(PyInterpreterState_Main()));
+    return text;
+}
+
 oc_config_setting host_core_setting(size_t index) {
-    if (index > 0 || !can_disable_freelists())
-        return (oc_config_setting){0};
-    return (oc_config_setting){.name = "freelists",
-                               .help = "on (default) or off: all of the interpreter's own",
-                               .default_value = "on",
-                               .sweep = "on,off",
-                               .flags = OC_SETTING_CHANGES_COUNTS};
+    const oc_config_setting settings[] = {
+        {.name = GC_THRESHOLD,
+         .help = "the first argument of gc.set_threshold; 0 is off",
+         .default_value = first_threshold(),
+         .sweep = "0,700,2000,10000,50000",
+         .workloads = "gc,program",
+         .flags = OC_SETTING_CHANGES_COUNTS},
+        {.name = "freelists",
+         .help = "on (default) or off: all of the interpreter's own",
+         .default_value = "on",
+         .sweep = "on,off",
+         .flags = OC_SETTING_CHANGES_COUNTS},
+    };
+    return index < (can_disable_freelists() ? 2 : 1) ? settings[index] : (oc_config_setting){0};
 }
 
 bool host_is_core_setting(const char *name) {
-    return strcmp(name, "freelists") == 0;
+    return strcmp(name, GC_THRESHOLD) == 0 || strcmp(name, "freelists") == 0;
+}
+
+static bool set_gc_threshold(const char *value, oc_backend_error *error) {
+    long threshold = strtol(value, NULL, 10);
+    char spelt[24];
+    snprintf(spelt, sizeof spelt, "%ld", threshold);
+    if (threshold < 0 || threshold > MOST_THRESHOLD || strcmp(spelt, value) != 0) {
+        snprintf(error->text, sizeof error->text, "%s takes 0..%d, not '%s'", GC_THRESHOLD,
+                 MOST_THRESHOLD, value);
+        return false;
+    }
+    PyObject *gc = PyImport_ImportModule("gc");
+    PyObject *none = gc != NULL ? PyObject_CallMethod(gc, "set_threshold", "l", threshold) : NULL;
+    Py_XDECREF(gc);
+    Py_XDECREF(none);
+    if (none == NULL)
+        snprintf(error->text, sizeof error->text, "gc.set_threshold(%ld) failed", threshold);
+    return none != NULL;
 }
 
 bool host_apply_core_setting(const char *name, const char *value, oc_backend_error *error) {
+    if (strcmp(name, GC_THRESHOLD) == 0)
+        return set_gc_threshold(value, error);
     freelists_off = strcmp(value, "off") == 0;
     if (!freelists_off && strcmp(value, "on") != 0)
         snprintf(error->text, sizeof error->text, "%s must be on or off", name);
