@@ -135,7 +135,7 @@ static knowledge *lock_knowledge(void) {
     known.credential_values = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     for (char **entry = environ; *entry != NULL; entry++) {
         const char *equals = strchr(*entry, '=');
-        if (equals == NULL || variable_may_tune_allocator(*entry))
+        if (equals == NULL || variable_may_tune_allocator(*entry) || is_path(equals + 1))
             continue;
         remember(&known, equals + 1, false);
         g_autofree char *word = g_strconcat(GAP, *entry, NULL);

@@ -260,8 +260,7 @@ static bool work_out(arm *self, const arm_extras *extras, GError **error) {
         return false;
     spec->backend = g_strdup(self->runner->backend);
     spec->is_interpreter = self->is_cpython = self->runner->is_interpreter;
-    spec->traits =
-        self->runner->declares_traits ? self->runner->traits : arm_spec_assumed_traits(spec);
+    spec->traits = self->runner->traits;
     self->freelists = arm_spec_has_freelists(spec);
     if (!self->freelists && runner_setting(self->runner, "freelists") == NULL)
         return fail_input(error,
@@ -272,7 +271,7 @@ static bool work_out(arm *self, const arm_extras *extras, GError **error) {
         return false;
     arm_spec_name_allocators(spec);
     share_out_settings(self);
-    if (self->runner->declares_traits && (spec->traits & ARM_OVER_MALLOC) &&
+    if ((spec->traits & ARM_OVER_MALLOC) &&
         (self->library != NULL || self->settings->len > self->core_settings->len))
         spec->traits |= ARM_PURGES_ON_A_TIMER;
     self->malloc_library = self->library;

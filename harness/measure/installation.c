@@ -102,7 +102,8 @@ static void read_description(runner_info *runner, json_object *description) {
     runner->malloc_library = g_strdup(json_member_text_or_empty(description, "malloc_library"));
     runner->recognised_as = g_strdup(json_member_text(description, "recognised_as"));
     runner->caveat = g_strdup(json_member_text(description, "caveat"));
-    runner->declares_traits = arm_traits_from_json(description, &runner->traits);
+    if (!arm_traits_from_json(description, &runner->traits))
+        runner->traits = ARM_UNKNOWN_TRAITS;
     read_settings(description, "settings", runner->settings);
     read_settings(description, "core_settings", runner->core_settings);
     read_entries(description, "presets", runner->presets);

@@ -230,3 +230,22 @@ GPtrArray *jobs_choose(const installation *install, const job_request *request, 
     }
     return g_steal_pointer(&jobs);
 }
+
+void jobs_describe(const GPtrArray *jobs, results_run *run) {
+    for (guint i = 0; i < jobs->len; i++) {
+        const job *work = jobs->pdata[i];
+        const workload_info *facts = work->workload;
+        results_workload *entry = results_add_workload(run, work->name);
+        results_set_text(&entry->summary, facts->summary);
+        results_set_text(&entry->series, facts->series);
+        results_set_text(&entry->unboxes, facts->unboxes);
+        entry->revision = facts->revision;
+        entry->threads = facts->threads;
+        entry->threaded = facts->threaded;
+        entry->replays_trace = facts->reads_trace;
+        entry->regrows = facts->regrows;
+        entry->is_program = facts->is_program;
+        entry->headline = !facts->is_program && !facts->no_headline && !facts->threaded &&
+                          !facts->hidden && !facts->reads_trace;
+    }
+}

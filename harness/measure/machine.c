@@ -81,21 +81,6 @@ results_run *measure_describe(const measure_plan *plan) {
     arms_store_environment(plan->arms, run);
     arms_store_differences(plan->arms, plan->jobs, run);
     inputs_describe(plan->jobs, run);
-    for (guint i = 0; i < plan->jobs->len; i++) {
-        const job *work = plan->jobs->pdata[i];
-        const workload_info *facts = work->workload;
-        results_workload *entry = results_add_workload(run, work->name);
-        results_set_text(&entry->summary, facts->summary);
-        results_set_text(&entry->series, facts->series);
-        results_set_text(&entry->unboxes, facts->unboxes);
-        entry->revision = facts->revision;
-        entry->threads = facts->threads;
-        entry->threaded = facts->threaded;
-        entry->replays_trace = facts->reads_trace;
-        entry->regrows = facts->regrows;
-        entry->is_program = facts->is_program;
-        entry->headline = !facts->is_program && !facts->no_headline && !facts->threaded &&
-                          !facts->hidden && !facts->reads_trace;
-    }
+    jobs_describe(plan->jobs, run);
     return run;
 }

@@ -82,6 +82,7 @@ static void put_rows_in_order(results_run *run) {
 }
 
 bool measure_conclude(measure_tally *tally, const measure_plan *plan, GError **error) {
+    jobs_describe(plan->jobs, tally->run);
     for (guint i = 0; i < plan->jobs->len; i++)
         compare_checksums(tally, plan, plan->jobs->pdata[i]);
     results_run *run = tally->run;

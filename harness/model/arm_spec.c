@@ -171,59 +171,11 @@ void arm_spec_name_allocators(arm_spec *self) {
     self->malloc = g_strdup(malloc);
 }
 
-static bool is_set_but_not_to(const arm_spec *self, const char *name, const char *value) {
-    const char *found = arm_spec_setting(self, name);
-    return found != NULL && strcmp(found, value) != 0;
-}
-
-unsigned arm_spec_assumed_traits(const arm_spec *self) {
-    if (strcmp(self->backend, "glibc") == 0)
-        return ARM_CAN_PURGE;
-    if (strcmp(self->backend, "pymalloc") != 0 && !self->is_interpreter)
-        return ARM_PURGES_ON_A_TIMER | (strcmp(self->backend, "preload") != 0 ? ARM_CAN_PURGE : 0);
-    bool timed = is_set_but_not_to(self, ARM_BENEATH, "glibc") ||
-                 is_set_but_not_to(self, "keep_ms", "forever") ||
-                 is_set_but_not_to(self, "purge_pools_ms", "never") ||
-                 g_strcmp0(arm_spec_setting(self, "pythonmalloc"), "mimalloc") == 0;
-    return ARM_OVER_MALLOC | ARM_CAN_PURGE | (timed ? ARM_PURGES_ON_A_TIMER : 0) |
-           (is_set_but_not_to(self, "pythonmalloc", "pymalloc") ? 0 : ARM_HAS_ARENAS);
-}
-
-void arm_spec_infer(arm_spec *self, const char *name, const char *family, const char *version) {
-    /* The arms of the first release, as they were then. */
-    static const struct {
-        const char *base, *backend, *preset;
-    } released[] = {
-        {"pymalloc", "pymalloc", ""},
-        {"pymalloc-tuned", "pymalloc",
-         "keep_arenas=all:keep_ms=250:purge_pools_ms=250:arena_size=256K:arena_source=region"},
-        {"glibc", "glibc", ""},
-        {"jemalloc", "jemalloc", ""},
-        {"mimalloc", "mimalloc", ""},
-        {"tcmalloc", "tcmalloc", ""},
-        {"cpython", "cpython", ""},
-        {"cpython-malloc", "cpython", "pythonmalloc=malloc"},
-        {"cpython-mimalloc", "cpython", "pythonmalloc=mimalloc"},
-    };
+void arm_spec_of_name(arm_spec *self, const char *name) {
     /* Another tool's results may name an arm anything. */
     (void)arm_spec_parse(self, name, NULL);
-    const char *backend = "preload";
-    for (size_t i = 0; i < G_N_ELEMENTS(released); i++) {
-        if (strcmp(self->base, released[i].base) == 0) {
-            backend = released[i].backend;
-            (void)arm_spec_add_preset(self, released[i].preset, NULL);
-            break;
-        }
-        if (g_strcmp0(family, released[i].backend) == 0)
-            backend = family;
-    }
-    self->backend = g_strdup(backend);
-    self->is_interpreter = strcmp(backend, "cpython") == 0;
-    /* A gate of two libraries put each beneath pymalloc, and only the version said so. */
-    if (version != NULL && strstr(version, ", over ") != NULL &&
-        arm_spec_setting(self, ARM_BENEATH) == NULL)
-        named_texts_add(self->settings, ARM_BENEATH, "library");
-    self->traits = arm_spec_assumed_traits(self);
+    self->backend = g_strdup(self->base);
+    self->traits = ARM_UNKNOWN_TRAITS;
     arm_spec_name_allocators(self);
 }
 

@@ -68,11 +68,6 @@ static GPtrArray *pairs_from_json(json_object *spec, const char *key) {
 
 bool arm_spec_from_json(arm_spec *self, json_object *arm, GError **error) {
     json_object *spec = json_object_object_get(arm, "spec");
-    if (spec == NULL) {
-        arm_spec_infer(self, json_member_text(arm, "name"), json_member_text(arm, "family"),
-                       json_member_text(arm, "version"));
-        return true;
-    }
     g_auto(arm_spec) found = {.base = g_strdup(json_member_text(spec, "base")),
                               .backend = g_strdup(json_member_text(spec, "backend")),
                               .allocator = g_strdup(json_member_text(spec, "allocator")),

@@ -148,13 +148,7 @@ bool context_same_work(const results_run *first, const results_run *second, cons
 }
 
 const char *results_kind(const results_run *run) {
-    if (run->kind != NULL)
-        return run->kind;
-    if (results_context(run, "program") != NULL)
-        return "live";
-    if (results_section(run, "sweep") != NULL)
-        return "sweep";
-    return results_context(run, "perf_sampled") != NULL ? "profile" : "run";
+    return run->kind != NULL ? run->kind : "run";
 }
 
 void results_set_kind(results_run *run, const char *kind) {

@@ -206,31 +206,11 @@ results_arm *results_add_arm(results_run *run, const char *name) {
         arm = g_new0(results_arm, 1);
         results_set_text(&arm->name, name);
         arm->freelists = true;
-        arm_spec_infer(&arm->spec, arm->name, NULL, NULL);
+        arm_spec_of_name(&arm->spec, arm->name);
         g_ptr_array_add(run->arms, arm);
         g_hash_table_insert(run->index->arms, arm->name, arm);
     }
     return arm;
-}
-
-/* For results that do not say: the facts of the first release's workloads. */
-static void assume_facts(results_workload *workload) {
-    static const char *const groups[] = {"create", "hash", "compare", "set", "heap", "keys", NULL};
-    g_autofree char *group = results_group_of(workload->name);
-    workload->headline =
-        g_strv_contains(groups, group) && !g_str_has_prefix(workload->name, "set/batch/");
-    workload->threaded = g_str_has_prefix(workload->name, "threads/");
-    workload->replays_trace = g_str_has_prefix(workload->name, "trace/");
-    g_autofree char *stem = g_path_get_dirname(workload->name);
-    g_autofree char *last = g_path_get_basename(workload->name);
-    guint64 threads;
-    bool scales =
-        workload->threaded && g_ascii_string_to_unsigned(last, 10, 1, 65536, &threads, NULL);
-    workload->threads = scales ? (double)threads : NAN;
-    if (scales)
-        workload->series = g_steal_pointer(&stem);
-    else if (g_str_equal(group, "pairs") && g_str_equal(last, "unboxed"))
-        workload->unboxes = g_steal_pointer(&stem);
 }
 
 results_workload *results_add_workload(results_run *run, const char *name) {
@@ -239,7 +219,7 @@ results_workload *results_add_workload(results_run *run, const char *name) {
         workload = g_new0(results_workload, 1);
         workload->name = g_utf8_make_valid(name, -1);
         workload->revision = 1;
-        assume_facts(workload);
+        workload->threads = NAN;
         g_ptr_array_add(run->workloads, workload);
         g_hash_table_insert(run->index->workloads, workload->name, workload);
     }

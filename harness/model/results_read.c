@@ -4,6 +4,7 @@
 #include "json_file.h"
 #include "results_check.h"
 #include "results_json.h"
+#include "upgrade.h"
 
 #include <math.h>
 
@@ -182,12 +183,11 @@ static bool read_list(results_run *run, json_object *root, const char *key, item
     return true;
 }
 
-/* A file that lists no arms declares them by its rows. */
 static bool read_rows(results_run *run, json_object *root, GError **error) {
     guint declared = run->arms->len;
     if (!read_list(run, root, "rows", read_row, error))
         return false;
-    return declared == 0 || run->arms->len == declared ||
+    return run->arms->len == declared ||
            fail_input(error, "a row is of the arm '%s', which \"arms\" does not declare",
                       results_arm_at(run, declared)->name);
 }
@@ -241,6 +241,7 @@ bool results_json_is_ours(json_object *root) {
 }
 
 results_run *results_from_json(json_object *root, const char *path, GError **error) {
+    upgrade_stored(root, path);
     g_autoptr(results_run) run = results_run_new();
     if (check_format(root, error) && read_flag(root, "complete", &run->complete, error) &&
         read_text(root, "kind", &run->kind, error) && read_context_and_sections(run, root, error) &&

@@ -106,11 +106,11 @@ static void a_failed_control_fails_only_when_strict(void **state) {
     assert_int_equal(judge(f), EXIT_REGRESSION);
 }
 
-static void set_family(fixture *f, const char *family, const char *settings) {
-    results_run *runs[] = {f->old, f->new};
-    g_autofree char *name = g_strjoin(":", family, settings, NULL);
-    for (size_t i = 0; i < G_N_ELEMENTS(runs); i++)
-        arm_spec_infer(&results_add_arm(runs[i], "arm")->spec, name, family, NULL);
+#define PYMALLOC (ARM_HAS_ARENAS | ARM_OVER_MALLOC | ARM_CAN_PURGE)
+
+static void set_traits(fixture *f, unsigned traits) {
+    results_add_arm(f->old, "arm")->spec.traits = traits;
+    results_add_arm(f->new, "arm")->spec.traits = traits;
 }
 
 static void one_reading_of_rss_that_timing_can_move_raises_no_alarm(void **state) {
@@ -118,16 +118,12 @@ static void one_reading_of_rss_that_timing_can_move_raises_no_alarm(void **state
     add_once(f, "threads/create/2", METRIC_PEAK_RSS, 432 * KIB, 976 * KIB);
     results_find_workload(f->new, "threads/create/2")->threaded = true;
     add_once(f, "set/add", METRIC_AFTER_FREE_RSS, 3 * MIB, 7 * MIB);
-    set_family(f, "mimalloc", NULL);
+    set_traits(f, ARM_PURGES_ON_A_TIMER | ARM_CAN_PURGE);
     assert_int_equal(judge(f), EXIT_NOT_JUDGED);
     assert_int_equal(f->verdicts->tally[VERDICT_UNRESOLVED], 2);
-    set_family(f, "pymalloc", "keep_arenas=all:keep_ms=250");
+    set_traits(f, PYMALLOC | ARM_PURGES_ON_A_TIMER);
     assert_int_equal(judge(f), EXIT_NOT_JUDGED);
-    set_family(f, "pymalloc", "beneath=jemalloc");
-    assert_int_equal(judge(f), EXIT_NOT_JUDGED);
-    set_family(f, "pymalloc", "purge_pools_ms=10");
-    assert_int_equal(judge(f), EXIT_NOT_JUDGED);
-    set_family(f, "pymalloc", "freelists=off");
+    set_traits(f, PYMALLOC);
     judge(f);
     assert_int_equal(row(f, 1)->verdict, VERDICT_REGRESSED);
     for (int more = 0; more < 2; more++)
@@ -140,17 +136,18 @@ static void one_arena_more_after_freeing_may_be_chance(void **state) {
     fixture *f = *state;
     add_once(f, "heap/phases", METRIC_AFTER_FREE_RSS, 7 * MIB, 8 * MIB);
     add_once(f, "trace/app", METRIC_AFTER_FREE_RSS, 90 * MIB, 94 * MIB);
-    set_family(f, "pymalloc", NULL);
+    results_find_workload(f->new, "trace/app")->replays_trace = true;
+    set_traits(f, PYMALLOC);
     assert_int_equal(judge(f), EXIT_NOT_JUDGED);
     assert_int_equal(f->verdicts->tally[VERDICT_UNRESOLVED], 2);
-    set_family(f, "glibc", NULL);
+    set_traits(f, ARM_CAN_PURGE);
     judge(f);
     assert_int_equal(f->verdicts->tally[VERDICT_REGRESSED], 2);
 }
 
 static void rss_must_pass_both_the_share_and_the_floor(void **state) {
     fixture *f = *state;
-    set_family(f, "glibc", NULL);
+    set_traits(f, ARM_CAN_PURGE);
     add_once(f, "large", METRIC_PEAK_RSS, 100 * MIB, 102 * MIB);
     add_once(f, "small", METRIC_PEAK_RSS, 0, 200 * KIB);
     add_once(f, "shrunk", METRIC_AFTER_FREE_RSS, -8 * KIB, 8 * KIB);
@@ -201,7 +198,7 @@ static void runs_of_different_sizes_are_not_judged(void **state) {
 
 static void memory_taken_at_start_up_is_no_saving(void **state) {
     fixture *f = *state;
-    set_family(f, "glibc", NULL);
+    set_traits(f, ARM_CAN_PURGE);
     add_once(f, "w", METRIC_STARTUP_RSS, 4 * MIB, 68 * MIB);
     add_once(f, "w", METRIC_PEAK_RSS, 20 * MIB, 2 * MIB);
     add_once(f, "both", METRIC_STARTUP_RSS, 4 * MIB, 2 * MIB);

@@ -21,7 +21,7 @@ static void add_arm(results_run *run, const char *arm, guint rounds, double seco
         double bytes = MIB * mib * (random != NULL ? exp(0.1 * normal(random)) : 1);
         results_add_sample(row, METRIC_TIME, round, ns);
         results_add_sample(row, METRIC_WALL_TIME, round, ns);
-        results_add_sample(row, METRIC_PROCESS_PEAK, round, bytes);
+        results_add_sample(row, METRIC_TREE_PEAK_PSS, round, bytes);
     }
 }
 
@@ -44,7 +44,7 @@ static void equal_arms_rarely_give_a_winner(void **state) {
             char arm[] = {(char)('a' + i), '\0'};
             add_arm(run, arm, ROUNDS, 1, 100, random);
             naive |= live_ratio(run, arm, METRIC_TIME).high < 1 ||
-                     live_ratio(run, arm, METRIC_PROCESS_PEAK).high < 1;
+                     live_ratio(run, arm, METRIC_TREE_PEAK_PSS).high < 1;
         }
         naive_winners += naive;
         winners += live_advise(run).pick_count > 0;
@@ -145,7 +145,7 @@ static void a_large_saving_that_is_unproven_is_still_named(void **state) {
     (void)state;
     g_autoptr(results_run) run = run_with_default(100);
     for (guint round = 0; round < 3; round++)
-        results_add_sample(results_add_row(run, LIVE_WORKLOAD, "half"), METRIC_PROCESS_PEAK, round,
+        results_add_sample(results_add_row(run, LIVE_WORKLOAD, "half"), METRIC_TREE_PEAK_PSS, round,
                            MIB * (35 + 15 * round));
     assert_int_equal(live_advise(run).pick_count, 0);
     assert_string_equal(live_advise(run).unproven_saving.arm, "half");
@@ -173,6 +173,7 @@ static void two_rounds_decide_nothing(void **state) {
 /* Ten million events, so 10 ns each is a tenth of the default's second. */
 static results_row *add_replay(results_run *run, const char *arm, double ns_per_event) {
     results_row *row = results_add_row(run, "trace/app", arm);
+    results_add_workload(run, "trace/app")->replays_trace = true;
     row->operations = 10000000;
     results_add_sample(row, METRIC_TIME, 0, ns_per_event);
     return row;

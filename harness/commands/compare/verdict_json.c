@@ -11,11 +11,6 @@
 
 #define COUNTER_UNIT "counter"
 
-static bool flag_of(json_object *object, const char *key, bool otherwise) {
-    json_object *flag = json_member(object, key, json_type_boolean);
-    return flag != NULL ? json_object_get_boolean(flag) : otherwise;
-}
-
 static json_object *row_to_json(const comparison_row *row) {
     json_object *entry = json_object_new_object();
     json_add_text(entry, "workload", row->workload);
@@ -107,13 +102,10 @@ static void read_numbers(comparison_row *row, json_object *entry) {
     row->detectable = json_member_number(entry, "detectable");
     row->control_change = json_member_number(entry, "control_change");
     row->samples = (size_t)fmin(fmax(json_member_number(entry, "samples"), 0), G_MAXINT);
-    row->rechecked = flag_of(entry, "measured_again", false);
-    row->control_failed = flag_of(entry, "control_failed", false);
-    /* The first release wrote neither of these, but its numbers show them. */
-    bool at_floor = row->metric->kind == KIND_RSS && row->limit > 0.0301 * fabs(row->old);
-    row->absolute = flag_of(entry, "absolute", row->limit == 0 || at_floor);
-    row->few_samples =
-        flag_of(entry, "few_samples", isfinite(row->change) && isnan(row->detectable));
+    row->rechecked = json_member_flag(entry, "measured_again");
+    row->control_failed = json_member_flag(entry, "control_failed");
+    row->absolute = json_member_flag(entry, "absolute");
+    row->few_samples = json_member_flag(entry, "few_samples");
 }
 
 static bool read_row(comparison *self, gate_thresholds *known, json_object *entry, GError **error) {
@@ -183,14 +175,7 @@ comparison *verdict_from_json(json_object *root, verdict_report *report, GError 
     self->has_groups = json_member(root, "groups", json_type_array) != NULL;
     self->clock = kept_text(self, root, "clock");
     self->not_judged = kept_text(self, root, "not_judged");
-    if (self->not_judged == NULL && self->tally[VERDICT_UNCHANGED] + self->tally[VERDICT_IMPROVED] +
-                                            self->tally[VERDICT_REGRESSED] ==
-                                        0)
-        self->not_judged = "No benchmark could be judged on both sides.";
-    /* The first release wrote neither of these two. */
-    self->exact = flag_of(root, "exact", strcmp(report->new_name, VERDICT_THIS_BUILD) == 0);
-    self->strict = flag_of(root, "strict",
-                           json_member_number(root, "exit_status") == EXIT_REGRESSION &&
-                               comparison_status(self) != EXIT_REGRESSION);
+    self->exact = json_member_flag(root, "exact");
+    self->strict = json_member_flag(root, "strict");
     return g_steal_pointer(&self);
 }

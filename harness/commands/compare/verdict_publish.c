@@ -134,21 +134,9 @@ static results_run *results_holding(json_object *verdicts, const char *kind) {
     return run;
 }
 
-/* The first release did not say, but only its gate had a baseline or samples beside the file. */
-static const char *writer_of(json_object *root, const char *path) {
-    g_autofree char *folder = g_path_get_dirname(path);
-    g_autofree char *samples = g_build_filename(folder, "control.json", NULL);
-    if (json_member_text(root, "kind") != NULL)
-        return json_member_text(root, "kind");
-    return g_strcmp0(json_member_text(root, "new"), VERDICT_THIS_BUILD) == 0 ||
-                   g_file_test(samples, G_FILE_TEST_EXISTS)
-               ? "gate"
-               : "compare";
-}
-
 results_run *verdict_adopt(const char *kind, json_object *root, const char *path, GError **error) {
     if (g_strcmp0(json_member_text(root, "format"), VERDICTS_FORMAT) != 0 ||
-        strcmp(writer_of(root, path), kind) != 0)
+        g_strcmp0(json_member_text(root, "kind"), kind) != 0)
         return NULL;
     verdict_report report;
     g_autoptr(comparison) verdicts = verdict_from_json(root, &report, error);

@@ -4,6 +4,7 @@
 #include "folder_record.h"
 #include "json_file.h"
 #include "results_json.h"
+#include "upgrade.h"
 
 const result_kind *result_kind_of(const results_run *run, GError **error) {
     for (const cli_command *const *each = cli_commands(); *each != NULL; each++)
@@ -29,9 +30,12 @@ results_run *stored_results_read(const char *path, char **file, GError **error) 
     g_autoptr(json_object) root = json_file_read(*file, error);
     if (root == NULL)
         return NULL;
+    if (results_json_is_ours(root))
+        return results_from_json(root, *file, error);
+    upgrade_stored(root, *file);
     for (const cli_command *const *each = cli_commands(); *each != NULL; each++) {
         const result_kind *kind = (*each)->kind;
-        if (kind == NULL || kind->adopt == NULL || results_json_is_ours(root))
+        if (kind == NULL || kind->adopt == NULL)
             continue;
         GError *problem = NULL;
         results_run *run = kind->adopt(root, *file, &problem);

@@ -84,11 +84,6 @@ static void add_number(json_object *object, const char *key, double value) {
     json_object_object_add(object, key, json_number_new(value));
 }
 
-static json_object *add_child(json_object *object, const char *key, json_object *child) {
-    json_object_object_add(object, key, child);
-    return child;
-}
-
 static void add_verdict(json_object *object, const key_analysis *analysis, key_verdict verdict) {
     static const char *const words[] = {[VERDICT_NONE] = "none",
                                         [VERDICT_FINE] = "fine",
@@ -113,17 +108,17 @@ static void add_worse_verdict(json_object *root, const key_analysis *analysis) {
 
 static void add_width(json_object *parent, const char *key, size_t keys, size_t distinct,
                       unsigned bits) {
-    json_object *width = add_child(parent, key, json_object_new_object());
+    json_object *width = json_add_child(parent, key, json_object_new_object());
     add_count(width, "found", keys - distinct);
     add_number(width, "random", collisions_expected(keys, bits));
 }
 
 static void add_collisions(json_object *root, const collisions *found) {
-    json_object *widths = add_child(root, "collisions", json_object_new_object());
+    json_object *widths = json_add_child(root, "collisions", json_object_new_object());
     add_width(widths, "all_64", found->distinct_keys, found->distinct_hashes, 64);
     add_width(widths, "high_32", found->distinct_keys, found->distinct_high, 32);
     add_width(widths, "low_32", found->distinct_keys, found->distinct_low, 32);
-    json_object *blame = add_child(root, "blame", json_object_new_object());
+    json_object *blame = json_add_child(root, "blame", json_object_new_object());
     for (hash_fault fault = 0; fault < FAULT_COUNT; fault++)
         add_count(blame, keys_blames[fault].member, found->by_fault[fault]);
 }
@@ -135,7 +130,7 @@ static json_object *pile_up_to_json(const keys_file *file, const pile_up *pile) 
     json_add_text(object, "hash", hash);
     add_count(object, "keys", pile->size);
     json_add_text(object, "cause", keys_blames[pile->fault].cause);
-    json_object *examples = add_child(object, "examples", json_object_new_array());
+    json_object *examples = json_add_child(object, "examples", json_object_new_array());
     for (size_t i = 0; i < MIN(pile->size, PILE_UP_EXAMPLES); i++) {
         json_object *example = json_object_new_object();
         g_autofree char *text = keys_excerpt(file, pile->examples[i]);
@@ -150,17 +145,17 @@ static void add_shares(json_object *object, const char *key, const probe_summary
     size_t bins = PROBE_BINS;
     while (bins > 0 && probes->share[bins - 1] == 0)
         bins--;
-    json_object *shares = add_child(object, key, json_object_new_array());
+    json_object *shares = json_add_child(object, key, json_object_new_array());
     for (size_t bin = 0; bin < bins; bin++)
         json_object_array_add(shares, json_number_new(probes->share[bin]));
 }
 
 static void add_table(json_object *root, const key_analysis *analysis, table_kind kind) {
     const key_table *table = &analysis->tables[kind];
-    json_object *object = add_child(root, keys_table_names[kind], json_object_new_object());
+    json_object *object = json_add_child(root, keys_table_names[kind], json_object_new_object());
     add_count(object, "keys", table->model.used);
     add_count(object, "slots", table->model.slots);
-    add_child(object, "capped", json_object_new_boolean(table->model.capped));
+    json_add_child(object, "capped", json_object_new_boolean(table->model.capped));
     add_number(object, "mean_probes", table->probes.mean);
     add_number(object, "random_mean_probes", table->random_probes.mean);
     add_count(object, "max_probes", table->probes.most);
@@ -191,13 +186,13 @@ json_object *keys_to_json(const key_analysis *analysis) {
     add_count(root, "distinct_keys", found->distinct_keys);
     add_count(root, "distinct_hashes", found->distinct_hashes);
     add_count(root, "nan_keys", analysis->nan_keys);
-    add_child(root, "may_be_hashes", json_object_new_boolean(analysis->may_be_hashes));
+    json_add_child(root, "may_be_hashes", json_object_new_boolean(analysis->may_be_hashes));
     add_worse_verdict(root, analysis);
     add_collisions(root, found);
     for (table_kind kind = 0; kind < TABLE_KINDS; kind++)
         add_table(root, analysis, kind);
     add_count(root, "pile_up_count", found->pile_up_count);
-    json_object *piles = add_child(root, "pile_ups", json_object_new_array());
+    json_object *piles = json_add_child(root, "pile_ups", json_object_new_array());
     for (size_t i = 0; i < MIN(found->pile_up_count, PILE_UPS_KEPT); i++)
         json_object_array_add(piles, pile_up_to_json(analysis->file, &found->largest[i]));
     return root;

@@ -26,15 +26,6 @@ static part part_of(json_object *survey, const hash_kind *kind) {
     for (size_t i = 0; i < stored_length(all); i++)
         if (stored_text_is(json_object_array_get_idx(all, i), "setting", kind->setting))
             json_object_array_add(self.hashes, json_object_get(json_object_array_get_idx(all, i)));
-    if (all == NULL && self.avalanche != NULL) {
-        /* The first release had no list, and knew a hash by its name alone. */
-        json_object_object_foreach (self.avalanche, name, unused) {
-            (void)unused;
-            json_object *hash = json_object_new_object();
-            json_add_text(hash, "name", name);
-            json_object_array_add(self.hashes, hash);
-        }
-    }
     return self;
 }
 

@@ -24,21 +24,10 @@ static const struct {
     {METRIC_CALLS, METRIC_CALLS, false, true},
 };
 
-static json_object *add_member(json_object *parent, const char *key, json_object *child) {
-    json_object_object_add(parent, key, child);
-    return child;
-}
-
-static json_object *add_element(json_object *array) {
-    json_object *element = json_object_new_object();
-    json_object_array_add(array, element);
-    return element;
-}
-
 static void add_estimate(json_object *parent, const char *key, stats_estimate estimate) {
     if (isnan(estimate.value))
         return;
-    json_object *entry = add_member(parent, key, json_object_new_object());
+    json_object *entry = json_add_child(parent, key, json_object_new_object());
     json_add_number(entry, "value", estimate.value);
     json_add_number(entry, "low", estimate.low);
     json_add_number(entry, "high", estimate.high);
@@ -47,7 +36,7 @@ static void add_estimate(json_object *parent, const char *key, stats_estimate es
 static void add_prediction(json_object *parent, const char *key, live_prediction prediction) {
     if (isnan(prediction.predicted) || isnan(prediction.real))
         return;
-    json_object *entry = add_member(parent, key, json_object_new_object());
+    json_object *entry = json_add_child(parent, key, json_object_new_object());
     json_add_number(entry, "predicted", prediction.predicted);
     json_add_number(entry, "real", prediction.real);
     json_add_number(entry, "real_min", prediction.real_min);
@@ -59,7 +48,7 @@ static void add_predictions(json_object *entry, const results_run *run, const ch
     live_gap gap = live_predict_gap(run, arm, RESULTS_REFERENCE_ARM);
     if (isnan(gap.predicted))
         return;
-    json_object *all = add_member(entry, "prediction", json_object_new_object());
+    json_object *all = json_add_child(entry, "prediction", json_object_new_object());
     for (size_t i = 0; i < G_N_ELEMENTS(figures); i++)
         if (figures[i].predicted)
             add_prediction(all, figures[i].key, live_predict(run, arm, figures[i].metric));
@@ -69,7 +58,7 @@ static void add_predictions(json_object *entry, const results_run *run, const ch
 }
 
 static void add_arm(json_object *list, const results_run *run, const char *name) {
-    json_object *entry = add_element(list);
+    json_object *entry = json_add_item(list);
     g_autofree char *preparation = live_preparation(run, name);
     json_add_text(entry, "name", name);
     json_add_text(entry, "environment", live_deployment(run, name));
@@ -79,13 +68,13 @@ static void add_arm(json_object *list, const results_run *run, const char *name)
     for (size_t i = 0; i < G_N_ELEMENTS(copied); i++) {
         json_object *fact;
         if (json_object_object_get_ex(live_facts(run, name), copied[i], &fact))
-            add_member(entry, copied[i], json_object_get(fact));
+            json_add_child(entry, copied[i], json_object_get(fact));
     }
     if (!live_has_samples(run, name))
         return;
     json_add_number(entry, "rounds", (double)live_rounds(run, name));
-    json_object *real = add_member(entry, "real", json_object_new_object());
-    json_object *ratio = add_member(entry, "ratio", json_object_new_object());
+    json_object *real = json_add_child(entry, "real", json_object_new_object());
+    json_object *ratio = json_add_child(entry, "ratio", json_object_new_object());
     for (size_t i = 0; i < G_N_ELEMENTS(figures); i++) {
         add_estimate(real, figures[i].key, estimate_metric(live_row(run, name), figures[i].metric));
         if (figures[i].compared)
@@ -105,29 +94,29 @@ static void add_advice(json_object *root, const results_run *run) {
                   : advice.pick_count > 0              ? "change"
                   : advice.unproven_saving.arm != NULL ? "unknown"
                                                        : "keep the default");
-    json_object *list = add_member(root, "recommendations", json_object_new_array());
+    json_object *list = json_add_child(root, "recommendations", json_object_new_array());
     for (guint i = 0; i < advice.pick_count; i++) {
         const live_pick *pick = &advice.picks[i];
-        json_object *entry = add_element(list);
+        json_object *entry = json_add_item(list);
         json_add_text(entry, "arm", pick->arm);
         json_add_text(entry, "goal", goal_names[pick->goal]);
         json_add_text(entry, "environment", live_deployment(run, pick->arm));
         add_estimate(entry, "ratio", pick->ratio);
-        add_member(entry, "has_cost", json_object_new_boolean(pick->has_cost));
+        json_add_child(entry, "has_cost", json_object_new_boolean(pick->has_cost));
     }
 }
 
 static void add_ordering(json_object *root, const results_run *run) {
     g_auto(live_ordering) ordering = live_order(run);
-    json_object *entry = add_member(root, "ordering", json_object_new_object());
+    json_object *entry = json_add_child(root, "ordering", json_object_new_object());
     json_add_number(entry, "pairs", ordering.verdicts[GAP_CORRECT] + ordering.verdicts[GAP_WRONG]);
     json_add_number(entry, "correct", ordering.verdicts[GAP_CORRECT]);
     json_add_number(entry, "too_close", ordering.verdicts[GAP_TOO_CLOSE]);
     json_add_number(entry, "in_noise", ordering.verdicts[GAP_IN_NOISE]);
-    json_object *list = add_member(entry, "gaps", json_object_new_array());
+    json_object *list = json_add_child(entry, "gaps", json_object_new_array());
     for (guint i = 0; i < ordering.gaps->len; i++) {
         const live_gap *gap = &g_array_index(ordering.gaps, live_gap, i);
-        json_object *element = add_element(list);
+        json_object *element = json_add_item(list);
         json_add_text(element, "a", gap->arm);
         json_add_text(element, "b", gap->other);
         json_add_number(element, "real", gap->real.value);
@@ -141,17 +130,17 @@ static void add_ordering(json_object *root, const results_run *run) {
 json_object *live_to_json(const results_run *run) {
     json_object *root = json_object_new_object();
     json_add_text(root, "format", LIVE_FORMAT);
-    add_member(root, "version", json_object_new_int(LIVE_VERSION));
+    json_add_child(root, "version", json_object_new_int(LIVE_VERSION));
     json_add_text(root, "program", results_context(run, "program"));
-    add_member(root, "complete", json_object_new_boolean(run->complete));
+    json_add_child(root, "complete", json_object_new_boolean(run->complete));
     json_add_text(root, "runtime", results_context(run, "runtime"));
     json_add_text(root, "default", live_default(run));
     g_autoptr(GPtrArray) warnings = live_warnings(run);
-    json_object *said = add_member(root, "warnings", json_object_new_array());
+    json_object *said = json_add_child(root, "warnings", json_object_new_array());
     for (guint i = 0; i < warnings->len; i++)
         json_object_array_add(said, json_object_new_string(warnings->pdata[i]));
     add_advice(root, run);
-    json_object *list = add_member(root, "arms", json_object_new_array());
+    json_object *list = json_add_child(root, "arms", json_object_new_array());
     for (guint i = 0; i < run->arms->len; i++)
         add_arm(list, run, results_arm_at(run, i)->name);
     if (live_trace_name(run) != NULL) {

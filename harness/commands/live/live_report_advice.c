@@ -10,19 +10,11 @@ static const char *const goal_names[] = {[GOAL_SPEED] = "CPU time",
                                          [GOAL_END] = "memory at the end"};
 
 const char *live_deployment(const results_run *run, const char *arm) {
-    if (results_section(run, LIVE_SECTION) != NULL)
-        return json_member_text(live_facts(run, arm), "environment");
-    const char *line = results_find_arm(run, arm)->settings;
-    return line != NULL ? line : "";
+    return json_member_text(live_facts(run, arm), "environment");
 }
 
 char *live_preparation(const results_run *run, const char *arm) {
-    if (results_section(run, LIVE_SECTION) != NULL)
-        return g_strdup(json_member_text(live_facts(run, arm), "preparation"));
-    /* The first release ended the version of a preloaded arm with its library. */
-    const char *version = results_find_arm(run, arm)->version;
-    const char *library = version != NULL ? strchr(version, '/') : NULL;
-    return library != NULL ? deployment_library_preparation(library) : NULL;
+    return g_strdup(json_member_text(live_facts(run, arm), "preparation"));
 }
 
 /* "CPU time -8.1%", and how far the change could go either way. */

@@ -15,7 +15,7 @@
 #define METRIC_SAMPLING_TIME "sampling_cpu_ns"
 
 /* A section with a member for each arm: its "environment", "preparation", "left_out",
- * "screened_out" and "processes". The first release had none, and kept the line in `settings`. */
+ * "screened_out" and "processes". */
 #define LIVE_SECTION "live"
 
 static inline json_object *live_facts(const results_run *run, const char *arm) {
@@ -57,9 +57,9 @@ static inline bool live_has_metric(const results_run *run, const char *metric) {
     return results_find_series(live_row(run, live_default(run)), metric) != NULL;
 }
 
-/* The first release saw only the first interpreter. */
+/* Results say what was "watched" if that was one process rather than all. */
 static inline const char *live_peak_metric(const results_run *run) {
-    return live_has_metric(run, METRIC_TREE_PEAK_PSS) ? METRIC_TREE_PEAK_PSS : METRIC_PROCESS_PEAK;
+    return results_context(run, "watched") != NULL ? METRIC_PROCESS_PEAK : METRIC_TREE_PEAK_PSS;
 }
 
 static inline bool live_is_server(const results_run *run) {

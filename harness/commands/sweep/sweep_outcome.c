@@ -47,19 +47,14 @@ static json_object *sizing_to_json(const list_sizing *list) {
     return object;
 }
 
-static json_object *add_array(json_object *object, const char *key) {
-    json_object *array = json_object_new_array();
-    json_object_object_add(object, key, array);
-    return array;
-}
-
 json_object *sweep_outcome_to_json(const sweep_outcome *self) {
     json_object *root = json_object_new_object();
     add_count(root, "version", SWEEP_VERSION);
     json_add_text(root, "setting", self->setting);
     json_object_object_add(root, "values", json_texts_new(self->values));
     json_object_object_add(root, "base_arms", json_texts_new(self->bases));
-    json_object *lists = self->sizings != NULL ? add_array(root, "freelists") : NULL;
+    json_object *lists =
+        self->sizings != NULL ? json_add_child(root, "freelists", json_object_new_array()) : NULL;
     for (guint i = 0; lists != NULL && i < self->sizings->len; i++)
         json_object_array_add(lists, sizing_to_json(&g_array_index(self->sizings, list_sizing, i)));
     return root;

@@ -50,8 +50,7 @@ typedef struct runner_info {
     interpreter *python;
     /* What a user wrote to add it, or NULL. */
     char *added_as;
-    /* Its arm_trait bits under default settings, if it declares them. */
-    bool declares_traits;
+    /* Its arm_trait bits under default settings. */
     unsigned traits;
     /* setting_info. The first are the allocator's, the others the objects'. */
     GPtrArray *settings, *core_settings;

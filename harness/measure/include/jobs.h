@@ -2,6 +2,7 @@
 #pragma once
 
 #include "installation.h"
+#include "model.h"
 
 typedef struct job {
     /* The row's name: the workload's own, or trace/<file stem>, or program/<file stem>. */
@@ -40,3 +41,6 @@ GPtrArray *jobs_select(const installation *install, const char *globs, const cha
 
 /* Whether any arm of this installation could run a program. */
 bool jobs_have_interpreter(const installation *install);
+
+/* Stores what each workload declares of itself. */
+void jobs_describe(const GPtrArray *jobs, results_run *run);

@@ -24,6 +24,9 @@ typedef enum {
     ARM_OVER_MALLOC = 1 << 3,
 } arm_trait;
 
+/* The worst case, for a backend that declares none. */
+#define ARM_UNKNOWN_TRAITS ARM_PURGES_ON_A_TIMER
+
 typedef struct arm_spec {
     /* The name without -nofreelist and settings: a backend, a preset, or a user's NAME. */
     char *base;
@@ -56,10 +59,8 @@ bool arm_spec_parse(arm_spec *self, const char *text, GError **error);
 bool arm_spec_add_preset(arm_spec *self, const char *settings, GError **error);
 /* Sets `allocator` and `malloc` from the rest. */
 void arm_spec_name_allocators(arm_spec *self);
-/* The traits of a backend that declares none: those of the first release, or else the worst. */
-unsigned arm_spec_assumed_traits(const arm_spec *self);
-/* The whole spec of an arm that was stored without one. `family` and `version` may be NULL. */
-void arm_spec_infer(arm_spec *self, const char *name, const char *family, const char *version);
+/* What is safe to say of an arm of which only the name is known. */
+void arm_spec_of_name(arm_spec *self, const char *name);
 
 /* NULL if the setting was left alone. */
 const char *arm_spec_setting(const arm_spec *self, const char *name);
@@ -71,7 +72,7 @@ char *arm_spec_settings_text(const arm_spec *self);
 /* The name of the arm `name` with one more setting, quoted if need be. Free with g_free. */
 char *arm_name_with(const char *name, const char *setting, const char *value);
 
-/* Adds the member "spec" to an arm's JSON, or reads it, or infers it from the other members. */
+/* Adds the member "spec" to an arm's JSON, or reads it. */
 void arm_spec_to_json(const arm_spec *self, json_object *arm);
 bool arm_spec_from_json(arm_spec *self, json_object *arm, GError **error);
 /* Reads the member "traits"; false if there is none. */

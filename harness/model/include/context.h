@@ -47,7 +47,6 @@ context_role context_role_of(const char *key);
 /* What a run without the key had, or NULL if that is unknown. */
 const char *context_when_absent(const char *key);
 
-/* The command that made the results: "run", "live"... A file that does not say is known by what
- * only that command stored. */
+/* The command that made the results: "run", "live"... */
 const char *results_kind(const results_run *run);
 void results_set_kind(results_run *run, const char *kind);
