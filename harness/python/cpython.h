@@ -48,6 +48,7 @@
 #pragma GCC diagnostic ignored "-Wunused-parameter"
 #pragma GCC diagnostic ignored "-Wsign-compare"
 #include <pycore_ceval.h>
+#include <pycore_gc.h>
 #include <pycore_interp.h>
 #include <pycore_long.h>
 #include <pycore_pyhash.h>
@@ -292,6 +293,19 @@ static inline const void *cpython_block_of(PyObject *object) {
     return (char *)object - (has_header ? sizeof(PyGC_Head) : 0) -
            (flags & Py_TPFLAGS_PREHEADER ? 2 * sizeof(PyObject *) : 0);
 }
+
+#if !CPYTHON_FREE_THREADED
+/* Whether the running collection has found it dead, and is not yet done with it. */
+static inline bool cpython_awaits_clearing(PyObject *object) {
+    return PyObject_IS_GC(object) &&
+           (((PyGC_Head *)object - 1)->_gc_prev & _PyGC_PREV_MASK_COLLECTING);
+}
+#else
+static inline bool cpython_awaits_clearing(PyObject *object) {
+    (void)object;
+    return false;
+}
+#endif
 
 static inline size_t cpython_int_digit_count(PyObject *integer) {
     return ((PyLongObject *)integer)->long_value.lv_tag >> _PyLong_NON_SIZE_BITS;

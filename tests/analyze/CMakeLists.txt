@@ -1,3 +1,7 @@
 objbench_add_script_test(analyze_verdicts verdicts.sh)
 objbench_add_script_test(analyze_lines lines.sh)
 objbench_add_script_test(analyze_files files.sh)
+objbench_add_script_test(analyze_growth growth.sh)
+objbench_add_script_test(analyze_cycles cycles.sh)
+objbench_add_script_test(analyze_workers workers.sh)
+objbench_add_script_test(analyze_libraries libraries.sh)

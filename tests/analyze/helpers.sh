@@ -4,10 +4,16 @@ source "$SOURCE_DIR/tests/support/lib.sh"
 need_python
 
 # Records the program on stdin as app.py. Leaves app.json, the folder `out`, and what the program
-# printed in `printed`.
+# printed in `printed`. Any arguments are the program's.
+# shellcheck disable=SC2120
 analyze() {
     cat >app.py
-    expect_status 0 objbench record --no-values -o app.trace -- "$PYTHON" -S app.py
+    analyze_command "$PYTHON" -S app.py "$@"
+}
+
+analyze_command() {
+    rm -f app*.trace
+    expect_status 0 objbench record --follow -o app.trace -- "$@"
     mv stdout printed
     expect_status 0 objbench analyze app.trace --json --out out
     mv stdout app.json

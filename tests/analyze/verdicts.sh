@@ -93,4 +93,24 @@ expect_verdict unexplained "objbench live"
 expect_text stdout "mapped for itself"
 expect_json app.json '.peak.mmap_bytes >= 40 * 1048576 and .setting == null and .findings == []'
 
+# The replay is on the default allocator, and its holes say nothing of another's.
+cat >app.py <<'PY'
+import ctypes, sys
+spike = [b"x" * (2000 + i % 7) for i in range(20_000)]
+keep = spike[-1]
+del spike
+if sys.argv[1:]: ctypes.CDLL(None).malloc_trim(0)
+PY
+analyze_command "$PYTHON" -S app.py trim
+expect_verdict fine "no steady growth"
+expect_json app.json '.end | .replayed_bytes > 36e6 and .free_bytes < 8e6 and .retained_bytes == null'
+analyze_command env PYTHONMALLOC=malloc "$PYTHON" -S app.py
+expect_verdict unexplained "ran on another allocator"
+expect_json app.json '.end.free_bytes < .end.recorded_bytes and .settings_tried == []'
+
 [[ -z ${lacks_jemalloc:-} ]] || skip "no jemalloc, so the advice was not checked"
+expect_status 0 env "${variables[@]}" objbench record -o app.trace -- "$PYTHON" -S app.py
+expect_status 0 objbench analyze app.trace --json
+mv stdout app.json
+expect_verdict fine "no steady growth"
+expect_json app.json '.trace.on_other_allocator and .findings == []'

@@ -1,12 +1,12 @@
 objbench_add_test(trace_format SOURCES test_trace_format.c scratch_trace.c
   LIBRARIES objbench_trace_format PkgConfig::GLIB PkgConfig::ZSTD)
-objbench_add_test(trace_summary SOURCES test_trace_summary.c LIBRARIES objbench_record_internals)
+objbench_add_test(trace_summary SOURCES test_trace_summary.c LIBRARIES objbench_advice)
 objbench_add_test(trace_replay_threads SOURCES test_replay_threads.c scratch_trace.c
   LIBRARIES objbench_workloads_counting objbench_trace_format PkgConfig::ZSTD)
 objbench_add_test(trace_replay SOURCES test_trace_replay.c scratch_trace.c
   LIBRARIES objbench_workloads_counting objbench_trace_format PkgConfig::GLIB PkgConfig::ZSTD)
 objbench_add_fuzzer(trace SOURCES fuzz_trace.c scratch_trace.c
-  LIBRARIES objbench_workloads_oc objbench_record_internals PkgConfig::ZSTD)
+  LIBRARIES objbench_workloads_oc objbench_advice PkgConfig::ZSTD)
 
 # The preloaded library has no sanitizer runtime to offer.
 add_executable(other_python other_python.c)

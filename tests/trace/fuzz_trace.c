@@ -53,8 +53,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t count) {
     trace_error error;
     const char *warning;
     trace_check(file.path, &warning, &error);
-    g_auto(census) counts;
-    census_take(&counts, file.path, &error);
+    g_autoptr(census) counts =
+        census_take(file.path, CENSUS_TWICE | (count % 2 == 0 ? CENSUS_INHERITED_APART : 0), NULL);
     trace_reader *reader = trace_reader_open(file.path, false, &error);
     if (reader == NULL)
         return 0;

@@ -95,10 +95,11 @@ static void reads_the_events_of_version_3(void **state) {
     (void)state;
     // clang-format off
     static const uint8_t events[] = {
-        0x32, 9, 0x33, 1, 'T',        /* recording 9; type 2, a container */
+        0x32, 9, 0x20, 1, 'T',        /* recording 9; type 2 */
         0x2f, 1, 0x02, 2, 48,         /* an import makes one of 48 bytes */
         0x31, 7, 1, 'l',              /* library l has mapped 7 bytes */
-        0x2e, 0xd0, 0x0f, 0x30, 0};   /* under a threshold of 2,000, the block is garbage */
+        0x2e, 0xd0, 0x0f,             /* a collection, under a threshold of 2,000 */
+        0x33, 0, 0x30, 0};            /* the block is in a cycle, and garbage at exit */
     // clang-format on
     trace_chunk claims = {.operations = 1, .slots = 1, .peak_operation = 1, .peak_bytes = 48};
     scratch_trace_set_events(&file, claims, events, sizeof events);
@@ -106,12 +107,13 @@ static void reads_the_events_of_version_3(void **state) {
     trace_reader *reader = trace_reader_open(file.path, false, &error);
     assert_non_null(reader);
     assert_int_equal(next_event(reader).recording, 9);
-    assert_true(next_event(reader).is_container);
+    assert_int_equal(next_event(reader).kind, TRACE_TYPE_NAME);
     assert_true(next_event(reader).importing);
     assert_int_equal(next_event(reader).type, 2);
     trace_event mapper = next_event(reader);
     assert_true(mapper.kind == TRACE_MAPPER && mapper.bytes == 7 && mapper.data[0] == 'l');
     assert_int_equal(next_event(reader).threshold, 2000);
+    assert_int_equal(next_event(reader).kind, TRACE_CYCLE);
     trace_event garbage = next_event(reader);
     assert_true(garbage.kind == TRACE_GARBAGE && garbage.slot == 0 && garbage.bytes == 48);
     trace_reader_close(reader);

@@ -1,5 +1,6 @@
 #include "analysis_json.h"
 
+#include "cures.h"
 #include "json_file.h"
 #include "plain_text.h"
 
@@ -13,7 +14,7 @@ enum { LEAST_UNEQUAL_COMPARISONS = 1000 };
 typedef uint64_t holding_measure(const holding *held);
 
 static uint64_t live_bytes(const holding *held) {
-    return held->live_bytes;
+    return held->tally.live.bytes;
 }
 
 static uint64_t pinned_bytes(const holding *held) {
@@ -21,36 +22,31 @@ static uint64_t pinned_bytes(const holding *held) {
 }
 
 static uint64_t peak_bytes(const holding *held) {
-    return held->peak_bytes;
+    return held->tally.at_peak.bytes;
 }
 
 static uint64_t allocated_bytes(const holding *held) {
-    return held->allocated_bytes;
+    return held->tally.made.bytes;
+}
+
+static uint64_t grown_bytes(const holding *held) {
+    return held->grown_bytes;
+}
+
+static uint64_t waiting_bytes(const holding *held) {
+    return held->waiting.bytes;
 }
 
 /* A name stands for the member NAME_bytes, and the file NAME.folded. */
 static const struct {
     const char *name;
     holding_measure *of;
-} measures[] = {{"live", live_bytes},
-                {"pinned", pinned_bytes},
-                {"peak", peak_bytes},
-                {"allocated", allocated_bytes},
-                {"grown", holding_growth}};
+} measures[] = {{"live", live_bytes},   {"pinned", pinned_bytes},
+                {"peak", peak_bytes},   {"allocated", allocated_bytes},
+                {"grown", grown_bytes}, {"waiting", waiting_bytes}};
 
 static void add_count(json_object *into, const char *key, uint64_t count) {
     json_object_object_add(into, key, json_object_new_uint64(count));
-}
-
-static json_object *add_child(json_object *into, const char *key, json_object *child) {
-    json_object_object_add(into, key, child);
-    return child;
-}
-
-static json_object *add_row(json_object *rows) {
-    json_object *row = json_object_new_object();
-    json_object_array_add(rows, row);
-    return row;
 }
 
 static void add_place(json_object *into, const holder *line) {
@@ -61,9 +57,9 @@ static void add_place(json_object *into, const holder *line) {
 
 static void add_line(json_object *into, const holder *line) {
     add_place(into, line);
-    add_child(into, "in_library", json_object_new_boolean(line->in_library));
+    json_add_child(into, "in_library", json_object_new_boolean(line->in_library));
     if (line->caller != NULL)
-        add_place(add_child(into, "caller", json_object_new_object()), line->caller);
+        add_place(json_add_child(into, "caller", json_object_new_object()), line->caller);
 }
 
 static void add_holding(json_object *into, const holding *held) {
@@ -71,8 +67,11 @@ static void add_holding(json_object *into, const holding *held) {
         g_autofree char *key = g_strconcat(measures[i].name, "_bytes", NULL);
         add_count(into, key, measures[i].of(held));
     }
-    add_count(into, "live_blocks", held->live_blocks);
-    add_count(into, "allocated_blocks", held->allocated_blocks);
+    add_count(into, "live_blocks", held->tally.live.count);
+    add_count(into, "allocated_blocks", held->tally.made.count);
+    add_count(into, "waiting_blocks", held->waiting.count);
+    add_count(into, "cycles", held->cycles);
+    add_count(into, "collected_bytes", held->collected.bytes);
 }
 
 static int most_first(gconstpointer left, gconstpointer right, gpointer measure) {
@@ -82,9 +81,9 @@ static int most_first(gconstpointer left, gconstpointer right, gpointer measure)
 }
 
 /* The sort is stable, so ties fall to the live bytes. */
-static json_object *holders_to_json(const GPtrArray *holders, holding_measure *leading) {
-    g_autoptr(GPtrArray) sorted = g_ptr_array_sized_new(holders->len);
-    g_ptr_array_extend(sorted, (GPtrArray *)holders, NULL, NULL);
+static json_object *holders_to_json(const GPtrArray *list, holding_measure *leading) {
+    g_autoptr(GPtrArray) sorted = g_ptr_array_sized_new(list->len);
+    g_ptr_array_extend(sorted, (GPtrArray *)list, NULL, NULL);
     g_autoptr(GHashTable) listed = g_hash_table_new(NULL, NULL);
     for (size_t m = G_N_ELEMENTS(measures); m-- > 0;) {
         g_ptr_array_sort_with_data(sorted, most_first, (gpointer)&measures[m].of);
@@ -98,11 +97,13 @@ static json_object *holders_to_json(const GPtrArray *holders, holding_measure *l
         const holder *each = sorted->pdata[i];
         if (!g_hash_table_contains(listed, each))
             continue;
-        json_object *row = add_row(rows);
+        json_object *row = json_add_item(rows);
         if (each->name != NULL)
             json_add_text(row, "type", each->name);
         else
             add_line(row, each);
+        if (each->cycle_line != NULL)
+            add_line(json_add_child(row, "cycle_site", json_object_new_object()), each->cycle_line);
         add_holding(row, &each->held);
     }
     return rows;
@@ -117,14 +118,14 @@ static int slowest_first(gconstpointer left, gconstpointer right) {
                         : (a->line->line > b->line->line) - (a->line->line < b->line->line);
 }
 
-static json_object *slow_lookups_to_json(const holdings *program) {
+static json_object *slow_lookups_to_json(const holders *known) {
     json_object *rows = json_object_new_array();
-    g_autoptr(GList) tallies = g_list_sort(g_hash_table_get_keys(program->lookups), slowest_first);
+    g_autoptr(GList) tallies = g_list_sort(g_hash_table_get_keys(known->lookups), slowest_first);
     for (const GList *each = tallies; each != NULL; each = each->next) {
         const lookup_tally *tally = each->data;
         if (tally->unequal_comparisons < MAX(LEAST_UNEQUAL_COMPARISONS, tally->lookups))
             continue;
-        json_object *row = add_row(rows);
+        json_object *row = json_add_item(rows);
         add_line(row, tally->line);
         json_add_text(row, "type", tally->type->name);
         add_count(row, "lookups", tally->lookups);
@@ -133,13 +134,27 @@ static json_object *slow_lookups_to_json(const holdings *program) {
     return rows;
 }
 
-static json_object *account_to_json(const memory_account *account) {
+static json_object *library_to_json(const census_status *status) {
+    const library_cure *cure = cure_for_library(status->mapper);
+    json_object *made = json_object_new_object();
+    json_add_text(made, "file", status->mapper);
+    json_add_text(made, "name", cure != NULL ? cure->name : NULL);
+    add_count(made, "bytes", status->mapper_bytes);
+    json_object *switches = json_add_child(made, "switches", json_object_new_array());
+    for (size_t i = 0; cure != NULL && cure->switches[i] != NULL; i++)
+        json_object_array_add(switches, json_text_new(cure->switches[i]));
+    return made;
+}
+
+static json_object *account_to_json(const memory_account *account, const census_status *status) {
     json_object *made = json_object_new_object();
     json_add_number(made, "recorded_bytes", account->recorded);
     json_add_number(made, "outside_bytes", account->outside);
     json_add_number(made, "mmap_bytes", account->mapped);
     json_add_number(made, "replayed_bytes", account->replayed);
     json_add_number(made, "explained", account->replayed / (account->recorded - account->outside));
+    if (status->mapper != NULL)
+        json_add_child(made, "library", library_to_json(status));
     return made;
 }
 
@@ -153,44 +168,67 @@ static json_object *remedy_to_json(const remedy *tried) {
     return made;
 }
 
-static void add_diagnosis(json_object *root, const diagnosis *found) {
-    json_add_text(root, "verdict", memory_verdict_name(found->verdict));
-    json_object *findings = add_child(root, "findings", json_object_new_array());
+static void add_findings(json_object *into, unsigned findings) {
+    json_object *names = json_add_child(into, "findings", json_object_new_array());
     for (memory_verdict each = 0; each < VERDICT_COUNT; each++)
-        if (found->findings & 1u << each)
-            json_object_array_add(findings, json_object_new_string(memory_verdict_name(each)));
-    json_add_text(root, "judged_at", found->is_about_peak ? "peak" : "end");
-    json_add_number(add_child(root, "peak", account_to_json(&found->peak)), "excess_bytes",
-                    found->peak_excess_bytes);
-    json_object *end = add_child(root, "end", account_to_json(&found->end));
-    json_add_number(end, "held_bytes", found->held_bytes);
-    json_add_number(end, "pinned_bytes", found->pinned_bytes);
-    json_add_number(end, "retained_bytes", found->retained_bytes);
-    if (found->advised != NULL)
-        add_child(root, "setting", remedy_to_json(found->advised));
-    json_object *tried = add_child(root, "settings_tried", json_object_new_array());
-    for (guint i = 0; i < found->remedies->len; i++)
-        json_object_array_add(tried, remedy_to_json(&g_array_index(found->remedies, remedy, i)));
+        if (findings & 1u << each)
+            json_object_array_add(names, json_object_new_string(memory_verdict_name(each)));
 }
 
-static json_object *trace_to_json(const char *path, const holdings *program) {
-    const trace_header *header = &program->outline.header;
+static json_object *trace_to_json(const char *path, const census *process) {
+    const trace_header *header = &process->outline.header;
     json_object *made = json_object_new_object();
     g_autofree char *name = plain_text(path, "");
     json_add_text(made, "path", name);
     add_count(made, "format_version", header->version);
-    add_child(made, "has_lines", json_object_new_boolean(header->version > 1));
-    add_child(made, "has_types", json_object_new_boolean(header->has_types));
-    add_child(made, "has_lookups", json_object_new_boolean(header->has_lookups));
-    json_add_text(made, "warning", trace_ending_warning(program->ending));
+    json_add_flag(made, "has_lines", header->version > 1);
+    json_add_flag(made, "has_types", header->has_types);
+    json_add_flag(made, "has_lookups", header->has_lookups);
+    json_add_flag(made, "on_other_allocator", header->on_other_allocator);
+    json_add_text(made, "warning", trace_ending_warning(process->ending));
     return made;
+}
+
+json_object *analysis_process_to_json(const char *trace, const census *process,
+                                      const diagnosis *found) {
+    json_object *made = json_object_new_object();
+    json_add_text(made, "verdict", memory_verdict_name(found->verdict));
+    add_findings(made, found->findings);
+    json_add_text(made, "gap", evidence_gap_name(found->gap));
+    json_add_text(made, "judged_at", found->is_about_peak ? "peak" : "end");
+    json_object *peak =
+        json_add_child(made, "peak", account_to_json(&found->peak, &process->highest_status));
+    json_add_number(peak, "excess_bytes", found->peak_excess_bytes);
+    json_object *end =
+        json_add_child(made, "end", account_to_json(&found->end, &process->last_status));
+    json_add_number(end, "held_bytes", found->held_bytes);
+    json_add_number(end, "free_bytes", found->free_bytes);
+    json_add_number(end, "pinned_bytes", found->pinned_bytes);
+    json_add_number(end, "retained_bytes", found->retained_bytes);
+    add_count(end, "released_bytes", process->released_bytes);
+    if (process->holders.all.waiting.bytes > 0) {
+        json_object *collector = json_add_child(made, "collector", json_object_new_object());
+        add_count(collector, "threshold", process->gc_threshold);
+        add_count(collector, "young_bytes", process->young_waiting_bytes);
+    }
+    json_add_child(made, "trace", trace_to_json(trace, process));
+    add_holding(json_add_child(made, "total", json_object_new_object()), &process->holders.all);
+    return made;
+}
+
+static void add_remedies(json_object *root, const remedies *found) {
+    if (found->advised != NULL)
+        json_add_child(root, "setting", remedy_to_json(found->advised));
+    json_object *tried = json_add_child(root, "settings_tried", json_object_new_array());
+    for (guint i = 0; found->tried != NULL && i < found->tried->len; i++)
+        json_object_array_add(tried, remedy_to_json(&g_array_index(found->tried, remedy, i)));
 }
 
 static json_object *timeline_to_json(const GArray *timeline) {
     json_object *rows = json_object_new_array();
     for (guint i = 0; i < timeline->len; i++) {
-        const moment *point = &g_array_index(timeline, moment, i);
-        json_object *row = add_row(rows);
+        const census_moment *point = &g_array_index(timeline, census_moment, i);
+        json_object *row = json_add_item(rows);
         json_add_number(row, "time_ms", (double)point->clock_us / 1e3);
         add_count(row, "live_bytes", point->live_bytes);
         if (point->rss_bytes > 0)
@@ -199,38 +237,47 @@ static json_object *timeline_to_json(const GArray *timeline) {
     return rows;
 }
 
-json_object *analysis_to_json(const char *trace, const holdings *program, const diagnosis *found) {
+json_object *analysis_to_json(const analysis *self) {
     json_object *root = json_object_new_object();
     json_add_text(root, "format", ANALYSIS_FORMAT);
     add_count(root, "version", ANALYSIS_VERSION);
-    add_diagnosis(root, found);
-    add_child(root, "trace", trace_to_json(trace, program));
-    add_holding(add_child(root, "total", json_object_new_object()), &program->all);
-    holding_measure *leading = found->verdict == VERDICT_GROWTH          ? holding_growth
-                               : found->verdict == VERDICT_FRAGMENTATION ? pinned_bytes
-                                                                         : live_bytes;
-    add_child(root, "sites",
-              program->outline.header.version > 1 ? holders_to_json(program->lines, leading)
-                                                  : json_object_new_array());
-    add_child(root, "types", holders_to_json(program->types, leading));
-    add_child(root, "slow_lookups", slow_lookups_to_json(program));
-    add_child(root, "timeline", timeline_to_json(program->timeline));
+    json_object_object_foreach (json_object_array_get_idx(self->processes, self->leader), key,
+                                value)
+        json_add_child(root, key, json_object_get(value));
+    add_findings(root, self->findings);
+    add_holding(json_add_child(root, "total", json_object_new_object()), &self->holders.all);
+    add_remedies(root, &self->remedies);
+    if (json_length(self->processes) > 1)
+        json_add_child(root, "processes", json_object_get(self->processes));
+    memory_verdict verdict = self->leading.verdict;
+    holding_measure *leading = verdict == VERDICT_GROWTH          ? grown_bytes
+                               : verdict == VERDICT_CYCLES        ? waiting_bytes
+                               : verdict == VERDICT_FRAGMENTATION ? pinned_bytes
+                                                                  : live_bytes;
+    bool has_lines = json_member_flag(json_member(root, "trace", json_type_object), "has_lines");
+    json_add_child(root, "sites",
+                   has_lines ? holders_to_json(self->holders.lines, leading)
+                             : json_object_new_array());
+    json_add_child(root, "types", holders_to_json(self->holders.types, leading));
+    json_add_child(root, "slow_lookups", slow_lookups_to_json(&self->holders));
+    json_add_child(root, "timeline", timeline_to_json(self->timeline));
     return root;
 }
 
 /* A semicolon would begin another frame. */
 static void append_frame(GString *text, const holder *line) {
     g_autofree char *frame =
-        line->file == NULL ? g_strdup(NO_LINE)
-                           : g_strdup_printf("%s (%s:%u)", line->function, line->file, line->line);
+        line->function == NULL
+            ? g_strdup(line->file != NULL ? line->file : NO_LINE)
+            : g_strdup_printf("%s (%s:%u)", line->function, line->file, line->line);
     g_string_append(text, g_strdelimit(frame, ";", ','));
 }
 
-void analysis_attach_stacks(const holdings *program, output_folder *out) {
-    for (size_t m = 0; program->outline.header.version > 1 && m < G_N_ELEMENTS(measures); m++) {
+void analysis_attach_stacks(const holders *known, output_folder *out) {
+    for (size_t m = 0; m < G_N_ELEMENTS(measures); m++) {
         GString *text = g_string_new(NULL);
-        for (guint i = 0; i < program->lines->len; i++) {
-            const holder *line = program->lines->pdata[i];
+        for (guint i = 0; i < known->lines->len; i++) {
+            const holder *line = known->lines->pdata[i];
             uint64_t bytes = measures[m].of(&line->held);
             if (bytes == 0)
                 continue;

@@ -1,15 +1,19 @@
 /* What `analyze` stores and exports. docs/analyze.md describes each. */
 #pragma once
 
-#include "diagnosis.h"
+#include "analysis.h"
+#include "publication.h"
 
 #define ANALYSIS_SECTION "analysis"
 #define ANALYSIS_FORMAT "objbench-analysis"
 #define ANALYSIS_FILE "analysis.json"
-enum { ANALYSIS_VERSION = 1 };
+/* Version 2 only has more members, so version 1 reads as it is. */
+enum { ANALYSIS_VERSION = 2 };
 
-/* The caller owns the result. */
-json_object *analysis_to_json(const char *trace, const holdings *program, const diagnosis *found);
+/* The caller owns each result. */
+json_object *analysis_process_to_json(const char *trace, const census *process,
+                                      const diagnosis *found);
+json_object *analysis_to_json(const analysis *self);
 
 /* Attaches every line, as folded stacks. */
-void analysis_attach_stacks(const holdings *program, output_folder *out);
+void analysis_attach_stacks(const holders *known, output_folder *out);

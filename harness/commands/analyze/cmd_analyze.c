@@ -2,6 +2,8 @@
 #include "analysis_json.h"
 #include "analysis_page.h"
 #include "json_file.h"
+#include "measure_request.h"
+#include "trace_family.h"
 
 #include <errno.h>
 #include <stdio.h>
@@ -32,25 +34,34 @@ static bool print_json(json_object *root, GError **error) {
            fail_run(error, "cannot write the output: %s", g_strerror(errno));
 }
 
-static bool analyze(measure_request *request, const char *trace, bool as_json, GError **error) {
+static bool analyze(measure_request *request, char **traces, int count, bool as_json,
+                    GError **error) {
     cli_options *options = &request->options;
-    options->traces = g_strdupv((char *[]){(char *)trace, NULL});
+    unsigned strangers = 0;
+    options->traces =
+        count == 1 ? trace_family_find(traces[0], &strangers) : g_new0(char *, count + 1);
+    for (int i = 0; count > 1 && i < count; i++)
+        options->traces[i] = g_strdup(traces[i]);
     if (!measure_request_choose_jobs(request, NULL, error) ||
         !measure_request_choose_arms(request, RESULTS_REFERENCE_ARM, error))
         return false;
     g_autoptr(output_folder) out =
         output_folder_open(&analysis_kind, options->out, options->command, error);
-    g_autoptr(holdings) program = out != NULL ? holdings_read(trace, error) : NULL;
-    if (program == NULL)
+    if (out == NULL)
         return false;
     g_autoptr(results_run) run = measure_describe(&request->plan);
-    g_auto(diagnosis) found = {0};
-    if (!diagnose(request, program, run, &found, error))
+    if (strangers > 0)
+        results_add_warning(
+            run,
+            "Left out: %u numbered %s beside this one, from another recording or too old to say. To cover them, name every trace.",
+            strangers, strangers == 1 ? "trace" : "traces");
+    g_auto(analysis) found;
+    if (!analysis_make(&found, &request->plan, run, error))
         return false;
-    json_object *root = analysis_to_json(trace, program, &found);
+    json_object *root = analysis_to_json(&found);
     results_set_section(run, ANALYSIS_SECTION, root);
-    if (options->out != NULL)
-        analysis_attach_stacks(program, out);
+    if (options->out != NULL && json_length(json_member(root, "sites", json_type_array)) > 0)
+        analysis_attach_stacks(&found.holders, out);
     if (as_json)
         output_folder_keep_quiet(out);
     return (!as_json || print_json(root, error)) && publish_results(out, run, NULL, error);
@@ -63,17 +74,19 @@ static int run_analyze(int argc, char **argv, GError **error) {
         {"json", 0, 0, G_OPTION_ARG_NONE, &as_json, "Print the analysis as JSON", NULL}, {0}};
     bool fine =
         measure_request_read(&cmd_analyze, entries, &argc, &argv, &request, error) &&
-        (argc == 2 || fail_input(error, "analyze takes one trace; 'objbench record' makes one")) &&
-        analyze(&request, argv[1], as_json, error);
+        (argc >= 2 ||
+         fail_input(error, "analyze takes one trace or more; 'objbench record' makes one")) &&
+        analyze(&request, argv + 1, argc - 1, as_json, error);
     return fine ? EXIT_FINE : EXIT_BAD_INPUT;
 }
 
 const cli_command cmd_analyze = {
     .name = "analyze",
     .order = 65,
-    .operands = "TRACE",
+    .operands = "TRACE...",
     .summary = "Name the lines that hold a recorded program's memory or make slow lookups",
-    .examples = "The verdict is growth, fragmentation, retained, fine or unexplained.\n\n"
+    .examples = "The verdict is growth, cycles, fragmentation, retained, fine or unexplained.\n"
+                "The first trace of record --follow stands for all of that recording's.\n\n"
                 "Examples:\n"
                 "  objbench record -o app.trace -- python3 app.py\n"
                 "  objbench analyze app.trace\n"

@@ -1,11 +1,12 @@
-/* Why a recorded program holds the memory that it does at its end. */
+/* Why one recorded process holds the memory that it does. */
 #pragma once
 
-#include "holdings.h"
-#include "measure_request.h"
+#include "census.h"
+#include "measure.h"
 
 typedef enum {
     VERDICT_GROWTH,
+    VERDICT_CYCLES,
     VERDICT_FRAGMENTATION,
     VERDICT_RETAINED,
     VERDICT_FINE,
@@ -13,8 +14,23 @@ typedef enum {
     VERDICT_COUNT,
 } memory_verdict;
 
-/* The name in the JSON. */
+#define FREE_MEMORY_FINDINGS (1u << VERDICT_FRAGMENTATION | 1u << VERDICT_RETAINED)
+
+/* What the trace lacks the evidence for. */
+typedef enum {
+    GAP_NONE,
+    /* Memory that is in no block. */
+    GAP_MEMORY,
+    /* Why memory is free, since the program's allocator did otherwise than the replay's. */
+    GAP_ALLOCATOR,
+    /* Whether live bytes are a leak, imports or dead cycles. */
+    GAP_PHASES,
+    GAP_COUNT,
+} evidence_gap;
+
+/* The names in the JSON. That of GAP_NONE is NULL. */
 const char *memory_verdict_name(memory_verdict verdict);
+const char *evidence_gap_name(evidence_gap gap);
 
 /* The RSS at one moment, in bytes. */
 typedef struct memory_account {
@@ -24,35 +40,24 @@ typedef struct memory_account {
     double outside, mapped, replayed;
 } memory_account;
 
-/* An arm whose replay was tried as a way to give free memory back. Its RSS is a prediction. */
-typedef struct remedy {
-    char *arm;
-    /* The variables that give a real interpreter this arm, quoted for a shell. */
-    char *environment;
-    double end_bytes, peak_bytes, returned_bytes;
-} remedy;
-
 typedef struct diagnosis {
     memory_verdict verdict;
-    /* Each of the first three verdicts that applies, as a bit. */
+    /* Each of the first four verdicts that applies, as a bit. */
     unsigned findings;
+    evidence_gap gap;
+    /* For telling which of several processes matters most. */
+    double weight_bytes;
     memory_account peak, end;
-    /* The replay's RSS at the end: live blocks, free memory that they pin, and other free memory.
-     */
-    double held_bytes, pinned_bytes, retained_bytes;
-    double grown_bytes;
+    /* At the end: the replay's live blocks, and the real RSS that is in none. */
+    double held_bytes, free_bytes;
+    /* The free memory that live blocks pin, and the rest. NAN if the replay cannot tell. */
+    double pinned_bytes, retained_bytes;
     /* The peak RSS beyond the most live bytes, and whether that is what was retained. */
     double peak_excess_bytes;
     bool is_about_peak;
-    /* Of remedy; `advised` is one of them, or NULL. */
-    GArray *remedies;
-    const remedy *advised;
 } diagnosis;
 
-void diagnosis_clear(diagnosis *self);
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(diagnosis, diagnosis_clear)
-
-/* Replays the request's one job on its one arm, and on others if they may help. Adds their rows to
- * `run` and the pinned bytes to `program`. */
-bool diagnose(measure_request *request, holdings *program, results_run *run, diagnosis *self,
+/* Replays the plan's one job on its one arm. Adds the row to `run`, and the pinned bytes to
+ * `process`. */
+bool diagnose(const measure_plan *plan, census *process, results_run *run, diagnosis *self,
               GError **error);

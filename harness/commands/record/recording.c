@@ -7,6 +7,7 @@
 #include "errors.h"
 #include "recorded_process.h"
 #include "secrets.h"
+#include "trace_family.h"
 #include "trace_file.h"
 #include "translator.h"
 
@@ -132,14 +133,6 @@ static bool start_program(recording *self, GError **error) {
            recorded_process_start(request->argv, environment, &self->hub->news, error);
 }
 
-/* app.trace is followed by app.1.trace, app.2.trace and so on. */
-static char *numbered_path(const char *path, unsigned number) {
-    if (number == 0)
-        return g_strdup(path);
-    size_t stem = strlen(path) - (g_str_has_suffix(path, ".trace") ? strlen(".trace") : 0);
-    return g_strdup_printf("%.*s.%u%s", (int)stem, path, number, path + stem);
-}
-
 /* `parent` is NULL unless the process is being forked. */
 static void begin_trace(stream *self, stream *parent) {
     recording *owner = self->owner;
@@ -148,7 +141,7 @@ static void begin_trace(stream *self, stream *parent) {
     self->in_use = true;
     self->drained = 0;
     recorded_trace *trace = self->trace = g_new0(recorded_trace, 1);
-    trace->path = numbered_path(owner->request->path, number);
+    trace->path = trace_family_path(owner->request->path, number);
     trace->forked = parent != NULL;
     g_ptr_array_add(owner->result->traces, trace);
     if (number == 0) {
@@ -408,7 +401,7 @@ static bool record(recording *self, GError **error) {
         return fail_input(
             error,
             "nothing was recorded: '%s' did not start a CPython 3.12 to 3.15 with the "
-            "GIL, or is linked statically",
+            "GIL, is linked statically, or replaces LD_PRELOAD (set that before objbench)",
             request->argv[0]);
     settle_doubtful_traces(self);
     count_missed(self);

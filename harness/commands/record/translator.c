@@ -220,7 +220,6 @@ static uint32_t name_type(translator *self, const ring_record *record) {
         return GPOINTER_TO_UINT(known);
     self->event.data = (const uint8_t *)name;
     self->event.data_bytes = strlen(name);
-    self->event.is_container = record->detail;
     put(self, TRACE_TYPE_NAME);
     g_hash_table_insert(self->named_types, g_steal_pointer(&name),
                         GUINT_TO_POINTER(self->event.type));
@@ -309,6 +308,10 @@ static void translate(translator *self, const ring_record *record) {
         event->threshold = (uint32_t)record->bytes;
         put(self, TRACE_COLLECTING);
         return;
+    case RECORD_CYCLE:
+        if (find_block(self, record))
+            put(self, TRACE_CYCLE);
+        return;
     case RECORD_LEAVING:
         event->threshold = (uint32_t)record->bytes;
         self->stage = LEAVING;
@@ -353,6 +356,8 @@ static void translate_exit(translator *self, const ring_record *record) {
     if (record->kind == RECORD_COLLECTING) {
         self->stage = COLLECTING_AT_EXIT;
         put(self, TRACE_COLLECTING);
+    } else if (record->kind == RECORD_CYCLE) {
+        translate(self, record);
     } else if (record->kind == RECORD_COLLECT) {
         self->stage = LEAVING;
     } else if (record->kind == RECORD_FREE || record->kind == RECORD_NATIVE_FREE ||

@@ -58,6 +58,8 @@ typedef enum {
     RECORD_COLLECT,
     /* bytes: the collector's threshold. */
     RECORD_COLLECTING,
+    /* The collector has broken a cycle at this block's object. */
+    RECORD_CYCLE,
     /* The program has ended, and only the collection at exit follows. bytes: as above. */
     RECORD_LEAVING,
     /* detail: whether this thread now loads a module. */
@@ -76,7 +78,7 @@ typedef enum {
     /* bytes: the ring of the child that is about to be forked. */
     RECORD_FORK,
     /* From here on, `bytes` bytes follow the record, padded to whole records. First, a name for the
-     * entry in `type`. detail: whether the collector tracks it. */
+     * entry in `type`. */
     RECORD_TYPE,
     /* For the entry in `line`: its file and function, each with a NUL. address: its number. */
     RECORD_LINE,

@@ -40,7 +40,7 @@ static unsigned add_type(PyTypeObject *type, unsigned first) {
     entry_lists[entry] = list_of(type);
     size_t length = strnlen(type->tp_name, TRACE_MAX_NAME_BYTES);
     ring_record *record = emitter.next;
-    memcpy(emit_payload(RECORD_TYPE, NULL, PyType_IS_GC(type), length), type->tp_name, length);
+    memcpy(emit_payload(RECORD_TYPE, NULL, 0, length), type->tp_name, length);
     record->type = entry;
     lookup_hooks_watch(type);
     return entry;
@@ -164,12 +164,24 @@ static inline void record_creation(PyObject *object, unsigned entry) {
         forget_type(object);
 }
 
+/* The collector clears each dead object while it holds a reference, and then drops that. If the
+ * object dies of this, what it had referred to had referred back to it. Every other death is a
+ * consequence of a clearing, and so happens deeper in the C stack. */
+static void note_cycle(PyObject *object, uintptr_t stack) {
+    if (stack < silent.shallowest_death || !cpython_awaits_clearing(object))
+        return;
+    silent.shallowest_death = stack;
+    emit(RECORD_CYCLE, cpython_block_of(object), 0, 0);
+}
+
 int object_hooks_trace(PyObject *object, PyRefTracerEvent event, void *data) {
     (void)data;
     if (object == NULL || !emitter_lock())
         return 0;
     silent_changes_poll(NULL);
     unsigned entry = find_type(Py_TYPE(object));
+    if (silent.collecting && event != PyRefTracer_CREATE)
+        note_cycle(object, (uintptr_t)__builtin_frame_address(0));
     if (event == PyRefTracer_CREATE)
         record_creation(object, entry);
     else

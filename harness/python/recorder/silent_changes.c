@@ -44,8 +44,10 @@ static void emit_collections(void) {
         silent.collections[i] = collections;
     }
     bool collecting = cpython_is_collecting(silent.interpreter);
-    if (collecting && !silent.collecting && !ended)
+    if (collecting && !silent.collecting && !ended) {
+        silent.shallowest_death = 0;
         emit(RECORD_COLLECTING, NULL, 0, (size_t)cpython_gc_threshold(silent.interpreter));
+    }
     silent.collecting = collecting;
     if (ended && emitter.leaving)
         emitter_stop(TRACE_ENDED_NORMALLY);

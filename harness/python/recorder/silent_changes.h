@@ -8,6 +8,8 @@ typedef struct silent_state {
     PyInterpreterState *interpreter;
     Py_ssize_t collections[TRACE_GENERATIONS];
     bool collecting;
+    /* The highest stack address at which the running collection's garbage has died. */
+    uintptr_t shallowest_death;
 #if CPYTHON_IS_MODELLED
     /* For each of ring_plain_lists: the real list, and its head when we last looked. */
     const cpython_freelist *lists[RING_PLAIN_LISTS];

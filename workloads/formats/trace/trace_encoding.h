@@ -42,7 +42,7 @@ enum {
     TRACE_OP_GARBAGE = 0x30,
     TRACE_OP_MAPPER = 0x31,
     TRACE_OP_RECORDING = 0x32,
-    TRACE_OP_CONTAINER_NAME = 0x33,
+    TRACE_OP_CYCLE = 0x33,
     /* Each plus the list. */
     TRACE_OP_TAKE = 0x40,
     TRACE_OP_GIVE = 0x80,

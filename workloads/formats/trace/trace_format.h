@@ -160,6 +160,8 @@ typedef enum {
     TRACE_IMPORTING,
     /* The collection at exit freed this block. It stays live, as it was when the program ended. */
     TRACE_GARBAGE,
+    /* The collector has broken a cycle at this block's object, which is freed next. */
+    TRACE_CYCLE,
     /* The shared library that has the most of the next status's `mmap_bytes`: `bytes` of them. */
     TRACE_MAPPER,
     /* The first event of each trace of one recording that followed its processes. */
@@ -201,7 +203,7 @@ typedef struct trace_event {
     uint32_t thread;
     /* ALLOC, TAKE, RESIZE, REUSE, LOOKUPS: where it happened. SITE: the one that it defines. */
     uint32_t site;
-    /* ALLOC to GIVE, TOUCH, REUSE, GARBAGE: the block. SET_ADD, SET_LOOKUP: the set, or
+    /* ALLOC to GIVE, TOUCH, REUSE, GARBAGE, CYCLE: the block. SET_ADD, SET_LOOKUP: the set, or
      * TRACE_NO_SLOT. */
     uint32_t slot;
     /* ALLOC to GIVE: the block's size, after the event for RESIZE. TOUCH: at most that. */
@@ -210,8 +212,6 @@ typedef struct trace_event {
     uint64_t old_bytes;
     /* ALLOC, REUSE, LOOKUPS, TYPE_NAME. */
     uint32_t type;
-    /* TYPE_NAME: the collector tracks its objects, so they can be part of a cycle. */
-    bool is_container;
     /* ALLOC, RESIZE. FREE: TRACE_NATIVE if the block is, or else TRACE_RAW. */
     trace_domain domain;
     /* ALLOC. */

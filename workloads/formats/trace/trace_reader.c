@@ -188,13 +188,6 @@ static bool get_site(trace_reader *reader, trace_event *event) {
     return place->file != 0 && place->function != 0 && event->site < TRACE_MAX_SITES;
 }
 
-static bool get_type_name(trace_reader *reader, bool is_container, trace_event *event) {
-    event->kind = TRACE_TYPE_NAME;
-    event->is_container = is_container;
-    event->type = reader->types++;
-    return event->type < TRACE_MAX_TYPES && get_data(reader, TRACE_MAX_NAME_BYTES, event);
-}
-
 static bool resolve_with_size(trace_reader *reader, trace_event *event) {
     if (!resolve(reader, event))
         return false;
@@ -213,7 +206,8 @@ static bool get_version_3_event(trace_reader *reader, unsigned op, trace_event *
         event->importing = get_below(reader, 2);
         return true;
     case TRACE_OP_GARBAGE:
-        event->kind = TRACE_GARBAGE;
+    case TRACE_OP_CYCLE:
+        event->kind = op == TRACE_OP_CYCLE ? TRACE_CYCLE : TRACE_GARBAGE;
         return resolve_with_size(reader, event);
     case TRACE_OP_MAPPER:
         event->kind = TRACE_MAPPER;
@@ -223,8 +217,6 @@ static bool get_version_3_event(trace_reader *reader, unsigned op, trace_event *
         event->kind = TRACE_RECORDING;
         event->recording = trace_get_varint(&reader->cursor);
         return event->recording != 0;
-    case TRACE_OP_CONTAINER_NAME:
-        return get_type_name(reader, true, event);
     default:
         return false;
     }
@@ -276,7 +268,9 @@ static bool get_rare_event(trace_reader *reader, unsigned op, trace_event *event
     trace_cursor *cursor = &reader->cursor;
     switch (op) {
     case TRACE_OP_TYPE_NAME:
-        return get_type_name(reader, false, event);
+        event->kind = TRACE_TYPE_NAME;
+        event->type = reader->types++;
+        return event->type < TRACE_MAX_TYPES && get_data(reader, TRACE_MAX_NAME_BYTES, event);
     case TRACE_OP_CLOCK:
         event->kind = TRACE_CLOCK;
         event->elapsed_us = trace_get_varint(cursor);

@@ -219,7 +219,7 @@ static uint8_t *put_event(trace_writer *writer, uint8_t *at, trace_event *event)
         *at++ = TRACE_OP_COLLECT + event->generation;
         return at;
     case TRACE_TYPE_NAME:
-        *at++ = event->is_container ? TRACE_OP_CONTAINER_NAME : TRACE_OP_TYPE_NAME;
+        *at++ = TRACE_OP_TYPE_NAME;
         event->type = writer->types++;
         return put_data(at, event);
     case TRACE_CLOCK:
@@ -271,7 +271,8 @@ static uint8_t *put_event(trace_writer *writer, uint8_t *at, trace_event *event)
         *at++ = TRACE_OP_IMPORTING;
         return trace_put_varint(at, event->importing);
     case TRACE_GARBAGE:
-        *at++ = TRACE_OP_GARBAGE;
+    case TRACE_CYCLE:
+        *at++ = event->kind == TRACE_CYCLE ? TRACE_OP_CYCLE : TRACE_OP_GARBAGE;
         return trace_put_varint(at, trace_slots_refer(slots, event->slot));
     case TRACE_MAPPER:
         *at++ = TRACE_OP_MAPPER;
