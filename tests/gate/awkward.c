@@ -51,6 +51,21 @@ static int work_unless_locked(void) {
     return 0;
 }
 
+static void *work_under(void *lock) {
+    pthread_mutex_lock(lock);
+    spin(10L * STEPS);
+    pthread_mutex_unlock(lock);
+    return NULL;
+}
+
+static int work_in_two_threads(long share_a_lock) {
+    static pthread_mutex_t locks[] = {PTHREAD_MUTEX_INITIALIZER, PTHREAD_MUTEX_INITIALIZER};
+    pthread_t other;
+    pthread_create(&other, NULL, work_under, &locks[!share_a_lock]);
+    work_under(&locks[0]);
+    return pthread_join(other, NULL);
+}
+
 static int work_in_children(long steps) {
     signal(SIGCHLD, SIG_IGN);
     for (int i = 0; i < 4; i++, wait(NULL)) {
@@ -78,6 +93,8 @@ int main(int argc, char **argv) {
         return stop_own_child();
     if (strcmp(argv[1], "locked") == 0)
         return work_unless_locked();
+    if (strcmp(argv[1], "threads") == 0)
+        return work_in_two_threads(n);
     if (strcmp(argv[1], "children") == 0)
         return work_in_children(n);
     spin(n);

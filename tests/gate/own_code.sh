@@ -47,7 +47,7 @@ gate 0 good harmless -- "$python" bench.py
 gate 4 good bad -- "$python" -I -c 'import shop'
 no_verdict "$PWD/src/shop/stock.py"
 
-# One by a finder, under a wrapper that replaces PYTHONPATH. The user's sitecustomize still runs.
+# One by a finder, under a wrapper that replaces the environment. The user's sitecustomize still runs.
 echo 'import finder' >"$packages/shop.pth"
 cat >"$packages/finder.py" <<END
 import sys
@@ -58,7 +58,7 @@ class Finder:
 sys.meta_path.insert(0, Finder)
 END
 echo 'import sys; sys.customized = True' >"$packages/sitecustomize.py"
-gate 1 good . -- env PYTHONPATH=elsewhere "$python" -c 'import sys, bench; sys.customized'
+gate 1 good . -- env -i PYTHONPATH=elsewhere "$python" -c 'import sys, bench; sys.customized'
 rm "$packages/shop.pth"
 
 PYTHONPATH=$PWD/src gate 1 good bad -- "$python" "$PWD/bench.py"

@@ -40,9 +40,10 @@ judge='def mean: add / length;
 try_gate() {
     local status=0
     "$objbench" gate old "$1" --threshold time=3 --threshold instructions=off --threshold rss=off \
-        --out trial -- ./words "$times" >trial.log 2>&1 || status=$?
-    ((status <= 1)) || { cat trial.log >&2 && exit 2; }
-    jq -c '{"--threshold time=3": any(.rows[]; .verdict == "regressed")}' trial/verdicts.json
+        --threshold wall_time=off --out trial -- ./words "$times" >trial.log 2>&1 || status=$?
+    ((status <= 1 || status == 4)) || { cat trial.log >&2 && exit 2; }
+    # No verdict is wrong of either side.
+    jq -cn --arg new "$1" "{\"--threshold time=3\": ($status == 1 or ($status == 4 and \$new == \"same\"))}"
 }
 
 try_hyperfine() {

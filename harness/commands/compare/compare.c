@@ -90,7 +90,8 @@ static void gather_metric(judging *work, const results_row *old, const results_r
     evidence found = evidence_gather(old, new, metric, work->options);
     const char *why_absent = metric->kind == KIND_INSTRUCTIONS && work->options->uncounted != NULL
                                  ? g_hash_table_lookup(work->options->uncounted, new)
-                                 : NULL;
+                             : metric->kind == KIND_TIME ? work->options->untimed
+                                                         : NULL;
     if (isnan(found.old) && isnan(found.new) && why_absent == NULL)
         return;
     if (stands_for_another(old, new) && isnan(found.old) != isnan(found.new))

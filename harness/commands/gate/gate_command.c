@@ -186,6 +186,8 @@ static void record(gate_command *self, side_index side, const char *name, guint 
         record_gbench(self, side, name, round, outcome, sliced);
         return;
     }
+    if (outcome->cpu_missing != NULL)
+        self->subject.untimed = "the kernel did not keep the CPU time of all its processes";
     if (sliced || known->is_plain)
         add_sample_once(row, METRIC_TIME, round, outcome->cpu_ns);
     if (sliced)

@@ -173,6 +173,7 @@ static comparison *judge(const course *self) {
     compare_options options = self->judging;
     options.judges_wall_time = self->subject->has_wall_time;
     options.wall_time_workloads = self->subject->wall_time_workloads;
+    options.untimed = self->subject->untimed;
     options.no_verdict = self->subject->no_verdict;
     return compare_runs(self->subject->runs[SIDE_OLD], self->subject->runs[SIDE_NEW], &options);
 }

@@ -26,20 +26,53 @@
         (__typeof__(name) *)(next != NULL ? next : (next = dlsym(RTLD_NEXT, #name)));              \
     })
 
-enum { MOST_LOG_BYTES = 256 << 20, MOST_FLAGS = 8 };
+enum { MOST_LOG_BYTES = 256 << 20, MOST_FLAGS = 8, MOST_PASSED_ON = 32 };
 
 /* Copies, since a program may write its title over its environment. */
 static char log_path[PATH_MAX], counts_folder[PATH_MAX];
 /* The process whose count is known to start from 0. A child of vfork is not it. */
 static pid_t counted;
+/* Our own path, and the variables that every process must get. */
+static const char *own_path;
+static char *passed_on[MOST_PASSED_ON];
+static size_t passed_on_count;
 
-/* A shell has a getenv of its own, which does not work before its main. */
-static const char *variable(const char *name) {
-    size_t length = strlen(name);
-    for (char **entry = environ; entry != NULL && *entry != NULL; entry++)
+/* `name` may go on with = and a value. */
+static const char *value_in(char *const *environment, const char *name) {
+    size_t length = strcspn(name, "=");
+    for (char *const *entry = environment; entry != NULL && *entry != NULL; entry++)
         if (strncmp(*entry, name, length) == 0 && (*entry)[length] == '=')
             return *entry + length + 1;
     return NULL;
+}
+
+/* A shell has a getenv of its own, which does not work before its main. */
+static const char *variable(const char *name) {
+    return value_in(environ, name);
+}
+
+static size_t length_of(char *const *environment) {
+    size_t count = 0;
+    while (environment != NULL && environment[count] != NULL)
+        count++;
+    return count;
+}
+
+/* A wrapper may clear the environment or set LD_PRELOAD, and we must still go along. */
+static void restore_environment(char *const *given, char **whole, char preload[PATH_MAX]) {
+    const char *theirs = value_in(given, "LD_PRELOAD");
+    bool is_lost = own_path != NULL && (theirs == NULL || strstr(theirs, ESCORT_PART) == NULL) &&
+                   snprintf(preload, PATH_MAX, "LD_PRELOAD=%s:%s", own_path,
+                            theirs != NULL ? theirs : "") < PATH_MAX;
+    for (size_t i = 0; i < passed_on_count; i++)
+        if (value_in(given, passed_on[i]) == NULL)
+            *whole++ = passed_on[i];
+    for (; given != NULL && *given != NULL; given++)
+        if (!is_lost || strncmp(*given, "LD_PRELOAD=", strlen("LD_PRELOAD=")) != 0)
+            *whole++ = *given;
+    if (is_lost)
+        *whole++ = preload;
+    *whole = NULL;
 }
 
 static int open_unseen(const char *path, int flags) {
@@ -68,6 +101,12 @@ static void log_named(char mark, const char *path) {
     log_file(mark, file);
     if (file >= 0)
         close(file);
+}
+
+/* A static executable cannot log itself. */
+static void log_program(const char *name) {
+    if (strchr(name, '/') != NULL)
+        log_named(ESCORT_READ, name);
 }
 
 static int log_library(struct dl_phdr_info *library, size_t size, void *data) {
@@ -129,13 +168,23 @@ EXPORTED FILE *fopen64(const char *path, const char *mode) {
     return log_stream(NEXT(fopen64)(path, mode), mode);
 }
 
-/* A static executable cannot log itself. */
-EXPORTED int posix_spawn(pid_t *pid, const char *path, const posix_spawn_file_actions_t *actions,
-                         const posix_spawnattr_t *attributes, char *const argv[],
-                         char *const environment[]) {
-    log_named(ESCORT_READ, path);
-    return NEXT(posix_spawn)(pid, path, actions, attributes, argv, environment);
+static int spawn(__typeof__(posix_spawn) *how, pid_t *pid, const char *name,
+                 const posix_spawn_file_actions_t *actions, const posix_spawnattr_t *attributes,
+                 char *const argv[], char *const environment[]) {
+    char preload[PATH_MAX], *whole[length_of(environment) + MOST_PASSED_ON + 2];
+    restore_environment(environment, whole, preload);
+    log_program(name);
+    return how(pid, name, actions, attributes, argv, whole);
 }
+
+#define SPAWN(name)                                                                                \
+    EXPORTED int name(pid_t *pid, const char *path, const posix_spawn_file_actions_t *actions,     \
+                      const posix_spawnattr_t *attributes, char *const argv[],                     \
+                      char *const environment[]) {                                                 \
+        return spawn(NEXT(name), pid, path, actions, attributes, argv, environment);               \
+    }
+SPAWN(posix_spawn)
+SPAWN(posix_spawnp)
 
 /* Its instructions */
 
@@ -159,11 +208,11 @@ static void note_inherited_count(void) {
 
 static int execute(__typeof__(execve) *how, const char *name, char *const argv[],
                    char *const environment[]) {
-    char written[PATH_MAX];
-    if (strchr(name, '/') != NULL)
-        log_named(ESCORT_READ, name);
+    char written[PATH_MAX], preload[PATH_MAX], *whole[length_of(environment) + MOST_PASSED_ON + 2];
+    restore_environment(environment, whole, preload);
+    log_program(name);
     bool has_written = getpid() == counted && write_count(written);
-    how(name, argv, environment);
+    how(name, argv, whole);
     int cause = errno;
     if (has_written)
         unlink(written);
@@ -271,6 +320,24 @@ static void restart_with_flags(int argc, char **argv) {
     execv(self, words);
 }
 
+static void remember_environment(void) {
+    static char copies[1 << 16];
+    const char *const starts[] = {"OBJBENCH_", "PYTHONHASHSEED=", "ASAN_OPTIONS=", "BENCHMARK_"};
+    char *next = copies;
+    for (char **entry = environ; entry != NULL && *entry != NULL; entry++) {
+        for (size_t i = 0; i < sizeof starts / sizeof *starts; i++) {
+            if (strncmp(*entry, starts[i], strlen(starts[i])) != 0 ||
+                passed_on_count == MOST_PASSED_ON ||
+                strlen(*entry) >= sizeof copies - (size_t)(next - copies))
+                continue;
+            passed_on[passed_on_count++] = next;
+            next = stpcpy(next, *entry) + 1;
+        }
+    }
+    Dl_info library;
+    own_path = dladdr(copies, &library) != 0 ? library.dli_fname : NULL;
+}
+
 __attribute__((constructor)) static void begin(int argc, char **argv) {
     if (variable(ESCORT_LOG) != NULL)
         snprintf(log_path, sizeof log_path, "%s", variable(ESCORT_LOG));
@@ -283,4 +350,5 @@ __attribute__((constructor)) static void begin(int argc, char **argv) {
     }
     restore_python_path();
     restart_with_flags(argc, argv);
+    remember_environment();
 }

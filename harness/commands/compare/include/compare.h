@@ -48,6 +48,8 @@ typedef struct {
     unsigned recheck_round, rechecks;
     /* A row of the new run -> why it has no instruction count. May be NULL. */
     GHashTable *uncounted;
+    /* Why a row that lacks time does. May be NULL. */
+    const char *untimed;
 } compare_options;
 
 /* Numbers are in the metric's unit, and NAN where there is none. */
