@@ -199,6 +199,13 @@ static void upgrade_live(json_object *root, json_object *context) {
     }
 }
 
+/* Keys were hashed as CPython does unless an option said otherwise, and once only put in a set. */
+static void upgrade_keys(json_object *findings) {
+    supply_text(findings, "verdict_table", "set");
+    if (!says(findings, "input", "hashes"))
+        supply_text(findings, "str_hash", "siphash13");
+}
+
 /* The survey of hashes had no list of them. */
 
 static void list_hashes(json_object *hashes, json_object *avalanche, const char *setting) {
@@ -278,6 +285,7 @@ static void upgrade_results(json_object *root, const char *path) {
     if (says(root, "kind", "live"))
         upgrade_live(root, context);
     upgrade_survey(json_object_object_get(sections, "hash_quality"));
+    upgrade_keys(json_object_object_get(sections, "keys"));
     upgrade_verdicts(json_object_object_get(sections, "verdicts"), path);
     if (says(context, "objbench_version", "0.1.0")) {
         for (const char *const *key = (const char *[]){"command", "program", "ready", "load", NULL};
@@ -294,4 +302,6 @@ void upgrade_stored(json_object *root, const char *path) {
         upgrade_verdicts(root, path);
     else if (says(root, "format", "objbench-hash-quality"))
         upgrade_survey(root);
+    else if (says(root, "format", "objbench-keys"))
+        upgrade_keys(root);
 }

@@ -3,6 +3,8 @@
 oracle.py random    prints a seeded file of keys
 oracle.py each FILE prints what `objbench keys FILE --each` must
 oracle.py dict FILE prints the slots of a real dict of the keys, and the probes to find them all
+oracle.py counted FILE prints the unequal comparisons to find every key in a set, and in a dict
+oracle.py misses FILE prints the mean probes of a real dict of ints for absent ones
 """
 
 import ctypes
@@ -72,17 +74,56 @@ def read_keys(path: Path) -> dict[int, Hashable]:
     return keys
 
 
-def print_dict(keys: dict[int, Hashable]) -> None:
-    real = dict.fromkeys(list(keys.values()))
+def slots_of(real: dict[Hashable, None]) -> tuple[int, ...]:
     block = word_at(id(real) + DICT_KEYS_OFFSET)
     log2_slots, log2_bytes = ctypes.string_at(block + DICT_LOG2_SLOTS_OFFSET, 2)
     raw = ctypes.string_at(block + DICT_SLOTS_OFFSET, 1 << log2_bytes)
-    slots = struct.unpack(f"{1 << log2_slots}{'bhi'[log2_bytes - log2_slots]}", raw)
+    return struct.unpack(f"{1 << log2_slots}{'bhi'[log2_bytes - log2_slots]}", raw)
+
+
+def print_dict(keys: dict[int, Hashable]) -> None:
+    real = dict.fromkeys(list(keys.values()))
+    slots = slots_of(real)
     probes = 0
     for entry, key in enumerate(real):
         order = enumerate(probe_order(key, len(slots) - 1, 1), 1)
         probes += next(n for n, at in order if slots[at] == entry)
     print(len(slots), probes)
+
+
+def print_misses(keys: dict[int, Hashable]) -> None:
+    real = dict.fromkeys(list(keys.values()))
+    slots = slots_of(real)
+    bits = max(*map(hash, real), len(slots) - 1).bit_length() + 1
+    lengths = [
+        next(n for n, at in enumerate(probe_order(key, len(slots) - 1, 1), 1) if slots[at] < 0)
+        for key in range(1 << bits)
+        if key not in real
+    ]
+    print(sum(lengths) / len(lengths))
+
+
+class Counted:
+    unequal = 0
+
+    def __init__(self, key: Hashable) -> None:
+        self.key = key
+
+    def __hash__(self) -> int:
+        return hash(self.key)
+
+    def __eq__(self, other: object) -> bool:
+        equal = isinstance(other, Counted) and self.key == other.key
+        Counted.unequal += not equal
+        return equal
+
+
+def print_counted(keys: dict[int, Hashable]) -> None:
+    wrapped = [Counted(key) for key in keys.values()]
+    for table in set(wrapped), dict.fromkeys(wrapped):
+        Counted.unequal = 0
+        assert all(key in table for key in table)
+        print(Counted.unequal)
 
 
 def print_each(keys: dict[int, Hashable]) -> None:
@@ -101,7 +142,13 @@ def print_each(keys: dict[int, Hashable]) -> None:
 
 def main() -> None:
     if sys.argv[1] != "random":
-        (print_each if sys.argv[1] == "each" else print_dict)(read_keys(Path(sys.argv[2])))
+        printers = {
+            "each": print_each,
+            "dict": print_dict,
+            "counted": print_counted,
+            "misses": print_misses,
+        }
+        printers[sys.argv[1]](read_keys(Path(sys.argv[2])))
         return
     rng = random.Random(1)
     for _ in range(6000):

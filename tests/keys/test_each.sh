@@ -25,6 +25,28 @@ for keys in random.keys strs_first.keys five.keys six.keys "$data/unicode.keys";
         "$(PYTHONHASHSEED=0 "$PYTHON" "$here/oracle.py" dict "$keys")"
 done
 
+# A probe sequence may come back to a slot, and compare with its key again: that of -2 does.
+printf -- '-1\n-2\n' >minus.keys
+for keys in random.keys minus.keys; do
+    expect_status 0 objbench keys "$keys" --json
+    expect_equal "$(jq '.set, .dict | .extra_comparisons * .keys | round' stdout)" \
+        "$(PYTHONHASHSEED=0 "$PYTHON" "$here/oracle.py" counted "$keys")"
+done
+expect_json stdout '.set.extra_comparisons == 6.5'
+
+# Each key is in its first slot, and together they fill the way that a lookup of 77 goes.
+awk 'BEGIN { for (slot = perturb = 77; n++ < 2500; slot = (5 * slot + 1 + perturb) % 4096) {
+    print slot + 8192; perturb = int(perturb / 32) } }' >chain.keys
+seq 0 2 510 >evens.keys
+for keys in evens.keys chain.keys; do
+    expect_status 0 objbench keys "$keys" --json
+    expect_json stdout ".dict.mean_miss_probes / $("$PYTHON" "$here/oracle.py" misses "$keys")
+        | . > 0.9 and . < 1.1"
+done
+expect_json stdout '[.verdict, .cause, .verdict_table] == ["slow", "absent keys", "dict"]'
+expect_json stdout '.dict | .mean_probes < 1.01
+    and (.random_mean_miss_probes * (1 - .keys / .slots) | . > 0.97 and . < 1.03)'
+
 # The documented line, on keys that no keys file can hold.
 write_hashes=$(grep "^open('my.hashes'" "$SOURCE_DIR/docs/keys.md")
 expect_status 0 objbench keys --help

@@ -90,8 +90,11 @@ void key_analysis_free(key_analysis *self) {
     g_free(self);
 }
 
-double key_analysis_extra_comparisons(const key_analysis *self) {
-    return self->collisions.colliding_pairs / (double)self->collisions.distinct_keys;
+double key_analysis_extra_comparisons(const key_analysis *self, table_kind kind) {
+    /* Each pair of keys with one hash makes at least one, which is all that a capped table tells.
+     */
+    return MAX((double)self->tables[kind].model.comparisons, self->collisions.colliding_pairs) /
+           (double)self->collisions.distinct_keys;
 }
 
 key_verdict key_analysis_verdict(const key_analysis *self, table_kind kind) {
@@ -99,10 +102,12 @@ key_verdict key_analysis_verdict(const key_analysis *self, table_kind kind) {
     key_step_kind first = kind_of_key(self->file, 0);
     if (self->file->count == 1 && first >= KEY_TUPLE && first <= KEY_FROZENSET_OF_ITEMS)
         return VERDICT_NONE;
-    if (key_analysis_extra_comparisons(self) >= SLOW_EXTRA_COMPARISONS)
+    if (key_analysis_extra_comparisons(self, kind) >= SLOW_EXTRA_COMPARISONS)
         return VERDICT_SLOW_PILE_UPS;
     if (table->model.capped ||
         table->probes.mean >= table->random_probes.mean + slow_extra_probes[kind])
         return VERDICT_SLOW_CLUSTERS;
+    if (table->probes.miss_mean >= table->random_probes.miss_mean + slow_extra_probes[kind])
+        return VERDICT_SLOW_MISSES;
     return self->collisions.pile_up_count > 0 ? VERDICT_COLLISIONS : VERDICT_FINE;
 }

@@ -11,6 +11,8 @@ typedef enum {
     VERDICT_FINE,
     /* Some keys share a hash, too few to matter. */
     VERDICT_COLLISIONS,
+    /* Lookups of absent keys probe far. */
+    VERDICT_SLOW_MISSES,
     /* Lookups probe far, mostly past other hashes. */
     VERDICT_SLOW_CLUSTERS,
     /* Lookups compare the key with others of the same hash. */
@@ -48,4 +50,4 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(key_analysis, key_analysis_free)
 
 key_verdict key_analysis_verdict(const key_analysis *self, table_kind kind);
 /* Comparisons with other keys of the same hash in the average successful lookup. */
-double key_analysis_extra_comparisons(const key_analysis *self);
+double key_analysis_extra_comparisons(const key_analysis *self, table_kind kind);

@@ -88,11 +88,13 @@ static void add_verdict(json_object *object, const key_analysis *analysis, key_v
     static const char *const words[] = {[VERDICT_NONE] = "none",
                                         [VERDICT_FINE] = "fine",
                                         [VERDICT_COLLISIONS] = "collisions",
+                                        [VERDICT_SLOW_MISSES] = "slow",
                                         [VERDICT_SLOW_CLUSTERS] = "slow",
                                         [VERDICT_SLOW_PILE_UPS] = "slow"};
     json_add_text(object, "verdict", words[verdict]);
     json_add_text(object, "cause",
-                  verdict <= VERDICT_FINE ? "none"
+                  verdict <= VERDICT_FINE          ? "none"
+                  : verdict == VERDICT_SLOW_MISSES ? CAUSE_ABSENT_KEYS
                   : verdict == VERDICT_SLOW_CLUSTERS
                       ? CAUSE_LOW_BITS
                       : keys_blames[hash_fault_commonest(analysis->collisions.by_fault)].cause);
@@ -158,8 +160,10 @@ static void add_table(json_object *root, const key_analysis *analysis, table_kin
     json_add_child(object, "capped", json_object_new_boolean(table->model.capped));
     add_number(object, "mean_probes", table->probes.mean);
     add_number(object, "random_mean_probes", table->random_probes.mean);
+    add_number(object, "mean_miss_probes", table->probes.miss_mean);
+    add_number(object, "random_mean_miss_probes", table->random_probes.miss_mean);
     add_count(object, "max_probes", table->probes.most);
-    add_number(object, "extra_comparisons", key_analysis_extra_comparisons(analysis));
+    add_number(object, "extra_comparisons", key_analysis_extra_comparisons(analysis, kind));
     add_verdict(object, analysis, key_analysis_verdict(analysis, kind));
     add_shares(object, "probe_shares", &table->probes);
     add_shares(object, "random_probe_shares", &table->random_probes);

@@ -20,10 +20,6 @@ const char *stored_text(json_object *parent, const char *key) {
     return text != NULL ? text : FORMAT_ABSENT;
 }
 
-size_t stored_length(json_object *array) {
-    return json_object_is_type(array, json_type_array) ? json_object_array_length(array) : 0;
-}
-
 bool stored_text_is(json_object *parent, const char *key, const char *text) {
     return g_str_equal(stored_text(parent, key), text);
 }
@@ -55,6 +51,11 @@ static void add_headline(document *doc, json_object *findings, double collisions
     else if (stored_text_is(findings, "verdict", "collisions"))
         document_paragraph(doc, "%s collision%s, too few to matter much in %s.",
                            format_count(collisions).text, collisions == 1 ? "" : "s", tables);
+    else if (stored_text_is(findings, "cause", CAUSE_ABSENT_KEYS))
+        document_paragraph(
+            doc,
+            "Slow in %s, for keys that are absent. The keys fill long stretches of the order in which slots are tried, and a lookup goes on until it meets an empty one. If others choose the keys, make them strs or bytes, whose hashes depend on a secret.",
+            tables);
     else if (stored_text_is(findings, "cause", CAUSE_LOW_BITS))
         document_paragraph(
             doc,
@@ -63,13 +64,18 @@ static void add_headline(document *doc, json_object *findings, double collisions
             "its high bits poorly: shift or scale away the low bits that all keys share.",
             tables);
     else
-        document_paragraph(doc,
-                           "Slow in %s. %s distinct keys have only %s distinct hash%s, so a lookup "
-                           "first compares the key with %s others.",
-                           tables, count_of(findings, "distinct_keys").text,
-                           count_of(findings, "distinct_hashes").text,
-                           json_member_number(findings, "distinct_hashes") == 1 ? "" : "es",
-                           number_of(table_of(findings, TABLE_SET), "extra_comparisons").text);
+        document_paragraph(
+            doc,
+            "Slow in %s. %s distinct keys have only %s distinct hash%s, so a lookup "
+            "first makes %s comparisons with other keys.",
+            tables, count_of(findings, "distinct_keys").text,
+            count_of(findings, "distinct_hashes").text,
+            json_member_number(findings, "distinct_hashes") == 1 ? "" : "es",
+            number_of(table_of(findings, stored_text_is(findings, "verdict_table", "dict")
+                                             ? TABLE_DICT
+                                             : TABLE_SET),
+                      "extra_comparisons")
+                .text);
 }
 
 static void add_advice(document *doc, json_object *blame) {
@@ -104,6 +110,10 @@ static void add_verdict(document *doc, json_object *findings) {
                 doc, "In a %s a lookup examines %s slots, where a random hash would examine %s.",
                 keys_table_names[kind], number_of(table, "mean_probes").text,
                 number_of(table, "random_mean_probes").text);
+        if (!isnan(json_member_number(table, "mean_miss_probes")))
+            document_item(doc, "For an absent key it examines %s, against %s.",
+                          number_of(table, "mean_miss_probes").text,
+                          number_of(table, "random_mean_miss_probes").text);
     }
     if (collisions > 0)
         add_advice(doc, stored_object(findings, "blame"));
@@ -122,7 +132,7 @@ static void add_caveats(document *doc, json_object *findings, json_object *piles
                 "still. Collision counts cover every key.",
                 keys_table_names[kind], count_of(table, "keys").text);
     }
-    if (!capped && stored_length(piles) > 0 &&
+    if (!capped && json_length(piles) > 0 &&
         json_member_number(json_object_array_get_idx(piles, 0), "keys") >= HUGE_PILE_UP)
         document_note(
             doc,
@@ -167,18 +177,18 @@ static void add_collisions(document *doc, json_object *findings) {
 }
 
 static void add_pile_ups(document *doc, json_object *findings, json_object *piles) {
-    if (stored_length(piles) == 0)
+    if (json_length(piles) == 0)
         return;
-    document_heading(doc, 1, "Largest pile-ups (%zu of %s)", stored_length(piles),
+    document_heading(doc, 1, "Largest pile-ups (%zu of %s)", json_length(piles),
                      count_of(findings, "pile_up_count").text);
     g_autoptr(GString) text = g_string_new(NULL);
-    for (size_t i = 0; i < stored_length(piles); i++) {
+    for (size_t i = 0; i < json_length(piles); i++) {
         json_object *pile = json_object_array_get_idx(piles, i);
         g_string_append_printf(text, "%s%s keys hash to %s, due to the %s", i > 0 ? "\n" : "",
                                count_of(pile, "keys").text, stored_text(pile, "hash"),
                                stored_text(pile, "cause"));
         json_object *examples = json_member(pile, "examples", json_type_array);
-        for (size_t j = 0; j < stored_length(examples); j++) {
+        for (size_t j = 0; j < json_length(examples); j++) {
             json_object *example = json_object_array_get_idx(examples, j);
             g_string_append_printf(text, "\n  line %.0f: %s", json_member_number(example, "line"),
                                    stored_text(example, "key"));
@@ -195,7 +205,7 @@ typedef struct {
 } probe_column;
 
 static double share_at(const probe_column *column, unsigned bin) {
-    if (bin >= stored_length(column->shares))
+    if (bin >= json_length(column->shares))
         return 0;
     return json_number_value(json_object_array_get_idx(column->shares, bin));
 }
@@ -292,12 +302,10 @@ static void add_subtitle(document *doc, json_object *findings) {
                           count_of(findings, "keys").text, plural);
         return;
     }
-    const char *str_hash = json_member_text(findings, "str_hash");
     document_subtitle(doc, "%s key%s, %s distinct; tuple hash %s, str hash %s, hash seed %.0f",
                       count_of(findings, "keys").text, plural,
                       count_of(findings, "distinct_keys").text, stored_text(findings, "tuple_hash"),
-                      str_hash != NULL ? str_hash : "siphash13",
-                      json_member_number(findings, "hash_seed"));
+                      stored_text(findings, "str_hash"), json_member_number(findings, "hash_seed"));
 }
 
 document *keys_to_document(json_object *findings) {

@@ -23,7 +23,7 @@ static part part_of(json_object *survey, const hash_kind *kind) {
                  json_member(survey, kind->families_member, json_type_array),
                  stored_object(survey, kind->avalanche_member)};
     json_object *all = json_member(survey, "hashes", json_type_array);
-    for (size_t i = 0; i < stored_length(all); i++)
+    for (size_t i = 0; i < json_length(all); i++)
         if (stored_text_is(json_object_array_get_idx(all, i), "setting", kind->setting))
             json_object_array_add(self.hashes, json_object_get(json_object_array_get_idx(all, i)));
     return self;
@@ -55,7 +55,7 @@ static double probe_ratio(json_object *findings) {
 /* Over the families that the choice of hash matters to. */
 static double worst_probe_ratio(const part *self, size_t hash) {
     double worst = NAN;
-    for (size_t i = 0; i < stored_length(self->families); i++)
+    for (size_t i = 0; i < json_length(self->families); i++)
         if (stored_text_is(family_at(self, i), "setting", self->kind->setting))
             worst =
                 fmax(worst, probe_ratio(stored_object(family_at(self, i), name_at(self, hash))));
@@ -98,7 +98,7 @@ static void add_overview(document *doc, const part *self) {
     table_column(table, "Bias", ALIGN_RIGHT);
     table_column(table, "Worst probes", ALIGN_RIGHT);
     table_column(table, "Chosen keys", ALIGN_LEFT);
-    for (size_t i = 0; i < stored_length(self->hashes); i++) {
+    for (size_t i = 0; i < json_length(self->hashes); i++) {
         json_object *hash = hash_at(self, i);
         table_row(table);
         table_cell(table, CELL_STRONG, "%s", name_at(self, i));
@@ -122,7 +122,7 @@ static void plot_speed_against(document *doc, const part parts[HASH_KINDS], cons
         g_autofree char *title =
             g_strdup_printf("A %s of %s", self->kind->noun, self->kind->timed[0].title);
         plot_panel(figure, title);
-        for (size_t i = 0; i < stored_length(self->hashes); i++) {
+        for (size_t i = 0; i < json_length(self->hashes); i++) {
             json_object *hash = hash_at(self, i);
             g_autofree char *label =
                 g_strconcat(name_at(self, i), is_protected(hash) ? "" : " *", NULL);
@@ -143,7 +143,7 @@ static void add_speed_and_quality(document *doc, const part parts[HASH_KINDS]) {
     for (const part *self = parts; self < parts + HASH_KINDS; self++)
         add_overview(doc, self);
     double least_bias = NAN;
-    if (stored_length(parts->hashes) > 0)
+    if (json_length(parts->hashes) > 0)
         least_bias = avalanche_least_bias(
             json_member_number(stored_object(parts->avalanche, name_at(parts, 0)), "samples"));
     document_note(
@@ -172,7 +172,7 @@ static bool is_slow(json_object *findings) {
 
 static void add_slow_families(document *doc, const part *self, size_t hash) {
     g_autoptr(GString) slow = g_string_new(NULL);
-    for (size_t i = 0; i < stored_length(self->families); i++) {
+    for (size_t i = 0; i < json_length(self->families); i++) {
         json_object *findings = stored_object(family_at(self, i), name_at(self, hash));
         if (is_slow(findings))
             g_string_append_printf(
@@ -217,15 +217,15 @@ static void add_families(document *doc, const part *self) {
     for (size_t i = 0; i < G_N_ELEMENTS(counts); i++)
         table_column(table, counts[i], ALIGN_RIGHT);
     table_column(table, "Verdict", ALIGN_LEFT);
-    for (size_t i = 0; i < stored_length(self->families); i++) {
+    for (size_t i = 0; i < json_length(self->families); i++) {
         json_object *family = family_at(self, i);
         g_autofree char *title = g_strdup_printf(
             "%s: %s; %s keys", stored_text(family, "name"), stored_text(family, "description"),
             format_count(json_member_number(stored_object(family, name_at(self, 0)), "keys")).text);
         table_group(table, title);
         bool choice_matters =
-            stored_length(self->hashes) > 1 && stored_object(family, name_at(self, 1)) != NULL;
-        for (size_t hash = 0; hash < (choice_matters ? stored_length(self->hashes) : 1); hash++)
+            json_length(self->hashes) > 1 && stored_object(family, name_at(self, 1)) != NULL;
+        for (size_t hash = 0; hash < (choice_matters ? json_length(self->hashes) : 1); hash++)
             add_findings_row(table, choice_matters ? name_at(self, hash) : "any",
                              stored_object(family, name_at(self, hash)));
     }
@@ -242,9 +242,9 @@ static void plot_probes(document *doc, const part *self) {
                                                       .log_x = true,
                                                       .has_reference = true,
                                                       .reference = 1});
-    for (size_t hash = 0; hash < stored_length(self->hashes); hash++) {
+    for (size_t hash = 0; hash < json_length(self->hashes); hash++) {
         plot_series(figure, name_at(self, hash), (plot_style){0});
-        for (size_t i = 0; i < stored_length(self->families); i++)
+        for (size_t i = 0; i < json_length(self->families); i++)
             plot_value(figure, stored_text(family_at(self, i), "name"),
                        probe_ratio(stored_object(family_at(self, i), name_at(self, hash))), NAN,
                        NAN);
@@ -273,12 +273,12 @@ static void plot_avalanche(document *doc, const part *self) {
                        .y_label = "Bits of the hash that flip (%)",
                        .has_reference = true,
                        .reference = 50});
-    for (unsigned hash = 0; hash < stored_length(self->hashes); hash++) {
+    for (unsigned hash = 0; hash < json_length(self->hashes); hash++) {
         for (int word = 0; word < 2; word++) {
             json_object *shares = avalanche_array(self, hash, words[word][0]);
             g_autofree char *name = g_strdup_printf("%s, %s", name_at(self, hash), words[word][1]);
             plot_series(figure, name, (plot_style){.colour = plot_palette(hash), .variant = word});
-            for (size_t bit = 0; bit < stored_length(shares); bit++)
+            for (size_t bit = 0; bit < json_length(shares); bit++)
                 plot_point(figure, (double)bit, percent_at(shares, bit), NAN, NAN);
         }
     }
@@ -295,10 +295,10 @@ static void plot_matrix(document *doc, const part *self, size_t hash) {
     for (size_t column = 0; column < 8; column++) {
         g_autofree char *output = g_strdup_printf("hash byte %zu", column);
         plot_series(figure, output, (plot_style){0});
-        for (size_t row = 0; row < stored_length(rows); row++) {
+        for (size_t row = 0; row < json_length(rows); row++) {
             json_object *shares = json_object_array_get_idx(rows, row);
             g_autofree char *input = g_strdup_printf("item byte %zu", row);
-            if (column < stored_length(shares))
+            if (column < json_length(shares))
                 plot_value(figure, input, percent_at(shares, column), NAN, NAN);
         }
     }
@@ -308,7 +308,7 @@ static void plot_matrix(document *doc, const part *self, size_t hash) {
 }
 
 static void add_part(document *doc, const part *self) {
-    size_t count = stored_length(self->hashes);
+    size_t count = json_length(self->hashes);
     if (count == 0)
         return;
     document_heading(doc, 2, "Families of keys under each %s hash", self->kind->noun);

@@ -12,6 +12,9 @@
 
 #define PREFETCH_DISTANCE 16
 #define RANDOM_SAMPLE_KEYS 100000
+/* Lookups of absent keys are sampled until either is reached. */
+#define MISS_SAMPLES 50000
+#define MISS_SAMPLE_PROBES 20000000
 /* Past this size, probe lengths depend on how full a table is and not on how large. */
 #define RANDOM_SAMPLE_SLOTS ((size_t)1 << 17)
 
@@ -20,16 +23,18 @@ typedef struct {
     uint64_t perturb;
     size_t run_start;
     uint32_t run_offset, probes;
+    /* Slots passed that hold the same hash. The order may come back to one, and it counts again. */
+    uint32_t comparisons;
 } probe_cursor;
 
-/* Puts a key in the first empty slot past the cursor. Returns how many slots it examined. */
-static uint32_t place(table_kind kind, model_slot *table, size_t mask, model_slot entry,
-                      probe_cursor *cursor) {
-    probe_cursor at = *cursor;
-    uint32_t before = at.probes;
-    if (before == 0)
-        at = (probe_cursor){.perturb = entry.hash, .run_start = entry.hash & mask, .probes = 1};
-    for (; table[at.run_start + at.run_offset].probes != 0; at.probes++) {
+/* Moves on to the first empty slot. */
+static inline probe_cursor seek(table_kind kind, const model_slot *table, size_t mask,
+                                uint64_t hash, probe_cursor at) {
+    if (at.probes == 0)
+        at = (probe_cursor){.perturb = hash, .run_start = hash & mask, .probes = 1};
+    for (const model_slot *slot; (slot = &table[at.run_start + at.run_offset])->probes != 0;
+         at.probes++) {
+        at.comparisons += slot->hash == hash;
         if (kind == TABLE_SET && at.run_offset < LINEAR_PROBES &&
             at.run_start + LINEAR_PROBES <= mask) {
             at.run_offset++;
@@ -39,10 +44,17 @@ static uint32_t place(table_kind kind, model_slot *table, size_t mask, model_slo
             at.run_offset = 0;
         }
     }
-    entry.probes = at.probes;
-    table[at.run_start + at.run_offset] = entry;
-    *cursor = at;
-    return at.probes - before;
+    return at;
+}
+
+/* Puts a key in the first empty slot past the cursor. Returns how many slots it examined. */
+static uint32_t place(table_kind kind, model_slot *table, size_t mask, model_slot entry,
+                      probe_cursor *cursor) {
+    uint32_t before = cursor->probes;
+    *cursor = seek(kind, table, mask, entry.hash, *cursor);
+    entry.probes = cursor->probes;
+    table[cursor->run_start + cursor->run_offset] = entry;
+    return cursor->probes - before;
 }
 
 typedef struct {
@@ -51,15 +63,17 @@ typedef struct {
     /* One for each pile-up, by its number. */
     probe_cursor *cursors;
     uint64_t work;
+    /* Those that finding every key of the table being filled would make. */
+    uint64_t comparisons;
     bool out_of_memory;
 } filler;
 
 /* False once the budget is spent. */
 static bool add(filler *self, model_slot *table, size_t slots, model_slot entry) {
     uint32_t pile = self->keys->pile_count > 0 ? self->keys->pile_of[entry.key] : 0;
-    probe_cursor fresh = {0};
-    self->work +=
-        place(self->kind, table, slots - 1, entry, pile != 0 ? &self->cursors[pile] : &fresh);
+    probe_cursor fresh = {0}, *cursor = pile != 0 ? &self->cursors[pile] : &fresh;
+    self->work += place(self->kind, table, slots - 1, entry, cursor);
+    self->comparisons += cursor->comparisons;
     return self->work <= self->keys->budget;
 }
 
@@ -72,8 +86,11 @@ static bool grow(filler *self, table_model *set) {
     if (table == NULL)
         return false;
     memset(self->cursors, 0, (self->keys->pile_count + 1) * sizeof *self->cursors);
+    uint64_t comparisons = self->comparisons;
+    self->comparisons = 0;
     for (size_t i = 0; i < set->slots; i++) {
         if (set->table[i].probes != 0 && !add(self, table, slots, set->table[i])) {
+            self->comparisons = comparisons;
             g_free(table);
             return false;
         }
@@ -126,6 +143,7 @@ bool table_model_build(table_model *model, table_kind kind, const model_keys *ke
             !add(&self, model->table, model->slots, (model_slot){keys->hashes[i], i, 0}) ||
             (set_is_crowded(model) && !grow(&self, model));
     }
+    model->comparisons = self.comparisons;
     return !self.out_of_memory;
 }
 
@@ -145,6 +163,30 @@ static probe_summary averaged(probe_summary sums, size_t keys) {
     return sums;
 }
 
+/* A hash of the same sign as a present one, and up to twice as large as that or as the table. So
+ * among small ints it is a small int's, whose probes soon have no high bits left to spread them. */
+static uint64_t hash_like(uint64_t hash, size_t mask, wl_random *random) {
+    uint64_t magnitude = ((int64_t)hash < 0 ? ~hash : hash) | mask;
+    return hash ^ (wl_random_next(random) >> (__builtin_clzll(magnitude) - 1));
+}
+
+static double mean_miss_probes(const table_model *model, size_t samples, wl_random *random) {
+    size_t mask = model->slots - 1, misses = 0;
+    uint64_t probes = 0, work = 0;
+    while (misses < samples && work < MISS_SAMPLE_PROBES) {
+        const model_slot *like = &model->table[wl_random_next(random) & mask];
+        if (like->probes == 0)
+            continue;
+        uint64_t hash = hash_like(like->hash, mask, random);
+        probe_cursor end = seek(model->kind, model->table, mask, hash, (probe_cursor){0});
+        work += end.probes;
+        /* With the hash of a present key, it is most likely that key. */
+        misses += end.comparisons == 0;
+        probes += end.comparisons == 0 ? end.probes : 0;
+    }
+    return (double)probes / (double)MAX(misses, 1);
+}
+
 probe_summary table_model_probes(const table_model *model) {
     probe_summary sums = {0};
     for (size_t i = 0; i < model->slots; i++) {
@@ -152,6 +194,7 @@ probe_summary table_model_probes(const table_model *model) {
             tally(&sums, model->table[i].probes);
         sums.most = MAX(sums.most, model->table[i].probes);
     }
+    sums.miss_mean = mean_miss_probes(model, MISS_SAMPLES, &(wl_random){1});
     return averaged(sums, model->used);
 }
 
@@ -159,7 +202,7 @@ probe_summary table_model_random_probes(const table_model *model) {
     size_t slots = MIN(model->slots, RANDOM_SAMPLE_SLOTS);
     size_t used = MAX(model->used / (model->slots / slots), 1), sampled = 0;
     g_autofree model_slot *table = g_new(model_slot, slots);
-    wl_random random = {1};
+    wl_random random = {1}, absent = {2};
     probe_summary sums = {0};
     for (; sampled < RANDOM_SAMPLE_KEYS; sampled += used) {
         memset(table, 0, slots * sizeof *table);
@@ -167,6 +210,11 @@ probe_summary table_model_random_probes(const table_model *model) {
             model_slot entry = {.hash = wl_random_next(&random)};
             tally(&sums, place(model->kind, table, slots - 1, entry, &(probe_cursor){0}));
         }
+        sums.miss_mean +=
+            (double)used *
+            mean_miss_probes(&(table_model){.kind = model->kind, .table = table, .slots = slots},
+                             MIN(used, MISS_SAMPLES), &absent);
     }
+    sums.miss_mean /= (double)sampled;
     return averaged(sums, sampled);
 }

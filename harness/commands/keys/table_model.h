@@ -39,12 +39,15 @@ typedef struct {
     table_kind kind;
     model_slot *table;
     size_t slots, used;
+    /* With unequal keys of the same hash, to find every key once. */
+    uint64_t comparisons;
     /* The budget ran out, and the table holds only the first `used` distinct keys. */
     bool capped;
 } table_model;
 
 typedef struct {
-    double mean;
+    /* For a key that is present, and for one that is absent. The second is from a seeded sample. */
+    double mean, miss_mean;
     uint32_t most;
     /* The share of keys in each bin. */
     double share[PROBE_BINS];
