@@ -42,7 +42,7 @@ expect_text stdout "stops processes of its own"
 LOCK=$PWD/lock gate 0 0 0 -- ./awkward locked
 expect_text stdout "much less work beside its copies"
 
-gate 4 1000000 2000000 -- ./awkward children
+gate 4 20000000 30000000 -- ./awkward children
 expect_verdict report command time missing
 
 # A step is a fixed number of instructions, so the counts are in the ratio of all steps.

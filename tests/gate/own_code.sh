@@ -43,7 +43,7 @@ python=$PWD/.venv/bin/python
 # An editable install by a path, with the environment in the project and in no commit.
 echo "$PWD/src" >"$packages/shop.pth"
 gate 1 good bad -- .venv/bin/python bench.py
-gate 0 good harmless -- "$python" bench.py
+gate 0 good harmless --threshold rss=10000 -- "$python" bench.py
 gate 4 good bad -- "$python" -I -c 'import shop'
 no_verdict "$PWD/src/shop/stock.py"
 

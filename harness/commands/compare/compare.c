@@ -92,6 +92,8 @@ static void gather_metric(judging *work, const results_row *old, const results_r
                                  ? g_hash_table_lookup(work->options->uncounted, new)
                              : metric->kind == KIND_TIME ? work->options->untimed
                                                          : NULL;
+    if (metric->kind == KIND_TIME && why_absent != NULL)
+        found.old = found.new = NAN;
     if (isnan(found.old) && isnan(found.new) && why_absent == NULL)
         return;
     if (stands_for_another(old, new) && isnan(found.old) != isnan(found.new))

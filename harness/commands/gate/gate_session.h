@@ -28,7 +28,7 @@ typedef struct {
     results_run *runs[SIDE_COUNT];
     /* A row of the new run -> why it has no instruction count. */
     GHashTable *uncounted;
-    /* Why a row that lacks time does; static, or NULL. */
+    /* As in compare_options; static. */
     const char *untimed;
     /* What it can measure, in order. */
     gate_metric_kind kinds[5];

@@ -48,7 +48,7 @@ typedef struct {
     unsigned recheck_round, rechecks;
     /* A row of the new run -> why it has no instruction count. May be NULL. */
     GHashTable *uncounted;
-    /* Why a row that lacks time does. May be NULL. */
+    /* Why no sample of time can be trusted, which makes it missing. May be NULL. */
     const char *untimed;
 } compare_options;
 
