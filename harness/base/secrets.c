@@ -60,7 +60,8 @@ enum { SHORTEST_CREDENTIAL = 4, SHORTEST_VALUE = 8, KEY_BYTES = 32 };
 typedef struct knowledge {
     GRegex *credentials[G_N_ELEMENTS(credential_rules)];
     GRegex *assignments[G_N_ELEMENTS(assignment_rules)];
-    /* Sets of values: all that a program may not repeat, and the credentials among them. */
+    /* Sets of values: all that a program may not repeat, and among them the credentials that we
+     * were given, which are the same in every round. */
     GHashTable *values, *credential_values;
 } knowledge;
 
@@ -101,23 +102,26 @@ static bool is_path(const char *value) {
     return g_path_is_absolute(first) && g_file_test(first, G_FILE_TEST_EXISTS);
 }
 
-static void remember(knowledge *known, const char *value, bool is_credential) {
-    if (strlen(value) < (is_credential ? SHORTEST_CREDENTIAL : SHORTEST_VALUE) || is_path(value) ||
+typedef enum { PLAIN_VALUE, CHILDS_CREDENTIAL, OUR_CREDENTIAL } value_kind;
+
+static void remember(knowledge *known, const char *value, value_kind kind) {
+    if (strlen(value) < (kind == PLAIN_VALUE ? SHORTEST_VALUE : SHORTEST_CREDENTIAL) ||
+        is_path(value) ||
         g_regex_match_simple("^(true|false|none)\\z", value, G_REGEX_RAW | G_REGEX_CASELESS, 0))
         return;
     g_hash_table_add(known->values, g_strdup(value));
-    if (is_credential)
+    if (kind == OUR_CREDENTIAL)
         g_hash_table_add(known->credential_values, g_strdup(value));
 }
 
-static void learn_credentials(knowledge *known, const char *text) {
+static void learn_credentials(knowledge *known, const char *text, value_kind kind) {
     for (size_t i = 0; i < G_N_ELEMENTS(credential_rules); i++) {
         g_autoptr(GMatchInfo) match = NULL;
         for (g_regex_match(known->credentials[i], text, 0, &match); g_match_info_matches(match);
              g_match_info_next(match, NULL)) {
             g_autofree char *value = g_match_info_fetch(match, 0);
             if (needs_hiding(value))
-                remember(known, value, true);
+                remember(known, value, kind);
         }
     }
 }
@@ -137,9 +141,9 @@ static knowledge *lock_knowledge(void) {
         const char *equals = strchr(*entry, '=');
         if (equals == NULL || variable_may_tune_allocator(*entry) || is_path(equals + 1))
             continue;
-        remember(&known, equals + 1, false);
+        remember(&known, equals + 1, PLAIN_VALUE);
         g_autofree char *word = g_strconcat(GAP, *entry, NULL);
-        learn_credentials(&known, word);
+        learn_credentials(&known, word, OUR_CREDENTIAL);
     }
     return &known;
 }
@@ -155,7 +159,7 @@ static gboolean hide_match(const GMatchInfo *match, GString *into, gpointer know
     g_autofree char *mark = hides ? mark_of(value) : NULL;
     g_string_append(into, hides ? mark : value);
     if (hides)
-        remember(known, value, false);
+        remember(known, value, PLAIN_VALUE);
     return false;
 }
 
@@ -174,8 +178,10 @@ static int longest_first(const void *first, const void *second) {
     return (int)strlen(second) - (int)strlen(first);
 }
 
+typedef char *marker(const char *value);
+
 /* A short value is left where it is only a part of a word. */
-static void hide_value(const char *value, GString *text) {
+static void hide_value(const char *value, marker *mark_for, GString *text) {
     size_t length = strlen(value);
     const char *done = text->str, *end = text->str + text->len;
     g_autofree char *mark = NULL;
@@ -185,7 +191,7 @@ static void hide_value(const char *value, GString *text) {
         if (length < SHORTEST_VALUE &&
             (g_ascii_isalnum(at[length]) || (at > text->str && g_ascii_isalnum(at[-1]))))
             continue;
-        mark = mark != NULL ? mark : mark_of(value);
+        mark = mark != NULL ? mark : mark_for(value);
         g_string_append(g_string_append_len(hidden, done, at - done), mark);
         done = at + length;
     }
@@ -195,10 +201,10 @@ static void hide_value(const char *value, GString *text) {
     g_string_append_len(g_string_truncate(text, 0), hidden->str, (gssize)hidden->len);
 }
 
-static void hide_values(GHashTable *values, GString *text) {
+static void hide_values(GHashTable *values, marker *mark_for, GString *text) {
     g_autoptr(GList) sorted = g_list_sort(g_hash_table_get_keys(values), longest_first);
     for (const GList *each = sorted; each != NULL; each = each->next)
-        hide_value(each->data, text);
+        hide_value(each->data, mark_for, text);
 }
 
 static GString *joined(const char *const *words) {
@@ -213,10 +219,10 @@ static GString *joined(const char *const *words) {
 char *secrets_command(const char *const *words) {
     g_autoptr(knowledge) known = lock_knowledge();
     g_autoptr(GString) text = joined(words);
-    learn_credentials(known, text->str);
+    learn_credentials(known, text->str, OUR_CREDENTIAL);
     hide_matches(known, known->assignments, G_N_ELEMENTS(assignment_rules), text);
     hide_matches(known, known->credentials, G_N_ELEMENTS(credential_rules), text);
-    hide_values(known->credential_values, text);
+    hide_values(known->credential_values, mark_of, text);
     g_auto(GStrv) hidden = g_strsplit(text->str + (*text->str == *GAP), GAP, -1);
     return shell_command((const char *const *)hidden);
 }
@@ -243,7 +249,7 @@ char *secrets_process(const char *const *words) {
         return g_strdup("");
     g_autoptr(knowledge) known = lock_knowledge();
     g_autoptr(GString) all = joined(words);
-    learn_credentials(known, all->str);
+    learn_credentials(known, all->str, CHILDS_CREDENTIAL);
     /* A process that sets its own title may put all its arguments in the first word. */
     g_autofree char *first =
         is_path(words[0]) ? g_strdup(words[0]) : g_strndup(words[0], strcspn(words[0], " "));
@@ -251,7 +257,7 @@ char *secrets_process(const char *const *words) {
     GString *text = g_string_new(name);
     if (code != NULL)
         g_string_append_printf(text, " %s", code);
-    hide_values(known->credential_values, text);
+    hide_values(known->credential_values, mark_of, text);
     return g_string_free(text, false);
 }
 
@@ -266,7 +272,7 @@ char *secrets_variable(const char *entry) {
 char *secrets_text(const char *text) {
     g_autoptr(knowledge) known = lock_knowledge();
     GString *hidden = g_string_new(text);
-    hide_values(known->values, hidden);
+    hide_values(known->values, mark_of, hidden);
     hide_matches(known, known->credentials, G_N_ELEMENTS(credential_rules), hidden);
     return g_string_free(hidden, false);
 }
@@ -275,8 +281,17 @@ GBytes *secrets_output(GBytes *output) {
     g_autoptr(knowledge) known = lock_knowledge();
     GString *hidden =
         g_string_new_len(g_bytes_get_data(output, NULL), (gssize)g_bytes_get_size(output));
-    hide_values(known->values, hidden);
+    hide_values(known->values, mark_of, hidden);
     return g_string_free_to_bytes(hidden);
+}
+
+static char *no_mark(G_GNUC_UNUSED const char *value) {
+    return g_strdup("");
+}
+
+void secrets_remove(GString *output) {
+    g_autoptr(knowledge) known = lock_knowledge();
+    hide_values(known->credential_values, no_mark, output);
 }
 
 secrets_likeness secrets_compare(const char *first, const char *second) {

@@ -395,7 +395,7 @@ char *deployment_line_of(const arm *base) {
     return deployment_line(self);
 }
 
-char *deployment_library_preparation(const char *library) {
+static char *library_preparation(const char *library) {
     g_autofree char *path = deployed_path(library);
     g_autofree char *copy = shell_command((const char *[]){"cp", library, path, NULL});
     return g_str_equal(path, library) ? NULL : g_strconcat(copy, "\n", NULL);
@@ -404,7 +404,7 @@ char *deployment_library_preparation(const char *library) {
 char *deployment_preparation(const deployment *self) {
     GString *lines = g_string_new(NULL);
     for (guint i = 0; i < self->preloads->len; i++) {
-        g_autofree char *line = deployment_library_preparation(self->preloads->pdata[i]);
+        g_autofree char *line = library_preparation(self->preloads->pdata[i]);
         g_string_append(lines, line != NULL ? line : "");
     }
     return g_string_free(lines, lines->len == 0);

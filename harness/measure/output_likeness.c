@@ -1,5 +1,7 @@
 #include "output_likeness.h"
 
+#include "secrets.h"
+
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -77,7 +79,9 @@ static bool is_in_word(const char *text, size_t at, size_t length) {
 
 void output_sketch_add_text(output_sketch *self, const char *text, size_t length) {
     self->bytes += length;
-    self->digest = hash_bytes(self->digest, text, length);
+    g_autoptr(GString) public = g_string_new_len(text, (gssize)length);
+    secrets_remove(public);
+    self->digest = hash_bytes(self->digest, public->str, public->len);
     for (size_t at = 0, start = 0; at <= length; at++) {
         if (at < length && is_in_word(text, at, length))
             continue;

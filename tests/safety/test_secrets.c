@@ -47,6 +47,7 @@ static void other_commands_stay_whole(G_GNUC_UNUSED void **state) {
         "gunicorn -b 127.0.0.1:8000 app:app 'http://host:80/a@b'",
         "gate 31b5e18c0ffee31b5e18c0ffee31b5e18c0ffee0 HEAD",
         "sh -c 'app --token $TOKEN'",
+        "/usr/bin/true",
     };
     for (size_t i = 0; i < G_N_ELEMENTS(lines); i++)
         assert_shown(through(secrets_command, lines[i]), lines[i]);
@@ -68,6 +69,9 @@ static void programs_cannot_repeat_them(G_GNUC_UNUSED void **state) {
     assert_shown(secrets_text("Command '['up', '--token', 'x']' failed"),
                  "Command '['up', #]' failed");
     assert_shown(secrets_text("args=['up', '--token', 'x']"), "args=['up', '--token', '#']");
+    g_autoptr(GString) digested = g_string_new("as tiger.");
+    secrets_remove(digested);
+    assert_string_equal(digested->str, "as .");
     g_autoptr(GBytes) output = g_bytes_new_static("\0tiger", 7), hidden = secrets_output(output);
     assert_shown(g_strdup((const char *)g_bytes_get_data(hidden, NULL) + 1), "#");
 }
@@ -89,6 +93,7 @@ int main(void) {
     g_autoptr(scratch_folder) cache = scratch_folder_new(NULL);
     g_setenv("XDG_CACHE_HOME", cache, TRUE);
     g_setenv("SERVICE_TOKEN", "from-the-environment", TRUE);
+    g_setenv("USE_AUTH", "true", TRUE);
     g_setenv("CUSTOMER", "plain-but-private", TRUE);
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(commands_lose_their_credentials),

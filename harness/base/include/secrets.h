@@ -19,6 +19,9 @@ char *secrets_variable(const char *entry);
 char *secrets_text(const char *text);
 /* A program's whole output, which may be binary, without the first two of those. */
 GBytes *secrets_output(GBytes *output);
+/* Takes our credentials out of output whose digest is stored, against which guesses could be
+ * tested. It leaves no mark, so that the digest is the same on every machine. */
+void secrets_remove(GString *output);
 
 typedef enum {
     SECRETS_SAME,

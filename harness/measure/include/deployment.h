@@ -87,8 +87,6 @@ char *deployment_line(const deployment *self);
 char *deployment_line_of(const arm *base);
 /* Shell commands to run once beforehand, a line each, or NULL. */
 char *deployment_preparation(const deployment *self);
-/* The one command for one library, with its newline; NULL if none is needed. */
-char *deployment_library_preparation(const char *library);
 
 /* Why the process that gave this testimony is not running the arm, or NULL if it is. */
 char *deployment_refute(const deployment *self, const testimony *told);
