@@ -17,7 +17,7 @@ cat >tools/objbench <<'END'
 #!/usr/bin/env bash
 case $1 in
 run | sweep) less=(--quick --rounds 1 --scale 0.01) ;;
-gate) less=(--rounds 3 --budget 1 --threshold time=off --threshold instructions=off --threshold rss=50) ;;
+gate) less=(--rounds 3 --budget 1 --threshold time=10000 --threshold instructions=off --threshold rss=50) ;;
 live) less=(--rounds 1 --arms glibc) ;;
 profile) less=(--rounds 1 --seconds 0.05 --scale 0.05) ;;
 keys) [[ $* != *--hash\ * ]] || less=(--quick) ;;
@@ -81,11 +81,16 @@ ci)
     printf '#!/bin/sh\nsleep 0.2\nsort "$1"\n' >tool.sh
     seq 1000 >input.txt
     export GIT_{AUTHOR,COMMITTER}_{NAME=test,EMAIL=test@example.com}
+    need_release tools
+    printf '#!/bin/sh\nexec %q "$@"\n' "$python" >../tools/python
+    chmod +x ../tools/python
+    mkdir benchmarks
+    echo 'def test_sum(benchmark): benchmark(sum, range(1000))' >benchmarks/test_sum.py
     git init -q -b main . && git add . && git commit -qm one
     git checkout -qb change && echo '# changed' >>tool.sh && git commit -qam two
-    cp "$SOURCE_DIR/tests/gate/samples/gbench-old.json" old.json
+    cp "$SOURCE_DIR/tests/gate/samples/hyperfine-old.json" old.json
     cp old.json new.json
-    answers=("Passed")
+    answers=("Passed" "test_sum" "sleep 0.2")
     ;;
 other-runtime)
     # shellcheck disable=SC2016
