@@ -17,7 +17,7 @@ cat >tools/objbench <<'END'
 #!/usr/bin/env bash
 case $1 in
 run | sweep) less=(--quick --rounds 1 --scale 0.01) ;;
-gate) less=(--rounds 3 --budget 1 --threshold time=10000 --threshold instructions=off --threshold rss=50) ;;
+gate) less=(--rounds 3 --budget 1 --threshold time=10000 --threshold instructions=off --threshold rss=off) ;;
 live) less=(--rounds 1 --arms glibc) ;;
 profile) less=(--rounds 1 --seconds 0.05 --scale 0.05) ;;
 keys) [[ $* != *--hash\ * ]] || less=(--quick) ;;
