@@ -211,6 +211,8 @@ const wl_workload wl_group_create[] = {
     CREATE("from_iterator/12", "The same for 12, which go through a list", 12, set_up_lists,
            run_iterator),
     CREATE("int/cached", "An int from the cache of small ones", 0, set_up_ints, run_int),
+    {"create/int/to_1024", "An int between 257 and 1024, which CPython caches from 3.15 on",
+     WL_NO_HEADLINE, 512, NULL, set_up_ints, run_int, .teardown = wl_fixture_free},
     CREATE("int/1digit", "An int below 2^30, which has a freelist", 1000, set_up_ints, run_int),
     CREATE("int/2digit", "An int below 2^60, which has none", 1ul << 40, set_up_ints, run_int),
     CREATE("int/large", "The sum of two 40-digit ints", 0, set_up_large_ints, run_large_int),

@@ -2,7 +2,7 @@
  */
 #include "tables.h"
 
-enum { BATCH = 256, OPERATORS = 4 };
+enum { BATCH = 256, OPERATORS = 4, REPEATS = 100 };
 
 /* In a batch, which gives the same table sooner. */
 static wl_object *build_set(wl_env *env, wl_object *const *keys, wl_object *const *values,
@@ -138,7 +138,7 @@ static bool run_pop(wl_context *context, uint64_t *checksum) {
     wl_random random = wl_pass_random(context);
     *checksum = self->digest;
     for (size_t t = 0; t < self->length_count; t++) {
-        wl_object *copy = wl_set_copy(env, *wl_pick_tables(self, t, &random)), *key;
+        wl_object *copy = wl_set_from_iterable(env, *wl_pick_tables(self, t, &random)), *key;
         if (copy == NULL)
             return wl_call_failed(context);
         size_t left = self->lengths[t];
@@ -146,6 +146,57 @@ static bool run_pop(wl_context *context, uint64_t *checksum) {
             wl_decref(env, key);
         if (!drop_set(env, copy, 0, checksum) || left > 0)
             return wl_call_failed(context);
+    }
+    return true;
+}
+
+static wl_object *build_list(wl_env *env, wl_object *const *keys, size_t count, bool repeats) {
+    wl_object *list = wl_list_new(env);
+    wl_random random = {(uint64_t)wl_int_value(keys[0])};
+    for (size_t i = 0; list != NULL && i < count; i++) {
+        size_t at = repeats ? wl_random_below(&random, count / REPEATS + 1) : i;
+        if (!wl_list_append(env, list, keys[at])) {
+            wl_decref(env, list);
+            return NULL;
+        }
+    }
+    return list;
+}
+
+static wl_object *list_each_once(wl_env *env, wl_object *const *keys, wl_object *const *values,
+                                 size_t count) {
+    (void)values;
+    return build_list(env, keys, count, false);
+}
+
+static wl_object *list_a_few_often(wl_env *env, wl_object *const *keys, wl_object *const *values,
+                                   size_t count) {
+    (void)values;
+    return build_list(env, keys, count, true);
+}
+
+static bool set_up_distinct(wl_context *context) {
+    return wl_tables_for_walks(context, &(wl_table_type){list_each_once, .has_values = false});
+}
+
+static bool set_up_repeats(wl_context *context) {
+    return wl_tables_for_walks(context, &(wl_table_type){list_a_few_often, .has_values = false});
+}
+
+static bool run_from_list(wl_context *context, uint64_t *checksum) {
+    const wl_tables *self = context->state;
+    wl_random random = wl_pass_random(context);
+    *checksum = self->digest;
+    for (size_t t = 0; t < self->length_count; t++) {
+        wl_object *list = *wl_pick_tables(self, t, &random);
+        wl_object *set = wl_set_from_iterable(context->env, list);
+        if (set == NULL)
+            return wl_call_failed(context);
+        wl_object *last = wl_list_item(list, self->lengths[t] - 1);
+        bool is_sound = wl_set_contains(context->env, set, last) == 1;
+        wl_decref(context->env, set);
+        if (!is_sound)
+            return wl_fail(context, "a set lacks an item of its list");
     }
     return true;
 }
@@ -206,6 +257,8 @@ static bool run_growth(wl_context *context, uint64_t *checksum) {
 #define MISS(name, ...) SET(0, "miss/" name, __VA_ARGS__, set_up_misses, run_lookup)
 #define CHURN(name, ...) SET(0, "churn/" name, __VA_ARGS__, set_up_churn, run_churn)
 #define ALGEBRA(name, ...) SET(0, "algebra/" name, __VA_ARGS__, set_up_algebra, run_algebra)
+#define FROM_LIST(name, summary, length, set_up)                                                   \
+    SET(0, "from_list/" name, summary, length, WL_SCATTERED, set_up, run_from_list)
 #define GROW(name, summary, kind)                                                                  \
     {                                                                                              \
         "set/grow/" name, summary, 0, WL_KEYS(200, kind), NULL, set_up_growth, run_growth,         \
@@ -223,6 +276,12 @@ const wl_workload wl_group_set[] = {
     ADD("tuple/1e3", "The same with about 1000 tuples", 1000, WL_POSITIONS),
     ADD("consecutive/1e3", "The same with consecutive ints", 1000, WL_CONSECUTIVE),
     ADD("spaced/1e3", "The same with multiples of 8", 1000, WL_SPACED),
+    FROM_LIST("distinct/1e3", "set(x) of a list of about 1000 distinct ints; per item", 1000,
+              set_up_distinct),
+    FROM_LIST("distinct/1e5", "The same with about 100,000", 100000, set_up_distinct),
+    FROM_LIST("repeats/1e3", "The same with about 1000, each value about 100 times", 1000,
+              set_up_repeats),
+    FROM_LIST("repeats/1e5", "The same with about 100,000", 100000, set_up_repeats),
     HIT("int/4", "Finds an int among 4", 4, WL_SCATTERED),
     HIT("int/1e3", "Finds an int among about 1000", 1000, WL_SCATTERED),
     HIT("int/1e6", "Finds an int among about a million", 1000000, WL_SCATTERED),

@@ -71,8 +71,13 @@ static size_t bytes_size_of(const oc_object *self) {
     return sizeof(oc_bytes) + oc_bytes_length(self) + 1;
 }
 
+static void bytes_dealloc(oc_runtime *rt, oc_object *self) {
+    oc_block_give(rt, self, bytes_size_of(self));
+}
+
 const oc_type oc_bytes_type = {
     .name = "bytes",
+    .dealloc = bytes_dealloc,
     .hash = bytes_hash,
     .compare = bytes_compare,
     .repr = bytes_repr,

@@ -3,6 +3,7 @@
 
 #include <assert.h>
 #include <inttypes.h>
+#include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -13,6 +14,7 @@ enum {
 };
 
 #define HASHING "hash,keys,trace"
+#define AS_RECORDED "a trace holds the tables that CPython made, so its replay cannot show this."
 #define CAPACITY(list, default_value, help)                                                        \
     {                                                                                              \
         "freelist." list, "0..1000000000", help, default_value,                                    \
@@ -21,8 +23,9 @@ enum {
 
 /* The default capacities are those of CPython's pycore_freelist_state.h. */
 const oc_config_setting oc_config_settings[] = {
-    {"freelists", "on|off", "off empties every freelist, whatever its capacity", "on", "on,off",
-     "trace", COUNTS, NULL},
+    {"freelists", "on|off|by_size",
+     "off empties every freelist; by_size has one for each size class, shared among types", "on",
+     "on,off,by_size", "trace", COUNTS, NULL},
     CAPACITY("tuple", "2000", "dead tuples kept for each length from 1 to 20"),
     CAPACITY("tuple.N", "2000", "dead tuples kept of length N, from 1 to 20"),
     CAPACITY("int", "100", "dead one-digit ints kept"),
@@ -34,6 +37,7 @@ const oc_config_setting oc_config_settings[] = {
     CAPACITY("list_iter", "10", "dead list iterators kept"),
     CAPACITY("set", "0", "dead sets and frozensets kept; CPython 3.14 keeps none"),
     CAPACITY("int2", "0", "dead two-digit ints kept; CPython 3.14 keeps none"),
+    CAPACITY("size", "500", "dead blocks kept in each size class, under freelists=by_size"),
     {"tuple_hash", "xxhash|legacy", "legacy is the tuple hash of CPython before 3.8", "xxhash",
      "xxhash,legacy", HASHING, HASHES, NULL},
     {"str_hash", OC_STR_HASH_NAMES("|"), "the hash of strs and bytes; CPython 3.14 uses siphash13",
@@ -46,6 +50,15 @@ const oc_config_setting oc_config_settings[] = {
     {"gc.threshold", "0..1000000000",
      "net allocations of containers that start a collection; 0 is off", "2000",
      "0,700,2000,10000,50000", "gc,program", COUNTS, NULL},
+    {"small_ints", "256..65536", "the largest cached int, at 32 bytes each; 1024 in CPython 3.15",
+     "256", "256,1024,8192,65536", "create/int/*,create/burst/int", COUNTS,
+     "a trace does not hold the values of the ints that it makes, so its replay cannot show this."},
+    {"set_presize", "on|off", "on sizes a set from the length of the list or tuple that fills it",
+     "off", "off,on", "set/from_list/*", HASHES, AS_RECORDED},
+    {"dict_index", "plain|tagged", "tagged finds a dict's keys by groups of 16 one-byte tags",
+     "plain", "plain,tagged", "dict", COUNTS, "a probe is then a group of 16 slots; " AS_RECORDED},
+    {"frozenset_hash", "plain|mixed", "mixed lets the high bits of keys' hashes reach the low ones",
+     "plain", "plain,mixed", "hash/frozenset/*,keys", HASHES, NULL},
     {0},
 };
 
@@ -54,22 +67,32 @@ static const char one_tuple_length[] = "freelist.tuple.N";
 
 const char *oc_freelist_name(oc_freelist_id id) {
     static const char *const names[OC_FREELIST_COUNT] = {
-        "tuple.1",   "tuple.2",  "tuple.3",  "tuple.4",  "tuple.5",  "tuple.6",
-        "tuple.7",   "tuple.8",  "tuple.9",  "tuple.10", "tuple.11", "tuple.12",
-        "tuple.13",  "tuple.14", "tuple.15", "tuple.16", "tuple.17", "tuple.18",
-        "tuple.19",  "tuple.20", "int",      "float",    "list",     "tuple_iter",
-        "list_iter", "set",      "int2",     "dict",     "dict_keys"};
+        "tuple.1",   "tuple.2",  "tuple.3",    "tuple.4",   "tuple.5",  "tuple.6",  "tuple.7",
+        "tuple.8",   "tuple.9",  "tuple.10",   "tuple.11",  "tuple.12", "tuple.13", "tuple.14",
+        "tuple.15",  "tuple.16", "tuple.17",   "tuple.18",  "tuple.19", "tuple.20", "int",
+        "float",     "list",     "tuple_iter", "list_iter", "set",      "int2",     "dict",
+        "dict_keys", "size.16",  "size.32",    "size.48",   "size.64",  "size.80",  "size.96",
+        "size.112",  "size.128", "size.144",   "size.160",  "size.176", "size.192", "size.208",
+        "size.224",  "size.240", "size.256",   "size.272",  "size.288", "size.304", "size.320",
+        "size.336",  "size.352", "size.368",   "size.384",  "size.400", "size.416", "size.432",
+        "size.448",  "size.464", "size.480",   "size.496",  "size.512"};
     return names[id];
 }
 
-oc_config oc_config_default(void) {
-    oc_config config = {0};
+static oc_config defaults;
+
+static void read_defaults(void) {
     for (const oc_config_setting *setting = oc_config_settings; setting->name != NULL; setting++) {
-        oc_status status = oc_config_set(&config, setting->name, setting->default_value);
+        oc_status status = oc_config_set(&defaults, setting->name, setting->default_value);
         assert(status == OC_OK || strcmp(setting->name, one_tuple_length) == 0);
         (void)status;
     }
-    return config;
+}
+
+oc_config oc_config_default(void) {
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, read_defaults);
+    return defaults;
 }
 
 const oc_hash_function *oc_config_tuple_hash(const oc_config *config) {
@@ -125,6 +148,8 @@ static freelist_range freelists_named(const char *name) {
     name += strlen(freelist_prefix);
     if (strcmp(name, "tuple") == 0)
         return (freelist_range){OC_FREELIST_TUPLE, OC_TUPLE_FREELISTS};
+    if (strcmp(name, "size") == 0)
+        return (freelist_range){OC_FREELIST_SIZE, OC_SIZE_LISTS};
     for (int id = 0; id < OC_FREELIST_COUNT; id++)
         if (strcmp(name, oc_freelist_name(id)) == 0)
             return (freelist_range){id, 1};
@@ -137,6 +162,8 @@ const oc_config_setting *oc_config_find(const char *name) {
     freelist_range lists = freelists_named(name);
     if (lists.count == 1 && lists.first < OC_FREELIST_TUPLE + OC_TUPLE_FREELISTS)
         name = one_tuple_length;
+    else if (lists.first >= OC_FREELIST_SIZE)
+        name = "freelist.size";
     for (const oc_config_setting *setting = oc_config_settings; setting->name != NULL; setting++)
         if (strcmp(name, setting->name) == 0)
             return setting;
@@ -150,14 +177,18 @@ typedef struct switch_field {
 } switch_field;
 
 static switch_field switch_named(oc_config *config, const char *name) {
-    if (strcmp(name, "freelists") == 0)
-        return (switch_field){&config->freelists, {"off", "on"}};
     if (strcmp(name, "hash_cache") == 0)
         return (switch_field){&config->hash_cache, {"off", "on"}};
+    if (strcmp(name, "set_presize") == 0)
+        return (switch_field){&config->set_presize, {"off", "on"}};
+    if (strcmp(name, "dict_index") == 0)
+        return (switch_field){&config->tagged_dict_index, {"plain", "tagged"}};
+    if (strcmp(name, "frozenset_hash") == 0)
+        return (switch_field){&config->mixed_frozenset_hash, {"plain", "mixed"}};
     return (switch_field){0};
 }
 
-/* The fields of a setting that is a number. Only "freelist.tuple" has several. */
+/* The fields of a setting that is a number. Some capacities have several. */
 typedef struct number_fields {
     uint32_t *values;
     int count;
@@ -168,6 +199,8 @@ static number_fields numbers_named(oc_config *config, const char *name) {
         return (number_fields){&config->hash_seed, 1};
     if (strcmp(name, "gc.threshold") == 0)
         return (number_fields){&config->gc_threshold, 1};
+    if (strcmp(name, "small_ints") == 0)
+        return (number_fields){&config->small_ints, 1};
     freelist_range lists = freelists_named(name);
     return (number_fields){&config->freelist_capacity[lists.first], lists.count};
 }
@@ -176,6 +209,15 @@ static oc_status set_switch(switch_field field, const char *word) {
     if (strcmp(word, field.words[0]) != 0 && strcmp(word, field.words[1]) != 0)
         return OC_VALUE_ERROR;
     *field.value = strcmp(word, field.words[1]) == 0;
+    return OC_OK;
+}
+
+static oc_status set_freelists(oc_config *config, const char *word) {
+    bool by_size = strcmp(word, "by_size") == 0;
+    if (set_switch((switch_field){&config->freelists, {"off", by_size ? word : "on"}}, word) !=
+        OC_OK)
+        return OC_VALUE_ERROR;
+    config->freelists_by_size = by_size;
     return OC_OK;
 }
 
@@ -201,6 +243,8 @@ oc_status oc_config_set(oc_config *config, const char *name, const char *value) 
     const oc_config_setting *setting = oc_config_find(name);
     if (setting == NULL)
         return OC_KEY_ERROR;
+    if (strcmp(name, "freelists") == 0)
+        return set_freelists(config, value);
     if (strcmp(name, "tuple_hash") == 0)
         return set_tuple_hash(config, value);
     if (strcmp(name, "str_hash") == 0)
@@ -227,6 +271,10 @@ oc_status oc_config_get(const oc_config *config, const char *name,
                         char value[OC_CONFIG_VALUE_BYTES]) {
     if (oc_config_find(name) == NULL)
         return OC_KEY_ERROR;
+    if (strcmp(name, "freelists") == 0)
+        return write_word(value, !config->freelists          ? "off"
+                                 : config->freelists_by_size ? "by_size"
+                                                             : "on");
     if (strcmp(name, "tuple_hash") == 0)
         return write_word(value, oc_config_tuple_hash(config)->name);
     if (strcmp(name, "str_hash") == 0)

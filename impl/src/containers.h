@@ -9,8 +9,9 @@ void oc_tuple_dealloc(oc_runtime *rt, oc_object *self);
 /* hash.c */
 oc_status oc_tuple_hash(oc_runtime *rt, oc_object *self, oc_hash *hash);
 oc_status oc_frozenset_hash(oc_runtime *rt, oc_object *self, oc_hash *hash);
-/* The hash that a frozenset with these keys has. */
-oc_hash oc_set_contents_hash(const oc_set *set);
+
+/* frozenset_hash.c: the hash that a frozenset with these keys has. */
+oc_hash oc_set_contents_hash(const oc_runtime *rt, const oc_set *set);
 
 /* compare.c */
 oc_status oc_tuple_compare(oc_runtime *rt, oc_object *self, oc_object *other, oc_compare_op op,

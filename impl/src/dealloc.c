@@ -1,17 +1,14 @@
 /* Destroying objects. Past a fixed depth a dead object waits on a list until the outermost
  * deallocation ends, so the stack stays small; CPython calls this the trashcan. */
 #include "containers.h"
-#include "memory.h"
+#include "sequence.h"
 
 #include <oc/tuple.h>
 
 enum { MAX_DEALLOC_DEPTH = 50 };
 
 void oc_object_free(oc_runtime *rt, oc_object *object) {
-    if (object->type->flags & OC_TYPE_GC)
-        oc_gc_object_release(rt, object);
-    else
-        oc_memory_release(rt, object);
+    oc_memory_release(rt, object->type->flags & OC_TYPE_GC ? oc_gc_object_end(rt, object) : object);
 }
 
 static OC_NOINLINE void destroy_deferred(oc_runtime *rt) {
@@ -32,9 +29,9 @@ OC_INLINE void leave_dealloc(oc_runtime *rt) {
 OC_INLINE void recycle_exact_tuple(oc_runtime *rt, oc_object *tuple) {
     size_t length = oc_tuple_length(tuple);
     if (length <= OC_TUPLE_FREELISTS)
-        oc_gc_object_recycle(rt, OC_FREELIST_TUPLE + length - 1, tuple);
+        oc_gc_object_recycle(rt, OC_FREELIST_TUPLE + length - 1, tuple, oc_tuple_bytes(length));
     else
-        oc_gc_object_release(rt, tuple);
+        oc_gc_object_release(rt, tuple, oc_tuple_bytes(length));
 }
 
 /* Releases the first `count` items, last first as CPython's tuple_dealloc does, and the tuple. */
@@ -45,7 +42,7 @@ static OC_NOINLINE void finish_tuple(oc_runtime *rt, oc_object *tuple, size_t co
     if (OC_LIKELY(tuple->type == &oc_tuple_type))
         recycle_exact_tuple(rt, tuple);
     else
-        oc_gc_object_release(rt, tuple);
+        oc_gc_object_release(rt, tuple, oc_tuple_bytes(oc_tuple_length(tuple) + 1));
     leave_dealloc(rt);
 }
 
@@ -75,7 +72,9 @@ void oc_object_dealloc(oc_runtime *rt, oc_object *object) {
         if (object->type == &oc_int_type)
             oc_int_type.dealloc(rt, object);
         else if (object->type == &oc_str_type)
-            oc_memory_release(rt, object);
+            oc_str_type.dealloc(rt, object);
+        else if (object->type == &oc_bytes_type)
+            oc_bytes_type.dealloc(rt, object);
         else
             dealloc_by_type(rt, object);
         return;

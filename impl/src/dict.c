@@ -237,7 +237,7 @@ static oc_status dict_compare(oc_runtime *rt, oc_object *self, oc_object *other,
 
 static void dict_dealloc(oc_runtime *rt, oc_object *self) {
     oc_dict_keys_release(rt, ((oc_dict *)self)->keys);
-    oc_gc_object_recycle(rt, OC_FREELIST_DICT, self);
+    oc_gc_object_recycle(rt, OC_FREELIST_DICT, self, sizeof(oc_dict));
 }
 
 static size_t dict_size_of(const oc_object *self) {

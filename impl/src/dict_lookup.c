@@ -14,23 +14,53 @@ enum { GLANCES = false };
 enum { GLANCES = true };
 #endif
 
+/* Visits the entries that a hash leads to, under either index. */
+typedef struct cursor {
+    oc_dict_keys *keys;
+    union {
+        oc_dict_path path;
+        oc_tag_cursor tagged;
+    };
+    /* Of the entry last visited, or the empty slot at which the path ended. */
+    size_t slot;
+} cursor;
+
+OC_INLINE cursor cursor_start(oc_dict_keys *keys, oc_hash hash) {
+    if (oc_dict_is_tagged(keys))
+        return (cursor){keys, .tagged = {.path = oc_tag_path_start(keys, hash)}};
+    return (cursor){keys, .path = oc_dict_path_start(keys->log2_slots, hash)};
+}
+
+/* The next entry's number, or OC_DICT_EMPTY. */
+OC_INLINE ptrdiff_t cursor_next(cursor *at, size_t *probes) {
+    size_t width = oc_dict_width(at->keys);
+    if (oc_dict_is_tagged(at->keys))
+        return oc_tag_cursor_next(&at->tagged, &at->slot, probes)
+                   ? oc_dict_slot_load(at->keys, width, at->slot)
+                   : OC_DICT_EMPTY;
+    ptrdiff_t index;
+    do {
+        ++*probes;
+        at->slot = at->path.slot;
+        index = oc_dict_slot_load(at->keys, width, at->slot);
+        oc_dict_path_step(&at->path);
+    } while (index == OC_DICT_DUMMY);
+    return index;
+}
+
 /* As _Py_dict_lookup. Sets `item` to NULL if the key is absent. */
 static oc_status search(oc_runtime *rt, oc_dict *dict, oc_object *key, oc_hash hash,
                         oc_dict_item **item, oc_dict_location *location) {
     *location = (oc_dict_location){0};
-    oc_dict_keys *keys = dict->keys;
-    oc_dict_path path = oc_dict_path_start(keys, hash);
+    cursor at = cursor_start(dict->keys, hash);
     oc_verdict equal = 0;
-    *item = NULL;
-    for (;;) {
-        location->probes++;
-        ptrdiff_t index = oc_dict_slot_load(keys, oc_dict_width(keys), path.slot);
-        if (index == OC_DICT_EMPTY)
-            break;
-        oc_dict_item *stored = index >= 0 ? oc_dict_item_at(keys, (size_t)index) : NULL;
-        if (stored != NULL && stored->key == key) {
+    oc_dict_item *stored = NULL;
+    for (ptrdiff_t index; equal == 0 && (index = cursor_next(&at, &location->probes)) >= 0;) {
+        const oc_dict_keys *keys = at.keys;
+        stored = oc_dict_item_at(keys, (size_t)index);
+        if (stored->key == key) {
             equal = 1;
-        } else if (stored != NULL && oc_dict_hash_at(rt, keys, (size_t)index) == hash) {
+        } else if (oc_dict_hash_at(rt, keys, (size_t)index) == hash) {
             location->comparisons++;
             unsigned log2 = keys->log2_slots, kind = keys->kind;
             oc_object *held = oc_incref(stored->key);
@@ -42,19 +72,13 @@ static oc_status search(oc_runtime *rt, oc_dict *dict, oc_object *key, oc_hash h
             oc_decref(rt, held);
             if (changed && equal >= 0) {
                 equal = 0;
-                keys = dict->keys;
-                path = oc_dict_path_start(keys, hash);
-                continue;
+                at = cursor_start(dict->keys, hash);
             }
         }
-        if (equal != 0) {
-            *item = stored;
-            break;
-        }
-        oc_dict_path_step(&path);
     }
+    *item = equal > 0 ? stored : NULL;
     location->found = equal > 0;
-    location->slot = path.slot;
+    location->slot = at.slot;
 #ifdef OC_COUNTING
     rt->counters.probes += location->probes;
     rt->counters.comparisons += location->comparisons;
@@ -94,11 +118,43 @@ OC_INLINE bool may_have_hash(const oc_dict_keys *keys, oc_dict_kind kind, ptrdif
     return cached == hash || OC_UNLIKELY(cached == OC_HASH_UNSET);
 }
 
+/* What code is specialised for. All but the size are constants wherever speed matters. */
+typedef struct shape {
+    size_t width;
+    oc_dict_kind kind;
+    bool is_tagged;
+    unsigned log2_slots;
+} shape;
+
+OC_INLINE shape shape_of(const oc_dict_keys *keys) {
+    return (shape){oc_dict_width(keys), keys->kind, oc_dict_is_tagged(keys), keys->log2_slots};
+}
+
+OC_INLINE sighting glance_at_tags(const oc_dict_keys *keys, shape of, oc_hash hash) {
+    for (oc_tag_path path = oc_tag_path_start(keys, hash);; oc_tag_path_step(&path)) {
+        /* The processor gets here before the tags arrive, so it waits for both at once. */
+        if (of.width > 2)
+            __builtin_prefetch((const char *)(keys + 1) + (path.slot + 2) * of.width);
+        for (unsigned rest = oc_tag_path_slots_with(&path, path.tag); rest != 0; rest &= rest - 1) {
+            size_t slot = path.slot + (unsigned)__builtin_ctz(rest);
+            ptrdiff_t index = oc_dict_slot_load(keys, of.width, slot);
+            if (index < 0)
+                __builtin_unreachable();
+            if (OC_LIKELY(may_have_hash(keys, of.kind, index, hash)))
+                return (sighting){slot, index};
+        }
+        if (OC_LIKELY(oc_tag_path_slots_with(&path, OC_TAG_EMPTY) != 0))
+            return (sighting){.index = OC_DICT_EMPTY};
+    }
+}
+
 /* Examining two slots at once with no branch was measured: no faster for ints, slower for strs. */
-OC_INLINE sighting glance(const oc_dict_keys *keys, size_t width, oc_dict_kind kind, oc_hash hash) {
-    for (oc_dict_path path = oc_dict_path_start(keys, hash);; oc_dict_path_step(&path)) {
-        ptrdiff_t index = oc_dict_slot_load(keys, width, path.slot);
-        if (index >= 0 ? may_have_hash(keys, kind, index, hash) : index == OC_DICT_EMPTY)
+OC_INLINE sighting glance(const oc_dict_keys *keys, shape of, oc_hash hash) {
+    if (of.is_tagged)
+        return glance_at_tags(keys, of, hash);
+    for (oc_dict_path path = oc_dict_path_start(of.log2_slots, hash);; oc_dict_path_step(&path)) {
+        ptrdiff_t index = oc_dict_slot_load(keys, of.width, path.slot);
+        if (index >= 0 ? may_have_hash(keys, of.kind, index, hash) : index == OC_DICT_EMPTY)
             return (sighting){path.slot, index};
     }
 }
@@ -111,27 +167,27 @@ OC_INLINE bool plainly_holds(const oc_dict_item *item, oc_dict_kind kind, const 
     return oc_plainly_equal(item->key, key);
 }
 
-/* Returns FUNCTION(width, kind, ...) with both as constants, unless the table is past 2^31 slots.
- */
-#define FOR_SHAPE_OF(keys, FUNCTION, ...)                                                          \
+#define FOR_WIDTH(log2, kind, is_tagged, FUNCTION, ...)                                            \
     do {                                                                                           \
-        unsigned log2 = (keys)->log2_slots;                                                        \
+        if ((log2) < 8)                                                                            \
+            return FUNCTION((shape){1, kind, is_tagged, log2}, __VA_ARGS__);                       \
+        if ((log2) < 16)                                                                           \
+            return FUNCTION((shape){2, kind, is_tagged, log2}, __VA_ARGS__);                       \
+        if ((log2) < 32)                                                                           \
+            return FUNCTION((shape){4, kind, is_tagged, log2}, __VA_ARGS__);                       \
+    } while (0)
+
+/* Returns FUNCTION(shape, ...), unless the table is past 2^31 slots. With `is_tagged` false, it
+ * also passes over a tagged table. */
+#define FOR_SHAPE_OF(keys, is_tagged, ...)                                                         \
+    do {                                                                                           \
+        unsigned log2 = (is_tagged) ? (keys)->log2_slots : (keys)->plain_log2_slots;               \
         if (!GLANCES)                                                                              \
             break;                                                                                 \
-        if ((keys)->kind == OC_DICT_UNICODE) {                                                     \
-            if (log2 < 8)                                                                          \
-                return FUNCTION(1, OC_DICT_UNICODE, __VA_ARGS__);                                  \
-            if (log2 < 16)                                                                         \
-                return FUNCTION(2, OC_DICT_UNICODE, __VA_ARGS__);                                  \
-            if (log2 < 32)                                                                         \
-                return FUNCTION(4, OC_DICT_UNICODE, __VA_ARGS__);                                  \
-        } else if (log2 < 8) {                                                                     \
-            return FUNCTION(1, OC_DICT_GENERAL, __VA_ARGS__);                                      \
-        } else if (log2 < 16) {                                                                    \
-            return FUNCTION(2, OC_DICT_GENERAL, __VA_ARGS__);                                      \
-        } else if (log2 < 32) {                                                                    \
-            return FUNCTION(4, OC_DICT_GENERAL, __VA_ARGS__);                                      \
-        }                                                                                          \
+        if ((keys)->kind == OC_DICT_UNICODE)                                                       \
+            FOR_WIDTH(log2, OC_DICT_UNICODE, is_tagged, __VA_ARGS__);                              \
+        else                                                                                       \
+            FOR_WIDTH(log2, OC_DICT_GENERAL, is_tagged, __VA_ARGS__);                              \
     } while (0)
 
 /* `likely` is NULL, or the entry at which a glance gave up. That nearly always holds the key. */
@@ -156,24 +212,36 @@ static OC_NOINLINE oc_status get_slow(oc_runtime *rt, oc_object *dict, oc_object
     return status;
 }
 
-OC_INLINE oc_status get_in(size_t width, oc_dict_kind kind, oc_runtime *rt, oc_object *dict,
-                           oc_object *key, oc_hash hash, oc_object **value) {
+OC_INLINE oc_status get_in(shape of, oc_runtime *rt, oc_object *dict, oc_object *key, oc_hash hash,
+                           oc_object **value) {
     const oc_dict_keys *keys = ((oc_dict *)dict)->keys;
-    sighting seen = glance(keys, width, kind, hash);
+    sighting seen = glance(keys, of, hash);
     if (seen.index < 0) {
         *value = NULL;
         return OC_OK;
     }
-    oc_dict_item *item = item_of(keys, kind, seen.index);
-    if (OC_UNLIKELY(!plainly_holds(item, kind, key)))
+    oc_dict_item *item = item_of(keys, of.kind, seen.index);
+    if (OC_UNLIKELY(!plainly_holds(item, of.kind, key)))
         return get_slow(rt, dict, key, hash, value, item);
     *value = item->value;
     return OC_OK;
 }
 
+static OC_NOINLINE oc_status get_tagged(oc_runtime *rt, oc_object *dict, oc_object *key,
+                                        oc_hash hash, oc_object **value) {
+    if (GLANCES && oc_tags_rule_out(((oc_dict *)dict)->keys, hash)) {
+        *value = NULL;
+        return OC_OK;
+    }
+    FOR_SHAPE_OF(((oc_dict *)dict)->keys, true, get_in, rt, dict, key, hash, value);
+    return get_slow(rt, dict, key, hash, value, NULL);
+}
+
 oc_status oc_dict_get_hashed(oc_runtime *rt, oc_object *dict, oc_object *key, oc_hash hash,
                              oc_object **value) {
-    FOR_SHAPE_OF(((oc_dict *)dict)->keys, get_in, rt, dict, key, hash, value);
+    FOR_SHAPE_OF(((oc_dict *)dict)->keys, false, get_in, rt, dict, key, hash, value);
+    if (oc_dict_is_tagged(((oc_dict *)dict)->keys))
+        return get_tagged(rt, dict, key, hash, value);
     return get_slow(rt, dict, key, hash, value, NULL);
 }
 
@@ -200,6 +268,12 @@ oc_status oc_dict_contains(oc_runtime *rt, oc_object *dict, oc_object *key, bool
 }
 
 /* Storing */
+
+/* The slot for a new key. */
+OC_INLINE size_t claim_slot(oc_dict_keys *keys, shape of, oc_hash hash) {
+    return of.is_tagged ? oc_tags_claim(keys, hash)
+                        : oc_dict_vacancy(keys, of.width, oc_dict_path_start(of.log2_slots, hash));
+}
 
 /* The table must have room, and be of a kind that takes the key. */
 OC_INLINE void append(oc_dict *dict, size_t width, oc_dict_kind kind, size_t slot,
@@ -229,15 +303,17 @@ static OC_NOINLINE oc_status insert(oc_runtime *rt, oc_dict *dict, oc_object *ke
         if (first == NULL)
             return OC_NO_MEMORY;
         dict->keys = first;
-        append(dict, 1, kind, oc_dict_path_start(first, hash).slot, entry);
+        size_t slot = OC_UNLIKELY(oc_dict_is_tagged(first))
+                          ? oc_tags_claim(first, hash)
+                          : oc_dict_path_start(OC_DICT_LEAST_LOG2, hash).slot;
+        append(dict, 1, kind, slot, entry);
         return OC_OK;
     }
     if ((kind != dict->keys->kind || dict->keys->usable == 0) &&
         oc_dict_rebuild(rt, dict, oc_dict_fit(dict->used * 3), kind) != OC_OK)
         return OC_NO_MEMORY;
-    const oc_dict_keys *keys = dict->keys;
-    size_t width = oc_dict_width(keys);
-    append(dict, width, kind, oc_dict_vacancy(keys, width, oc_dict_path_start(keys, hash)), entry);
+    shape of = shape_of(dict->keys);
+    append(dict, of.width, kind, claim_slot(dict->keys, of, hash), entry);
     return OC_OK;
 }
 
@@ -267,29 +343,37 @@ OC_INLINE bool may_have_dummies(const oc_dict *dict) {
     return (dict->used + dict->keys->usable + 1) * 3 <= (size_t)2 << dict->keys->log2_slots;
 }
 
-OC_INLINE oc_status set_in(size_t width, oc_dict_kind kind, oc_runtime *rt, oc_object *dict,
-                           oc_object *key, oc_hash hash, oc_object *value) {
+OC_INLINE oc_status set_in(shape of, oc_runtime *rt, oc_object *dict, oc_object *key, oc_hash hash,
+                           oc_object *value) {
     oc_dict *self = (oc_dict *)dict;
-    const oc_dict_keys *keys = self->keys;
-    sighting seen = glance(keys, width, kind, hash);
+    oc_dict_keys *keys = self->keys;
+    sighting seen = glance(keys, of, hash);
     if (seen.index < 0) {
-        if (OC_UNLIKELY(keys->usable == 0 || (kind == OC_DICT_UNICODE && !oc_is_str(key))))
+        if (OC_UNLIKELY(keys->usable == 0 || (of.kind == OC_DICT_UNICODE && !oc_is_str(key))))
             return insert(rt, self, key, hash, value);
-        if (may_have_dummies(self))
-            seen.slot = oc_dict_vacancy(keys, width, oc_dict_path_start(keys, hash));
-        append(self, width, kind, seen.slot, (oc_dict_entry){hash, {key, value}});
+        if (of.is_tagged || may_have_dummies(self))
+            seen.slot = claim_slot(keys, of, hash);
+        append(self, of.width, of.kind, seen.slot, (oc_dict_entry){hash, {key, value}});
         return OC_OK;
     }
-    oc_dict_item *item = item_of(keys, kind, seen.index);
-    if (OC_UNLIKELY(!plainly_holds(item, kind, key)))
+    oc_dict_item *item = item_of(keys, of.kind, seen.index);
+    if (OC_UNLIKELY(!plainly_holds(item, of.kind, key)))
         return set_slow(rt, dict, key, hash, value, item);
     replace_value(rt, item, value);
     return OC_OK;
 }
 
+static OC_NOINLINE oc_status set_tagged(oc_runtime *rt, oc_object *dict, oc_object *key,
+                                        oc_hash hash, oc_object *value) {
+    FOR_SHAPE_OF(((oc_dict *)dict)->keys, true, set_in, rt, dict, key, hash, value);
+    return set_slow(rt, dict, key, hash, value, NULL);
+}
+
 oc_status oc_dict_set_hashed(oc_runtime *rt, oc_object *dict, oc_object *key, oc_hash hash,
                              oc_object *value) {
-    FOR_SHAPE_OF(((oc_dict *)dict)->keys, set_in, rt, dict, key, hash, value);
+    FOR_SHAPE_OF(((oc_dict *)dict)->keys, false, set_in, rt, dict, key, hash, value);
+    if (oc_dict_is_tagged(((oc_dict *)dict)->keys))
+        return set_tagged(rt, dict, key, hash, value);
     return set_slow(rt, dict, key, hash, value, NULL);
 }
 
@@ -324,25 +408,25 @@ oc_status oc_dict_set_default(oc_runtime *rt, oc_object *dict, oc_object *key, o
 /* Removing */
 
 /* Leaves a dummy and a hole, and hands over the key and the value. */
-OC_INLINE oc_dict_item vacate(oc_dict *dict, size_t width, oc_dict_kind kind, sighting at,
-                              oc_hash hole_hash) {
-    oc_dict_item *item = item_of(dict->keys, kind, at.index), taken = *item;
-    if (kind == OC_DICT_GENERAL)
+OC_INLINE oc_dict_item vacate(oc_dict *dict, shape of, sighting at, oc_hash hole_hash) {
+    oc_dict_item *item = item_of(dict->keys, of.kind, at.index), taken = *item;
+    if (of.kind == OC_DICT_GENERAL)
         ((oc_dict_entry *)oc_dict_entries(dict->keys))[at.index].hash = hole_hash;
     *item = (oc_dict_item){0};
     dict->used--;
-    oc_dict_slot_store(dict->keys, width, at.slot, OC_DICT_DUMMY);
+    if (of.is_tagged)
+        oc_tags_of(dict->keys)[at.slot] = OC_TAG_DUMMY;
+    else
+        oc_dict_slot_store(dict->keys, of.width, at.slot, OC_DICT_DUMMY);
     return taken;
 }
 
 /* The same for an entry whose slot is not known. */
 static oc_dict_item vacate_entry(oc_runtime *rt, oc_dict *dict, size_t index, oc_hash hole_hash) {
-    const oc_dict_keys *keys = dict->keys;
-    size_t width = oc_dict_width(keys);
-    oc_dict_path path = oc_dict_path_start(keys, oc_dict_hash_at(rt, keys, index));
-    while (oc_dict_slot_load(keys, width, path.slot) != (ptrdiff_t)index)
-        oc_dict_path_step(&path);
-    return vacate(dict, width, keys->kind, (sighting){path.slot, (ptrdiff_t)index}, hole_hash);
+    cursor at = cursor_start(dict->keys, oc_dict_hash_at(rt, dict->keys, index));
+    for (size_t probes = 0; cursor_next(&at, &probes) != (ptrdiff_t)index;)
+        continue;
+    return vacate(dict, shape_of(dict->keys), (sighting){at.slot, (ptrdiff_t)index}, hole_hash);
 }
 
 static OC_NOINLINE oc_status pop_slow(oc_runtime *rt, oc_object *dict, oc_object *key, oc_hash hash,
@@ -363,26 +447,34 @@ static OC_NOINLINE oc_status pop_slow(oc_runtime *rt, oc_object *dict, oc_object
     return OC_OK;
 }
 
-OC_INLINE oc_status pop_in(size_t width, oc_dict_kind kind, oc_runtime *rt, oc_object *dict,
-                           oc_object *key, oc_hash hash, oc_object **value) {
+OC_INLINE oc_status pop_in(shape of, oc_runtime *rt, oc_object *dict, oc_object *key, oc_hash hash,
+                           oc_object **value) {
     const oc_dict_keys *keys = ((oc_dict *)dict)->keys;
-    sighting seen = glance(keys, width, kind, hash);
+    sighting seen = glance(keys, of, hash);
     if (seen.index < 0) {
         *value = NULL;
         return OC_OK;
     }
-    oc_dict_item *item = item_of(keys, kind, seen.index);
-    if (OC_UNLIKELY(!plainly_holds(item, kind, key)))
+    oc_dict_item *item = item_of(keys, of.kind, seen.index);
+    if (OC_UNLIKELY(!plainly_holds(item, of.kind, key)))
         return pop_slow(rt, dict, key, hash, value, item);
-    oc_dict_item taken = vacate((oc_dict *)dict, width, kind, seen, 0);
+    oc_dict_item taken = vacate((oc_dict *)dict, of, seen, 0);
     *value = taken.value;
     oc_decref(rt, taken.key);
     return OC_OK;
 }
 
+static OC_NOINLINE oc_status pop_tagged(oc_runtime *rt, oc_object *dict, oc_object *key,
+                                        oc_hash hash, oc_object **value) {
+    FOR_SHAPE_OF(((oc_dict *)dict)->keys, true, pop_in, rt, dict, key, hash, value);
+    return pop_slow(rt, dict, key, hash, value, NULL);
+}
+
 oc_status oc_dict_pop_hashed(oc_runtime *rt, oc_object *dict, oc_object *key, oc_hash hash,
                              oc_object **value) {
-    FOR_SHAPE_OF(((oc_dict *)dict)->keys, pop_in, rt, dict, key, hash, value);
+    FOR_SHAPE_OF(((oc_dict *)dict)->keys, false, pop_in, rt, dict, key, hash, value);
+    if (oc_dict_is_tagged(((oc_dict *)dict)->keys))
+        return pop_tagged(rt, dict, key, hash, value);
     return pop_slow(rt, dict, key, hash, value, NULL);
 }
 

@@ -26,8 +26,15 @@ OC_INLINE size_t table_bytes(const oc_dict_keys *keys) {
            oc_dict_capacity(keys->log2_slots) * entry_bytes(keys->kind);
 }
 
+/* What the table's block holds before its header. */
+OC_INLINE size_t tag_bytes(unsigned log2, bool is_tagged) {
+    return is_tagged ? oc_tags_bytes(log2) : 0;
+}
+
 size_t oc_dict_keys_bytes(const oc_dict_keys *keys) {
-    return keys == oc_dict_no_keys ? 0 : table_bytes(keys);
+    if (keys == oc_dict_no_keys)
+        return 0;
+    return tag_bytes(keys->log2_slots, oc_dict_is_tagged(keys)) + table_bytes(keys);
 }
 
 OC_INLINE bool is_recycled(unsigned log2, oc_dict_kind kind) {
@@ -35,30 +42,36 @@ OC_INLINE bool is_recycled(unsigned log2, oc_dict_kind kind) {
 }
 
 /* The caller must write the first `filled` entries. */
-OC_INLINE oc_dict_keys *allocate(oc_runtime *rt, unsigned log2, oc_dict_kind kind, size_t filled) {
+OC_INLINE oc_dict_keys *allocate(oc_runtime *rt, unsigned log2, oc_dict_kind kind, size_t filled,
+                                 bool is_tagged) {
     if (log2 > MOST_LOG2)
         return NULL;
     size_t capacity = oc_dict_capacity(log2);
     unsigned log2_index_bytes = log2 + (log2 >= 8) + (log2 >= 16) + (log2 >= 32);
     size_t index_bytes = (size_t)1 << log2_index_bytes;
-    void *block = NULL;
-    if (is_recycled(log2, kind))
-        block = oc_freelist_pop(&rt->freelists[OC_FREELIST_DICT_KEYS]);
-    if (block == NULL)
-        block =
-            oc_memory_alloc(rt, sizeof(oc_dict_keys) + index_bytes + capacity * entry_bytes(kind));
+    size_t tags = tag_bytes(log2, is_tagged);
+    size_t bytes = tags + sizeof(oc_dict_keys) + index_bytes + capacity * entry_bytes(kind);
+    char *block;
+    if (!is_recycled(log2, kind))
+        block = oc_memory_alloc(rt, bytes);
+    else if ((block = (char *)oc_freelist_pop(&rt->freelists[OC_FREELIST_DICT_KEYS])) == NULL)
+        block = oc_block_take(rt, bytes);
     if (OC_UNLIKELY(block == NULL))
         return NULL;
-    oc_dict_keys *keys = block;
+    oc_dict_keys *keys = (oc_dict_keys *)(block + tags);
     *keys = (oc_dict_keys){.refcount = 1,
                            .log2_slots = (uint8_t)log2,
                            .log2_index_bytes = (uint8_t)log2_index_bytes,
                            .kind = (uint8_t)kind,
+                           .plain_log2_slots = is_tagged ? OC_DICT_NOT_PLAIN : (uint8_t)log2,
                            .usable = capacity - filled,
                            .entry_count = filled};
     char *slots = (char *)(keys + 1), *unused = slots + index_bytes + filled * entry_bytes(kind);
     size_t unused_bytes = (capacity - filled) * entry_bytes(kind);
-    memset(slots, 0xff, index_bytes);
+    if (is_tagged)
+        memset(block, OC_TAG_EMPTY, tags);
+    else
+        memset(slots, 0xff, index_bytes);
     if (__builtin_constant_p(unused_bytes)) {
         /* In one piece this would become a string instruction, which is slow to start. */
         memset(unused, 0, 64);
@@ -69,19 +82,31 @@ OC_INLINE oc_dict_keys *allocate(oc_runtime *rt, unsigned log2, oc_dict_kind kin
     return keys;
 }
 
-oc_dict_keys *oc_dict_keys_new(oc_runtime *rt, unsigned log2, oc_dict_kind kind) {
+OC_INLINE oc_dict_keys *allocate_empty(oc_runtime *rt, unsigned log2, oc_dict_kind kind,
+                                       bool is_tagged) {
     if (log2 != OC_DICT_LEAST_LOG2)
-        return allocate(rt, log2, kind, 0);
-    return kind == OC_DICT_UNICODE ? allocate(rt, OC_DICT_LEAST_LOG2, OC_DICT_UNICODE, 0)
-                                   : allocate(rt, OC_DICT_LEAST_LOG2, OC_DICT_GENERAL, 0);
+        return allocate(rt, log2, kind, 0, is_tagged);
+    return kind == OC_DICT_UNICODE
+               ? allocate(rt, OC_DICT_LEAST_LOG2, OC_DICT_UNICODE, 0, is_tagged)
+               : allocate(rt, OC_DICT_LEAST_LOG2, OC_DICT_GENERAL, 0, is_tagged);
+}
+
+oc_dict_keys *oc_dict_keys_new(oc_runtime *rt, unsigned log2, oc_dict_kind kind) {
+    return OC_UNLIKELY(rt->config.tagged_dict_index) ? allocate_empty(rt, log2, kind, true)
+                                                     : allocate_empty(rt, log2, kind, false);
+}
+
+OC_INLINE void *block_of(const oc_dict_keys *keys) {
+    return OC_UNLIKELY(oc_dict_is_tagged(keys)) ? (void *)oc_tags_of(keys) : (void *)keys;
 }
 
 OC_INLINE void free_table(oc_runtime *rt, oc_dict_keys *keys) {
-    if (is_recycled(keys->log2_slots, keys->kind) &&
-        oc_freelist_push(&rt->freelists[OC_FREELIST_DICT_KEYS], (oc_object *)keys))
-        return;
-    if (keys != oc_dict_no_keys)
-        oc_memory_release(rt, keys);
+    if (!is_recycled(keys->log2_slots, keys->kind)) {
+        if (keys != oc_dict_no_keys)
+            oc_memory_release(rt, block_of(keys));
+    } else if (!oc_freelist_push(&rt->freelists[OC_FREELIST_DICT_KEYS], block_of(keys))) {
+        oc_block_give(rt, block_of(keys), rt->freelists[OC_FREELIST_DICT_KEYS].object_bytes);
+    }
 }
 
 /* Acts on each key and value in order. No one else may change the table meanwhile. */
@@ -109,13 +134,15 @@ OC_INLINE void hold(oc_runtime *rt, oc_object *object) {
 }
 
 oc_dict_keys *oc_dict_keys_clone(oc_runtime *rt, const oc_dict_keys *keys) {
-    size_t bytes = table_bytes(keys);
-    oc_dict_keys *clone = oc_memory_alloc(rt, bytes);
-    if (clone == NULL)
+    size_t tags = tag_bytes(keys->log2_slots, oc_dict_is_tagged(keys));
+    size_t bytes = tags + table_bytes(keys);
+    char *block = is_recycled(keys->log2_slots, keys->kind) ? oc_block_take(rt, bytes)
+                                                            : oc_memory_alloc(rt, bytes);
+    if (block == NULL)
         return NULL;
-    memcpy(clone, keys, bytes);
+    memcpy(block, block_of(keys), bytes);
     for_each_object(rt, keys, hold);
-    return clone;
+    return (oc_dict_keys *)(block + tags);
 }
 
 void oc_dict_keys_release(oc_runtime *rt, oc_dict_keys *keys) {
@@ -148,45 +175,62 @@ OC_INLINE oc_hash hash_in(oc_runtime *rt, const void *entries, oc_dict_kind kind
                : ((const oc_dict_entry *)entries)[index].hash;
 }
 
-OC_INLINE void index_entries(oc_runtime *rt, oc_dict_keys *keys, size_t width, oc_dict_kind kind) {
+OC_INLINE void index_entries(oc_runtime *rt, oc_dict_keys *keys, size_t width, oc_dict_kind kind,
+                             bool is_tagged) {
     const void *entries = oc_dict_entries(keys);
-    size_t mask = oc_dict_path_start(keys, 0).mask;
+    unsigned log2 = keys->log2_slots;
     for (size_t i = 0, count = keys->entry_count; i < count; i++) {
         if (width > 2 && i + ENTRIES_AHEAD < count) {
-            size_t soon = (size_t)hash_in(rt, entries, kind, i + ENTRIES_AHEAD) & mask;
-            __builtin_prefetch((char *)(keys + 1) + soon * width, 1);
+            oc_hash soon = hash_in(rt, entries, kind, i + ENTRIES_AHEAD);
+            size_t slot = is_tagged ? oc_tag_path_start(keys, soon).slot
+                                    : oc_dict_path_start(log2, soon).slot;
+            __builtin_prefetch((char *)(keys + 1) + slot * width, 1);
+            if (is_tagged)
+                __builtin_prefetch(oc_tags_of(keys) + slot, 1);
         }
-        size_t hash = (size_t)hash_in(rt, entries, kind, i);
-        size_t slot = oc_dict_vacancy(keys, width, (oc_dict_path){hash & mask, hash, mask});
+        oc_hash hash = hash_in(rt, entries, kind, i);
+        size_t slot = is_tagged ? oc_tags_claim(keys, hash)
+                                : oc_dict_vacancy(keys, width, oc_dict_path_start(log2, hash));
         oc_dict_slot_store(keys, width, slot, (ptrdiff_t)i);
     }
 }
 
-OC_INLINE void index_kind(oc_runtime *rt, oc_dict_keys *keys, oc_dict_kind kind) {
+OC_INLINE void index_kind(oc_runtime *rt, oc_dict_keys *keys, oc_dict_kind kind, bool is_tagged) {
     size_t width = oc_dict_width(keys);
     if (width == 1)
-        index_entries(rt, keys, 1, kind);
+        index_entries(rt, keys, 1, kind, is_tagged);
     else if (width == 2)
-        index_entries(rt, keys, 2, kind);
+        index_entries(rt, keys, 2, kind, is_tagged);
     else if (width == 4)
-        index_entries(rt, keys, 4, kind);
+        index_entries(rt, keys, 4, kind, is_tagged);
     else
-        index_entries(rt, keys, 8, kind);
+        index_entries(rt, keys, 8, kind, is_tagged);
 }
 
-oc_status oc_dict_rebuild(oc_runtime *rt, oc_dict *dict, unsigned log2, oc_dict_kind kind) {
+OC_INLINE oc_status rebuild(oc_runtime *rt, oc_dict *dict, unsigned log2, oc_dict_kind kind,
+                            bool is_tagged) {
     oc_dict_keys *old = dict->keys;
     if (old->kind == OC_DICT_GENERAL)
         kind = OC_DICT_GENERAL;
-    oc_dict_keys *keys = allocate(rt, log2, kind, dict->used);
+    oc_dict_keys *keys = allocate(rt, log2, kind, dict->used, is_tagged);
     if (keys == NULL)
         return OC_NO_MEMORY;
     move_entries(rt, keys, old);
     if (kind == OC_DICT_UNICODE)
-        index_kind(rt, keys, OC_DICT_UNICODE);
+        index_kind(rt, keys, OC_DICT_UNICODE, is_tagged);
     else
-        index_kind(rt, keys, OC_DICT_GENERAL);
+        index_kind(rt, keys, OC_DICT_GENERAL, is_tagged);
     dict->keys = keys;
     free_table(rt, old);
     return OC_OK;
+}
+
+static OC_NOINLINE oc_status rebuild_tagged(oc_runtime *rt, oc_dict *dict, unsigned log2,
+                                            oc_dict_kind kind) {
+    return rebuild(rt, dict, log2, kind, true);
+}
+
+oc_status oc_dict_rebuild(oc_runtime *rt, oc_dict *dict, unsigned log2, oc_dict_kind kind) {
+    return OC_UNLIKELY(rt->config.tagged_dict_index) ? rebuild_tagged(rt, dict, log2, kind)
+                                                     : rebuild(rt, dict, log2, kind, false);
 }

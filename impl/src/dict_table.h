@@ -2,6 +2,7 @@
  * Sizes and the order of probes are those of CPython's dictobject.c. */
 #pragma once
 
+#include "dict_tags.h"
 #include "equality.h"
 #include "memory.h"
 
@@ -72,8 +73,8 @@ typedef struct oc_dict_path {
     size_t slot, perturb, mask;
 } oc_dict_path;
 
-OC_INLINE oc_dict_path oc_dict_path_start(const oc_dict_keys *keys, oc_hash hash) {
-    size_t mask = ((size_t)1 << keys->log2_slots) - 1;
+OC_INLINE oc_dict_path oc_dict_path_start(unsigned log2_slots, oc_hash hash) {
+    size_t mask = ((size_t)1 << log2_slots) - 1;
     return (oc_dict_path){(size_t)hash & mask, (size_t)hash, mask};
 }
 

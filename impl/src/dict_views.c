@@ -146,7 +146,7 @@ OC_INLINE oc_status step(oc_runtime *rt, oc_object *iterator, part wanted, size_
 static void iterator_dealloc(oc_runtime *rt, oc_object *self) {
     oc_xdecref(rt, ((dict_iterator *)self)->dict);
     oc_xdecref(rt, ((dict_iterator *)self)->pair);
-    oc_gc_object_release(rt, self);
+    oc_gc_object_release(rt, self, sizeof(dict_iterator));
 }
 
 static void iterator_traverse(oc_object *self, oc_visitor visit, void *context) {
@@ -369,7 +369,7 @@ oc_status oc_dict_view_symmetric_difference(oc_runtime *rt, oc_object *view, oc_
 
 static void view_dealloc(oc_runtime *rt, oc_object *self) {
     oc_decref(rt, dict_of(self));
-    oc_gc_object_release(rt, self);
+    oc_gc_object_release(rt, self, sizeof(dict_view));
 }
 
 static void view_traverse(oc_object *self, oc_visitor visit, void *context) {

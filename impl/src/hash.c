@@ -1,4 +1,4 @@
-/* Hashing any object, and the hashes of tuples and frozensets. The constants are CPython's. */
+/* Hashing any object, and the hashes of tuples. The constants are CPython's. */
 #include "containers.h"
 #include "hash_functions.h"
 #include "memory.h"
@@ -157,40 +157,17 @@ oc_status oc_tuple_hash(oc_runtime *rt, oc_object *self, oc_hash *hash) {
     return OC_OK;
 }
 
-OC_INLINE uint64_t scatter(oc_hash hash) {
-    return ((uint64_t)hash ^ 89869747 ^ (uint64_t)hash << 16) * 3644798167;
-}
-
-/* As frozenset_hash. Taking in every slot and cancelling the vacant ones avoids a branch each. */
-oc_hash oc_set_contents_hash(const oc_set *set) {
-    uint64_t state = 0;
-    for (size_t i = 0; i <= set->mask; i += 4) {
-        const oc_set_entry *four = &set->table[i];
-        state ^= scatter(four[0].hash) ^ scatter(four[1].hash) ^ scatter(four[2].hash) ^
-                 scatter(four[3].hash);
-    }
-    if ((set->mask + 1 - set->fill) % 2 != 0)
-        state ^= scatter(0);
-    if ((set->fill - set->used) % 2 != 0)
-        state ^= scatter(OC_HASH_UNSET);
-    state ^= (set->used + 1) * 1927868237;
-    state ^= state >> 11 ^ state >> 25;
-    oc_hash hash = (oc_hash)(state * 69069 + 907133923);
-    return hash == OC_HASH_UNSET ? 590923713 : hash;
-}
-
-static OC_NOINLINE oc_hash hash_frozenset(oc_set *set) {
+static OC_NOINLINE oc_hash hash_frozenset(const oc_runtime *rt, oc_set *set) {
     oc_hash hash = oc_hash_cache_load(&set->hash);
     if (hash == OC_HASH_UNSET) {
-        hash = oc_set_contents_hash(set);
+        hash = oc_set_contents_hash(rt, set);
         oc_hash_cache_store(&set->hash, hash);
     }
     return hash;
 }
 
 oc_status oc_frozenset_hash(oc_runtime *rt, oc_object *self, oc_hash *hash) {
-    (void)rt;
-    *hash = hash_frozenset((oc_set *)self);
+    *hash = hash_frozenset(rt, (oc_set *)self);
     return OC_OK;
 }
 
@@ -206,6 +183,6 @@ oc_hash oc_object_hash_slow(oc_runtime *rt, oc_object *object) {
     if (type == &oc_float_type)
         return oc_float_hash(object);
     if (type == &oc_frozenset_type)
-        return hash_frozenset((oc_set *)object);
+        return hash_frozenset(rt, (oc_set *)object);
     return hash_by_type(rt, object);
 }

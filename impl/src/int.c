@@ -1,29 +1,9 @@
-/* The int type: its cache, its hash and order, and conversion to and from C integers. */
+/* The int type: its hash and order, and conversion to and from C integers. */
 #include "int_block.h"
 #include "scalar.h"
 
 #include <math.h>
 #include <string.h>
-
-#define CACHED(sign, count, magnitude)                                                             \
-    {                                                                                              \
-        OC_STATIC_HEAD(&oc_int_type), (count) << OC_INT_COUNT_SHIFT | OC_INT_CACHED | (sign), {    \
-            magnitude                                                                              \
-        }                                                                                          \
-    }
-#define NEGATIVE(magnitude) CACHED(OC_INT_NEGATIVE, 1, magnitude)
-#define POSITIVE(magnitude) CACHED(OC_INT_POSITIVE, 1, magnitude)
-
-oc_int oc_small_ints[] = {
-    NEGATIVE(5),
-    NEGATIVE(4),
-    NEGATIVE(3),
-    NEGATIVE(2),
-    NEGATIVE(1),
-    CACHED(OC_INT_ZERO, 0, 0),
-    OC_EACH_128(POSITIVE, 1),
-    OC_EACH_128(POSITIVE, 129),
-};
 
 /* For a magnitude of two or three digits. */
 OC_INLINE oc_object *from_wide(oc_runtime *rt, bool negative, uint64_t magnitude) {
@@ -50,10 +30,10 @@ oc_object *oc_int_from_u64(oc_runtime *rt, uint64_t value) {
 
 /* The digits have no leading zero. */
 static oc_object *from_magnitude(oc_runtime *rt, bool negative, const digit *digits, size_t count) {
-    if (count == 0 ||
-        (count == 1 && digits[0] <= (negative ? -OC_SMALL_INT_MIN : OC_SMALL_INT_MAX))) {
-        int64_t magnitude = count == 0 ? 0 : digits[0];
-        return oc_int_from_i64(rt, negative ? -magnitude : magnitude);
+    if (count <= 1) {
+        int64_t magnitude = count == 0 ? 0 : digits[0], value = negative ? -magnitude : magnitude;
+        if (oc_int_is_cached(rt, value))
+            return oc_int_cached(rt, value);
     }
     oc_object *number = oc_int_alloc(rt, count);
     if (number != NULL) {
@@ -199,10 +179,12 @@ int oc_int_order_double(const oc_object *left, double right) {
     return (sign < 0) != (right < 0) ? sign : sign * order_magnitudes(left, right);
 }
 
+/* oc_decref deals with compact ints. */
 static void int_dealloc(oc_runtime *rt, oc_object *self) {
     size_t count = oc_int_digit_count(self);
-    oc_freelist_id list = count == 2 ? OC_FREELIST_INT2 : OC_FREELIST_INT;
-    if (count > 2 || !oc_freelist_push(&rt->freelists[list], self))
+    if (OC_UNLIKELY(rt->config.freelists_by_size))
+        oc_size_lists_give(rt, self, offsetof(oc_int, digits) + count * sizeof(digit));
+    else if (count != 2 || !oc_freelist_push(&rt->freelists[OC_FREELIST_INT2], self))
         oc_memory_release(rt, self);
 }
 

@@ -39,10 +39,10 @@ OC_INLINE oc_object *oc_int_finish(oc_runtime *rt, oc_object *number, bool negat
     if (count > 1)
         return number;
     int64_t value = oc_int_compact_value(number);
-    if (value < OC_SMALL_INT_MIN || value > OC_SMALL_INT_MAX)
+    if (!oc_int_is_cached(rt, value))
         return number;
     oc_decref(rt, number);
-    return &oc_small_ints[value - OC_SMALL_INT_MIN].head;
+    return oc_int_cached(rt, value);
 }
 
 /* Room for the digit routines to work in; for a count of 0, NULL and no request. */

@@ -51,7 +51,8 @@ static oc_status sequence_next(oc_runtime *rt, oc_object *self, oc_object **item
 static void sequence_dealloc(oc_runtime *rt, oc_object *self) {
     oc_xdecref(rt, ((oc_sequence_iterator *)self)->sequence);
     bool over_tuple = self->type == &oc_tuple_iterator_type;
-    oc_gc_object_recycle(rt, over_tuple ? OC_FREELIST_TUPLE_ITER : OC_FREELIST_LIST_ITER, self);
+    oc_gc_object_recycle(rt, over_tuple ? OC_FREELIST_TUPLE_ITER : OC_FREELIST_LIST_ITER, self,
+                         sizeof(oc_sequence_iterator));
 }
 
 static void sequence_traverse(oc_object *self, oc_visitor visit, void *context) {
@@ -123,7 +124,7 @@ static oc_status set_next(oc_runtime *rt, oc_object *self, oc_object **item) {
 
 static void set_dealloc(oc_runtime *rt, oc_object *self) {
     oc_xdecref(rt, ((set_iterator *)self)->set);
-    oc_gc_object_release(rt, self);
+    oc_gc_object_release(rt, self, sizeof(set_iterator));
 }
 
 static void set_traverse(oc_object *self, oc_visitor visit, void *context) {

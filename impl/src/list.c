@@ -19,7 +19,7 @@ OC_INLINE oc_object *new_list(oc_runtime *rt, size_t length, bool zeroed) {
         size_t bytes = length * sizeof *list->items;
         list->items = zeroed ? oc_memory_zalloc(rt, bytes) : oc_memory_alloc(rt, bytes);
         if (list->items == NULL) {
-            oc_gc_object_recycle(rt, OC_FREELIST_LIST, object);
+            oc_gc_object_recycle(rt, OC_FREELIST_LIST, object, sizeof(oc_list));
             return NULL;
         }
     }
@@ -118,7 +118,7 @@ void oc_list_clear(oc_runtime *rt, oc_object *list) {
 
 static void list_dealloc(oc_runtime *rt, oc_object *self) {
     oc_list_clear(rt, self);
-    oc_gc_object_recycle(rt, OC_FREELIST_LIST, self);
+    oc_gc_object_recycle(rt, OC_FREELIST_LIST, self, sizeof(oc_list));
 }
 
 static size_t list_size_of(const oc_object *self) {

@@ -1,4 +1,4 @@
-/* The core's only way to memory: each call here is exactly one call of the runtime's allocator. */
+/* The core's only way to memory: each oc_memory call is one call of the runtime's allocator. */
 #pragma once
 
 #include <oc/gc.h>
@@ -25,9 +25,22 @@ OC_INLINE void oc_memory_release(oc_runtime *rt, void *block) {
     rt->allocator.release(rt->allocator.ctx, block);
 }
 
-/* An object with no collector's header; oc_memory_release frees it. */
-OC_INLINE oc_object *oc_plain_object_alloc(oc_runtime *rt, const oc_type *type, size_t bytes) {
-    oc_object *object = oc_memory_alloc(rt, bytes);
+/* The block of a built-in object. It is given back with the size that the object has by then. */
+OC_INLINE void *oc_block_take(oc_runtime *rt, size_t bytes) {
+    return OC_UNLIKELY(rt->config.freelists_by_size) ? oc_size_lists_take(rt, bytes)
+                                                     : oc_memory_alloc(rt, bytes);
+}
+
+OC_INLINE void oc_block_give(oc_runtime *rt, void *block, size_t bytes) {
+    if (OC_UNLIKELY(rt->config.freelists_by_size))
+        oc_size_lists_give(rt, block, bytes);
+    else
+        oc_memory_release(rt, block);
+}
+
+/* Makes a new block an object with no collector's header. NULL stays NULL. */
+OC_INLINE oc_object *oc_plain_object_in(void *block, const oc_type *type) {
+    oc_object *object = block;
     if (OC_LIKELY(object != NULL)) {
         object->word = 1;
         object->type = type;
@@ -35,28 +48,37 @@ OC_INLINE oc_object *oc_plain_object_alloc(oc_runtime *rt, const oc_type *type, 
     return object;
 }
 
-/* An untracked object of a collected type. Counts towards a collection, as _PyObject_GC_Link does.
- */
-OC_INLINE oc_object *oc_gc_object_alloc(oc_runtime *rt, const oc_type *type, size_t bytes) {
-    oc_gc_head *head = oc_memory_alloc(rt, sizeof *head + bytes);
+/* The same for an untracked object of a collected type. Counts towards a collection, as
+ * _PyObject_GC_Link does. */
+OC_INLINE oc_object *oc_gc_object_in(oc_runtime *rt, oc_gc_head *head, const oc_type *type) {
     if (OC_UNLIKELY(head == NULL))
         return NULL;
     *head = (oc_gc_head){0};
     oc_gc_generation *young = &rt->gc.generations[0];
-    if (++young->count > young->threshold && young->threshold != 0 && rt->gc.enabled &&
-        !rt->gc.collecting)
+    if (++young->count > young->threshold && !rt->gc.scheduled && young->threshold != 0 &&
+        rt->gc.enabled && !rt->gc.collecting)
         rt->gc.scheduled = true;
-    oc_object *object = (oc_object *)(head + 1);
-    object->word = 1;
-    object->type = type;
-    return object;
+    return oc_plain_object_in(head + 1, type);
 }
 
-OC_INLINE void oc_gc_object_release(oc_runtime *rt, oc_object *object) {
+/* Undoes that count, and returns the object's block. */
+OC_INLINE void *oc_gc_object_end(oc_runtime *rt, oc_object *object) {
     oc_gc_generation *young = &rt->gc.generations[0];
     if (young->count > 0)
         young->count--;
-    oc_memory_release(rt, oc_gc_head_of(object));
+    return oc_gc_head_of(object);
+}
+
+OC_INLINE oc_object *oc_plain_object_alloc(oc_runtime *rt, const oc_type *type, size_t bytes) {
+    return oc_plain_object_in(oc_block_take(rt, bytes), type);
+}
+
+OC_INLINE oc_object *oc_gc_object_alloc(oc_runtime *rt, const oc_type *type, size_t bytes) {
+    return oc_gc_object_in(rt, oc_block_take(rt, sizeof(oc_gc_head) + bytes), type);
+}
+
+OC_INLINE void oc_gc_object_release(oc_runtime *rt, oc_object *object, size_t bytes) {
+    oc_block_give(rt, oc_gc_object_end(rt, object), sizeof(oc_gc_head) + bytes);
 }
 
 /* From the freelist if it has one, which keeps the type that the object died with. */
@@ -66,9 +88,10 @@ OC_INLINE oc_object *oc_gc_object_reuse(oc_runtime *rt, oc_freelist_id id, const
     return object != NULL ? object : oc_gc_object_alloc(rt, type, bytes);
 }
 
-OC_INLINE void oc_gc_object_recycle(oc_runtime *rt, oc_freelist_id id, oc_object *object) {
+OC_INLINE void oc_gc_object_recycle(oc_runtime *rt, oc_freelist_id id, oc_object *object,
+                                    size_t bytes) {
     if (!oc_freelist_push(&rt->freelists[id], object))
-        oc_gc_object_release(rt, object);
+        oc_gc_object_release(rt, object, bytes);
 }
 
 /* Hands over an object that was built with this status, or releases it. */

@@ -10,8 +10,16 @@ bool oc_type_is_subtype(const oc_type *type, const oc_type *base) {
 oc_object *oc_object_new(oc_runtime *rt, const oc_type *type, size_t bytes) {
     if (bytes > OC_MAX_BYTES)
         return NULL;
-    return type->flags & OC_TYPE_GC ? oc_gc_object_alloc(rt, type, bytes)
-                                    : oc_plain_object_alloc(rt, type, bytes);
+    /* oc_object_free is not told the size, so these stay off the lists by size. */
+    return type->flags & OC_TYPE_GC
+               ? oc_gc_object_in(rt, oc_memory_alloc(rt, sizeof(oc_gc_head) + bytes), type)
+               : oc_plain_object_in(oc_memory_alloc(rt, bytes), type);
+}
+
+oc_object *oc_number_alloc_slow(oc_runtime *rt, const oc_type *type, size_t bytes) {
+    if (rt->config.freelists_by_size)
+        bytes = oc_size_class_bytes(bytes);
+    return oc_plain_object_in(oc_memory_alloc(rt, bytes), type);
 }
 
 size_t oc_object_sizeof(const oc_object *object) {

@@ -2,6 +2,7 @@
 #include "dict_table.h"
 #include "hash_functions.h"
 #include "memory.h"
+#include "small_ints.h"
 
 #include <oc/version.h>
 
@@ -13,10 +14,12 @@ const char *oc_version(void) {
 
 static bool holds_collected_objects(oc_freelist_id id) {
     return id != OC_FREELIST_INT && id != OC_FREELIST_INT2 && id != OC_FREELIST_FLOAT &&
-           id != OC_FREELIST_DICT_KEYS;
+           id != OC_FREELIST_DICT_KEYS && id < OC_FREELIST_SIZE;
 }
 
-static uint32_t object_bytes(oc_freelist_id id) {
+static uint32_t object_bytes(const oc_runtime *rt, oc_freelist_id id) {
+    if (id >= OC_FREELIST_SIZE)
+        return (id - OC_FREELIST_SIZE + 1) * OC_SIZE_CLASS_BYTES;
     switch (id) {
     case OC_FREELIST_INT:
     case OC_FREELIST_INT2:
@@ -33,14 +36,38 @@ static uint32_t object_bytes(oc_freelist_id id) {
     case OC_FREELIST_DICT:
         return sizeof(oc_dict);
     case OC_FREELIST_DICT_KEYS:
-        return OC_DICT_RECYCLED_BYTES;
+        return OC_DICT_RECYCLED_BYTES + (rt->config.tagged_dict_index ? OC_TAGS_A_GROUP : 0);
     default:
         return sizeof(oc_tuple) + (id - OC_FREELIST_TUPLE + 1) * sizeof(oc_object *);
     }
 }
 
+static bool is_replaced(const oc_runtime *rt, oc_freelist_id id) {
+    return (id >= OC_FREELIST_SIZE) != rt->config.freelists_by_size;
+}
+
 static uint32_t capacity(const oc_runtime *rt, oc_freelist_id id) {
-    return rt->config.freelists ? rt->config.freelist_capacity[id] : 0;
+    return rt->config.freelists && !is_replaced(rt, id) ? rt->config.freelist_capacity[id] : 0;
+}
+
+static void open_freelists(oc_runtime *rt) {
+    rt->config.freelists_by_size &= rt->config.freelists;
+    for (int id = 0; id < OC_FREELIST_COUNT; id++) {
+        rt->freelists[id] =
+            (oc_freelist){.room = capacity(rt, id), .object_bytes = object_bytes(rt, id)};
+#ifdef OC_COUNTING
+        rt->freelists[id].is_replaced = is_replaced(rt, id);
+#endif
+    }
+}
+
+static void cache_small_ints(oc_runtime *rt) {
+    uint32_t most = rt->config.small_ints;
+    most = most < OC_SMALL_INT_MAX     ? OC_SMALL_INT_MAX
+           : most > OC_SMALL_INT_LIMIT ? OC_SMALL_INT_LIMIT
+                                       : most;
+    rt->small_ints = oc_small_ints_up_to(most);
+    rt->small_int_count = most - OC_SMALL_INT_MIN + 1;
 }
 
 oc_runtime *oc_runtime_new(const oc_allocator *allocator, const oc_config *config) {
@@ -55,9 +82,8 @@ oc_runtime *oc_runtime_new(const oc_allocator *allocator, const oc_config *confi
     rt->siphash13_above =
         rt->config.str_hash == &oc_hash_functions[OC_SIPHASH13_INDEX] ? 1 : SIZE_MAX;
     oc_hash_key_from_seed(rt->config.hash_seed, rt->hash_key);
-    for (int id = 0; id < OC_FREELIST_COUNT; id++)
-        rt->freelists[id] =
-            (oc_freelist){.room = capacity(rt, id), .object_bytes = object_bytes(id)};
+    open_freelists(rt);
+    cache_small_ints(rt);
     for (int i = 0; i < OC_GC_GENERATIONS; i++) {
         oc_gc_head *sentinel = &rt->gc.generations[i].objects;
         sentinel->next = sentinel->prev = sentinel;
@@ -86,7 +112,7 @@ size_t oc_freelist_length(const oc_runtime *rt, oc_freelist_id id) {
 
 size_t oc_freelist_bytes(const oc_runtime *rt, oc_freelist_id id) {
     size_t header = holds_collected_objects(id) ? sizeof(oc_gc_head) : 0;
-    return oc_freelist_length(rt, id) * (header + object_bytes(id));
+    return oc_freelist_length(rt, id) * (header + rt->freelists[id].object_bytes);
 }
 
 static void clear_freelist(oc_runtime *rt, oc_freelist_id id) {
@@ -94,10 +120,7 @@ static void clear_freelist(oc_runtime *rt, oc_freelist_id id) {
     oc_freelist emptied = rt->freelists[id];
     while (emptied.top != NULL) {
         oc_object *dead = oc_freelist_pop(&emptied);
-        if (holds_collected_objects(id))
-            oc_gc_object_release(rt, dead);
-        else
-            oc_memory_release(rt, dead);
+        oc_memory_release(rt, holds_collected_objects(id) ? oc_gc_object_end(rt, dead) : dead);
     }
     rt->freelists[id].top = NULL;
     rt->freelists[id].room = emptied.room;
@@ -109,12 +132,14 @@ void oc_freelists_clear(oc_runtime *rt) {
         OC_FREELIST_LIST,      OC_FREELIST_LIST_ITER, OC_FREELIST_TUPLE_ITER, OC_FREELIST_DICT,
         OC_FREELIST_DICT_KEYS, OC_FREELIST_INT,       OC_FREELIST_SET,        OC_FREELIST_INT2};
     enum { AFTER_TUPLES = sizeof after_tuples / sizeof *after_tuples };
-    _Static_assert(1 + OC_TUPLE_FREELISTS + AFTER_TUPLES == OC_FREELIST_COUNT, "one is left out");
+    _Static_assert(1 + OC_TUPLE_FREELISTS + AFTER_TUPLES == OC_FREELIST_SIZE, "one is left out");
     clear_freelist(rt, OC_FREELIST_FLOAT);
     for (int i = 0; i < OC_TUPLE_FREELISTS; i++)
         clear_freelist(rt, OC_FREELIST_TUPLE + i);
     for (int i = 0; i < AFTER_TUPLES; i++)
         clear_freelist(rt, after_tuples[i]);
+    for (int id = OC_FREELIST_SIZE; id < OC_FREELIST_COUNT; id++)
+        clear_freelist(rt, id);
 }
 
 #ifdef OC_COUNTING

@@ -6,6 +6,11 @@
 /* Longer sequences cannot be allocated. */
 #define OC_MAX_ITEMS (OC_MAX_BYTES / sizeof(oc_object *))
 
+/* An instance of a subtype has room for one item more than its length. */
+OC_INLINE size_t oc_tuple_bytes(size_t items) {
+    return sizeof(oc_tuple) + items * sizeof(oc_object *);
+}
+
 /* Counts a negative index from the end. The result is at least `length` if it is out of range. */
 OC_INLINE size_t oc_sequence_position(ptrdiff_t index, size_t length) {
     return (size_t)index + (index < 0 ? length : 0);

@@ -44,19 +44,13 @@ OC_INLINE oc_verdict add_action(oc_runtime *rt, oc_set *set, oc_set_entry entry,
     return oc_set_add_entry(rt, set, entry);
 }
 
-static oc_status presize(oc_runtime *rt, oc_set *set, size_t more) {
-    return oc_set_is_crowded(set, set->fill + more)
-               ? oc_set_rebuild(rt, set, (set->used + more) * 2)
-               : OC_OK;
-}
-
 /* As set_merge. */
 static oc_status merge(oc_runtime *rt, oc_set *set, oc_set *source) {
     if (source == set || source->used == 0)
         return OC_OK;
     if (set->fill == 0)
         return oc_set_copy_entries(rt, set, source);
-    if (presize(rt, set, source->used) != OC_OK)
+    if (oc_set_presize(rt, set, source->used) != OC_OK)
         return OC_NO_MEMORY;
     /* The rebuild leaves no dummies, so a set that had nothing else is empty now. */
     return set->fill == 0 ? oc_set_copy_entries(rt, set, source)
@@ -67,10 +61,13 @@ oc_status oc_set_absorb(oc_runtime *rt, oc_object *set, oc_object *iterable) {
     if (oc_is_any_set(iterable))
         return merge(rt, (oc_set *)set, (oc_set *)iterable);
     if (oc_is_dict(iterable)) {
-        if (presize(rt, (oc_set *)set, oc_dict_length(iterable)) != OC_OK)
+        if (oc_set_presize(rt, (oc_set *)set, oc_dict_length(iterable)) != OC_OK)
             return OC_NO_MEMORY;
         return oc_set_for_each_dict_key(rt, (oc_set *)set, iterable, add_action);
     }
+    if (OC_UNLIKELY(rt->config.set_presize) &&
+        oc_set_presize_for_sequence(rt, (oc_set *)set, iterable) != OC_OK)
+        return OC_NO_MEMORY;
     return oc_set_for_each_item(rt, (oc_set *)set, iterable, add_action, NULL);
 }
 
@@ -155,7 +152,7 @@ oc_status oc_set_add(oc_runtime *rt, oc_object *set, oc_object *key) {
 OC_INLINE oc_status lookup_hash(oc_runtime *rt, oc_object *key, oc_hash *hash) {
     oc_status status = oc_object_hash(rt, key, hash);
     if (OC_UNLIKELY(status == OC_TYPE_ERROR) && oc_set_is_mutable(key)) {
-        *hash = oc_set_contents_hash((oc_set *)key);
+        *hash = oc_set_contents_hash(rt, (oc_set *)key);
         return OC_OK;
     }
     return status;
@@ -256,7 +253,7 @@ oc_status oc_set_clear(oc_runtime *rt, oc_object *set) {
 
 static void set_dealloc(oc_runtime *rt, oc_object *self) {
     oc_set_release_contents(rt, (oc_set *)self);
-    oc_gc_object_recycle(rt, OC_FREELIST_SET, self);
+    oc_gc_object_recycle(rt, OC_FREELIST_SET, self, sizeof(oc_set));
 }
 
 static size_t set_size_of(const oc_object *self) {

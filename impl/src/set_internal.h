@@ -30,6 +30,11 @@ OC_INLINE oc_status oc_set_deliver(oc_runtime *rt, oc_status status, oc_object *
     return oc_deliver(rt, status, set, result);
 }
 
+/* Each makes room for more keys: so many, or the items of a list or tuple. */
+OC_CHECKED oc_status oc_set_presize(oc_runtime *rt, oc_set *set, size_t more);
+OC_CHECKED oc_status oc_set_presize_for_sequence(oc_runtime *rt, oc_set *set,
+                                                 const oc_object *iterable);
+
 /* oc_set_update, on a frozenset too. */
 OC_CHECKED oc_status oc_set_absorb(oc_runtime *rt, oc_object *set, oc_object *iterable);
 

@@ -191,7 +191,7 @@ static OC_NOINLINE oc_status from_multibyte(oc_runtime *rt, const unsigned char 
                  : bound == 0xffff ? decode_all(units, 2, bytes, end)
                                    : decode_all(units, 4, bytes, end);
     if (!valid) {
-        oc_memory_release(rt, made);
+        oc_decref(rt, made);
         return OC_VALUE_ERROR;
     }
     *str = made;
@@ -284,8 +284,16 @@ static size_t str_size_of(const oc_object *self) {
     return sizeof *wide + units + (wide->utf8 != NULL ? wide->utf8_length + 1 : 0);
 }
 
+static void str_dealloc(oc_runtime *rt, oc_object *self) {
+    if (OC_UNLIKELY(rt->config.freelists_by_size))
+        oc_size_lists_give(rt, self, str_size_of(self));
+    else
+        oc_memory_release(rt, self);
+}
+
 const oc_type oc_str_type = {
     .name = "str",
+    .dealloc = str_dealloc,
     .hash = str_hash,
     .compare = str_compare,
     .repr = str_repr,

@@ -3,12 +3,8 @@
 #include "iterators.h"
 #include "sequence.h"
 
-static size_t tuple_bytes(size_t length) {
-    return sizeof(oc_tuple) + length * sizeof(oc_object *);
-}
-
 static size_t tuple_size_of(const oc_object *self) {
-    return tuple_bytes(oc_tuple_length(self));
+    return oc_tuple_bytes(oc_tuple_length(self));
 }
 
 static void tuple_traverse(oc_object *self, oc_visitor visit, void *context) {
@@ -40,7 +36,7 @@ oc_object *const oc_empty_tuple = &empty.head;
 OC_INLINE oc_object *allocate(oc_runtime *rt, const oc_type *type, size_t length, size_t slots) {
     if (slots > OC_MAX_ITEMS)
         return NULL;
-    oc_object *object = oc_gc_object_alloc(rt, type, tuple_bytes(slots));
+    oc_object *object = oc_gc_object_alloc(rt, type, oc_tuple_bytes(slots));
     if (object != NULL) {
         ((oc_tuple *)object)->length = length;
         oc_hash_cache_store(&((oc_tuple *)object)->hash, OC_HASH_UNSET);

@@ -41,10 +41,35 @@ static void start(const oc_config *config) {
     assert_non_null(rt);
 }
 
+/* NULL for the defaults. */
+static const oc_config *config_of_tests;
+
 int open_runtime(void **state) {
     (void)state;
-    start(NULL);
+    start(config_of_tests);
     return 0;
+}
+
+int run_under_each_design(const struct CMUnitTest *tests, size_t count) {
+    static const char *const designs[][2] = {{"freelists", "by_size"},
+                                             {"small_ints", "310"},
+                                             {"set_presize", "on"},
+                                             {"dict_index", "tagged"},
+                                             {"frozenset_hash", "mixed"}};
+    static oc_config one, all;
+    all = oc_config_default();
+    int failed = _cmocka_run_group_tests("defaults", tests, count, NULL, NULL);
+    config_of_tests = &one;
+    for (size_t i = 0; i < sizeof designs / sizeof *designs; i++) {
+        one = oc_config_default();
+        failed += oc_config_set(&one, designs[i][0], designs[i][1]) != OC_OK;
+        failed += oc_config_set(&all, designs[i][0], designs[i][1]) != OC_OK;
+        print_message("With %s=%s:\n", designs[i][0], designs[i][1]);
+        failed += _cmocka_run_group_tests(designs[i][0], tests, count, NULL, NULL);
+    }
+    config_of_tests = &all;
+    print_message("With every design:\n");
+    return failed + _cmocka_run_group_tests("all", tests, count, NULL, NULL);
 }
 
 int close_runtime(void **state) {

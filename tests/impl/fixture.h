@@ -20,6 +20,11 @@ int open_runtime(void **state);
 int close_runtime(void **state);
 #define CORE_TEST(function) cmocka_unit_test_setup_teardown(function, open_runtime, close_runtime)
 
+/* Runs the tests with the default settings, with each design alone, and with all of them. Returns
+ * how many failed. */
+int run_under_each_design(const struct CMUnitTest *tests, size_t count);
+#define RUN_UNDER_EACH_DESIGN(tests) run_under_each_design(tests, sizeof(tests) / sizeof *(tests))
+
 /* Replaces the runtime, and all kept objects, with a new one that has this setting. */
 void restart_with(const char *name, const char *setting);
 

@@ -335,5 +335,5 @@ int main(void) {
         CORE_TEST(a_pop_that_cannot_shrink_the_list_still_succeeds),
         CORE_TEST(a_runtime_can_fail_to_start),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return RUN_UNDER_EACH_DESIGN(tests);
 }

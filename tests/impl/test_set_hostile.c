@@ -158,5 +158,5 @@ int main(void) {
         CORE_TEST(every_operation_survives_mischief),
         CORE_TEST(a_dummy_that_a_comparison_reused_is_not_overwritten),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return RUN_UNDER_EACH_DESIGN(tests);
 }

@@ -1,10 +1,13 @@
 # objcore against real CPython; docs/fidelity.md explains how.
-set(machine_sources instruction.c ledger.c machine.c observe.c)
+set(machine_sources instruction.c ledger.c machine.c observe.c visible.c)
 
 add_library(oracle_objcore STATIC ${machine_sources} model_objcore.c replay.c)
 target_link_libraries(oracle_objcore PUBLIC objcore PkgConfig::GLIB)
 add_executable(oracle_replay replay_main.c)
 target_link_libraries(oracle_replay PRIVATE oracle_objcore)
+
+add_executable(oracle_replay_portable replay_main.c)
+target_link_libraries(oracle_replay_portable PRIVATE core_portable_dict oracle_objcore)
 
 # An interpreter built without a sanitizer cannot load a module built with one.
 if(NOT OBJBENCH_SANITIZE)
@@ -14,6 +17,7 @@ if(NOT OBJBENCH_SANITIZE)
     target_link_libraries(oracle_machine PRIVATE objbench::python PkgConfig::GLIB)
   endif()
   objbench_add_script_test(oracle_differential differential.sh)
+  objbench_add_script_test(oracle_designs designs.sh)
   objbench_add_script_test(oracle_mutants mutants.sh ${CMAKE_C_COMPILER}
                            $<TARGET_FILE:oracle_objcore> $<TARGET_FILE:objcore_installed>)
 endif()

@@ -2,6 +2,7 @@
 
 #include "ledger.h"
 #include "observe.h"
+#include "visible.h"
 
 #include <inttypes.h>
 
@@ -15,7 +16,8 @@ enum {
 };
 
 static void *registers[REGISTER_COUNT];
-static bool values_only, has_traps;
+static bool values_only, has_traps, visible_only;
+static unsigned allowed;
 
 static void *none(void) {
     outcome result = {0};
@@ -31,7 +33,8 @@ static void store(int index, void *object) {
 }
 
 void machine_open(uint32_t hash_seed) {
-    values_only = has_traps = false;
+    values_only = has_traps = visible_only = false;
+    allowed = 0;
     ledger_open();
     model_open(hash_seed, &registers[0]);
     for (int i = 0; i < REGISTER_COUNT; i++)
@@ -163,7 +166,7 @@ static void run(const instruction *step, GString *observation) {
     ledger_forget();
     if (step->op == OP_LIST_ADD_INTS || step->op == OP_LIST_ADD_TUPLES)
         fill_list(step, &result);
-    else if (step->op != OP_VALUES_ONLY)
+    else if (step->op != OP_VALUES_ONLY && step->op != OP_VISIBLE_ONLY)
         model_execute(step, &result);
     if (result.object != NULL)
         store(step->target, result.object);
@@ -179,6 +182,10 @@ static void run(const instruction *step, GString *observation) {
         model_settle();
     model_poll();
 
+    if (visible_only) {
+        visible_describe(observation, step, &result, registers, allowed);
+        return;
+    }
     if (result.error != NULL)
         g_string_append(observation, result.error);
     else if (step->op == OP_REPR)
@@ -208,8 +215,12 @@ step_result machine_step(const char *line, GString *observation) {
         if (!fits(step.operands[i], step.wanted[i]))
             result = STEP_UNFIT;
     }
+    if (result == STEP_DONE && visible_may_differ(&step, allowed))
+        result = STEP_UNFIT;
     g_string_truncate(observation, 0);
     if (result == STEP_DONE) {
+        visible_only |= step.op == OP_VISIBLE_ONLY;
+        allowed |= step.op == OP_VISIBLE_ONLY ? (unsigned)step.numbers[0] : 0;
         values_only |= step.op == OP_VALUES_ONLY || makes_large_int(&step);
         has_traps |= step.op == OP_TRAP;
         step.own_temporaries = values_only || has_own_temporaries(&step);

@@ -1,6 +1,7 @@
 /* The machine's operations on objcore. */
 #include "ledger.h"
 #include "model.h"
+#include "replay.h"
 
 #include <oc/oc.h>
 
@@ -87,10 +88,23 @@ static const oc_type trap_type = {.name = "trap",
                                   .repr = trap_repr,
                                   .size_of = trap_size_of};
 
+static oc_config *chosen_config(void) {
+    static oc_config config;
+    static bool is_ready;
+    if (!is_ready)
+        config = oc_config_default();
+    is_ready = true;
+    return &config;
+}
+
+bool model_apply_setting(const char *name, const char *value) {
+    return oc_config_set(chosen_config(), name, value) == OC_OK;
+}
+
 void model_open(uint32_t hash_seed, void *const *victim) {
     static const oc_allocator allocator = {"ledger",     NULL,         noted_alloc,
                                            noted_zalloc, noted_resize, noted_release};
-    oc_config config = oc_config_default();
+    oc_config config = *chosen_config();
     config.hash_seed = hash_seed;
     rt = oc_runtime_new(&allocator, &config);
     subtuple_type = oc_tuple_subtype("Subtuple");

@@ -257,6 +257,42 @@ void observe_object(GString *out, const void *object) {
         append_digest(out, mix_object(0, object, DIGEST_DEPTH));
 }
 
+static uint64_t value_digest(const void *object, bool any_order, int depth) {
+    enum { CACHED_FLAG = 4 };
+    kind type = model_kind(object);
+    if (type >= KIND_TUPLE_ITERATOR)
+        return type;
+    anatomy parts = dissect(object);
+    uint64_t digest = mix(type, parts.fields[0]), items = 0;
+    if (type == KIND_INT)
+        digest = mix(mix(type, parts.fields[0] & ~CACHED_FLAG), parts.fields[1]);
+    for (size_t i = 0; depth > 0 && i < parts.slot_count; i++) {
+        if (slot_object(&parts, i) == NULL)
+            continue;
+        uint64_t item = value_digest(slot_object(&parts, i), any_order, depth - 1);
+        bool is_unordered = any_order && (type == KIND_SET || type == KIND_FROZENSET);
+        items = is_unordered ? items + item : mix(items, item);
+    }
+    return mix_bytes(mix(digest, items), parts.data, type == KIND_DICT ? 0 : parts.size);
+}
+
+void observe_value(GString *out, const void *object, bool sets_in_any_order) {
+    append_digest(out, value_digest(object, sets_in_any_order, DIGEST_DEPTH));
+}
+
+static bool tuples_lead_to_frozenset(const void *object) {
+    kind type = model_kind(object);
+    anatomy parts = dissect(object);
+    for (size_t i = 0; (type == KIND_TUPLE || type == KIND_SUBTUPLE) && i < parts.slot_count; i++)
+        if (tuples_lead_to_frozenset(slot_object(&parts, i)))
+            return true;
+    return type == KIND_FROZENSET;
+}
+
+bool observe_may_hash_frozenset(const void *object) {
+    return !observe_is_printable(object) || tuples_lead_to_frozenset(object);
+}
+
 void observe_text(GString *out, const GString *text) {
     size_t shown = MIN(text->len, SHORT_TEXT);
     while (shown < text->len && (text->str[shown] & 0xc0) == 0x80)

@@ -16,6 +16,12 @@ bool observe_is_printable(const void *object);
  * contents two levels down. A set's digest covers every slot, and so its iteration order. */
 void observe_object(GString *out, const void *object);
 
+/* Appends a digest of what Python code can see of it: no counts, tables or cached hashes. */
+void observe_value(GString *out, const void *object, bool sets_in_any_order);
+
+/* False only if no frozenset's hash goes into the object's. */
+bool observe_may_hash_frozenset(const void *object);
+
 /* Appends short text as it is, and long text as its start and a digest. */
 void observe_text(GString *out, const GString *text);
 

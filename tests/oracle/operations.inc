@@ -9,6 +9,8 @@
  *   q a dict, or a container to take pairs from */
 /* Stops comparing the use of memory, for the rest of the episode. */
 OPERATION(VALUES_ONLY, "values_only", "")
+/* From here on, compares only what Python code can see, less the allowances of visible.h. */
+OPERATION(VISIBLE_ONLY, "visible_only", "#")
 OPERATION(CONSTANT, "constant", ">#")
 OPERATION(MOVE, "move", ">v")
 OPERATION(HASH, "hash", "v")

@@ -1,6 +1,7 @@
 /* Checks objcore against a transcript of what real CPython did. */
 #pragma once
 
+#include <stdbool.h>
 #include <stdio.h>
 
 typedef struct {
@@ -14,3 +15,6 @@ typedef struct {
 
 /* Prints the first difference of each episode to stderr. */
 replay_totals replay_transcript(FILE *transcript);
+
+/* Of model_objcore.c, for all the episodes to come. False if objcore does not take it. */
+bool model_apply_setting(const char *name, const char *value);

@@ -1,6 +1,8 @@
 /* Settles here whatever can be known ahead, so that the timed loop has one branch a step. */
 #include "replay_batch.h"
 
+enum { BORN_BY_SIZE = UINT8_MAX };
+
 void replay_batch_rewind(replay_batch *batch) {
     trace_reader_rewind(batch->reader);
     batch->operations = batch->clock_us = batch->hashes = batch->comparisons = 0;
@@ -42,10 +44,20 @@ static void add_resize(replay_batch *batch, const trace_event *event) {
         add_native(batch, event);
         return;
     }
-    batch->born_in[event->slot] = 0;
-    add(batch, STEP_RESIZE, 0, event->slot, at_least_one(event->bytes));
+    uint64_t bytes = at_least_one(event->bytes);
+    bool by_size =
+        batch->by_size && batch->born_in[event->slot] != 0 && bytes <= OC_SIZE_LIST_MOST_BYTES;
+    batch->born_in[event->slot] = by_size ? BORN_BY_SIZE : 0;
+    add(batch, STEP_RESIZE, by_size, event->slot, bytes);
     add(batch, STEP_RESIZE, 0, event->slot,
         awaits_touches(batch, event->bytes) ? event->bytes : at_least_one(event->old_bytes));
+}
+
+/* As in objcore: small objects, and the dict tables that have a list today. */
+static inline bool is_taken_by_size(const replay_batch *batch, const trace_event *event) {
+    return batch->by_size && event->bytes <= OC_SIZE_LIST_MOST_BYTES &&
+           (event->domain == TRACE_OBJECT ||
+            event->bytes == trace_lists[TRACE_LIST_DICT_KEYS].block_bytes);
 }
 
 static inline void add_alloc(replay_batch *batch, const trace_event *event) {
@@ -58,7 +70,10 @@ static inline void add_alloc(replay_batch *batch, const trace_event *event) {
                                                                 : STEP_ALLOC_PAGES;
     if (awaits_touches(batch, event->bytes))
         kind = event->zeroed ? STEP_ALLOC_LARGE_ZEROED : STEP_ALLOC_LARGE;
-    batch->born_in[event->slot] = 0;
+    bool by_size = is_taken_by_size(batch, event);
+    if (by_size)
+        kind = event->zeroed ? STEP_TAKE_BY_SIZE_ZEROED : STEP_TAKE_BY_SIZE;
+    batch->born_in[event->slot] = by_size ? BORN_BY_SIZE : 0;
     add(batch, kind, 0, event->slot, at_least_one(event->bytes));
 }
 
@@ -69,14 +84,29 @@ static inline void add_take(replay_batch *batch, const trace_event *event) {
                             : list == TRACE_LIST_INT          ? STEP_NEW_INT
                             : list == TRACE_LIST_FLOAT        ? STEP_NEW_FLOAT
                                                               : STEP_NEW_OTHER;
+    if (batch->by_size && kind == STEP_POP)
+        kind = STEP_TAKE_BY_SIZE;
     batch->born_in[event->slot] = list + 1;
     add(batch, kind, list, event->slot, event->bytes);
 }
 
+static inline void add_free(replay_batch *batch, const trace_event *event) {
+    if (event->kind == TRACE_FREE && event->domain == TRACE_NATIVE)
+        add(batch, STEP_NATIVE_FREE, 0, event->slot, 0);
+    else if (batch->by_size && batch->born_in[event->slot] != 0)
+        add(batch, STEP_GIVE_BY_SIZE, 0, event->slot, at_least_one(event->bytes));
+    else
+        add(batch, STEP_FREE, 0, event->slot, 0);
+}
+
 static inline void add_give(replay_batch *batch, const trace_event *event) {
     trace_list list = event->list;
-    if (list >= TRACE_FIRST_MODELLED_LIST) {
+    if (list >= TRACE_FIRST_MODELLED_LIST && !batch->by_size) {
         add(batch, STEP_PUSH, list, event->slot, 0);
+        return;
+    }
+    if (list >= TRACE_FIRST_MODELLED_LIST || (batch->by_size && batch->born_in[event->slot] == 0)) {
+        add_free(batch, event);
         return;
     }
     if (batch->born_in[event->slot] != list + 1)
@@ -143,6 +173,7 @@ replay_batch_status replay_batch_fill(replay_batch *batch, const oc_config *conf
     replay_check *check = batch->checks;
     trace_event *event = &batch->event;
     replay_values_reset(&batch->values, config);
+    batch->by_size = config->freelists_by_size;
     batch->count = 0;
     batch->end = BATCH_FULL;
     while (batch->count < REPLAY_BATCH_STEPS && batch->end == BATCH_FULL &&
@@ -166,8 +197,7 @@ replay_batch_status replay_batch_fill(replay_batch *batch, const oc_config *conf
             add_resize(batch, event);
             break;
         case TRACE_FREE:
-            add(batch, event->domain == TRACE_NATIVE ? STEP_NATIVE_FREE : STEP_FREE, 0, event->slot,
-                0);
+            add_free(batch, event);
             break;
         case TRACE_GIVE:
             add_give(batch, event);

@@ -26,9 +26,12 @@ typedef struct replay_batch {
     trace_reader *reader;
     replay_values values;
     /* By slot: 1 plus the list that a block was taken from, while it is still that list's object.
+     * Otherwise 0, or UINT8_MAX for a block that fills its size class and so may go on its list.
      */
     uint8_t *born_in;
     bool paced;
+    /* Whether the arm has freelists=by_size. */
+    bool by_size;
 
     /* Since the start of the trace. */
     uint64_t operations, clock_us, hashes, comparisons;

@@ -107,8 +107,21 @@ static inline void push(replay_list *list, const oc_allocator *allocator, void *
     list->room--;
 }
 
+static inline void note_length_by_size(replay_heap *heap, size_t bytes) {
+#ifdef OC_COUNTING
+    oc_freelist_id id = oc_size_list_of(bytes);
+    uint32_t *longest = &heap->longest_by_size[id - OC_FREELIST_SIZE];
+    if (oc_freelist_length(heap->rt, id) > *longest)
+        *longest = (uint32_t)oc_freelist_length(heap->rt, id);
+#else
+    (void)heap;
+    (void)bytes;
+#endif
+}
+
 static inline void note_length(replay_heap *heap, trace_list id) {
 #ifdef OC_COUNTING
+    note_length_by_size(heap, trace_lists[id].block_bytes);
     replay_list *list = &heap->lists[id];
     uint32_t length = id < TRACE_FIRST_MODELLED_LIST
                           ? (uint32_t)oc_freelist_length(heap->rt, replay_core_list(id))
@@ -220,8 +233,8 @@ replay_heap_run(replay_heap *heap, const replay_step *steps, size_t count,
                 touch_pages(block, 0, bytes);
             break;
         case STEP_RESIZE:
-            step++;
-            block = allocator->resize(allocator->ctx, blocks[slot], bytes);
+            block = allocator->resize(allocator->ctx, blocks[slot],
+                                      step++->list ? oc_size_class_bytes(bytes) : bytes);
             if (block != NULL && bytes > step->bytes)
                 touch_pages(block, step->bytes, bytes);
             break;
@@ -256,7 +269,7 @@ replay_heap_run(replay_heap *heap, const replay_step *steps, size_t count,
             break;
         }
         case STEP_NEW_INT:
-            block = (uint8_t *)oc_int_from_i64(rt, OC_SMALL_INT_MAX + 1);
+            block = (uint8_t *)oc_int_from_i64(rt, OC_SMALL_INT_LIMIT + 1);
             break;
         case STEP_NEW_FLOAT:
             block = (uint8_t *)oc_float_new(rt, 0.5);
@@ -286,6 +299,18 @@ replay_heap_run(replay_heap *heap, const replay_step *steps, size_t count,
             if (!replay_check_holds(values, checks))
                 return STEPS_MISMATCH;
             checksum = checksum * 31 + (uint64_t)checks++->expected;
+            continue;
+        case STEP_TAKE_BY_SIZE:
+            if ((block = oc_size_lists_take(rt, bytes)) != NULL)
+                touch(block, bytes, slot);
+            break;
+        case STEP_TAKE_BY_SIZE_ZEROED:
+            if ((block = oc_size_lists_take(rt, bytes)) != NULL)
+                touch_pages(memset(block, 0, bytes), 0, bytes);
+            break;
+        case STEP_GIVE_BY_SIZE:
+            oc_size_lists_give(rt, vacate(&blocks[slot], &checksum), bytes);
+            note_length_by_size(heap, bytes);
             continue;
         default:
             __builtin_unreachable();

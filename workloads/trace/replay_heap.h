@@ -10,7 +10,8 @@ typedef enum {
     STEP_ALLOC,
     STEP_ALLOC_PAGES,
     STEP_ALLOC_ZEROED,
-    /* The step after this holds the old size, and is not run itself. */
+    /* The step after this holds the old size, and is not run itself. With a `list` of 1, the block
+     * fills its size class. */
     STEP_RESIZE,
     STEP_FREE,
     /* For large blocks, which are touched by later steps alone. */
@@ -36,6 +37,10 @@ typedef enum {
     STEP_CLEAR_LISTS,
     /* Takes the next of the batch's checks. */
     STEP_CHECK,
+    /* Under freelists=by_size, for the objects that are not objcore's own. */
+    STEP_TAKE_BY_SIZE,
+    STEP_TAKE_BY_SIZE_ZEROED,
+    STEP_GIVE_BY_SIZE,
 } replay_step_kind;
 
 typedef enum { NATIVE_MALLOC, NATIVE_CALLOC, NATIVE_ALIGNED } replay_native_call;
@@ -66,6 +71,8 @@ typedef struct replay_heap {
     /* By slot. NULL where vacant, and 1 past its start for a native block. */
     uint8_t **blocks;
     replay_list lists[TRACE_LISTS];
+    /* For each list by size. Kept in the counting build alone. */
+    uint32_t longest_by_size[OC_SIZE_LISTS];
     /* Of the byte that marks each block, read back as it dies. */
     uint64_t checksum;
     /* Optional. Told of each native block after it is made, and with 0 bytes before it goes. */

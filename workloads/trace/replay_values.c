@@ -60,12 +60,14 @@ void replay_values_reset(replay_values *values, const oc_config *config) {
     own.freelists = false;
     values->used = 0;
     bool hashes_as_cpython = oc_config_tuple_hash(config) == oc_config_tuple_hash(&own) &&
-                             oc_config_str_hash(config) == oc_config_str_hash(&own);
+                             oc_config_str_hash(config) == oc_config_str_hash(&own) &&
+                             !config->mixed_frozenset_hash;
     values->reference = hashes_as_cpython ? NULL : new_runtime(values, &own);
     own.tuple_hash = config->tuple_hash;
     own.custom_tuple_hash = config->custom_tuple_hash;
     own.str_hash = config->str_hash;
     own.extra_hashes = config->extra_hashes;
+    own.mixed_frozenset_hash = config->mixed_frozenset_hash;
     own.hash_cache = config->hash_cache;
     values->rt = new_runtime(values, &own);
 }

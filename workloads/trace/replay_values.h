@@ -19,7 +19,7 @@ typedef struct replay_values {
     uint64_t hash_key[2];
     /* With the arm's hash settings. */
     oc_runtime *rt;
-    /* With CPython's, when the arm's tuple or str hash is another. Otherwise NULL. */
+    /* With CPython's, when any hash of the arm's is another. Otherwise NULL. */
     oc_runtime *reference;
 } replay_values;
 

@@ -144,6 +144,15 @@ static void report_counts(wl_context *context, const replay *self) {
             wl_metric(context, name, metrics[i].value);
         }
     }
+    for (size_t i = 0; i < OC_SIZE_LISTS; i++) {
+        oc_freelist_id id = (oc_freelist_id)(OC_FREELIST_SIZE + i);
+        const oc_freelist *list = &self->heap.rt->freelists[id];
+        if (list->counters.hits + list->counters.misses == 0)
+            continue;
+        char name[64];
+        snprintf(name, sizeof name, "freelist.%s.peak_pinned_bytes", oc_freelist_name(id));
+        wl_metric(context, name, (double)self->heap.longest_by_size[i] * list->object_bytes);
+    }
 #endif
     wl_metric(context, "checked_hashes", (double)self->batch.hashes);
     wl_metric(context, "checked_comparisons", (double)self->batch.comparisons);
@@ -235,6 +244,7 @@ static bool run_paused(wl_context *context, replay *self) {
     self->heap.checksum = 0;
     for (replay_list *list = self->heap.lists; list < self->heap.lists + TRACE_LISTS; list++)
         list->hits = list->misses = list->longest = 0;
+    memset(self->heap.longest_by_size, 0, sizeof self->heap.longest_by_size);
     replay_batch_rewind(batch);
     clock_gettime(CLOCK_MONOTONIC, &self->start);
     self->marked = 0;

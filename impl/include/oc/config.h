@@ -33,6 +33,11 @@ typedef struct oc_config {
     const oc_hash_function *extra_hashes;
     /* The young generation's, as the first argument of gc.set_threshold. */
     uint32_t gc_threshold;
+
+    /* Designs that CPython does not have. The first needs `freelists`. */
+    bool freelists_by_size, set_presize, tagged_dict_index, mixed_frozenset_hash;
+    /* The largest cached int. A runtime keeps it within OC_SMALL_INT_MAX and OC_SMALL_INT_LIMIT. */
+    uint32_t small_ints;
 } oc_config;
 
 typedef enum oc_setting_flag {
@@ -58,7 +63,8 @@ typedef struct oc_config_setting {
     const char *caveat;
 } oc_config_setting;
 
-/* Ends with a NULL name. The entry "freelist.tuple.N" stands for N from 1 to 20. */
+/* Ends with a NULL name. The entry "freelist.tuple.N" stands for N from 1 to 20, and
+ * "freelist.size" also for single classes, such as "freelist.size.32". */
 extern const oc_config_setting oc_config_settings[];
 
 oc_config oc_config_default(void);

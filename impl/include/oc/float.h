@@ -15,8 +15,8 @@ OC_INLINE double oc_float_value(const oc_object *number) {
 
 /* Returns NULL when out of memory. */
 OC_CHECKED OC_INLINE oc_object *oc_float_new(oc_runtime *rt, double value) {
-    oc_object *number = oc_freelist_pop(&rt->freelists[OC_FREELIST_FLOAT]);
-    if (number == NULL && (number = oc_object_new(rt, &oc_float_type, sizeof(oc_float))) == NULL)
+    oc_object *number = oc_number_alloc(rt, OC_FREELIST_FLOAT, &oc_float_type, sizeof(oc_float));
+    if (OC_UNLIKELY(number == NULL))
         return NULL;
     ((oc_float *)number)->value = value;
     return number;

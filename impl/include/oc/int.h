@@ -6,7 +6,8 @@
 
 OC_BEGIN_DECLS
 
-enum { OC_SMALL_INT_MIN = -5, OC_SMALL_INT_MAX = 256 };
+/* CPython 3.14's cached ints, and how far the setting small_ints can extend them. */
+enum { OC_SMALL_INT_MIN = -5, OC_SMALL_INT_MAX = 256, OC_SMALL_INT_LIMIT = 65536 };
 
 enum {
     /* In base 2^30: 256 MiB. A result that might need more fails with OC_OVERFLOW_ERROR. */
@@ -15,8 +16,17 @@ enum {
     OC_INT_MAX_TEXT_DIGITS = 1000000,
 };
 
+OC_INTERNAL OC_INLINE bool oc_int_is_cached(const oc_runtime *rt, int64_t value) {
+    return (uint64_t)value - (uint64_t)OC_SMALL_INT_MIN < rt->small_int_count;
+}
+
 /* Immortal. */
-OC_INTERNAL extern oc_int oc_small_ints[OC_SMALL_INT_MAX - OC_SMALL_INT_MIN + 1];
+OC_INTERNAL OC_INLINE oc_object *oc_int_cached(const oc_runtime *rt, int64_t value) {
+    oc_int *number = &rt->small_ints[value - OC_SMALL_INT_MIN];
+    if (number == NULL)
+        __builtin_unreachable();
+    return &number->head;
+}
 
 /* True for bools too. */
 OC_INLINE bool oc_is_int(const oc_object *object) {
@@ -60,13 +70,13 @@ OC_INTERNAL OC_CHECKED oc_object *oc_int_from_wide_i64(oc_runtime *rt, int64_t v
 
 /* Returns NULL when out of memory. */
 OC_CHECKED OC_INLINE oc_object *oc_int_from_i64(oc_runtime *rt, int64_t value) {
-    if (value >= OC_SMALL_INT_MIN && value <= OC_SMALL_INT_MAX)
-        return &oc_small_ints[value - OC_SMALL_INT_MIN].head;
+    if (oc_int_is_cached(rt, value))
+        return oc_int_cached(rt, value);
     uint64_t magnitude = value < 0 ? -(uint64_t)value : (uint64_t)value;
     if (magnitude >> OC_DIGIT_BITS != 0)
         return oc_int_from_wide_i64(rt, value);
-    oc_object *number = oc_freelist_pop(&rt->freelists[OC_FREELIST_INT]);
-    if (number == NULL && (number = oc_object_new(rt, &oc_int_type, sizeof(oc_int))) == NULL)
+    oc_object *number = oc_number_alloc(rt, OC_FREELIST_INT, &oc_int_type, sizeof(oc_int));
+    if (OC_UNLIKELY(number == NULL))
         return NULL;
     ((oc_int *)number)->tag =
         1 << OC_INT_COUNT_SHIFT | (value < 0 ? OC_INT_NEGATIVE : OC_INT_POSITIVE);

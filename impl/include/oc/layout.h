@@ -160,6 +160,8 @@ typedef struct oc_set {
 /* A unicode table has only strs as keys, and uses the hashes that they cache. */
 typedef enum oc_dict_kind { OC_DICT_GENERAL, OC_DICT_UNICODE } oc_dict_kind;
 
+enum { OC_DICT_NOT_PLAIN = UINT8_MAX };
+
 /* An entry of a unicode table. Both are NULL once it is deleted. */
 typedef struct oc_dict_item {
     oc_object *key, *value;
@@ -175,6 +177,9 @@ typedef struct oc_dict_entry {
 typedef struct oc_dict_keys {
     int64_t refcount;
     uint8_t log2_slots, log2_index_bytes, kind;
+    /* Padding in CPython. It repeats log2_slots, or is OC_DICT_NOT_PLAIN under dict_index=tagged,
+     * so that the test of a table's size also tells the two apart. */
+    uint8_t plain_log2_slots;
     uint32_t version;
     /* How many more entries can be added. */
     size_t usable;

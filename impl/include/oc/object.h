@@ -5,7 +5,7 @@
  * an object of that type. */
 #pragma once
 
-#include <oc/runtime.h>
+#include <oc/size_lists.h>
 #include <oc/type.h>
 
 OC_BEGIN_DECLS
@@ -40,6 +40,29 @@ OC_INTERNAL void oc_object_dealloc(oc_runtime *rt, oc_object *object);
 /* Gives a dead object's block back to the allocator; the last step of a type's `dealloc`. */
 void oc_object_free(oc_runtime *rt, oc_object *object);
 
+/* For oc_number_alloc: goes to the allocator. */
+OC_INTERNAL OC_CHECKED oc_object *oc_number_alloc_slow(oc_runtime *rt, const oc_type *type,
+                                                       size_t bytes);
+
+/* A compact int or a float with only its header set, or NULL when out of memory. Both are of one
+ * size class, whose list stays empty and without room unless it has replaced theirs. */
+OC_INTERNAL OC_CHECKED OC_INLINE oc_object *oc_number_alloc(oc_runtime *rt, oc_freelist_id id,
+                                                            const oc_type *type, size_t bytes) {
+    oc_object *number = oc_freelist_pop(&rt->freelists[id]);
+    if (OC_LIKELY(number != NULL))
+        return number;
+    number = oc_freelist_pop(&rt->freelists[oc_size_list_of(bytes)]);
+    if (number == NULL)
+        return oc_number_alloc_slow(rt, type, bytes);
+    number->type = type;
+    return number;
+}
+
+OC_INTERNAL OC_INLINE void oc_number_free(oc_runtime *rt, oc_freelist_id id, oc_object *number) {
+    if (!oc_freelist_push(&rt->freelists[id], number))
+        oc_size_lists_give(rt, number, sizeof(oc_int));
+}
+
 /* Releases a reference. Cannot fail. */
 OC_INLINE void oc_decref(oc_runtime *rt, oc_object *object) {
     int32_t count = (int32_t)object->refcount;
@@ -49,15 +72,12 @@ OC_INLINE void oc_decref(oc_runtime *rt, oc_object *object) {
     }
     if (count < 0)
         return;
-    if (object->type == &oc_int_type && ((oc_int *)object)->tag < OC_INT_COMPACT_LIMIT) {
-        if (!oc_freelist_push(&rt->freelists[OC_FREELIST_INT], object))
-            oc_object_free(rt, object);
-    } else if (object->type == &oc_float_type) {
-        if (!oc_freelist_push(&rt->freelists[OC_FREELIST_FLOAT], object))
-            oc_object_free(rt, object);
-    } else {
+    if (object->type == &oc_int_type && ((oc_int *)object)->tag < OC_INT_COMPACT_LIMIT)
+        oc_number_free(rt, OC_FREELIST_INT, object);
+    else if (object->type == &oc_float_type)
+        oc_number_free(rt, OC_FREELIST_FLOAT, object);
+    else
         oc_object_dealloc(rt, object);
-    }
 }
 
 /* The same, ignoring NULL. */

@@ -38,6 +38,9 @@ typedef struct oc_counters {
 struct oc_runtime {
     oc_freelist freelists[OC_FREELIST_COUNT];
     oc_allocator allocator;
+    /* The cached ints, from OC_SMALL_INT_MIN on. */
+    oc_int *small_ints;
+    uint64_t small_int_count;
     oc_gc_state gc;
     /* How deep hashing, comparing or printing has gone into containers. */
     uint32_t depth;

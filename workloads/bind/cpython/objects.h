@@ -229,8 +229,8 @@ static inline wl_object *wl_frozenset_from_iterable(wl_env *env, wl_object *iter
     return PyFrozenSet_New(iterable);
 }
 
-static inline wl_object *wl_set_copy(wl_env *env, wl_object *set) {
-    return PySet_New(set);
+static inline wl_object *wl_set_from_iterable(wl_env *env, wl_object *iterable) {
+    return PySet_New(iterable);
 }
 
 static inline size_t wl_set_length(wl_object *set) {

@@ -260,9 +260,9 @@ static inline wl_object *wl_frozenset_from_iterable(wl_env *env, wl_object *iter
     return oc_frozenset_from_iterable(wl_runtime(env), iterable, &set) == OC_OK ? set : NULL;
 }
 
-static inline wl_object *wl_set_copy(wl_env *env, wl_object *set) {
-    wl_object *copy;
-    return oc_set_from_iterable(wl_runtime(env), set, &copy) == OC_OK ? copy : NULL;
+static inline wl_object *wl_set_from_iterable(wl_env *env, wl_object *iterable) {
+    wl_object *set;
+    return oc_set_from_iterable(wl_runtime(env), iterable, &set) == OC_OK ? set : NULL;
 }
 
 static inline size_t wl_set_length(wl_object *set) {
