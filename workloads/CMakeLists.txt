@@ -1,8 +1,8 @@
 include(Workloads)
 add_subdirectory(formats)
 
-add_library(objbench_workload_support STATIC support/failure.c support/random.c support/scratch.c
-                                             support/usable_cores.c)
+add_library(objbench_workload_support STATIC support/failure.c support/off_heap.c support/random.c
+                                             support/scratch.c support/usable_cores.c)
 target_include_directories(objbench_workload_support PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
 target_link_libraries(objbench_workload_support PUBLIC Threads::Threads m)
 set_target_properties(objbench_workload_support PROPERTIES POSITION_INDEPENDENT_CODE ON)

@@ -109,9 +109,9 @@ static double untouched_bytes(const char *start, size_t size) {
 
 /* A large block takes up only the pages that were written to. */
 static void discount_untouched_pages(const oc_allocator *allocator, reading *now) {
-    for (size_t i = 0; i < blocks.large_count; i++) {
-        char *start = blocks.large[i].start;
-        size_t size = blocks.large[i].size;
+    for (size_t i = 0; i < ledger_large_count(&blocks); i++) {
+        char *start = ledger_large_blocks(&blocks)[i].start;
+        size_t size = ledger_large_blocks(&blocks)[i].size;
         now->live -= untouched_bytes(start, size);
         if (oc_backend.usable_size != NULL)
             now->rounding -=

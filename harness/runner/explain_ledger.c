@@ -6,20 +6,12 @@
 #include "support/pages.h"
 
 #include <string.h>
-#include <sys/mman.h>
 
 enum {
     REGION_SIZE = 1 << 28,
     GRAIN = 8,
     CELL_BYTES = REGION_SIZE / GRAIN * sizeof(uint16_t) + sizeof(size_t),
-    FIRST_CAPACITY = 4096,
 };
-
-static void *map_lazily(size_t size) {
-    void *start = mmap(NULL, size, PROT_READ | PROT_WRITE,
-                       MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
-    return start != MAP_FAILED ? start : NULL;
-}
 
 /* NULL when a new region cannot be had. */
 static uint16_t *cell_of(ledger *self, const void *block) {
@@ -28,7 +20,7 @@ static uint16_t *cell_of(ledger *self, const void *block) {
     while (i < self->region_count && self->regions[i].number != number)
         i++;
     if (i == self->region_count) {
-        uint16_t *cells = i < LEDGER_MOST_REGIONS ? map_lazily(CELL_BYTES) : NULL;
+        uint16_t *cells = i < LEDGER_MOST_REGIONS ? off_heap_map(CELL_BYTES, false) : NULL;
         if (cells == NULL)
             return NULL;
         self->regions[self->region_count++] = (ledger_region){number, cells};
@@ -36,24 +28,8 @@ static uint16_t *cell_of(ledger *self, const void *block) {
     return self->regions[i].cells + (uintptr_t)block % REGION_SIZE / GRAIN;
 }
 
-static bool reserve_large(ledger *self) {
-    if (self->large_count < self->large_capacity)
-        return true;
-    size_t capacity = self->large != NULL ? 2 * self->large_capacity : FIRST_CAPACITY;
-    ledger_block *larger = map_lazily(capacity * sizeof *larger);
-    if (larger == NULL)
-        return false;
-    if (self->large != NULL) {
-        memcpy(larger, self->large, self->large_count * sizeof *larger);
-        munmap(self->large, self->large_capacity * sizeof *larger);
-    }
-    self->large = larger;
-    self->large_capacity = capacity;
-    return true;
-}
-
 static void place_large(ledger *self, ledger_block block, size_t position) {
-    self->large[position] = block;
+    ledger_large_blocks(self)[position] = block;
     memcpy(cell_of(self, block.start) + 1, &position, sizeof position);
 }
 
@@ -62,13 +38,15 @@ void ledger_add(ledger *self, void *block, size_t size) {
         return;
     bool is_large = size >= LEDGER_LARGE_SIZE;
     uint16_t *cell = cell_of(self, block);
-    if (cell == NULL || (is_large && !reserve_large(self))) {
+    if (cell == NULL || (is_large && !mapped_buffer_reserve(&self->large, sizeof(ledger_block)))) {
         self->overflowed = true;
         return;
     }
     *cell = is_large ? LEDGER_LARGE_SIZE : (uint16_t)size;
-    if (is_large)
-        place_large(self, (ledger_block){block, size}, self->large_count++);
+    if (is_large) {
+        place_large(self, (ledger_block){block, size}, ledger_large_count(self));
+        self->large.size += sizeof(ledger_block);
+    }
     self->requested_bytes += size;
 }
 
@@ -80,8 +58,9 @@ void ledger_remove(ledger *self, void *block) {
     if (size == LEDGER_LARGE_SIZE) {
         size_t position;
         memcpy(&position, cell + 1, sizeof position);
-        size = self->large[position].size;
-        place_large(self, self->large[--self->large_count], position);
+        size = ledger_large_blocks(self)[position].size;
+        self->large.size -= sizeof(ledger_block);
+        place_large(self, ledger_large_blocks(self)[ledger_large_count(self)], position);
     }
     self->requested_bytes -= size;
 }
@@ -93,16 +72,15 @@ static size_t resident_pages_of(const void *start, size_t size) {
 }
 
 size_t ledger_resident_bytes(const ledger *self) {
-    size_t bytes = resident_pages_of(self->large, self->large_capacity * sizeof *self->large);
+    size_t bytes = resident_pages_of(self->large.data, self->large.capacity);
     for (size_t i = 0; i < self->region_count; i++)
         bytes += resident_pages_of(self->regions[i].cells, CELL_BYTES);
     return bytes;
 }
 
 void ledger_clear(ledger *self) {
-    if (self->large != NULL)
-        munmap(self->large, self->large_capacity * sizeof *self->large);
+    mapped_buffer_release(&self->large);
     for (size_t i = 0; i < self->region_count; i++)
-        munmap(self->regions[i].cells, CELL_BYTES);
+        off_heap_unmap(self->regions[i].cells, CELL_BYTES);
     memset(self, 0, sizeof *self);
 }

@@ -2,6 +2,8 @@
  * outside every heap and knows its own resident size, so it can be taken out of an RSS reading. */
 #pragma once
 
+#include "support/off_heap.h"
+
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
@@ -24,11 +26,18 @@ typedef struct ledger {
     size_t requested_bytes;
     /* An entry was lost for want of memory, so the totals are wrong. */
     bool overflowed;
-    ledger_block *large;
-    size_t large_count, large_capacity;
+    mapped_buffer large;
     size_t region_count;
     ledger_region regions[LEDGER_MOST_REGIONS];
 } ledger;
+
+static inline ledger_block *ledger_large_blocks(const ledger *self) {
+    return (ledger_block *)self->large.data;
+}
+
+static inline size_t ledger_large_count(const ledger *self) {
+    return self->large.size / sizeof(ledger_block);
+}
 
 /* Both ignore NULL. */
 void ledger_add(ledger *self, void *block, size_t size);

@@ -3,9 +3,9 @@
  * goes back only whole. In malloc's heap a long one does not: that is the allocator's choice. */
 #include "host_core.h"
 #include "passes.h"
+#include "support/off_heap.h"
 #include "support/pages.h"
 #include "trace/replay.h"
-#include "trace_memory.h"
 
 #include <errno.h>
 #include <stdio.h>
@@ -114,7 +114,7 @@ static bool charge_survivors(sample *self) {
     size_t slots, count = 0;
     uint8_t *const *by_slot = replay_blocks(&self->context, &slots);
     size_t table_bytes = (slots + 1) * (2 * sizeof(survivor) + sizeof(uint32_t));
-    survivor *blocks = trace_map(table_bytes, false);
+    survivor *blocks = off_heap_map(table_bytes, false);
     if (blocks == NULL)
         return sample_fail(self, "out of memory for the table of survivors");
     uint32_t *pinned = (uint32_t *)(blocks + 2 * slots);
@@ -126,7 +126,7 @@ static bool charge_survivors(sample *self) {
     size_t held = charge_holes(host_backend_allocator(self->context.env), blocks, count, pinned);
     sample_set(self, (double)held, "held_bytes");
     bool written = write_table(self, pinned, slots);
-    trace_unmap(blocks, table_bytes);
+    off_heap_unmap(blocks, table_bytes);
     return written;
 }
 

@@ -59,7 +59,7 @@ static void the_ledger_returns_each_size_in_any_order(void **state) {
         total -= size_of(i);
     }
     assert_int_equal(blocks.requested_bytes, 0);
-    assert_int_equal(blocks.large_count, 0);
+    assert_int_equal(ledger_large_count(&blocks), 0);
     assert_false(blocks.overflowed);
     ledger_clear(&blocks);
     assert_int_equal(ledger_resident_bytes(&blocks), 0);

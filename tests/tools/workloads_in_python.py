@@ -59,7 +59,9 @@ def block_grow_list() -> object:
 
 
 def scattered() -> list[int]:
-    return random.Random(1).sample(range(1000, 1 << 29), 1_000_000)
+    # Freed temporaries would leave glibc work to do in the timed part.
+    bits = random.Random(1).getrandbits
+    return [bits(29) for _ in range(1_000_000)]
 
 
 def turnover() -> object:

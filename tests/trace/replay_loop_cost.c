@@ -1,8 +1,8 @@
 /* Prints the CPU nanoseconds an event that the timed loop costs by itself: dispatch, the table of
  * slots, and the call to an allocator that has one block and does nothing.
  * Usage: replay_loop_cost TRACE */
+#include "support/off_heap.h"
 #include "trace/replay_batch.h"
-#include "trace_memory.h"
 
 #include <stdio.h>
 #include <time.h>
@@ -65,8 +65,8 @@ int main(int argc, char **argv) {
         return fail("record the trace with --no-values");
     oc_config config = oc_config_default();
     heap.rt = oc_runtime_new(NULL, &config);
-    heap.blocks = trace_map((outline->slots + (size_t)1) * sizeof *heap.blocks, true);
-    batch.born_in = trace_map(outline->slots + (size_t)1, true);
+    heap.blocks = off_heap_map((outline->slots + (size_t)1) * sizeof *heap.blocks, true);
+    batch.born_in = off_heap_map(outline->slots + (size_t)1, true);
     if (heap.rt == NULL || heap.blocks == NULL || batch.born_in == NULL ||
         !replay_values_open(&batch.values, &outline->header))
         return fail("out of memory");

@@ -2,7 +2,7 @@
 file(GLOB keys_sources CONFIGURE_DEPENDS keys/*.c)
 add_library(objbench_keys_parser STATIC ${keys_sources})
 target_include_directories(objbench_keys_parser PUBLIC keys)
-target_link_libraries(objbench_keys_parser PRIVATE m)
+target_link_libraries(objbench_keys_parser PUBLIC objbench_workload_support PRIVATE m)
 
 add_library(objbench_hash_library STATIC hashes/hash_library.c)
 target_include_directories(objbench_hash_library PUBLIC hashes ${PROJECT_SOURCE_DIR}/impl/include)
@@ -11,7 +11,8 @@ target_link_libraries(objbench_hash_library PRIVATE objbench_workload_support ${
 file(GLOB trace_sources CONFIGURE_DEPENDS trace/*.c)
 add_library(objbench_trace_format STATIC ${trace_sources})
 target_include_directories(objbench_trace_format PUBLIC trace)
-target_link_libraries(objbench_trace_format PRIVATE PkgConfig::ZSTD Threads::Threads)
+target_link_libraries(objbench_trace_format PUBLIC objbench_workload_support
+                                            PRIVATE PkgConfig::ZSTD Threads::Threads)
 
 set_target_properties(objbench_keys_parser objbench_hash_library objbench_trace_format PROPERTIES
                       POSITION_INDEPENDENT_CODE ON)

@@ -1,7 +1,7 @@
 /* Counts keys by hash, to bound the work that keys of one hash cause in a set. */
 #pragma once
 
-#include "mapped_buffer.h"
+#include "support/off_heap.h"
 #include "support/random.h"
 
 #include <stdint.h>

@@ -1,10 +1,10 @@
 #include "scratch.h"
 
 #include "failure.h"
+#include "off_heap.h"
 
 #include <errno.h>
 #include <string.h>
-#include <sys/mman.h>
 #include <unistd.h>
 
 /* A mapping begins with its own size, padded to a cache line. */
@@ -17,9 +17,8 @@ void *wl_scratch_new(wl_context *context, size_t count, size_t item_size) {
         return NULL;
     }
     size_t bytes = (HEADER_BYTES + count * item_size + page - 1) / page * page;
-    size_t *mapping = mmap(NULL, bytes, PROT_READ | PROT_WRITE,
-                           MAP_PRIVATE | MAP_ANONYMOUS | MAP_POPULATE, -1, 0);
-    if (mapping == MAP_FAILED) {
+    size_t *mapping = off_heap_map(bytes, true);
+    if (mapping == NULL) {
         wl_fail(context, "cannot map %zu bytes: %s", bytes, strerror(errno));
         return NULL;
     }
@@ -34,7 +33,7 @@ void wl_scratch_free(wl_context *context, void *items) {
     size_t *mapping = (size_t *)((char *)items - HEADER_BYTES);
     /* The runner restarts the count after `load`, whose arrays are part of the baseline. */
     context->scratch_bytes -= *mapping < context->scratch_bytes ? *mapping : context->scratch_bytes;
-    munmap(mapping, *mapping);
+    off_heap_unmap(mapping, *mapping);
 }
 
 size_t wl_scaled(const wl_context *context, size_t count) {

@@ -1,5 +1,4 @@
-/* A workload's own arrays. They are mapped straight from the system, so that they neither count
- * as allocator calls nor shape the heap under test. */
+/* A workload's own arrays: off the heap, and counted so that a breakdown can name them. */
 #pragma once
 
 #include "workload.h"

@@ -1,7 +1,7 @@
 /* Nothing built here is ever released: a reset drops the runtimes along with their objects. */
 #include "replay_values.h"
 
-#include "trace_memory.h"
+#include "support/off_heap.h"
 
 #include <string.h>
 
@@ -38,13 +38,13 @@ static void arena_release(void *context, void *block) {
 }
 
 bool replay_values_open(replay_values *values, const trace_header *header) {
-    *values = (replay_values){.arena = trace_map(ARENA_BYTES, true)};
+    *values = (replay_values){.arena = off_heap_map(ARENA_BYTES, true)};
     memcpy(values->hash_key, header->hash_key, sizeof values->hash_key);
     return values->arena != NULL;
 }
 
 void replay_values_close(replay_values *values) {
-    trace_unmap(values->arena, ARENA_BYTES);
+    off_heap_unmap(values->arena, ARENA_BYTES);
 }
 
 static oc_runtime *new_runtime(replay_values *values, const oc_config *config) {

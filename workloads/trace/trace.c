@@ -7,7 +7,7 @@
 #include "replay_settings.h"
 #include "replay_threads.h"
 #include "support/failure.h"
-#include "trace_memory.h"
+#include "support/off_heap.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -43,10 +43,10 @@ static void teardown(wl_context *context) {
         return;
     if (self->used)
         replay_heap_clear(&self->heap, self->slots);
-    trace_unmap(self->heap.blocks, tables_bytes(self));
+    off_heap_unmap(self->heap.blocks, tables_bytes(self));
     replay_values_close(&self->batch.values);
     trace_reader_close(self->batch.reader);
-    trace_unmap(self, sizeof *self);
+    off_heap_unmap(self, sizeof *self);
     context->state = NULL;
 }
 
@@ -62,7 +62,7 @@ static bool open_trace(wl_context *context, replay *self) {
         return wl_reject_input(context, "%s: the program held %llu MiB, more than this machine has",
                                context->input, (unsigned long long)(most_bytes >> 20));
     self->slots = outline->slots;
-    self->heap.blocks = trace_map(tables_bytes(self), true);
+    self->heap.blocks = off_heap_map(tables_bytes(self), true);
     if (self->heap.blocks == NULL || !replay_values_open(&self->batch.values, &outline->header))
         return wl_fail(context, "out of memory for the replay's tables");
     self->batch.born_in = (uint8_t *)(self->heap.blocks + self->slots + 1);
@@ -76,7 +76,7 @@ static bool open_trace(wl_context *context, replay *self) {
 static bool load(wl_context *context) {
     if (context->input == NULL)
         return wl_reject_input(context, "there is no trace to replay; give one with --trace");
-    if ((context->state = trace_map(sizeof(replay), true)) == NULL)
+    if ((context->state = off_heap_map(sizeof(replay), true)) == NULL)
         return wl_fail(context, "out of memory");
     if (open_trace(context, context->state))
         return true;

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "key_code.h"
-#include "mapped_buffer.h"
+#include "support/off_heap.h"
 
 #define KEYS_MESSAGE_BYTES 512
 #define KEYS_MAX_FILE_BYTES ((size_t)2 << 30)

@@ -1,7 +1,7 @@
 /* A file that stops inside a chunk is cut short. Any other fault is damage. */
 #include "trace_chunks.h"
 
-#include "trace_memory.h"
+#include "support/off_heap.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -83,7 +83,7 @@ static bool read_header(trace_chunks *chunks, trace_error *error) {
 static bool map_buffers(trace_chunks *chunks, bool resident, trace_error *error) {
     size_t context_bytes = ZSTD_estimateDCtxSize();
     chunks->mapped_bytes = TRACE_MAX_CHUNK_BYTES + TRACE_MAX_PACKED_BYTES + context_bytes;
-    chunks->events = trace_map(chunks->mapped_bytes, resident);
+    chunks->events = off_heap_map(chunks->mapped_bytes, resident);
     if (chunks->events == NULL)
         return trace_fail(error, "out of memory");
     chunks->packed = chunks->events + TRACE_MAX_CHUNK_BYTES;
@@ -107,7 +107,7 @@ bool trace_chunks_open(trace_chunks *chunks, const char *path, bool resident, tr
 }
 
 void trace_chunks_close(trace_chunks *chunks) {
-    trace_unmap(chunks->events, chunks->mapped_bytes);
+    off_heap_unmap(chunks->events, chunks->mapped_bytes);
     close(chunks->fd);
 }
 

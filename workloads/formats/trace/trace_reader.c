@@ -1,7 +1,7 @@
 /* Decodes events, and holds each chunk to what its header claimed. */
 #include "trace_reader.h"
 
-#include "trace_memory.h"
+#include "support/off_heap.h"
 #include "trace_slots.h"
 #include "trace_value.h"
 
@@ -25,20 +25,20 @@ static size_t table_bytes(const trace_reader *reader) {
 static bool map_table(trace_reader *reader, bool resident, trace_error *error) {
     uint64_t memory = (uint64_t)sysconf(_SC_PHYS_PAGES) * (uint64_t)sysconf(_SC_PAGESIZE);
     if (table_bytes(reader) < memory / 4)
-        reader->slots.table = trace_map(table_bytes(reader), resident);
+        reader->slots.table = off_heap_map(table_bytes(reader), resident);
     return reader->slots.table != NULL ||
            trace_fail(error, "the trace has %u blocks alive at once, too many for this machine",
                       reader->chunks.outline.slots);
 }
 
 trace_reader *trace_reader_open(const char *path, bool resident, trace_error *error) {
-    trace_reader *reader = trace_map(sizeof *reader, resident);
+    trace_reader *reader = off_heap_map(sizeof *reader, resident);
     if (reader == NULL) {
         trace_fail(error, "out of memory");
         return NULL;
     }
     if (!trace_chunks_open(&reader->chunks, path, resident, error)) {
-        trace_unmap(reader, sizeof *reader);
+        off_heap_unmap(reader, sizeof *reader);
         return NULL;
     }
     if (!map_table(reader, resident, error)) {
@@ -52,9 +52,9 @@ trace_reader *trace_reader_open(const char *path, bool resident, trace_error *er
 void trace_reader_close(trace_reader *reader) {
     if (reader == NULL)
         return;
-    trace_unmap(reader->slots.table, table_bytes(reader));
+    off_heap_unmap(reader->slots.table, table_bytes(reader));
     trace_chunks_close(&reader->chunks);
-    trace_unmap(reader, sizeof *reader);
+    off_heap_unmap(reader, sizeof *reader);
 }
 
 void trace_reader_rewind(trace_reader *reader) {

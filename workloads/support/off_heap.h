@@ -1,11 +1,19 @@
-/* A growing array of bytes in its own mapping, so that input never touches the heap under test. */
+/* Memory straight from the system, for our own inputs and tables: it neither counts as allocator
+ * calls nor shapes the heap under test. */
 #pragma once
 
 #include <stdbool.h>
 #include <stddef.h>
 #include <string.h>
 
-/* All zeros is an empty buffer. `data` is page-aligned, and moves when the buffer grows. */
+/* Zeroed; NULL on failure. Resident memory is faulted in now, and so never shows as later growth of
+ * the RSS. The rest costs nothing until it is touched. */
+void *off_heap_map(size_t bytes, bool resident);
+/* NULL is ignored. */
+void off_heap_unmap(void *memory, size_t bytes);
+
+/* A growing array of bytes. All zeros is an empty one. `data` is page-aligned, and moves when the
+ * buffer grows. */
 typedef struct {
     unsigned char *data;
     size_t size, capacity;
