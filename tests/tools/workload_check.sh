@@ -67,7 +67,7 @@ releases() {
         for ((trial = 0; trial < trials; trial++)); do
             objbench gate "$1" "$new" --workloads gc/build/tuple_keys --out "$out/gate" >"$out/said" ||
                 (($? == 1))
-            slower=$((slower + $(jq '[.. | objects | select(.metric? == "time" and .verdict? == "regression")] | length' "$out/gate/verdicts.json")))
+            slower=$((slower + $(jq '[.. | objects | select(.metric? == "time" and .verdict? == "regressed")] | length' "$out/gate/verdicts.json")))
         done
         echo "$("$1" -V) to $("$new" -V): failed on time in $slower of $trials gates"
     done
