@@ -17,6 +17,9 @@ enum {
     BURST_BYTES_PER_US = 40,
     /* A process that stays for longer, and for longer than the rise took, was not finishing. */
     LEAST_STAY_US = 200000,
+    MARKED_RISE_DIVISOR = 20,
+    /* More than it takes to stop and print a traceback. */
+    LEAST_LEVEL_STEPS = 3000,
 };
 
 static void find_release(growth_watch *self, const census_pass *earlier) {
@@ -103,6 +106,11 @@ static void begin_part(holder_watch *watch, int part) {
     watch->kept_at_release = watch->kept;
 }
 
+static bool has_stayed_since(const census_pass *pass, growth_moment moment) {
+    return pass->counts->duration_us - moment.clock_us >
+           MAX(LEAST_STAY_US, moment.clock_us - pass->growth.first_clock_us);
+}
+
 void growth_step(census_pass *pass) {
     growth_watch *self = &pass->growth;
     self->steps++;
@@ -110,14 +118,20 @@ void growth_step(census_pass *pass) {
         extend_stretches(pass);
         return;
     }
+    growth_moment now = {self->steps, pass->counts->duration_us, pass->all.kept};
     while (self->part < GROWTH_PARTS && self->steps >= self->next_part_step) {
         for_each_watch(pass, begin_part, ++self->part);
         self->next_part_step = self->release_step * (uint64_t)(self->part + 1) / GROWTH_PARTS;
-        if (self->part == FIRST_PART)
-            self->rise_clock_us = pass->counts->duration_us;
-        self->release_clock_us = pass->counts->duration_us;
+        if (self->part <= FIRST_PART)
+            self->first_clock_us = now.clock_us;
+        self->release = now;
         self->release_live_bytes = pass->all.held->tally.live.bytes;
     }
+    if (now.kept.bytes > self->top.kept.bytes + self->top.kept.bytes / MARKED_RISE_DIVISOR) {
+        self->top = now;
+        self->level_steps = 0;
+    }
+    self->level_steps += self->part >= FIRST_PART && has_stayed_since(pass, self->top);
 }
 
 /* A part's rise is that of the level below which the kept bytes never fell again, so what comes and
@@ -145,14 +159,16 @@ static void settle_growth(holder_watch *watch, int to_release) {
         MAX(steady_rise(watch, false), to_release ? steady_rise(watch, true) : 0);
 }
 
+static bool is_burst_until(const census_pass *pass, growth_moment end) {
+    return end.step <= BURST_STEPS * end.kept.count + EXIT_STEPS &&
+           end.clock_us <= pass->growth.first_clock_us + BURST_BLOCK_US * end.kept.count +
+                               end.kept.bytes / BURST_BYTES_PER_US;
+}
+
 /* Data that a program builds in one go and then drops is no leak, even as its last act. It shows by
  * coming from one statement or from a module's own code, or by leaving survivors. */
 static bool was_built_on_purpose(const census_pass *pass) {
-    const growth_watch *self = &pass->growth;
-    census_amount kept = pass->all.kept_at_release;
-    if (self->release_step > BURST_STEPS * kept.count + EXIT_STEPS ||
-        self->release_clock_us - self->rise_clock_us >
-            BURST_BLOCK_US * kept.count + kept.bytes / BURST_BYTES_PER_US)
+    if (!is_burst_until(pass, pass->growth.release))
         return false;
     uint32_t leading = 0;
     for (guint i = 1; i < pass->line_watches->len; i++)
@@ -166,12 +182,13 @@ static bool was_built_on_purpose(const census_pass *pass) {
 
 void growth_conclude(census_pass *pass) {
     const growth_watch *self = &pass->growth;
-    if (pass->earlier == NULL)
+    /* A service that loads its data may make most of its blocks before it begins to serve. */
+    if (pass->earlier == NULL ||
+        (self->level_steps >= LEAST_LEVEL_STEPS && is_burst_until(pass, self->top)))
         return;
-    uint64_t stay_us = pass->counts->duration_us - self->release_clock_us;
-    bool is_final = stay_us <= MAX(LEAST_STAY_US, self->release_clock_us - self->rise_clock_us);
     uint64_t end_bytes = pass->all.held->tally.live.bytes;
-    bool to_release = self->release_live_bytes >= end_bytes + LEAST_RELEASE_BYTES && is_final &&
+    bool to_release = self->release_live_bytes >= end_bytes + LEAST_RELEASE_BYTES &&
+                      !has_stayed_since(pass, self->release) &&
                       steady_rise(&pass->all, true) > steady_rise(&pass->all, false) &&
                       !was_built_on_purpose(pass);
     pass->counts->released_bytes = to_release ? self->release_live_bytes - end_bytes : 0;

@@ -46,6 +46,11 @@ typedef struct growth_stretch {
     uint64_t proven_births;
 } growth_stretch;
 
+typedef struct growth_moment {
+    uint64_t step, clock_us;
+    census_amount kept;
+} growth_moment;
+
 typedef struct growth_watch {
     uint64_t steps;
     uint32_t last_line;
@@ -55,7 +60,12 @@ typedef struct growth_watch {
     /* A second reading knows it. `part` is -1 before the first step. */
     uint64_t release_step, proven_births, next_part_step;
     int part;
-    uint64_t rise_clock_us, release_clock_us, release_live_bytes;
+    uint64_t first_clock_us, release_live_bytes;
+    /* Where the last part began, which in the end is the release; and the last marked rise. */
+    growth_moment release, top;
+    /* Steps since the kept bytes have stayed near the top for longer than they took to get there.
+     */
+    uint64_t level_steps;
 } growth_watch;
 
 typedef struct garbage_watch {

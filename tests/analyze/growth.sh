@@ -71,6 +71,18 @@ for n in range(1000):
 PY
 expect_verdict growth "app.py:5"
 
+# Loading makes nine blocks in ten, and then the program works on at that level, for twice as long.
+analyze <<'PY'
+import time
+began, table = time.monotonic(), {}
+for n in range(100_000):
+    table[n] = b"x" * (100 + n % 2)
+time.sleep(0.3 + 2 * (time.monotonic() - began))
+for n in range(10_000):
+    str(n)
+PY
+expect_verdict fine "no steady growth"
+
 # Data that one statement builds, and a cache that has filled, are dropped by a function that ends.
 analyze <<'PY'
 def main():
