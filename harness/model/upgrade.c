@@ -202,8 +202,10 @@ static void upgrade_live(json_object *root, json_object *context) {
 /* Keys were hashed as CPython does unless an option said otherwise, and once only put in a set. */
 static void upgrade_keys(json_object *findings) {
     supply_text(findings, "verdict_table", "set");
-    if (!says(findings, "input", "hashes"))
-        supply_text(findings, "str_hash", "siphash13");
+    if (says(findings, "input", "hashes"))
+        return;
+    supply_text(findings, "str_hash", "siphash13");
+    supply_text(findings, "frozenset_hash", "plain");
 }
 
 /* The survey of hashes had no list of them. */

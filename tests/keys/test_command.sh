@@ -14,6 +14,9 @@ family 'signed small ints' '.legacy.distinct_hashes == 35380 and .legacy.cause =
 family cube '.xxhash | .keys == 1000000 and [.collisions[].found] == [0, 4, 0]'
 family 'high-bit subsets' '.xxhash | .distinct_keys == 41664 and .distinct_hashes == 512'
 family 'high-bit subsets' '.xxhash | .verdict == "slow" and .blame.frozenset_mixer == 41664 - 512'
+family 'high-bit subsets' '.mixed | .distinct_hashes == 41664 and .verdict == "fine"'
+expect_json stdout '[.families[] | select(.setting == "frozenset_hash") | .mixed | .verdict == "fine"
+    and all(.set, .dict; .mean_probes < 1.1 * .random_mean_probes)] | length == 5 and all'
 family 'high-bit ints' '.xxhash | .verdict == "slow" and .cause == "low bits"'
 family grid '.xxhash.verdict == "fine"'
 # The old hash only multiplied and xored, so no change could reach a lower bit.
@@ -47,6 +50,12 @@ mv stdout numpy
 printf '%s\n' -1 "(1.5, 'a', True)" 0.10000000149011612 0.0999755859375 "b'ab'" 18446744073709551615 |
     expect_status 0 objbench keys - --each
 cmp numpy stdout || fail "NumPy's scalars are not the plain values"
+
+printf 'frozenset({0, %s})\n' '0x80000000000000, 0x1d80000000000000' '0x100000000000000, 0x400000000000000' >masks.keys
+for hashes in plain:1 mixed:2; do
+    expect_status 0 objbench keys masks.keys --json --frozenset-hash "${hashes%:*}"
+    expect_json stdout ".distinct_hashes == ${hashes#*:}"
+done
 
 echo 'frozenset({1, 2, 3})' | expect_status 0 objbench keys - --out whole
 expect_text stdout 'No verdict'
@@ -97,7 +106,7 @@ expect_text stderr 'missing.keys: No such file'
 head -c 70000000 /dev/zero >endless.keys
 expect_status 2 objbench keys endless.keys
 expect_text stderr 'past the limit of 64 MiB'
-for usage in '--each --json' '--tuple-hash md5' '--str-hash legacy' '--hashes --hash-seed 1' '--hash-seed -1' '--hash-seed 4294967296' bad.keys; do
+for usage in '--each --json' '--tuple-hash md5' '--str-hash legacy' '--frozenset-hash fnv' '--hashes --hash-seed 1' '--hash-seed -1' '--hash-seed 4294967296' bad.keys; do
     read -ra options <<<"$usage"
     expect_status 2 objbench keys "pair of.keys" "${options[@]}"
 done

@@ -1,6 +1,7 @@
 /* objbench keys: why a set or dict of these keys is slow, or how the hashes compare. */
 #include "cli.h"
 
+#include "hash_kinds.h"
 #include "hash_quality.h"
 #include "json_file.h"
 #include "keys_output.h"
@@ -54,7 +55,7 @@ static const result_kind keys_kind = {
 typedef struct {
     cli_options shared;
     gboolean each, json, of_hashes;
-    char *tuple_hash, *str_hash;
+    char *tuple_hash, *str_hash, *frozenset_hash;
     /* Borrowed. NULL asks for the survey. */
     const char *path;
     installation *install;
@@ -66,23 +67,23 @@ static void keys_request_clear(keys_request *request) {
     cli_options_clear(&request->shared);
     g_free(request->tuple_hash);
     g_free(request->str_hash);
+    g_free(request->frozenset_hash);
     g_clear_pointer(&request->own, user_hashes_free);
     g_clear_pointer(&request->install, installation_free);
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(keys_request, keys_request_clear)
 
 static bool check_usage(const keys_request *request, int files, GError **error) {
-    bool chooses_hash =
-        request->tuple_hash != NULL || request->str_hash != NULL || request->shared.has_hash_seed;
+    bool chooses_hash = request->tuple_hash != NULL || request->str_hash != NULL ||
+                        request->frozenset_hash != NULL || request->shared.has_hash_seed;
     if (files > 1)
         return fail_input(error, "keys takes one file; to join several, pipe them to `keys -`");
     if (request->each && request->json)
         return fail_input(error, "choose one of --each and --json");
     if (files == 0 && (request->each || request->of_hashes || chooses_hash))
-        return fail_input(
-            error,
-            "--each, --hashes, --tuple-hash, --str-hash and --hash-seed need a file, or - for "
-            "standard input; the built-in families use every hash");
+        return fail_input(error,
+                          "--each, --hashes and a choice of hash or seed need a file, or - for "
+                          "standard input; the built-in families use every hash");
     if (files == 1 && request->shared.quick)
         return fail_input(error, "--quick is for the built-in families, and never shortens a file");
     if (request->of_hashes && (chooses_hash || request->shared.hashes != NULL))
@@ -95,7 +96,9 @@ static bool choose_hash(keys_request *request, const char *option, const char *s
                         const char *name, GError **error) {
     if (name == NULL || oc_config_set(&request->config, setting, name) == OC_OK)
         return true;
-    g_autofree char *known = user_hashes_values(request->own, setting, ", ");
+    g_autofree char *known = g_str_equal(setting, FROZENSET_SETTING)
+                                 ? g_strdup("plain, " FROZENSET_OTHER_HASH)
+                                 : user_hashes_values(request->own, setting, ", ");
     return fail_input(error, "%s takes one of %s, not '%s'", option, known, name);
 }
 
@@ -128,6 +131,8 @@ static bool prepare(keys_request *request, GError **error) {
     request->config.hash_seed = request->shared.hash_seed;
     return choose_hash(request, "--tuple-hash", "tuple_hash", request->tuple_hash, error) &&
            choose_hash(request, "--str-hash", "str_hash", request->str_hash, error) &&
+           choose_hash(request, "--frozenset-hash", FROZENSET_SETTING, request->frozenset_hash,
+                       error) &&
            (request->path == NULL || choose_own_hashes(request, error));
 }
 
@@ -201,6 +206,8 @@ static int run_keys(int argc, char **argv, GError **error) {
          "A value of tuple_hash; see 'objbench list --settings'", "NAME"},
         {"str-hash", 0, 0, G_OPTION_ARG_FILENAME, &request.str_hash,
          "A value of str_hash, likewise", "NAME"},
+        {"frozenset-hash", 0, 0, G_OPTION_ARG_FILENAME, &request.frozenset_hash,
+         "A value of frozenset_hash, likewise", "NAME"},
         G_OPTION_ENTRY_NULL,
     };
     if (!cli_read_options(&cmd_keys, entries, &argc, &argv, &request.shared, error) ||

@@ -4,6 +4,9 @@
 #include "key_families.h"
 
 #define SURVEY_VERSION 1
+/* Frozensets have one other hash. It is not timed here, and its findings go beside CPython's. */
+#define FROZENSET_SETTING "frozenset_hash"
+#define FROZENSET_OTHER_HASH "mixed"
 
 enum { HASH_KINDS = 2, TIMED_SIZES = 3 };
 

@@ -44,14 +44,13 @@ static const oc_hash_function *hash_at(const surveyor *self, guint index) {
     return self->hashes->pdata[index];
 }
 
-static bool add_findings(const surveyor *self, const oc_hash_function *hash, const keys_file *file,
-                         json_object *family, GError **error) {
+static bool add_findings(const surveyor *self, const char *setting, const char *name,
+                         const keys_file *file, json_object *family, GError **error) {
     oc_config config = user_hashes_config(self->own);
-    if (json_object_object_get_ex(family, hash->name, NULL) ||
-        oc_config_set(&config, self->kind->setting, hash->name) != OC_OK)
-        return fail_input(error,
-                          "the survey has a use of its own for '%s'; give the hash another name",
-                          hash->name);
+    if (json_object_object_get_ex(family, name, NULL) ||
+        oc_config_set(&config, setting, name) != OC_OK)
+        return fail_input(
+            error, "the survey has a use of its own for '%s'; give the hash another name", name);
     g_autoptr(key_analysis) analysis =
         key_analysis_new(file, json_member_text(family, "name"), &config, error);
     if (analysis == NULL)
@@ -66,7 +65,7 @@ static bool add_findings(const surveyor *self, const oc_hash_function *hash, con
         json_object_object_del(stored_object(findings, keys_table_names[kind]),
                                "random_probe_shares");
     }
-    json_object_object_add(family, hash->name, findings);
+    json_object_object_add(family, name, findings);
     return true;
 }
 
@@ -80,14 +79,20 @@ static bool add_family(const surveyor *self, const key_family *family, json_obje
         return fail_run(error, "%s", file.message);
 
     bool choice_matters = family->kind == self->kind->families;
+    bool of_frozensets = family->kind == FAMILY_OF_FROZENSETS;
     json_object *entry = json_object_new_object();
     json_object_array_add(families, entry);
     json_add_text(entry, "name", family->name);
     json_add_text(entry, "description", extent->description);
-    json_add_text(entry, "setting", choice_matters ? self->kind->setting : NULL);
+    json_add_text(entry, "setting",
+                  choice_matters  ? self->kind->setting
+                  : of_frozensets ? FROZENSET_SETTING
+                                  : NULL);
     bool fine = true;
     for (guint i = 0; fine && i < (choice_matters ? self->hashes->len : 1); i++)
-        fine = add_findings(self, hash_at(self, i), &file, entry, error);
+        fine = add_findings(self, self->kind->setting, hash_at(self, i)->name, &file, entry, error);
+    if (fine && of_frozensets)
+        fine = add_findings(self, FROZENSET_SETTING, FROZENSET_OTHER_HASH, &file, entry, error);
     keys_file_release(&file);
     return fine;
 }

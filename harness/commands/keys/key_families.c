@@ -88,6 +88,25 @@ static void write_high_bit_subsets(GString *text, unsigned size) {
     }
 }
 
+static void write_edges(GString *text, unsigned size) {
+    for (unsigned a = 0; a < size; a++)
+        for (unsigned b = a + 1; b < size; b++)
+            g_string_append_printf(text, "frozenset([%u, %u])\n", a, b);
+}
+
+static void write_cell_sets(GString *text, unsigned size) {
+    for (unsigned a = 0; a < size * size; a++)
+        for (unsigned b = a + 1; b < size * size; b++)
+            g_string_append_printf(text, "frozenset([(%u, %u), (%u, %u)])\n", a / size, a % size,
+                                   b / size, b % size);
+}
+
+static void write_nested_sets(GString *text, unsigned size) {
+    write_range_product(
+        text, size, 0, 3,
+        (const char *[]){"frozenset([frozenset([", "]), frozenset([-9, ", "]), ", "])\n"});
+}
+
 static void write_user_ids(GString *text, unsigned size) {
     write_range_product(text, size, 0, 1, (const char *[]){"'user_", "'\n"});
 }
@@ -145,14 +164,29 @@ const key_family key_families[] = {
      {4096, "i << 40 over 0..4095"}},
     {"subsets",
      write_subsets,
-     FAMILY_OF_OTHERS,
+     FAMILY_OF_FROZENSETS,
      {14, "every frozenset of 0..13"},
      {11, "every frozenset of 0..10"}},
     {"high-bit subsets",
      write_high_bit_subsets,
-     FAMILY_OF_OTHERS,
+     FAMILY_OF_FROZENSETS,
      {64, "frozensets of three i << 55 over 0..63"},
      {32, "frozensets of three i << 55 over 0..31"}},
+    {"edges",
+     write_edges,
+     FAMILY_OF_FROZENSETS,
+     {256, "frozensets of two of 0..255"},
+     {64, "frozensets of two of 0..63"}},
+    {"sets of cells",
+     write_cell_sets,
+     FAMILY_OF_FROZENSETS,
+     {16, "frozensets of two (x, y) over 0..15"},
+     {8, "frozensets of two (x, y) over 0..7"}},
+    {"nested sets",
+     write_nested_sets,
+     FAMILY_OF_FROZENSETS,
+     {24, "{{a}, {-9, b}, c} over 0..23"},
+     {12, "{{a}, {-9, b}, c} over 0..11"}},
     {"user ids",
      write_user_ids,
      FAMILY_OF_STRS,

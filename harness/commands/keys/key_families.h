@@ -3,8 +3,13 @@
 
 #include <glib.h>
 
-/* Which choice of hash matters to a family: that for tuples, that for strs, or neither. */
-typedef enum { FAMILY_OF_TUPLES, FAMILY_OF_STRS, FAMILY_OF_OTHERS } family_kind;
+/* Which choice of hash matters to a family: that for tuples, strs or frozensets, or none. */
+typedef enum {
+    FAMILY_OF_TUPLES,
+    FAMILY_OF_STRS,
+    FAMILY_OF_FROZENSETS,
+    FAMILY_OF_OTHERS
+} family_kind;
 
 typedef struct {
     /* How many values an item or member ranges over. */

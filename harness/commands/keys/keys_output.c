@@ -177,6 +177,8 @@ static void add_source(json_object *root, const key_analysis *analysis) {
         return;
     json_add_text(root, "tuple_hash", oc_config_tuple_hash(&analysis->config)->name);
     json_add_text(root, "str_hash", oc_config_str_hash(&analysis->config)->name);
+    json_add_text(root, "frozenset_hash",
+                  analysis->config.mixed_frozenset_hash ? "mixed" : "plain");
     add_count(root, "hash_seed", analysis->config.hash_seed);
 }
 

@@ -302,10 +302,11 @@ static void add_subtitle(document *doc, json_object *findings) {
                           count_of(findings, "keys").text, plural);
         return;
     }
-    document_subtitle(doc, "%s key%s, %s distinct; tuple hash %s, str hash %s, hash seed %.0f",
-                      count_of(findings, "keys").text, plural,
-                      count_of(findings, "distinct_keys").text, stored_text(findings, "tuple_hash"),
-                      stored_text(findings, "str_hash"), json_member_number(findings, "hash_seed"));
+    document_subtitle(
+        doc, "%s key%s, %s distinct; tuple hash %s, str hash %s, frozenset hash %s, hash seed %.0f",
+        count_of(findings, "keys").text, plural, count_of(findings, "distinct_keys").text,
+        stored_text(findings, "tuple_hash"), stored_text(findings, "str_hash"),
+        stored_text(findings, "frozenset_hash"), json_member_number(findings, "hash_seed"));
 }
 
 document *keys_to_document(json_object *findings) {

@@ -184,6 +184,28 @@ static void add_slow_families(document *doc, const part *self, size_t hash) {
                   hash == 0 ? ", as in CPython 3.14" : "", slow->len > 0 ? slow->str : "no family");
 }
 
+static void add_frozenset_outcome(document *doc, const part *self) {
+    g_autoptr(GString) slow = g_string_new(NULL);
+    size_t count = 0;
+    double worst = NAN;
+    for (size_t i = 0; i < json_length(self->families); i++) {
+        if (!stored_text_is(family_at(self, i), "setting", FROZENSET_SETTING))
+            continue;
+        json_object *findings = stored_object(family_at(self, i), FROZENSET_OTHER_HASH);
+        count++;
+        worst = fmax(worst, probe_ratio(findings));
+        if (is_slow(findings))
+            g_string_append_printf(slow, "%s%s", slow->len > 0 ? ", " : "",
+                                   stored_text(family_at(self, i), "name"));
+    }
+    if (count > 0)
+        document_item(
+            doc,
+            "Slow with `" FROZENSET_SETTING "=" FROZENSET_OTHER_HASH
+            "`, of the %zu families of frozensets: %s. The worst takes %s the probes of a random hash.",
+            count, slow->len > 0 ? slow->str : "none", format_ratio(worst).text);
+}
+
 static void add_findings_row(document_table *table, const char *title, json_object *findings) {
     static const char *const widths[] = {"all_64", "high_32", "low_32"};
     json_object *collisions = stored_object(findings, "collisions");
@@ -223,6 +245,13 @@ static void add_families(document *doc, const part *self) {
             "%s: %s; %s keys", stored_text(family, "name"), stored_text(family, "description"),
             format_count(json_member_number(stored_object(family, name_at(self, 0)), "keys")).text);
         table_group(table, title);
+        if (stored_text_is(family, "setting", FROZENSET_SETTING)) {
+            add_findings_row(table, FROZENSET_SETTING "=plain",
+                             stored_object(family, name_at(self, 0)));
+            add_findings_row(table, FROZENSET_SETTING "=" FROZENSET_OTHER_HASH,
+                             stored_object(family, FROZENSET_OTHER_HASH));
+            continue;
+        }
         bool choice_matters =
             json_length(self->hashes) > 1 && stored_object(family, name_at(self, 1)) != NULL;
         for (size_t hash = 0; hash < (choice_matters ? json_length(self->hashes) : 1); hash++)
@@ -314,6 +343,7 @@ static void add_part(document *doc, const part *self) {
     document_heading(doc, 2, "Families of keys under each %s hash", self->kind->noun);
     for (size_t hash = 0; hash < count; hash++)
         add_slow_families(doc, self, hash);
+    add_frozenset_outcome(doc, self);
     add_families(doc, self);
     plot_probes(doc, self);
     plot_avalanche(doc, self);
