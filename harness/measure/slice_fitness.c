@@ -7,7 +7,7 @@
 #define LEAST_COST_RATIO 0.4
 #define MOST_COST_RATIO 3.0
 /* Below this, CPU time is mostly the luck of starting a process. */
-#define COST_SLACK_NS 5e6
+#define COST_SLACK_NS 2e6
 /* A stop wakes every thread, and so does going on. A lone busy thread pays a tenth of this share.
  */
 #define WAKING_NS 3e3

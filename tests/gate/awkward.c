@@ -25,7 +25,7 @@ static void *sleep_for_ever(void *unused) {
 static int work_beside_sleepers(long threads) {
     for (pthread_t thread; threads-- > 0;)
         pthread_create(&thread, NULL, sleep_for_ever, NULL);
-    spin(5L * STEPS);
+    spin(20L * STEPS);
     return 0;
 }
 
@@ -37,8 +37,8 @@ static int wait_for_nothing(void) {
 
 static int stop_own_child(void) {
     pid_t child = fork();
-    while (child == 0)
-        pause();
+    if (child == 0)
+        return pause();
     kill(child, SIGSTOP);
     spin(3L * STEPS);
     kill(child, SIGKILL);

@@ -88,11 +88,12 @@ static void gather_metric(judging *work, const results_row *old, const results_r
                           const gate_metric *metric, double threshold, bool asked_for) {
     comparison *self = work->result;
     evidence found = evidence_gather(old, new, metric, work->options);
+    const char *why_lost =
+        work->options->lost != NULL ? g_hash_table_lookup(work->options->lost, metric->key) : NULL;
     const char *why_absent = metric->kind == KIND_INSTRUCTIONS && work->options->uncounted != NULL
                                  ? g_hash_table_lookup(work->options->uncounted, new)
-                             : metric->kind == KIND_TIME ? work->options->untimed
-                                                         : NULL;
-    if (metric->kind == KIND_TIME && why_absent != NULL)
+                                 : why_lost;
+    if (why_lost != NULL)
         found.old = found.new = NAN;
     if (isnan(found.old) && isnan(found.new) && why_absent == NULL)
         return;

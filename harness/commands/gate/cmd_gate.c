@@ -255,7 +255,7 @@ static int run(int argc, char **argv, GError **error) {
         {"build", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &request.builds,
          "Build each side for COMMAND with this, without a shell; may repeat", "CMD"},
         {"timing", 0, 0, G_OPTION_ARG_FILENAME, &request.timing,
-         "'turns' (the default) runs the sides at once, in short turns; 'plain' one at a time, for a command whose copies cannot run at once",
+         "'turns' (the default) runs the sides at once, in short turns; 'plain' one at a time, as the gate does by itself when copies clash",
          "METHOD"},
         G_OPTION_ENTRY_NULL,
     };

@@ -178,6 +178,9 @@ static void record(gate_command *self, side_index side, const char *name, guint 
                                  "killed. The figures lack the rest of its work.");
     if (!check_outcome(self, side, name, outcome))
         return;
+    if (!sliced && outcome->memory.missing != NULL)
+        g_hash_table_insert(self->subject.lost, METRIC_TREE_PEAK_PSS,
+                            "that of a process could not be read");
     if (!sliced)
         solo_runs_add(&known->alone[side == SIDE_NEW], outcome);
     if (self->gbench != NULL) {
@@ -187,7 +190,8 @@ static void record(gate_command *self, side_index side, const char *name, guint 
         return;
     }
     if (outcome->cpu_missing != NULL)
-        self->subject.untimed = "the kernel did not keep the CPU time of all its processes";
+        g_hash_table_insert(self->subject.lost, METRIC_TIME,
+                            "the kernel did not keep that of all its processes");
     if (sliced || known->is_plain)
         add_sample_once(row, METRIC_TIME, round, outcome->cpu_ns);
     if (sliced)
@@ -260,6 +264,7 @@ static bool run_sliced(gate_command *self, const heat *now, guint round, GError 
         commands[i] = command_for(self, now->order[i], name);
         programs[i] =
             side_command_program(&commands[i], slices_timeout_s(alone, self->options.timeout_s));
+        programs[i].stills_allocator_clock = true;
         is_expected &= (expected[i] = expected_ns(self, now->order[i])) > 0;
         objection = objection != NULL ? objection : slices_objection(alone, NULL);
     }
@@ -579,7 +584,14 @@ static bool identify(gate_command *self, const used_files files[SIDE_CONTROL],
         gate_subject_withhold(&self->subject,
                               "The command chooses how often to repeat its work, so its cost says "
                               "nothing of its speed. Gate one that does a fixed amount of work.");
-    return add_rows(self, error);
+    if (!add_rows(self, error))
+        return false;
+    const results_run *new = self->subject.runs[SIDE_NEW];
+    bool is_timed = !self->is_python_suite || new->rows->len == 0;
+    for (guint i = 0; i < new->rows->len && !is_timed; i++)
+        is_timed =
+            gate_judges(self->options.thresholds, KIND_TIME, results_row_at(new, i)->workload);
+    return is_timed || fail_input(error, "time is off, and is all that these benchmarks measure");
 }
 
 static bool try_sides(gate_command *self, GError **error) {
@@ -630,6 +642,7 @@ gate_command *gate_command_new(const project *sides, const command_options *opti
     gate_subject *subject = &self->subject;
     *subject = (gate_subject){.runs = {results_run_new(), results_run_new(), results_run_new()},
                               .uncounted = g_hash_table_new_full(NULL, NULL, NULL, g_free),
+                              .lost = g_hash_table_new(g_str_hash, g_str_equal),
                               .self = self,
                               .measure = measure};
     if (!try_sides(self, error))

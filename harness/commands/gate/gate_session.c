@@ -33,6 +33,7 @@ void gate_subject_clear(gate_subject *subject) {
     for (side_index side = 0; side < SIDE_COUNT; side++)
         g_clear_pointer(&subject->runs[side], results_run_free);
     g_clear_pointer(&subject->uncounted, g_hash_table_unref);
+    g_clear_pointer(&subject->lost, g_hash_table_unref);
     g_clear_pointer(&subject->wall_time_workloads, g_free);
     g_clear_pointer(&subject->no_verdict, g_free);
 }
@@ -173,7 +174,7 @@ static comparison *judge(const course *self) {
     compare_options options = self->judging;
     options.judges_wall_time = self->subject->has_wall_time;
     options.wall_time_workloads = self->subject->wall_time_workloads;
-    options.untimed = self->subject->untimed;
+    options.lost = self->subject->lost;
     options.no_verdict = self->subject->no_verdict;
     return compare_runs(self->subject->runs[SIDE_OLD], self->subject->runs[SIDE_NEW], &options);
 }

@@ -28,8 +28,8 @@ typedef struct {
     results_run *runs[SIDE_COUNT];
     /* A row of the new run -> why it has no instruction count. */
     GHashTable *uncounted;
-    /* As in compare_options; static. */
-    const char *untimed;
+    /* As in compare_options. */
+    GHashTable *lost;
     /* What it can measure, in order. */
     gate_metric_kind kinds[5];
     guint kind_count;

@@ -6,8 +6,13 @@
 #include "scratch.h"
 
 side_command side_command_of(const project *sides, side_index side) {
-    return (side_command){g_strdupv(sides->commands[side]), g_strdupv(sides->environments[side]),
-                          sides->directories[side]};
+    side_command self = {g_strdupv(sides->commands[side]), g_strdupv(sides->environments[side]),
+                         sides->directories[side]};
+    /* AddressSanitizer would refuse to start behind a library that we preload. */
+    g_autofree char *options = g_strjoin(":", "verify_asan_link_order=0",
+                                         g_environ_getenv(self.environment, "ASAN_OPTIONS"), NULL);
+    side_command_set(&self, "ASAN_OPTIONS", options);
+    return self;
 }
 
 void side_command_set(side_command *self, const char *variable, const char *value) {
@@ -18,10 +23,6 @@ void side_command_preload_escort(side_command *self) {
     g_autofree char *part =
         g_build_filename(installation_own_prefix(), OBJBENCH_LIBEXEC, ESCORT_PART, NULL);
     self->environment = environment_preload(self->environment, part);
-    /* AddressSanitizer would refuse to start behind any other library. */
-    g_autofree char *options = g_strjoin(":", "verify_asan_link_order=0",
-                                         g_environ_getenv(self->environment, "ASAN_OPTIONS"), NULL);
-    side_command_set(self, "ASAN_OPTIONS", options);
 }
 
 void side_command_surround(side_command *self, const char *const *before,

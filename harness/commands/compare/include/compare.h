@@ -48,8 +48,9 @@ typedef struct {
     unsigned recheck_round, rechecks;
     /* A row of the new run -> why it has no instruction count. May be NULL. */
     GHashTable *uncounted;
-    /* Why no sample of time can be trusted, which makes it missing. May be NULL. */
-    const char *untimed;
+    /* A metric's key -> why none of its samples can be trusted, which makes it missing. May be
+     * NULL. */
+    GHashTable *lost;
 } compare_options;
 
 /* Numbers are in the metric's unit, and NAN where there is none. */
