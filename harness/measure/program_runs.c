@@ -313,11 +313,6 @@ static bool meet(const program_runs *self, const job *work, guint which, measure
         (row != NULL && row->error != NULL))
         return true;
     bool is_first = habits->first_arm == NULL;
-    if (is_first && work->script->is_users && !self->plan->silent)
-        progress_say(
-            tally->bar,
-            "objbench: %s will run many times, several copies at once unless you give --timing plain; whatever it writes, sends or deletes, it will each time",
-            work->name);
     for (guint left = is_first && work->script->is_users ? 2 : 1; left > 0; left--) {
         g_auto(attempt) run = {0};
         if (!run_alone(&run, self, work, which, 0, error))
@@ -341,6 +336,15 @@ static bool meet(const program_runs *self, const job *work, guint which, measure
     return true;
 }
 
+static bool meets_users_script(const measure_plan *plan) {
+    for (guint j = 0; j < plan->jobs->len; j++) {
+        const script *own = ((const job *)plan->jobs->pdata[j])->script;
+        if (own != NULL && own->is_users && own->habits == NULL)
+            return true;
+    }
+    return false;
+}
+
 program_runs *program_runs_new(const measure_plan *plan, guint reference, measure_tally *tally,
                                GError **error) {
     g_autoptr(program_runs) self = g_new0(program_runs, 1);
@@ -354,6 +358,12 @@ program_runs *program_runs_new(const measure_plan *plan, guint reference, measur
             results_add_note(tally->run, "`%s` runs no whole programs: %s.", deployed->name,
                              deployed->left_out);
     }
+    if (meets_users_script(plan))
+        progress_say(
+            tally->bar,
+            "objbench: warning: each --program will run many times%s, and whatever it writes, sends or deletes, it will each time",
+            plan->timing == TIMING_TURNS ? ", several copies at once unless you give --timing plain"
+                                         : "");
     for (guint j = 0; j < plan->jobs->len; j++) {
         const job *work = plan->jobs->pdata[j];
         for (guint i = 0; work->script != NULL && i < self->arms->len; i++)

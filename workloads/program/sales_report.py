@@ -1,12 +1,12 @@
 """Reads CSV into records, groups and copies them, and saves JSON and a pickle"""
 
+import binascii
 import copy
 import csv
 import io
 import json
 import pickle
 import random
-import zlib
 from collections import defaultdict
 from dataclasses import asdict, dataclass
 from datetime import date, timedelta
@@ -46,7 +46,7 @@ def main() -> None:
     best = sorted(restored, key=lambda name: -sum(sale.cents for sale in restored[name]))[:200]
     forecast = copy.deepcopy({name: restored[name] for name in best})
     report = {name: [asdict(sale) for sale in account] for name, account in forecast.items()}
-    print(best[:3], zlib.crc32(json.dumps(report, default=str).encode()))
+    print(best[:3], binascii.crc32(json.dumps(report, default=str).encode()))
 
 
 if __name__ == "__main__":

@@ -1,7 +1,7 @@
 """Parses an XML catalogue into a DOM, edits it and writes it out"""
 
+import binascii
 import random
-import zlib
 from collections import Counter
 from xml.dom import minidom
 
@@ -37,7 +37,7 @@ def main() -> None:
             book.appendChild(offer)
         else:
             book.removeChild(book.getElementsByTagName("blurb")[0]).unlink()
-    print(sorted(worth.items()), zlib.crc32(document.toxml().encode()))
+    print(sorted(worth.items()), binascii.crc32(document.toxml().encode()))
 
 
 if __name__ == "__main__":
