@@ -4,12 +4,14 @@
 #   programs_against_libraries.sh PYTHON FOLDER [ROUNDS [MEASURE]]
 # PYTHON has the packages of library_jobs/: from conda-forge, python=3.14.8 black flask pandas
 # pyyaml rich sqlparse tomlkit. A round takes about 70 s, and so does MEASURE=time,memory.
+# JOBS=library_jobs/seen takes six that led to adding program/backup, and so prove less. They need
+# django docutils networkx pygments pylint sqlalchemy sympy.
 set -euo pipefail
 here=$(dirname "$0")
-(($# >= 2)) || { sed -n '2,6s/^# //p' "$0" >&2 && exit 2; }
+(($# >= 2)) || { sed -n '2,8s/^# //p' "$0" >&2 && exit 2; }
 
 jobs=()
-for job in "$here"/library_jobs/*.py; do
+for job in "$here/${JOBS:-library_jobs}"/*.py; do
     jobs+=(--program "$job")
 done
 OBJBENCH_PYTHON=$1 objbench run --workloads program "${jobs[@]}" --rounds "${3:-3}" \
