@@ -15,7 +15,8 @@ expect_text stdout "the same arm"
 
 # A design that hashes or orders differently has other checksums, which is no regression.
 workloads=$tuple,hash/tuple_cold/3,hash/frozenset/8,set/pop/int/1e3,set/algebra/int/1e3,dict/hit/int/1e3
-for design in tuple_hash=legacy str_hash=fnv; do
+for design in tuple_hash=legacy freelists=by_size small_ints=1024 set_presize=on dict_index=tagged \
+    frozenset_hash=mixed; do
     expect_status 0 objbench gate pymalloc "pymalloc:$design" --workloads $workloads "${exact[@]}" \
         --threshold counts=off --out design
 done

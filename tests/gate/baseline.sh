@@ -35,6 +35,10 @@ expect_verdict edited $tuple checksum regressed
 edited 3 '.workload = "create/tuple/gone"'
 expect_verdict edited create/tuple/gone "" failed
 expect_verdict edited $tuple "" added
+edited 1 '.revision = 99 | .allocator_calls += 1'
+expect_verdict edited $tuple "" inconclusive
+expect_verdict edited $tuple allocator_calls ""
+expect_text stdout "redefined: OLD ran revision 99"
 edited 2 '.probes = "many"'
 expect_text stderr "its probes is not a whole number"
 

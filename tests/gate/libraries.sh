@@ -32,6 +32,13 @@ expect_verdict crashing $heap "" failed
 expect_status 2 "${gate[@]}" sound.so absent.so --out absent
 expect_status 2 "${gate[@]}" sound.so padded.so --arms jemalloc --out unused
 
+# A user's script runs on each side's library.
+need_python
+echo 'print(len([(i, i) for i in range(100_000)]))' >pairs.py
+expect_status 1 objbench gate sound.so padded.so --program pairs.py --threshold time=off --out script
+expect_verdict script program/pairs peak_rss regressed
+expect_json script/verdicts.json '[.rows[].workload] | unique == ["program/pairs"]'
+
 command -v valgrind >/dev/null || skip "no valgrind"
 # Without freelists each operation is one call of malloc, and the flaw's loop of 100 turns takes
 # 3 to 10 instructions a turn. Start-up makes calls too, so any of it left in would show.

@@ -48,7 +48,7 @@ trials() {
         "$objbench" gate sound.so "$1.so" --arms malloc-nofreelist --workloads "$workloads" \
             --scale $scale --threshold time=2 --threshold instructions=off --threshold rss=off \
             --out trial >trial.log 2>&1 || status=$?
-        ((status <= 1)) || { cat trial.log >&2 && exit 2; }
+        [[ $status == [014] ]] || { cat trial.log >&2 && exit 2; }
         jq -c --arg new "$1" --arg target "$target" "{\$new, status: $status,
             seconds: ($EPOCHREALTIME - $start), unsure: any(.rows[]; .verdict == \"inconclusive\"),
             caught: any(.rows[]; .workload == \$target and .verdict == \"regressed\")}" \
@@ -65,9 +65,9 @@ trials same "${SAME_TRIALS:-100}"
 
 jq -rs 'def count(condition): map(select(condition)) | length;
     group_by(.new)[] | (.[0].new == "same") as $same
-    | (if $same then count(.status != 0) else count(.caught) end) as $alarms
+    | (if $same then count(.status == 1) else count(.caught) end) as $alarms
     | "\(if $same then "identical" else "4% slower" end): \($alarms) alarms in \(length) runs, "
-      + "\(count(.unsure)) with an inconclusive row; slowest \(map(.seconds) | max * 10 | round / 10) s; "
+      + "\(count(.unsure)) with an unresolved row, \(count(.status == 4)) not judged; slowest \(map(.seconds) | max * 10 | round / 10) s; "
       + "target \(if $alarms == (if $same then 0 else length end) then "met" else "MISSED" end)"' \
     trials.jsonl | tee rates.txt
 echo "load average: $(cut -d' ' -f1-3 /proc/loadavg)"

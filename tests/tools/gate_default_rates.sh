@@ -108,7 +108,7 @@ jq -rs --arg workload "$target" '
      | (if $planted == "same" then count(.status != 0)
         else count(.status == 1 and any(.rows[]; . == $row)) end) as $alarms
      | (if $planted == "same" then $alarms == 0 else $alarms >= 0.9 * length end) as $met
-     | "\($planted): \($alarms) alarms in \(length) runs; inconclusive: "
+     | "\($planted): \($alarms) alarms in \(length) runs; unresolved: "
        + "\(count(any(.rows[]; unsure))) runs, \(map(.rows[]) | count(unsure)) of "
        + "\(map(.rows[]) | length) rows; target \(if $met then "met" else "MISSED" end)"),
     (map(.load) | sort | "load average: \(first) to \(last), median \(.[length / 2 | floor])")' \
