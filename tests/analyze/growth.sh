@@ -27,6 +27,19 @@ for ending in return SIGINT SIGTERM; do
         and (.sites[0] | .line == 3 and .grown_bytes > 5.5e6 and .grown_bytes < 6.8e6)'
 done
 
+# A slow loop of one line makes fewer blocks than the interpreter's start-up does.
+analyze <<'PY'
+import os, signal, time
+def main():
+    leak = []
+    while time.sleep(0.002) is None:
+        leak.append(os.urandom(10_000))
+        if len(leak) == 250: os.kill(os.getpid(), signal.SIGINT)
+try: main()
+except KeyboardInterrupt: pass
+PY
+expect_verdict growth "app.py:5"
+
 # A leak is no garbage because the collector frees it: here with the cycle that holds it, and then
 # as cycles that a list held.
 analyze <<'PY'

@@ -14,7 +14,8 @@
 #include <unistd.h>
 
 enum {
-    EVENTS_PER_TICK = 512,
+    /* Few enough that a program which seldom allocates still has a clock. */
+    EVENTS_PER_TICK = 64,
     CLOCK_STEP_US = 500,
     STATUS_STEP_US = 10000,
     /* Room for a value, two lines, the growth of large blocks, and a whole freelist of dict keys

@@ -3,8 +3,14 @@
 #include "imports.h"
 
 const PyCodeObject *imports_loaders[IMPORTS_LOADERS];
-RECORDER_THREAD_LOCAL const cpython_frame *imports_last_frame;
+RECORDER_THREAD_LOCAL bool imports_loading;
+/* Where this thread was last seen loading. */
+static RECORDER_THREAD_LOCAL const cpython_frame *last_frame;
 static RECORDER_THREAD_LOCAL const PyCodeObject *last_code;
+
+void imports_start(void) {
+    emit(RECORD_IMPORTING, NULL, imports_loading = true, 0);
+}
 
 /* The first copies count. Their modules keep them alive. */
 void imports_meet_code(const PyCodeObject *code) {
@@ -22,11 +28,11 @@ static bool is_loading(const cpython_frame *frame) {
 }
 
 void imports_look_again(const cpython_frame *frame, const PyCodeObject *code) {
-    if (frame == imports_last_frame && code == last_code)
+    if (frame == last_frame && code == last_code)
         return;
-    bool loading = is_loading(frame);
-    if (loading != (imports_last_frame != NULL))
-        emit(RECORD_IMPORTING, NULL, loading, 0);
-    imports_last_frame = loading ? frame : NULL;
+    bool loading = !Py_IsInitialized() || is_loading(frame);
+    if (loading != imports_loading)
+        emit(RECORD_IMPORTING, NULL, imports_loading = loading, 0);
+    last_frame = loading ? frame : NULL;
     last_code = code;
 }

@@ -9,9 +9,10 @@ enum { IMPORTS_LOADERS = 2 };
 
 /* The functions that load modules, as far as they have been met. Each allocates before it loads. */
 extern const PyCodeObject *imports_loaders[IMPORTS_LOADERS];
-/* The frame in which this thread was last seen loading; NULL if it is not loading. */
-extern RECORDER_THREAD_LOCAL const cpython_frame *imports_last_frame;
+extern RECORDER_THREAD_LOCAL bool imports_loading;
 
+/* The interpreter's start-up counts as loading. */
+void imports_start(void);
 void imports_meet_code(const PyCodeObject *code);
 void imports_look_again(const cpython_frame *frame, const PyCodeObject *code);
 
@@ -23,6 +24,6 @@ static inline bool imports_is_loader(const PyCodeObject *code) {
 
 /* Before each record that has a line, with the frame that is running. */
 static inline void imports_follow(const cpython_frame *frame, const PyCodeObject *code) {
-    if (imports_last_frame != NULL || imports_is_loader(code))
+    if (imports_loading || imports_is_loader(code))
         imports_look_again(frame, code);
 }

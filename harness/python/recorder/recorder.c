@@ -2,6 +2,7 @@
 #include "silent_changes.h"
 
 #include "attach.h"
+#include "imports.h"
 #include "lines.h"
 
 #include <dlfcn.h>
@@ -38,6 +39,7 @@ static void start(void) {
     block_hooks_install(&observer);
     process_hooks_install(&observer);
     emitter_start();
+    imports_start();
     const interpose_observer **installed = dlsym(RTLD_DEFAULT, INTERPOSE_OBSERVER_SYMBOL);
     if (installed != NULL)
         *installed = &observer;

@@ -156,7 +156,7 @@ typedef enum {
     TRACE_FORKED,
     /* The collector runs on this thread, until the next COLLECT or the end. */
     TRACE_COLLECTING,
-    /* This thread begins or ceases to load a module. */
+    /* This thread begins or ceases to load a module. Start-up counts as that. */
     TRACE_IMPORTING,
     /* The collection at exit freed this block. It stays live, as it was when the program ended. */
     TRACE_GARBAGE,
