@@ -31,7 +31,9 @@ objbench_add_layer(commands/report USES run compare)
 
 target_compile_definitions(objbench_measure PUBLIC OBJBENCH_LIBEXEC="${OBJBENCH_LIBEXEC}"
                                                    OBJBENCH_SHARE="${OBJBENCH_SHARE}")
-target_compile_definitions(objbench_measure PRIVATE OBJBENCH_IS_SANITIZED=$<BOOL:${OBJBENCH_SANITIZE}>)
+# A comma would end the argument of the expression.
+string(REPLACE "," "+" sanitizers "${OBJBENCH_SANITIZE}")
+target_compile_definitions(objbench_measure PRIVATE OBJBENCH_IS_SANITIZED=$<BOOL:${sanitizers}>)
 
 file(GLOB commands CONFIGURE_DEPENDS commands/*/cmd_*.c)
 objbench_write_registry(commands ${commands})
