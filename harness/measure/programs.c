@@ -290,15 +290,15 @@ static bool start_sliced(running *self, const program *which, program_outcome *o
     return has_started;
 }
 
-static bool advance(void *data, guint contender, double seconds) {
+static bool advance(void *data, guint who, double seconds) {
     slicing *all = data;
-    running *self = &all->runs[contender];
+    running *self = &all->runs[who];
     if (all->error != NULL)
         return true;
     stilled_clock_resume(&self->clock);
     if (self->tree != NULL)
         process_tree_signal(self->tree, SIGCONT);
-    else if (!start_sliced(self, &all->programs[contender], &all->outcomes[contender], &all->error))
+    else if (!start_sliced(self, &all->programs[who], &all->outcomes[who], &all->error))
         return true;
     let_run(self, seconds);
     if (!is_over(self)) {

@@ -5,14 +5,14 @@
 #include "schedule.h"
 #include "stats.h"
 
-/* A wrong expectation must not starve a contender. */
+/* A wrong expectation must not starve an arm. */
 #define MOST_STRETCH 8.0
 
-static double slice_of(const sliced_work *work, guint contender) {
+static double slice_of(const sliced_work *work, guint who) {
     double slice_s = work->slice_s > 0 ? work->slice_s : SLICE_S;
     if (work->expected == NULL)
         return slice_s;
-    double share = work->expected[contender] / stats_geometric_mean(work->expected, work->count);
+    double share = work->expected[who] / stats_geometric_mean(work->expected, work->count);
     return share > 0 ? slice_s * CLAMP(share, 1 / MOST_STRETCH, MOST_STRETCH) : slice_s;
 }
 

@@ -78,7 +78,7 @@ echo 'import gc; print(gc.get_threshold()[0], file=open("thresholds", "a"))' >co
 expect_status 0 objbench sweep gc.threshold=0,700 --program collects.py --rounds 2 --out swept
 expect_json swept/results.json "$sampled"' and (.rows | length) == 3'
 expect_equal "$(sort -nu thresholds | xargs)" "0 700 2000"
-expect_status 0 objbench sweep gc.threshold=0,700 --arms pymalloc,glibc --workloads gc/build/containers \
+expect_status 0 objbench sweep gc.threshold=0,700 --arms pymalloc,cpython --workloads gc/build/containers \
     --quick --rounds 1 --out core
 expect_json core/results.json '[.rows[].metrics.gc_collections[0]]
     | .[1] == 0 and .[2] > .[0] and .[4] == 0 and .[5] > .[3]'

@@ -8,7 +8,7 @@
 #include <string.h>
 
 typedef struct mock {
-    /* A word for each heat: the contest's label, the round, a colon and the contenders. */
+    /* A word for each heat: the contest's label, the round, a colon and the arms. */
     GString *log;
     guint fail_in_round, running, most_running, lanes_seen;
     bool overlapped_a_loner;
@@ -57,9 +57,9 @@ static void shuffles_evenly(void **state) {
     assert_int_equal(all, 6000);
 }
 
-static bool only_first_goes_on(void *self, const contest *which, guint contender, guint round) {
+static bool only_first_goes_on(void *self, const contest *which, guint who, guint round) {
     (void)self, (void)which;
-    return round == 0 || (contender == 0 && round != 2);
+    return round == 0 || (who == 0 && round != 2);
 }
 
 static void add_rounds(void *self, contest *contests, guint count, guint rounds_done) {
@@ -127,8 +127,8 @@ typedef struct runner {
     guint slices;
 } runner;
 
-static bool advance(void *runners, guint contender, double seconds) {
-    runner *self = (runner *)runners + contender;
+static bool advance(void *runners, guint who, double seconds) {
+    runner *self = (runner *)runners + who;
     assert_true(self->left_s > 0);
     self->slices++;
     self->left_s -= seconds;

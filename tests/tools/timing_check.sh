@@ -17,7 +17,8 @@ sharpness() {
         | ($runs[] | map(select(.arm != "pymalloc")) as $arms | map(select(.arm == "pymalloc")) as $twins
            | "Small workloads: \($arms | map(select(.workload | IN($small[]))) | widths)",
              "Their group means: \($arms | map(select(.workload | IN($small[]))) | group_means | widths)",
-             "Large workloads and traces: \($arms | map(select(.workload | IN($small[]) | not)) | widths)",
+             "Large workloads and traces: \($arms | map(select((.workload | IN($small[]) or startswith("program/")) | not)) | widths)",
+             "Programs: \($arms | map(select(.workload | startswith("program/"))) | widths)",
              "Identical arms: differ by \($twins | map(.log | fabs) | median | percent) (median); the interval covers 1 in \($twins | map(select((.log | fabs) <= .half)) | length) of \($twins | length)",
              ""),
           ($runs | select(length == 2) | (.[1] | by_cell) as $second | .[0] | by_cell | to_entries
@@ -29,7 +30,7 @@ bias() {
     local folder=$1 stretches=${2:-10} stretch
     local workloads=create/int/2digit,create/burst/tuple,hash/tuple_cold/3,set/add/int/1e3
     workloads+=,set/hit/tuple/1e5,heap/live/1e6,heap/survivors,pairs/divmod,threads/create/2
-    workloads+=,trace/puzzle_search
+    workloads+=,trace/puzzle_search,program/xml_catalogue
     local plan=(run --measure time --workloads "${WORKLOADS:-$workloads}"
         --arms "${ARMS:-pymalloc,pymalloc-tuned,jemalloc,mimalloc}")
     # The methods alternate, because a true ratio moves with the load on the host.

@@ -1,5 +1,5 @@
 /* The one scheduler. It runs rounds of contests through an executor, and knows nothing of what they
- * measure. In each round a contest's contenders come in a new shuffled order, so that a slow
+ * measure. In each round a contest's arms come in a new shuffled order, so that a slow
  * stretch of the machine favours none. Every contest has its first round before any has a second,
  * so an interrupted run still has whole rows. */
 #pragma once
@@ -8,14 +8,14 @@
 
 #include <stdbool.h>
 
-/* Contenders, such as arms, that do the same work and are compared round by round. */
+/* Arms that do the same work and are compared round by round. */
 typedef struct contest {
     /* For the progress line: "timing create/float". */
     const char *label;
     /* The executor's own. */
     void *subject;
     guint contenders, rounds;
-    /* A round is one heat of all its contenders, and not a heat for each. */
+    /* A round is one heat of all its arms, and not a heat for each. */
     bool together;
     /* Its heats may run beside other such heats, on another thread and core. */
     bool may_overlap;
@@ -27,7 +27,7 @@ typedef struct contest {
 typedef struct heat {
     const contest *contest;
     guint round;
-    /* Numbers of contenders, in shuffled order. There is one, unless the contest is `together`. */
+    /* Numbers of arms, in shuffled order. There is one, unless the contest is `together`. */
     const guint *order;
     guint count;
     /* Which of the heats that run side by side it is, from 0, and how many those may be. */
@@ -38,8 +38,8 @@ typedef struct executor {
     void *self;
     /* Returns false, with the error, to stop the whole schedule. */
     bool (*run)(void *self, const heat *now, GError **error);
-    /* Optional: whether a contender is in this round. One that has failed usually is not. */
-    bool (*takes_part)(void *self, const contest *which, guint contender, guint round);
+    /* Optional: whether an arm is in this round. One that has failed usually is not. */
+    bool (*takes_part)(void *self, const contest *which, guint who, guint round);
     /* Optional: called once `rounds_done` rounds are over. It may change the contests' `rounds`. */
     void (*review)(void *self, contest *contests, guint count, guint rounds_done);
 } executor;

@@ -1,4 +1,4 @@
-/* Runs long work of several contenders as if at once: each in shuffled order goes on for a short
+/* Runs long work of several arms as if at once: each in shuffled order goes on for a short
  * slice while the others are stopped, so that all meet the same stretches of the machine. Compare
  * their CPU time. Never take memory from such a run, as allocators' timers may run on. */
 #pragma once
@@ -14,12 +14,12 @@ typedef struct sliced_work {
     guint count;
     /* How long each is expected to take, in any unit, so that all end together. May be NULL. */
     const double *expected;
-    /* A typical contender's slice; 0 means SLICE_S. */
+    /* A typical arm's slice; 0 means SLICE_S. */
     double slice_s;
-    /* Lets a contender run for `seconds`, the first time by starting it, and stops it again.
+    /* Lets an arm run for `seconds`, the first time by starting it, and stops it again.
      * Returns true once it has ended or failed. Pin all of them, and this thread, to one lane. */
-    bool (*advance)(void *self, guint contender, double seconds);
+    bool (*advance)(void *self, guint who, double seconds);
 } sliced_work;
 
-/* Fails only if interrupted. The contenders that have not ended are then left stopped. */
+/* Fails only if interrupted. The arms that have not ended are then left stopped. */
 bool slices_run(const sliced_work *work, GError **error);
