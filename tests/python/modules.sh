@@ -36,6 +36,12 @@ served=$(OBJBENCH_ARENAS=tuned LD_PRELOAD=$(<path1) "$python" -c \
     'import ctypes; print(ctypes.CDLL(None).objbench_arenas_served() > 0)')
 expect_equal "$served" True
 
+# One that was cut short is compiled again.
+cp "$(<path1)" whole.so
+truncate -s 9000 "$(<path1)"
+expect_status 0 "$find_module" "$python" objbench_arenas
+expect_equal "$(stat -c %s "$(<stdout)")" "$(stat -c %s whole.so)"
+
 # With the build's compiler and flags, the recipe gives the code that CMake gave.
 unset OBJBENCH_CFLAGS
 sed -i 's/^python_abi=.*/python_abi=another/' "moved here/share/objbench/python/modules.ini"
