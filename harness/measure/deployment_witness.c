@@ -184,7 +184,7 @@ collector_tally witnessed_run_collector(const witnessed_run *self, bool is_serve
     for (guint i = 0; i < self->processes->len; i++) {
         const witnessed_process *each = witnessed_process_at(self, i);
         collector_tally at_exit = each->ledger.gc_at_exit;
-        at_exit.freed_objects = 0;
+        at_exit.collections = at_exit.freed_objects = 0;
         collector_tally_add(&sum, &each->ledger.gc_running);
         if (!is_server || !was_serving(each))
             collector_tally_add(&sum, &at_exit);

@@ -17,7 +17,7 @@ declare -A wanted=(
     [mine]='malloc own_malloc'
 )
 for name in jemalloc mimalloc tcmalloc; do
-    [[ -x $BUILD_DIR/libexec/objbench/objbench-run-$name ]] || continue
+    [[ -x $BUILD_DIR/libexec/objbench/objbench-run-$name ]] || skip "no $name"
     wanted[pymalloc:beneath=$name]="pymalloc $name"
     if [[ $name == jemalloc ]]; then
         wanted[jemalloc:narenas=1:dirty_decay_ms=0]='malloc jemalloc narenas:1,dirty_decay_ms:0'
@@ -81,3 +81,20 @@ expect_status 0 env "LD_PRELOAD=$PWD/it's_own_malloc.so libm.so.6" objbench live
     --rounds 1 --out kept -- "${preloads[@]}" </dev/null
 expect_json kept/live.json '.arms[1].environment == "env -u LD_PRELOAD LD_PRELOAD=libm.so.6"'
 expect_equal "$(sort preloads | xargs)" 'libm.so libm.so own_malloc libm.so own_malloc'
+
+# The loader's own tunables are no tuning of malloc: they stay in every run and in every line.
+loader=glibc.rtld.optional_static_tls=2048
+# shellcheck disable=SC2016
+tunables=(sh -c 'echo "$GLIBC_TUNABLES" >>tunables')
+expect_status 0 env GLIBC_TUNABLES=$loader objbench live --arms glibc:arena_max=1,jemalloc --rounds 1 \
+    --out loader -- "${tunables[@]}" </dev/null
+expect_json loader/live.json ".default == \"glibc\" and (.arms[2].environment | startswith(\"LD_PRELOAD\"))
+    and .arms[1].environment == \"GLIBC_TUNABLES=$loader:glibc.malloc.arena_max=1\""
+expect_status 0 env GLIBC_TUNABLES=glibc.malloc.top_pad=1:$loader objbench live --arms glibc \
+    --rounds 1 --out loader -- "${tunables[@]}" </dev/null
+expect_json loader/live.json ".default == \"current\" and .arms[1].environment == \"GLIBC_TUNABLES=$loader\""
+expect_equal "$(grep -c $loader tunables)" 7
+
+expect_status 0 objbench live --arms jemalloc:background_thread=on --rounds 1 --out forked \
+    -- "$PYTHON" -S -c 'import os; os.wait() if os.fork() else sum(range(10**6))' </dev/null
+expect_text stdout 'background thread does nothing in the forked workers'

@@ -29,8 +29,8 @@ live 0 --duration 0.1 --stop-signal sigint -- ./subject ignore 15 daemon 0 log 0
 expect_json out/live.json 'all(.arms[].real; .tree_end_pss_bytes.value > 0)'
 
 live 0 --load './subject request 1' -- ./subject log 0 fork 1 log 0 serve 0
-objbench compare loaded-run/results.json out/results.json >compared 2>&1 || true
-expect_text compared 'loads differ'
+expect_status 4 objbench compare loaded-run/results.json out/results.json
+expect_text stdout 'loads differ'
 
 live 3 --duration 0.1 --grace 0.1 -- ./subject log 0 ignore 15 serve 0
 expect_text stderr 'ignored SIGTERM'

@@ -47,6 +47,16 @@ expect_more_calls 1 40000
 expect_status 0 objbench live --trace app.trace --unpaced --arms pymalloc --rounds 1 --out other \
     -- "$PYTHON" -S -c pass
 expect_text stdout 'record it again'
+expect_json other/live.json 'all(.arms[]; has("prediction") | not)'
+
+# A trace that misses most of the memory predicts nothing.
+program='import mmap; m = mmap.mmap(-1, 64 << 20); m[::4096] = bytes(16384)'
+expect_status 0 objbench record -o missed.trace -- "$PYTHON" -S -c "$program"
+expect_status 0 objbench live --trace missed.trace --unpaced --arms pymalloc --rounds 1 --out missed \
+    -- "$PYTHON" -S -c "$program"
+expect_text stdout 'There is no prediction: the replay explains only'
+expect_no_text missed/report.md 'Predicted beside real'
+expect_json missed/live.json 'all(.arms[]; has("prediction") | not) and (has("ordering") | not)'
 
 # Written pages of a mapped file, like an extension module's data, are no part of the heap.
 truncate -s 32M data

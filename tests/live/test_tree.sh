@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Every process is counted, whoever waits for it, and none is left. Then screening and slices.
+# Every process is counted, whoever waits for it, and none is left. Then screening.
 # shellcheck source=tests/support/lib.sh
 source "$SOURCE_DIR/tests/support/lib.sh"
 exec </dev/null
@@ -59,10 +59,9 @@ rm pids
 
 # With the usual arms, a first round picks those that get fresh ones, and a cure is among them.
 expect_status 0 objbench live --out out -- "$subject" log 0 burst 16
-expect_text stderr "the program will run $(wc -l <pids) times"
-(($(wc -l <pids) <= 78)) || fail "the usual arms took $(wc -l <pids) runs"
-expect_json out/live.json 'any(.arms[]; .name == "glibc:arena_max=1") and any(.arms[]; .screened_out)
-    and all(.arms[1:][]; .rounds == if .screened_out then 1 else 7 end)'
+(($(wc -l <pids) <= 45)) || fail "the usual arms took $(wc -l <pids) runs"
+expect_json out/live.json 'all(.arms[].name; contains("arena_max") | not) and any(.arms[]; .screened_out)
+    and all(.arms[]; .rounds == if .screened_out then 1 else 7 end)'
 # shellcheck disable=SC2016
 expect_json out/live.json '[.recommendations[].arm] as $advised |
     any(.arms[]; IN(.name; $advised[]) and .ratio.tree_end_pss_bytes.value < 0.5)'
@@ -70,12 +69,3 @@ rm pids
 objbench report out --out again >/dev/null
 cmp out/live.json again/live.json
 cmp out/report.md again/report.md
-
-# Slices give CPU time alone. Each copy reads all of the input.
-echo input >input
-expect_status 0 objbench live --interleave --arms glibc:arena_max=1 --rounds 4 --out out -- \
-    sh -c 'cat >>seen; "$@"' sh "$subject" fork 2 burn 20 <input
-expect_text stderr 'several copies at once'
-expect_equal "$(uniq -c seen | xargs)" '15 input'
-expect_json out/results.json 'all(.rows[].metrics; (.ns_per_op | length == 4 and min >= 4e7) and
-    (.tree_peak_pss_bytes | length) == 3)'

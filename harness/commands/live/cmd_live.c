@@ -5,6 +5,7 @@
 #include "live_report.h"
 #include "live_rows.h"
 #include "measure.h"
+#include "seconds.h"
 #include "secrets.h"
 
 #include <math.h>
@@ -143,7 +144,7 @@ static bool measure_and_publish(const live_request *request, const live_plan *pl
         output_folder_open(&live_kind, request->options.out, request->options.command, error);
     if (out == NULL)
         return false;
-    g_autoptr(results_run) run = describe(request, plan->setting->install);
+    g_autoptr(results_run) run = describe(request, plan->site->install);
     g_autoptr(GError) failure = NULL, unreplayed = NULL;
     (void)live_measure(plan, run, out, &failure);
     if (run->complete && jobs != NULL)
@@ -156,6 +157,7 @@ static bool measure_and_publish(const live_request *request, const live_plan *pl
 
 static bool carry_out(const live_request *request, const installation *install, GError **error) {
     const cli_options *options = &request->options;
+    double started_s = seconds_now();
     g_autoptr(GPtrArray) jobs = NULL;
     if (options->traces != NULL &&
         (jobs = jobs_select(install, NULL, NULL, (const char *const *)options->traces, error)) ==
@@ -172,16 +174,19 @@ static bool carry_out(const live_request *request, const installation *install, 
         return false;
     const arm_extras extras = {.allocators = (const char *const *)options->allocators};
     g_autofree char *witness_file = g_build_filename(program.scratch, "preloads", NULL);
-    g_auto(deployment_site) setting = {0};
-    if (!deployment_site_read(&setting, install, &extras, witness_file, error))
+    g_auto(deployment_site) site = {0};
+    if (!deployment_site_read(&site, install, &extras, witness_file, error))
         return false;
-    g_autoptr(GPtrArray) arms = live_arms_read(&setting, options->arms, error);
+    g_autoptr(GPtrArray) arms = live_arms_read(&site, options->arms, error);
     guint usual_rounds = request->interleave ? INTERLEAVED_ROUNDS : DEFAULT_ROUNDS;
-    live_plan plan = {.setting = &setting,
+    live_plan plan = {.site = &site,
                       .arms = arms,
                       .adds_usual_arms = options->arms == NULL,
                       .program = &program,
                       .rounds = options->rounds > 0 ? options->rounds : usual_rounds,
+                      .rounds_named = options->rounds > 0,
+                      .deadline_s =
+                          options->budget_s > 0 ? started_s + options->budget_s : INFINITY,
                       .interleaves = request->interleave};
     return arms != NULL && measure_and_publish(request, &plan, jobs, error);
 }
@@ -199,7 +204,7 @@ const cli_command cmd_live = {
     .name = "live",
     .order = 70,
     .operands = "-- COMMAND...",
-    .summary = "Run a real program or server under each allocator, and say which to deploy",
+    .summary = "Try allocators and collector settings on a real program, and say what to deploy",
     .examples =
         "The program runs many times, side effects and all. Every run gets the same\n"
         "standard input, and the output of the first is saved. A CMD is split into\n"
@@ -207,13 +212,16 @@ const cli_command cmd_live = {
         "  objbench live -- python3 app.py input.csv\n"
         "  objbench live --ready 'curl -sf localhost:8000' --load ./load.sh -- gunicorn app:app\n"
         "  objbench live --interleave --arms mimalloc,jemalloc -- ./solver puzzle.txt\n"
-        "  objbench live --arms pymalloc:env.MALLOC_ARENA_MAX=1 -- venv/bin/python -m app\n"
+        "  objbench live --arms pymalloc:gc.threshold=20000:gc.freeze=exit -- venv/bin/python -m app\n"
         "  objbench live --trace app.trace --out app-live -- python3 app.py\n",
-    .takes = {[OPTION_ARMS] = "Arms to set against the default (default: all that apply, screened)",
+    .takes = {[OPTION_ARMS] =
+                  "Arms to set against the default (default: those that can matter, screened)",
               [OPTION_TRACE] =
                   "Show what this recording of the program predicts, beside the real figures",
               [OPTION_ALLOCATOR] = USUAL_HELP,
-              [OPTION_ROUNDS] = "Timed runs under each arm (default: 7, or 5 with --interleave)",
+              [OPTION_ROUNDS] =
+                  "Timed runs under each arm (default: up to 7, or 5 with --interleave)",
+              [OPTION_BUDGET] = "Start no run that would end later than this (default: no limit)",
               [OPTION_TIMEOUT] =
                   "Fail a run that takes longer (default: no limit, but 60 to get ready)",
               [OPTION_OUT] = USUAL_HELP},

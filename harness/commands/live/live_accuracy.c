@@ -30,6 +30,24 @@ live_prediction live_predict(const results_run *run, const char *arm, const char
     return self;
 }
 
+char *live_prediction_obstacle(const results_run *run) {
+    live_prediction peak = live_predict(run, RESULTS_REFERENCE_ARM, METRIC_PEAK_RSS);
+    double calls_error = live_predict(run, RESULTS_REFERENCE_ARM, METRIC_CALLS).error;
+    if (isnan(peak.predicted))
+        return NULL;
+    if (fabs(calls_error) > LIVE_LARGE_ERROR)
+        return g_strdup_printf(
+            "the trace's allocator calls are %+.0f%% from the program's. It may be "
+            "cut short, or of another command or input; record it again",
+            100 * calls_error);
+    char *obstacle = prediction_obstacle(run, live_trace_name(run));
+    if (obstacle != NULL || isnan(peak.real) || prediction_explains(peak.real, peak.predicted))
+        return obstacle;
+    return g_strdup_printf(
+        "the replay explains only %.0f%% of what the program gained in these runs",
+        floor(100 * fmax(peak.predicted, 0) / peak.real));
+}
+
 static double predicted_cpu(const results_run *run, const char *arm) {
     return predict_cpu_ratio(replay_row(run, arm), replay_row(run, RESULTS_REFERENCE_ARM),
                              live_median(run, RESULTS_REFERENCE_ARM, METRIC_TIME))
@@ -41,7 +59,7 @@ live_gap live_predict_gap(const results_run *run, const char *arm, const char *o
                     .other = other,
                     .real = estimate_ratio(live_row(run, arm), live_row(run, other), METRIC_TIME),
                     .predicted = predicted_cpu(run, arm) / predicted_cpu(run, other)};
-    if (fabs(log(gap.real.value)) < log1p(LIVE_CLOSE_GAP))
+    if (fabs(log(gap.real.value)) < log1p(PREDICTION_CLOSE_GAP))
         gap.verdict = GAP_TOO_CLOSE;
     else if (!(gap.real.low > 1 || gap.real.high < 1))
         gap.verdict = GAP_IN_NOISE;

@@ -3,8 +3,8 @@
 
 #include "live_rows.h"
 
-/* Real speed gaps below this are too close to call. */
-#define LIVE_CLOSE_GAP 0.05
+/* A prediction this far off is marked. */
+#define LIVE_LARGE_ERROR 0.1
 
 typedef struct live_prediction {
     /* NAN if either side is missing. `error` is predicted / real - 1. */
@@ -36,6 +36,9 @@ typedef struct live_ordering {
 
 /* The name of the replay's workload, or NULL if the run has none. */
 const char *live_trace_name(const results_run *run);
+
+/* Why the replay cannot stand for these runs, as a clause; NULL if it can, or there is none. */
+char *live_prediction_obstacle(const results_run *run);
 
 /* For METRIC_PEAK_RSS, METRIC_AFTER_FREE_RSS and METRIC_CALLS. */
 live_prediction live_predict(const results_run *run, const char *arm, const char *metric);

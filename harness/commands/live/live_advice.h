@@ -4,40 +4,47 @@
 
 #include "live_rows.h"
 
-enum { LIVE_LEAST_ROUNDS = 3 };
+enum { LIVE_LEAST_ROUNDS = 3, LIVE_MOST_CHOICES = 3 };
+/* A ratio above this is a cost even if the rounds cannot prove it. */
+#define LIVE_LARGE_COST 1.1
 
-/* The end is advised on only where the mean hides a large saving, as after a long busy stretch. */
-typedef enum { GOAL_SPEED, GOAL_PEAK, GOAL_HELD, GOAL_END, GOAL_COUNT } live_goal;
+typedef enum { GOAL_SPEED, GOAL_WALL, GOAL_PEAK, GOAL_HELD, GOAL_END, GOAL_COUNT } live_goal;
 
 const char *live_goal_metric(const results_run *run, live_goal goal);
+/* Whether the arm's change in this metric, however certain, means anything. */
+bool live_is_worth_noting(const results_run *run, const char *arm, const char *metric);
+/* The ratio to the default as advice and tables judge it: widened, unless it shows a cost. */
+stats_estimate live_judged_ratio(const results_run *run, const char *arm, live_goal goal);
+bool live_gains(const results_run *run, const char *arm, live_goal goal);
+bool live_costs(const results_run *run, const char *arm, live_goal goal);
 
-typedef struct live_pick {
-    live_goal goal;
+/* How much a change matters, for ranking it against those of other goals. */
+double live_weigh(live_goal goal, double ratio);
+
+typedef struct live_choice {
     /* Borrowed from the run. */
     const char *arm;
-    /* Against the default, with the widened interval. */
-    stats_estimate ratio;
-    /* Whether it loses on another goal or on wall time, by the plain 95% interval. */
+    /* What it was chosen for. */
+    live_goal goal;
+    double ratio;
     bool has_cost;
-} live_pick;
+} live_choice;
+
+typedef enum { LIVE_UNKNOWN, LIVE_KEEP, LIVE_CHANGE } live_verdict;
 
 typedef struct live_advice {
+    live_verdict verdict;
     /* False with too few rounds, or no arm beside the default. */
     bool can_judge;
-    /* The best arm for each goal that has one. Gains that cost nothing come first. */
-    live_pick picks[GOAL_COUNT];
-    guint pick_count;
-    /* The arm nearest to winning on CPU time, if it looks faster but noise could explain that. */
-    live_pick unproven;
-    /* The largest saving of memory that looks large, but that the rounds were too few to prove. */
-    live_pick unproven_saving;
-    /* The lowest ratio of CPU time that any arm's plain 95% interval reaches. */
-    double best_case;
-    /* No arm won on CPU time, and the noise could hide one that should have. */
-    bool is_too_noisy;
+    /* The best that costs nothing comes first, and those at a price last. Each adds something. */
+    live_choice choices[LIVE_MOST_CHOICES];
+    guint choice_count;
+    /* The largest gain beyond those that looks real, but that the rounds were too few to prove. */
+    live_choice unresolved;
+    /* The saving of CPU time that noise could hide, if no arm has one and it matters; else 0. */
+    double hidden_saving;
+    /* Some memory was not read, or no arm got at it; or the budget left arms untried. */
+    bool is_partial;
 } live_advice;
 
 live_advice live_advise(const results_run *run);
-
-/* The names, borrowed, of at most `most` arms that one round makes worth more rounds. */
-GPtrArray *live_finalists(const results_run *first_round, guint most);

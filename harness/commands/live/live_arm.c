@@ -3,22 +3,15 @@
 #include "errors.h"
 #include "user_allocators.h"
 
+#include <math.h>
+
 #define PLAIN_ARM "glibc"
 
 enum { MOST_ARMS = 64 };
 
-/* The settings that people cure their memory with. */
-static const struct {
-    const char *allocator, *settings;
-} cures[] = {
-    {"glibc", "arena_max=1"},
-    {"glibc", "arena_max=2"},
-    /* Its defaults, which it raises as a program runs unless they are set. */
-    {"glibc", "trim_threshold=131072:mmap_threshold=131072"},
-    {"jemalloc", "background_thread=on"},
-    {"jemalloc", "dirty_decay_ms=0"},
-    {"mimalloc", "purge_delay=0"},
-};
+/* A share of the CPU time below this is not worth a run. */
+#define LEAST_GC_SHARE 0.02
+#define LEAST_CURABLE_BYTES (16 << 20)
 
 static bool has_arm(const GPtrArray *arms, const char *name, guint *index) {
     for (*index = 0; *index < arms->len; ++*index)
@@ -27,19 +20,23 @@ static bool has_arm(const GPtrArray *arms, const char *name, guint *index) {
     return false;
 }
 
-static bool add_arm(GPtrArray *arms, const deployment_site *setting, const char *name,
-                    bool is_named, GError **error) {
+static bool add_arm(GPtrArray *arms, const deployment_site *site, const char *name, bool is_named,
+                    GError **error) {
     guint index;
     if (has_arm(arms, name, &index))
         return true;
-    if (g_str_equal(name, DEPLOYMENT_CURRENT)) {
-        g_ptr_array_add(arms, deployment_current(setting));
+    g_auto(arm_spec) typed = {0};
+    if (arm_spec_parse(&typed, name, NULL) && g_str_equal(typed.base, DEPLOYMENT_CURRENT)) {
+        deployment *self = deployment_over_current(site, name, error);
+        if (self == NULL)
+            return false;
+        self->is_named = is_named;
+        g_ptr_array_add(arms, self);
         return true;
     }
     g_autoptr(GError) cause = NULL;
-    deployment *self = deployment_new(setting, name, NULL);
-    self->base = arm_prepare(setting->install, name, setting->extras, is_named ? error : &cause);
-    self->freelists = self->base == NULL || self->base->freelists;
+    deployment *self = deployment_new(
+        site, name, arm_prepare(site->install, name, site->extras, is_named ? error : &cause));
     self->is_named = is_named;
     self->left_out = cause != NULL ? g_strdup(cause->message) : NULL;
     g_ptr_array_add(arms, self);
@@ -55,10 +52,10 @@ static bool is_used(const GPtrArray *arms, const char *library) {
     return false;
 }
 
-GPtrArray *live_arms_read(const deployment_site *setting, const char *list, GError **error) {
+GPtrArray *live_arms_read(const deployment_site *site, const char *list, GError **error) {
     g_autoptr(GPtrArray) arms = g_ptr_array_new_with_free_func((GDestroyNotify)deployment_free);
     g_autoptr(GPtrArray) own =
-        user_allocators_parse(setting->install, setting->extras->allocators, error);
+        user_allocators_parse(site->install, site->extras->allocators, error);
     g_auto(GStrv) names = arm_list_split(list != NULL ? list : "");
     if (own == NULL)
         return NULL;
@@ -67,78 +64,148 @@ GPtrArray *live_arms_read(const deployment_site *setting, const char *list, GErr
         return NULL;
     }
     for (char **name = names; *name != NULL; name++)
-        if (!add_arm(arms, setting, *name, true, error))
+        if (!add_arm(arms, site, *name, true, error))
             return NULL;
     for (guint i = 0; i < own->len; i++)
         if (!is_used(arms, named_text_at(own, i)->text) &&
-            !add_arm(arms, setting, named_text_at(own, i)->name, true, error))
+            !add_arm(arms, site, named_text_at(own, i)->name, true, error))
             return NULL;
     return g_steal_pointer(&arms);
 }
 
-/* glibc's settings mostly cure large blocks, so under Python they are tried beneath pymalloc. */
-static void add_allocator(GPtrArray *arms, const deployment_site *setting, const char *allocator,
-                          const char *settings, bool beneath_too) {
-    bool is_glibc = g_str_equal(allocator, PLAIN_ARM);
-    g_autofree char *alone = g_strjoin(":", allocator, settings, NULL);
-    g_autofree char *beneath = g_strconcat(RESULTS_REFERENCE_ARM ":" ARM_BENEATH "=", alone, NULL);
-    if (!is_glibc || settings == NULL || !beneath_too)
-        (void)add_arm(arms, setting, alone, false, NULL);
-    if (beneath_too && (!is_glibc || settings != NULL))
-        (void)add_arm(arms, setting, beneath, false, NULL);
+/* The usual arms */
+
+typedef struct choosing {
+    GPtrArray *arms;
+    const deployment_site *site;
+    const live_survey *survey;
+} choosing;
+
+static void offer(const choosing *c, const char *name) {
+    (void)add_arm(c->arms, c->site, name, false, NULL);
 }
 
-static void add_usual_arms(GPtrArray *arms, const deployment_site *setting,
-                           const testimony *program) {
-    static const char *const for_python[] = {
-        DEPLOYMENT_TUNED, RESULTS_REFERENCE_ARM ARM_NO_FREELIST, "cpython-mimalloc"};
-    const installation *install = setting->install;
-    bool beneath_too = deployment_has_pymalloc(program);
-    for (size_t i = 0; program->runtime != RUNTIME_OTHER && i < G_N_ELEMENTS(for_python); i++)
-        (void)add_arm(arms, setting, for_python[i], false, NULL);
-    /* Its objects come from a mimalloc of its own, which reads the same variables. */
-    if (program->is_free_threaded)
-        (void)add_arm(arms, setting, PLAIN_ARM ":env.MIMALLOC_PURGE_DELAY=0", false, NULL);
-    for (guint i = 0; i < install->runners->len; i++) {
-        const char *backend = ((const runner_info *)install->runners->pdata[i])->backend;
-        g_autofree char *library = arm_malloc_library(install, backend, NULL, NULL);
-        if (library == NULL)
-            continue;
-        add_allocator(arms, setting, backend, NULL, beneath_too);
-        for (size_t c = 0; c < G_N_ELEMENTS(cures); c++)
-            if (g_str_equal(cures[c].allocator, backend))
-                add_allocator(arms, setting, backend, cures[c].settings, beneath_too);
+/* What changes no malloc goes on top of the default, so that the user's own tuning stays. */
+static void offer_over_default(const choosing *c, const char *prefix, const char *settings) {
+    const deployment *usual = c->arms->pdata[0];
+    g_autofree char *name = g_strconcat(usual->name, ":", prefix, settings, NULL);
+    offer(c, name);
+}
+
+/* Takes over `names`. A backend that this build lacks is no loss worth a warning. */
+static void offer_all(const choosing *c, GStrv names) {
+    for (char **name = names; *name != NULL; name++) {
+        guint count = c->arms->len;
+        offer(c, *name);
+        if (c->arms->len > count && ((const deployment *)c->arms->pdata[count])->base == NULL)
+            g_ptr_array_remove_index(c->arms, count);
     }
-    g_autoptr(GPtrArray) own = user_allocators_parse(install, setting->extras->allocators, NULL);
-    for (guint i = 0; i < own->len; i++)
-        add_allocator(arms, setting, named_text_at(own, i)->name, NULL, beneath_too);
+    g_strfreev(names);
 }
 
-static bool put_first(GPtrArray *arms, const deployment_site *setting, const char *name,
+static void offer_collector(const choosing *c) {
+    const live_survey *survey = c->survey;
+    const testimony *program = &survey->program;
+    bool can_tune =
+        program->gc_threshold > 0 && program->gc_threshold == program->first_gc_threshold;
+    bool raises = can_tune && survey->gc_running_share >= LEAST_GC_SHARE;
+    bool freezes = survey->gc_exit_share >= LEAST_GC_SHARE;
+    if (can_tune && survey->garbage_objects > g_ascii_strtod(CURE_LOWER_THRESHOLD, NULL) &&
+        !(survey->peak_bytes < LEAST_CURABLE_BYTES))
+        offer_over_default(c, ARM_GC_THRESHOLD "=", CURE_LOWER_THRESHOLD);
+    if (raises && freezes && !survey->finalisers_write)
+        offer_over_default(c, ARM_GC_THRESHOLD "=",
+                           CURE_HIGHER_THRESHOLD ":" ARM_GC_FREEZE "=" WITNESS_FREEZE_AT_EXIT);
+    if (raises)
+        offer_over_default(c, ARM_GC_THRESHOLD "=", CURE_HIGHER_THRESHOLD);
+    if (freezes)
+        offer_over_default(c, ARM_GC_FREEZE "=", WITNESS_FREEZE_AT_EXIT);
+    if (survey->subject.forks_workers)
+        offer_over_default(c, ARM_GC_FREEZE "=", WITNESS_FREEZE_AT_FORK);
+}
+
+static void offer_library_switches(const choosing *c) {
+    for (guint i = 0; i < c->survey->mapped->len; i++) {
+        const mapped_memory *mapped = &g_array_index(c->survey->mapped, mapped_memory, i);
+        const library_cure *cure = cure_for_library(mapped->file_name);
+        if (cure == NULL || !(mapped->is_unread || mapped->bytes >= LEAST_CURABLE_BYTES))
+            continue;
+        for (const char *const *each = cure->switches; *each != NULL; each++)
+            offer_over_default(c, ARM_VARIABLE_PREFIX, *each);
+    }
+    /* Its objects come from a mimalloc of its own, which reads the same variables. */
+    if (c->survey->program.is_free_threaded)
+        offer_over_default(c, ARM_VARIABLE_PREFIX, "MIMALLOC_PURGE_DELAY=0");
+}
+
+static void offer_beneath(const choosing *c, const char *allocator) {
+    g_autofree char *name = arm_name_with(RESULTS_REFERENCE_ARM, ARM_BENEATH, allocator);
+    if (c->survey->subject.has_pymalloc)
+        offer_all(c, g_strdupv((char *[]){name, NULL}));
+}
+
+static void offer_own_allocators(const choosing *c) {
+    const installation *install = c->site->install;
+    g_autoptr(GPtrArray) own = user_allocators_parse(install, c->site->extras->allocators, NULL);
+    for (guint i = 0; i < own->len; i++) {
+        const named_text *each = named_text_at(own, i);
+        const char *backend = installation_runner_over(install, each->text)->recognised_as;
+        offer_beneath(c, each->name);
+        if (backend != NULL)
+            offer_all(c, cures_for_allocator(&c->survey->subject, each->name, backend));
+    }
+}
+
+static void offer_usual(const choosing *c) {
+    const live_survey *survey = c->survey;
+    if (survey->program.runtime == RUNTIME_CPYTHON)
+        offer_collector(c);
+    offer_library_switches(c);
+    offer_own_allocators(c);
+    if (survey->subject.has_pymalloc)
+        offer(c, DEPLOYMENT_TUNED);
+    offer_all(c, cures_for_free_memory(&survey->subject));
+    offer_all(c, g_strsplit("mimalloc jemalloc tcmalloc", " ", -1));
+    if (survey->subject.has_pymalloc)
+        offer(c, "cpython-mimalloc");
+    offer_beneath(c, "jemalloc");
+    offer_beneath(c, "tcmalloc");
+}
+
+static bool put_first(GPtrArray *arms, const deployment_site *site, const char *name,
                       GError **error) {
     guint index;
-    if (!add_arm(arms, setting, name, true, error) || !has_arm(arms, name, &index))
+    if (!add_arm(arms, site, name, true, error) || !has_arm(arms, name, &index))
         return false;
     g_ptr_array_insert(arms, 0, g_ptr_array_steal_index(arms, index));
     return true;
 }
 
-bool live_arms_choose(GPtrArray *arms, const deployment_site *setting, const testimony *program,
+bool live_arms_choose(GPtrArray *arms, const deployment_site *site, const live_survey *survey,
                       bool add_usual, GError **error) {
-    if (add_usual)
-        add_usual_arms(arms, setting, program);
-    bool is_special = deployment_brings_malloc(setting, program);
+    const testimony *program = &survey->program;
+    bool is_special = deployment_brings_malloc(site, program);
     if (!is_special &&
-        !put_first(arms, setting,
-                   deployment_has_pymalloc(program) ? RESULTS_REFERENCE_ARM : PLAIN_ARM, error))
+        !put_first(arms, site, survey->subject.has_pymalloc ? RESULTS_REFERENCE_ARM : PLAIN_ARM,
+                   error))
         return false;
-    if ((is_special || setting->tuned->len > 0) &&
-        !put_first(arms, setting, DEPLOYMENT_CURRENT, error))
+    if ((is_special || site->tuned->len > 0) && !put_first(arms, site, DEPLOYMENT_CURRENT, error))
         return false;
+    if (add_usual)
+        offer_usual(&(choosing){arms, site, survey});
     for (guint i = 0; i < arms->len; i++) {
         deployment *self = arms->pdata[i];
-        if (self->base != NULL)
+        if (self->left_out == NULL)
             deployment_fit(self, program);
+        if (!deployment_try_internals(self, program, error))
+            return false;
     }
     return true;
+}
+
+double live_threshold_factor(const deployment *self, const live_survey *survey) {
+    const char *threshold = arm_spec_setting(&self->spec, ARM_GC_THRESHOLD);
+    return threshold != NULL
+               ? g_ascii_strtod(threshold, NULL) / (double)survey->program.gc_threshold
+               : NAN;
 }

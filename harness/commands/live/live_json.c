@@ -18,7 +18,12 @@ static const struct {
     {METRIC_TREE_END_PSS, METRIC_TREE_END_PSS, true, false},
     {METRIC_PROCESS_PEAK, METRIC_PROCESS_PEAK, true, false},
     {METRIC_PROCESS_END, METRIC_PROCESS_END, true, false},
-    {METRIC_PAGE_FAULTS, METRIC_PAGE_FAULTS, true, false},
+    {METRIC_MINOR_FAULTS, METRIC_MINOR_FAULTS, true, false},
+    {METRIC_SERVING_TIME, METRIC_SERVING_TIME, true, false},
+    {METRIC_GC_TIME, METRIC_GC_TIME, true, false},
+    {METRIC_GC_LONGEST_PAUSE, METRIC_GC_LONGEST_PAUSE, true, false},
+    {METRIC_GC_SHARE, METRIC_GC_SHARE, false, false},
+    {METRIC_GC_COLLECTIONS, METRIC_GC_COLLECTIONS, false, false},
     {METRIC_PEAK_RSS, METRIC_PEAK_RSS, false, true},
     {METRIC_AFTER_FREE_RSS, METRIC_AFTER_FREE_RSS, false, true},
     {METRIC_CALLS, METRIC_CALLS, false, true},
@@ -57,14 +62,12 @@ static void add_predictions(json_object *entry, const results_run *run, const ch
                                      gap.predicted / gap.real.value - 1});
 }
 
-static void add_arm(json_object *list, const results_run *run, const char *name) {
+static void add_arm(json_object *list, const results_run *run, const char *name, bool predicts) {
     json_object *entry = json_add_item(list);
-    g_autofree char *preparation = live_preparation(run, name);
     json_add_text(entry, "name", name);
-    json_add_text(entry, "environment", live_deployment(run, name));
-    json_add_text(entry, "preparation", preparation);
     json_add_text(entry, "error", live_failure(run, name));
-    static const char *const copied[] = {"left_out", "screened_out", "processes"};
+    static const char *const copied[] = {"environment", "preparation",  "python",      "left_out",
+                                         "untried",     "screened_out", "not_advised", "processes"};
     for (size_t i = 0; i < G_N_ELEMENTS(copied); i++) {
         json_object *fact;
         if (json_object_object_get_ex(live_facts(run, name), copied[i], &fact))
@@ -80,29 +83,42 @@ static void add_arm(json_object *list, const results_run *run, const char *name)
         if (figures[i].compared)
             add_estimate(ratio, figures[i].key, live_ratio(run, name, figures[i].metric));
     }
-    add_predictions(entry, run, name);
+    if (predicts)
+        add_predictions(entry, run, name);
 }
 
-static void add_advice(json_object *root, const results_run *run) {
+static void add_recommendation(json_object *list, const results_run *run, const live_choice *choice,
+                               live_goal goal) {
     static const char *const goal_names[] = {[GOAL_SPEED] = "speed",
+                                             [GOAL_WALL] = "wall time",
                                              [GOAL_PEAK] = "memory",
                                              [GOAL_HELD] = "held memory",
                                              [GOAL_END] = "end memory"};
+    json_object *entry = json_add_item(list);
+    const char *python = live_fact(run, choice->arm, "python");
+    g_autofree char *side_effects = live_side_effects(run, choice->arm);
+    json_add_text(entry, "arm", choice->arm);
+    json_add_text(entry, "goal", goal_names[goal]);
+    json_add_text(entry, "environment", live_fact(run, choice->arm, "environment"));
+    json_add_text(entry, "python", python);
+    json_add_text(entry, "where", python != NULL ? live_python_place(run) : NULL);
+    json_add_text(entry, "side_effects", side_effects);
+    add_estimate(entry, "ratio", live_judged_ratio(run, choice->arm, goal));
+    json_add_flag(entry, "has_cost", choice->has_cost);
+}
+
+static void add_advice(json_object *root, const results_run *run) {
+    static const char *const verdicts[] = {
+        [LIVE_UNKNOWN] = "unknown", [LIVE_KEEP] = "keep the default", [LIVE_CHANGE] = "change"};
     live_advice advice = live_advise(run);
-    json_add_text(root, "verdict",
-                  !advice.can_judge                    ? "unknown"
-                  : advice.pick_count > 0              ? "change"
-                  : advice.unproven_saving.arm != NULL ? "unknown"
-                                                       : "keep the default");
+    json_add_text(root, "verdict", verdicts[advice.verdict]);
     json_object *list = json_add_child(root, "recommendations", json_object_new_array());
-    for (guint i = 0; i < advice.pick_count; i++) {
-        const live_pick *pick = &advice.picks[i];
-        json_object *entry = json_add_item(list);
-        json_add_text(entry, "arm", pick->arm);
-        json_add_text(entry, "goal", goal_names[pick->goal]);
-        json_add_text(entry, "environment", live_deployment(run, pick->arm));
-        add_estimate(entry, "ratio", pick->ratio);
-        json_add_child(entry, "has_cost", json_object_new_boolean(pick->has_cost));
+    for (guint i = 0; i < advice.choice_count; i++) {
+        const live_choice *choice = &advice.choices[i];
+        add_recommendation(list, run, choice, choice->goal);
+        for (live_goal goal = 0; goal < GOAL_COUNT; goal++)
+            if (goal != choice->goal && goal != GOAL_WALL && live_gains(run, choice->arm, goal))
+                add_recommendation(list, run, choice, goal);
     }
 }
 
@@ -140,12 +156,15 @@ json_object *live_to_json(const results_run *run) {
     for (guint i = 0; i < warnings->len; i++)
         json_object_array_add(said, json_object_new_string(warnings->pdata[i]));
     add_advice(root, run);
+    json_object *own = json_member(live_program_facts(run), "own_memory", json_type_array);
+    if (own != NULL)
+        json_add_child(root, "own_memory", json_object_get(own));
+    g_autofree char *obstacle = live_prediction_obstacle(run);
     json_object *list = json_add_child(root, "arms", json_object_new_array());
     for (guint i = 0; i < run->arms->len; i++)
-        add_arm(list, run, results_arm_at(run, i)->name);
-    if (live_trace_name(run) != NULL) {
-        json_add_number(root, "explained_share", live_explained_share(run));
+        add_arm(list, run, results_arm_at(run, i)->name, obstacle == NULL);
+    json_add_number(root, "explained_share", live_explained_share(run));
+    if (live_trace_name(run) != NULL && obstacle == NULL)
         add_ordering(root, run);
-    }
     return root;
 }

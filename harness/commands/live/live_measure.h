@@ -6,12 +6,16 @@
 #include "model.h"
 
 typedef struct live_plan {
-    const deployment_site *setting;
+    const deployment_site *site;
     /* Of deployment: those that the user named, and after live_measure all, the default first. */
     GPtrArray *arms;
     bool adds_usual_arms;
     live_program *program;
+    /* Without `rounds_named`, a screened run may get fewer. */
     guint rounds;
+    bool rounds_named;
+    /* On the steady clock; INFINITY without a budget. */
+    double deadline_s;
     bool interleaves;
 } live_plan;
 

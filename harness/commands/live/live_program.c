@@ -33,12 +33,13 @@ bool live_program_run(live_program *self, GStrv environment, live_outcome *outco
                                : program_run(&one.command, &outcome->run, error));
     if (!live_input_end(self->input, ran ? error : NULL) || !ran)
         return false;
-    witnessed_run_take(&outcome->census, one.witness_path, &outcome->run);
+    witnessed_run_take(&outcome->seen, one.witness_path, &outcome->run);
     return true;
 }
 
 bool live_program_run_sliced(live_program *self, const GStrv *environments, guint count,
-                             const double *expected, live_outcome *outcomes, GError **error) {
+                             const double *expected, double timeout_s, live_outcome *outcomes,
+                             GError **error) {
     g_autofree witnessed_copy *copies = g_new0(witnessed_copy, count);
     g_autofree program *commands = g_new(program, count);
     g_autofree program_outcome *runs = g_new0(program_outcome, count);
@@ -46,12 +47,13 @@ bool live_program_run_sliced(live_program *self, const GStrv *environments, guin
     for (guint i = 0; ran && i < count; i++) {
         ran = copy_prepare(&copies[i], self, environments[i], i + 1, error);
         commands[i] = copies[i].command;
+        commands[i].timeout_s = timeout_s;
     }
     ran = ran && programs_run_sliced(commands, count, expected, runs, error);
     for (guint i = 0; i < count; i++) {
         outcomes[i].run = runs[i];
         if (ran)
-            witnessed_run_take(&outcomes[i].census, copies[i].witness_path, &runs[i]);
+            witnessed_run_take(&outcomes[i].seen, copies[i].witness_path, &runs[i]);
         witnessed_copy_clear(&copies[i]);
     }
     return ran;
@@ -59,7 +61,15 @@ bool live_program_run_sliced(live_program *self, const GStrv *environments, guin
 
 void live_outcome_clear(live_outcome *outcome) {
     program_outcome_clear(&outcome->run);
-    witnessed_run_clear(&outcome->census);
+    witnessed_run_clear(&outcome->seen);
+}
+
+double live_outcome_end_bytes(const live_outcome *self, bool is_server) {
+    return is_server ? self->run.memory.last_pss_bytes : witnessed_run_end_pss_bytes(&self->seen);
+}
+
+double live_outcome_peak_bytes(const live_outcome *self, bool is_server) {
+    return fmax(self->run.memory.peak_pss_bytes, live_outcome_end_bytes(self, is_server));
 }
 
 static GBytes *stream_bytes(const live_program *self, const char *name) {
@@ -67,11 +77,6 @@ static GBytes *stream_bytes(const live_program *self, const char *name) {
     g_autoptr(GMappedFile) file = g_mapped_file_new(path, false, NULL);
     return file != NULL && g_mapped_file_get_length(file) > 0 ? g_mapped_file_get_bytes(file)
                                                               : g_bytes_new_static("", 0);
-}
-
-char *live_program_output_digest(const live_program *self) {
-    g_autoptr(GBytes) bytes = stream_bytes(self, "stdout");
-    return g_compute_checksum_for_bytes(G_CHECKSUM_MD5, bytes);
 }
 
 void live_program_attach_output(const live_program *self, output_folder *out) {

@@ -20,7 +20,7 @@ typedef struct live_program {
 
 typedef struct live_outcome {
     program_outcome run;
-    witnessed_run census;
+    witnessed_run seen;
 } live_outcome;
 
 bool live_program_open(live_program *self, GError **error);
@@ -32,11 +32,14 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(live_program, live_program_clear)
 bool live_program_run(live_program *self, GStrv environment, live_outcome *outcome, GError **error);
 /* Runs `count` copies at once, in slices; see programs.h. */
 bool live_program_run_sliced(live_program *self, const GStrv *environments, guint count,
-                             const double *expected, live_outcome *outcomes, GError **error);
+                             const double *expected, double timeout_s, live_outcome *outcomes,
+                             GError **error);
 void live_outcome_clear(live_outcome *outcome);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(live_outcome, live_outcome_clear)
 
-/* Of the latest run that was not sliced: a digest of its standard output, and its two streams as
- * program.stdout and program.stderr. */
-char *live_program_output_digest(const live_program *self);
+/* The tree's PSS. A program's end is that of its main process, which reads its own as it leaves. */
+double live_outcome_end_bytes(const live_outcome *self, bool is_server);
+double live_outcome_peak_bytes(const live_outcome *self, bool is_server);
+
+/* The two streams of the latest run that was not sliced, as program.stdout and program.stderr. */
 void live_program_attach_output(const live_program *self, output_folder *out);

@@ -1,5 +1,6 @@
 #include "live_replay.h"
 
+#include "deployment_collector.h"
 #include "live_rows.h"
 #include "measure.h"
 #include "trace_summary.h"
@@ -21,8 +22,8 @@ bool live_replay(const live_plan *plan, const GPtrArray *jobs, bool paced, resul
     g_autoptr(GPtrArray) arms = g_ptr_array_new_with_free_func((GDestroyNotify)arm_free);
     for (guint i = 0; i < plan->arms->len; i++) {
         const deployment *self = plan->arms->pdata[i];
-        if (self->base == NULL || !live_has_samples(run, self->name) ||
-            !arm_runs(self->base, jobs->pdata[0]))
+        if (self->base == NULL || collector_is_tuned(&self->spec) ||
+            !live_has_samples(run, self->name) || !arm_runs(self->base, jobs->pdata[0]))
             continue;
         arm *replayed = arm_to_replay(self, error);
         if (replayed == NULL)

@@ -4,26 +4,23 @@
 #include "live_report.h"
 #include "metric.h"
 #include "plot.h"
-#include "prediction.h"
 #include "ratio_cell.h"
 
 #include <math.h>
 #include <string.h>
 
 #define MIB (1024.0 * 1024.0)
-/* A prediction this far off is marked. */
-#define LARGE_ERROR 0.1
 
 static bool is_predicted(const results_run *run, const char *arm) {
     return !isnan(live_predict(run, arm, METRIC_PEAK_RSS).error);
 }
 
 static void add_error_cell(document_table *table, double error) {
-    table_cell(table, fabs(error) > LARGE_ERROR ? CELL_WARNING : CELL_PLAIN, "%s",
+    table_cell(table, fabs(error) > LIVE_LARGE_ERROR ? CELL_WARNING : CELL_PLAIN, "%s",
                format_change(1 + error).text);
 }
 
-static void add_memory_table(document *doc, const results_run *run) {
+static void add_memory_table(document *doc, const results_run *run, bool brief) {
     const char *titles[] = {"Peak", "Predicted", "Error", "At exit", "Predicted", "Error"};
     const char *metrics[] = {METRIC_PEAK_RSS, METRIC_AFTER_FREE_RSS};
     document_table *table = document_add_table(doc);
@@ -34,12 +31,11 @@ static void add_memory_table(document *doc, const results_run *run) {
         const char *arm = results_arm_at(run, i)->name;
         if (!is_predicted(run, arm))
             continue;
-        table_row(table);
-        table_cell(table, CELL_PLAIN, "%s", arm);
+        live_start_row(table, CELL_PLAIN, arm, brief);
         for (size_t m = 0; m < G_N_ELEMENTS(metrics); m++) {
             live_prediction prediction = live_predict(run, arm, metrics[m]);
             table_cell(table, CELL_PLAIN, "%s", format_fixed(prediction.real / MIB, 1).text);
-            if (prediction.real_max > (1 + STATS_TIE_MARGIN) * prediction.real_min)
+            if (!brief && prediction.real_max > (1 + STATS_TIE_MARGIN) * prediction.real_min)
                 table_detail(table, "%s–%s", format_fixed(prediction.real_min / MIB, 1).text,
                              format_fixed(prediction.real_max / MIB, 1).text);
             table_cell(table, CELL_PLAIN, "%s", format_fixed(prediction.predicted / MIB, 1).text);
@@ -48,7 +44,7 @@ static void add_memory_table(document *doc, const results_run *run) {
     }
 }
 
-static void add_time_table(document *doc, const results_run *run) {
+static void add_time_table(document *doc, const results_run *run, bool brief) {
     static const cell_style styles[] = {[GAP_TOO_CLOSE] = CELL_MUTED,
                                         [GAP_IN_NOISE] = CELL_MUTED,
                                         [GAP_CORRECT] = CELL_GOOD,
@@ -63,10 +59,9 @@ static void add_time_table(document *doc, const results_run *run) {
         live_gap gap = live_predict_gap(run, arm, RESULTS_REFERENCE_ARM);
         if (isnan(gap.predicted) || isnan(gap.real.value))
             continue;
-        table_row(table);
-        table_cell(table, CELL_PLAIN, "%s", arm);
+        live_start_row(table, CELL_PLAIN, arm, brief);
         table_cell(table, CELL_PLAIN, "%s", format_change(gap.real.value).text);
-        if (gap.real.count > 1)
+        if (!brief && gap.real.count > 1)
             table_detail(table, "%s to %s", format_change(gap.real.low).text,
                          format_change(gap.real.high).text);
         table_cell(table, CELL_PLAIN, "%s", format_change(gap.predicted).text);
@@ -105,30 +100,18 @@ static void plot_peaks(document *doc, const results_run *run) {
 }
 
 void live_add_accuracy_warnings(GPtrArray *warnings, const results_run *run) {
-    if (!is_predicted(run, RESULTS_REFERENCE_ARM))
-        return;
-    g_autofree char *obstacle = prediction_obstacle(run, live_trace_name(run));
+    g_autofree char *obstacle = live_prediction_obstacle(run);
     if (obstacle != NULL)
-        g_ptr_array_add(
-            warnings,
-            g_strdup_printf(
-                "The replay cannot stand for the program, and is shown only to compare: %s.",
-                obstacle));
-    double calls_error = live_predict(run, RESULTS_REFERENCE_ARM, METRIC_CALLS).error;
-    if (fabs(calls_error) > LARGE_ERROR)
-        g_ptr_array_add(
-            warnings,
-            g_strdup_printf("The trace's allocator calls are %s from the program's. It may be cut "
-                            "short, or of another command or input; record it again.",
-                            format_change(1 + calls_error).text));
-    if (live_explained_share(run) > 1)
+        g_ptr_array_add(warnings, g_strdup_printf("There is no prediction: %s.", obstacle));
+    else if (live_explained_share(run) > 1)
         g_ptr_array_add(
             warnings,
             g_strdup("The replay holds more than the whole program did; trust the real figures."));
 }
 
 void live_add_accuracy(document *doc, const results_run *run, bool brief) {
-    if (!is_predicted(run, RESULTS_REFERENCE_ARM))
+    g_autofree char *obstacle = live_prediction_obstacle(run);
+    if (obstacle != NULL || !is_predicted(run, RESULTS_REFERENCE_ARM))
         return;
     document_heading(doc, 1, "Predicted beside real");
     g_auto(live_ordering) ordering = live_order(run);
@@ -144,16 +127,16 @@ void live_add_accuracy(document *doc, const results_run *run, bool brief) {
         document_item(doc, "No two arms differ in speed by 5%% or more beyond the noise.");
     else if (ordering.gaps->len > 0)
         document_item(doc,
-                      "Speed gaps of 5%% or more between two arms: %u of %u ordered correctly. Too "
-                      "close to call: %u. Lost in noise: %u.",
+                      "Speed gaps of 5%% or more between two arms: %u of %u ordered correctly. "
+                      "Smaller: %u. Unresolved: %u.",
                       verdicts[GAP_CORRECT], verdicts[GAP_CORRECT] + verdicts[GAP_WRONG],
                       verdicts[GAP_TOO_CLOSE], verdicts[GAP_IN_NOISE]);
-    add_memory_table(doc, run);
+    add_memory_table(doc, run, brief);
     if (!brief) {
         document_note(doc, "Heap growth is RSS less the pages of files and what the interpreter "
                            "held before its first import, which a replay does not have.");
         plot_peaks(doc, run);
     }
     if (ordering.gaps->len > 0)
-        add_time_table(doc, run);
+        add_time_table(doc, run, brief);
 }

@@ -1,45 +1,110 @@
-/* The recommendation in words, and the line that deploys it. */
+/* The recommendation in words, and the lines that deploy it. */
 #include "format.h"
 #include "live_advice.h"
-#include "live_arm.h"
 #include "live_report.h"
+#include "witness.h"
 
-static const char *const goal_names[] = {[GOAL_SPEED] = "CPU time",
-                                         [GOAL_PEAK] = "peak memory",
-                                         [GOAL_HELD] = "memory held over time",
-                                         [GOAL_END] = "memory at the end"};
+#include <string.h>
 
-const char *live_deployment(const results_run *run, const char *arm) {
-    return json_member_text(live_facts(run, arm), "environment");
+static const char *goal_name(const results_run *run, live_goal goal) {
+    const char *names[] = {[GOAL_SPEED] = "CPU time",
+                           [GOAL_WALL] = live_is_server(run) ? "the load's time" : "wall time",
+                           [GOAL_PEAK] = "peak memory",
+                           [GOAL_HELD] = "mean memory",
+                           [GOAL_END] = "memory at the end"};
+    return names[goal];
 }
 
-char *live_preparation(const results_run *run, const char *arm) {
-    return g_strdup(json_member_text(live_facts(run, arm), "preparation"));
+/* The default's figure, times a ratio. */
+static formatted format_amount(const results_run *run, live_goal goal, double ratio) {
+    const char *metric = live_goal_metric(run, goal);
+    bool is_bytes = metric_unit_of(metric) == UNIT_BYTES;
+    formatted amount = format_number(ratio * live_usual(run, metric) / (is_bytes ? 1 << 20 : 1e9));
+    g_strlcat(amount.text, is_bytes ? " MiB" : " s", sizeof amount.text);
+    return amount;
 }
 
-/* "CPU time -8.1%", and how far the change could go either way. */
-static void append_change(GString *text, const results_run *run, const char *arm, const char *title,
-                          const char *metric) {
-    stats_estimate ratio = live_ratio(run, arm, metric);
-    stats_verdict verdict = stats_judge_ratio(ratio);
-    if (verdict == STATS_UNKNOWN)
-        return;
-    g_string_append_printf(text, "%s%s %s (%s to %s)", text->len > 0 ? ", " : "", title,
-                           verdict == STATS_SAME         ? "the same"
-                           : verdict == STATS_UNRESOLVED ? "unresolved"
-                                                         : format_change(ratio.value).text,
-                           format_change(ratio.low).text, format_change(ratio.high).text);
+static double ratio_of(const results_run *run, const char *arm, live_goal goal) {
+    return live_ratio(run, arm, live_goal_metric(run, goal)).value;
 }
 
-/* A terminal report indents further lines, and a run replaces bytes that are not UTF-8. */
+static void append_change(GString *text, const results_run *run, const char *arm, live_goal goal) {
+    g_string_append_printf(text, "%s%s from %s to %s", text->len > 0 ? ", and " : "",
+                           goal_name(run, goal), format_amount(run, goal, 1).text,
+                           format_amount(run, goal, ratio_of(run, arm, goal)).text);
+}
+
+typedef bool (*change_test)(const results_run *run, const char *arm, live_goal goal);
+
+/* Beside another change, wall time and the mean mostly repeat CPU time and the peak. */
+static double interest_of(const results_run *run, const char *arm, live_goal goal) {
+    double weight = live_weigh(goal, ratio_of(run, arm, goal));
+    return goal == GOAL_WALL || goal == GOAL_HELD ? weight / 10 : weight;
+}
+
+/* Names two goals at most, of which `first` is one unless it is GOAL_COUNT. */
+static char *list_changes(const results_run *run, const char *arm, live_goal first,
+                          change_test changes) {
+    GString *text = g_string_new(NULL);
+    live_goal named = GOAL_COUNT;
+    for (int count = 0; count < 2; count++) {
+        live_goal best = GOAL_COUNT;
+        for (live_goal goal = 0; goal < GOAL_COUNT; goal++)
+            if (goal != named && changes(run, arm, goal) &&
+                (best == GOAL_COUNT || interest_of(run, arm, goal) > interest_of(run, arm, best)))
+                best = goal;
+        named = count == 0 && first != GOAL_COUNT ? first : best;
+        if (named != GOAL_COUNT)
+            append_change(text, run, arm, named);
+    }
+    return g_string_free(text, false);
+}
+
+const char *live_python_place(const results_run *run) {
+    return json_member_number(live_program_facts(run), "pythons") > 1
+               ? "in a `sitecustomize.py` on the program's path, so that each of its Pythons runs it"
+               : "at the top of the main script, before its other imports, or if that script is "
+                 "not yours in a `sitecustomize.py` on its path";
+}
+
+char *live_side_effects(const results_run *run, const char *arm) {
+    g_auto(arm_spec) spec = {0};
+    (void)arm_spec_parse(&spec, arm, NULL);
+    const char *threshold = arm_spec_setting(&spec, ARM_GC_THRESHOLD);
+    const char *freeze = arm_spec_setting(&spec, ARM_GC_FREEZE);
+    g_autoptr(GString) text = g_string_new(NULL);
+    double before_ns = live_usual(run, METRIC_GC_LONGEST_PAUSE);
+    double after_ns = live_median(run, arm, METRIC_GC_LONGEST_PAUSE);
+    if (threshold != NULL)
+        g_string_append_printf(
+            text,
+            " Dead cycles, and their finalisers, then wait for a collection after every %s new objects.",
+            format_count(g_ascii_strtod(threshold, NULL)).text);
+    if (threshold != NULL && after_ns > LIVE_LARGE_COST * before_ns)
+        g_string_append_printf(text, " The longest pause grows from %s to %s.",
+                               format_ns(before_ns).text, format_ns(after_ns).text);
+    if (g_strcmp0(freeze, WITNESS_FREEZE_AT_FORK) == 0)
+        g_string_append(text, " Cycles that exist at the first fork are never collected.");
+    /* A module's globals are in a cycle with its functions, so either freeze keeps them. */
+    if (freeze != NULL)
+        g_string_append(text,
+                        " Finalisers (`__del__`) of objects in cycles, and so of most globals, "
+                        "no longer run at exit: close files and connections yourself.");
+    return text->len > 0 ? g_strdup(text->str + 1) : NULL;
+}
+
+/* A terminal report indents further lines, and a run replaces secrets and bytes that are not UTF-8.
+ */
 static bool survives_printing(const char *command) {
-    return command != NULL && !g_regex_match_simple("[[:cntrl:]\\x{FFFD}]", command, 0, 0);
+    return command != NULL &&
+           !g_regex_match_simple("[[:cntrl:]\\x{FFFD}]|hidden-[[:xdigit:]]{4}-", command, 0, 0);
 }
 
-static void add_deployment(document *doc, const results_run *run, const char *arm) {
-    g_autofree char *preparation = live_preparation(run, arm);
-    const char *line = live_deployment(run, arm), *program = results_context(run, "program");
-    if (line == NULL)
+static void add_environment(document *doc, const results_run *run, const char *arm) {
+    const char *line = live_fact(run, arm, "environment");
+    const char *preparation = live_fact(run, arm, "preparation");
+    const char *program = results_context(run, "program");
+    if (line == NULL || *line == '\0')
         return;
     if (preparation != NULL)
         document_note(doc, "`LD_PRELOAD` cannot hold a path with a space, colon or dollar sign, so "
@@ -53,66 +118,88 @@ static void add_deployment(document *doc, const results_run *run, const char *ar
     document_code(doc, commands);
 }
 
-/* An arm that is best for several goals is named once, at the first of them. */
-static void add_pick(document *doc, const results_run *run, const live_advice *advice,
-                     guint index) {
-    const live_pick *pick = &advice->picks[index];
-    g_autoptr(GString) label = g_string_new(NULL), changes = g_string_new(NULL);
-    for (guint i = 0; i < advice->pick_count; i++) {
-        if (advice->picks[i].arm == pick->arm && i < index)
-            return;
-        if (advice->picks[i].arm == pick->arm)
-            g_string_append_printf(label, "%s %s", label->len > 0 ? " and" : "For",
-                                   goal_names[advice->picks[i].goal]);
+static void add_choice(document *doc, const results_run *run, const live_choice *choice,
+                       bool is_second) {
+    const char *arm = choice->arm, *python = live_fact(run, arm, "python");
+    g_autofree char *gains = list_changes(run, arm, choice->goal, live_gains);
+    g_autofree char *costs = list_changes(run, arm, GOAL_COUNT, live_costs);
+    g_autoptr(GString) text = g_string_new(NULL);
+    g_string_printf(text, "`%s` cuts %s.", arm, gains);
+    if (*costs != '\0')
+        g_string_append_printf(text, " It raises %s.", costs);
+    stats_estimate cpu = live_ratio(run, arm, live_cpu_metric(run));
+    if (!live_costs(run, arm, GOAL_SPEED) && cpu.high > LIVE_LARGE_COST)
+        g_string_append_printf(text, " Noise could hide up to %s more CPU time.",
+                               format_amount(run, GOAL_SPEED, cpu.high - 1).text);
+    if (python != NULL)
+        g_string_append_printf(text, " Add this line %s.", live_python_place(run));
+    const char *labels[2][2] = {{"At no cost", "Or, at no cost"}, {"At a price", "Or, at a price"}};
+    document_finding(doc, labels[choice->has_cost][is_second], "%s", text->str);
+    g_autofree char *side_effects = live_side_effects(run, arm);
+    if (python != NULL) {
+        document_code(doc, python);
+        document_paragraph(doc, "%s", side_effects != NULL ? side_effects : "");
     }
-    append_change(changes, run, pick->arm, "CPU time", METRIC_TIME);
-    if (live_is_server(run))
-        append_change(changes, run, pick->arm, "the load's time", METRIC_LOAD_TIME);
-    else
-        append_change(changes, run, pick->arm, "wall time", METRIC_WALL_TIME);
-    append_change(changes, run, pick->arm, "peak memory", live_peak_metric(run));
-    append_change(changes, run, pick->arm, "mean memory", METRIC_TREE_MEAN_PSS);
-    append_change(changes, run, pick->arm, "memory at the end", METRIC_TREE_END_PSS);
-    document_finding(doc, label->str, "Use `%s`%s: %s.", pick->arm,
-                     pick->has_cost ? ", if its cost is worth paying" : "", changes->str);
-    add_deployment(doc, run, pick->arm);
+    add_environment(doc, run, arm);
+}
+
+static void add_own_memory(document *doc, const results_run *run) {
+    json_object *list = json_member(live_program_facts(run), "own_memory", json_type_array);
+    for (size_t i = 0; i < json_length(list); i++) {
+        json_object *entry = json_object_array_get_idx(list, i);
+        bool is_reached = json_member_flag(entry, "is_reached");
+        document_finding(doc, is_reached ? "Outside malloc" : "Not reached",
+                         "Up to %s is memory that `%s` maps for itself. %s",
+                         format_bytes(json_member_number(entry, "bytes")).text,
+                         json_member_text_or_empty(entry, "name"),
+                         is_reached ? "Its own switches were tried."
+                                    : "No arm here changes that; if it has a switch, try it with "
+                                      "`--arms current:env.NAME=VALUE`.");
+    }
+}
+
+static void add_gaps(document *doc, const results_run *run, const live_advice *advice) {
+    const live_choice *open = &advice->unresolved;
+    if (open->arm != NULL)
+        document_finding(doc, "Unresolved",
+                         "`%s` seems to cut %s from %s to %s, but these rounds cannot prove it. "
+                         "Name it in `--arms`, with more `--rounds`.",
+                         open->arm, goal_name(run, open->goal),
+                         format_amount(run, open->goal, 1).text,
+                         format_amount(run, open->goal, open->ratio).text);
+    add_own_memory(doc, run);
+    if (advice->can_judge && !live_has_metric(run, live_peak_metric(run)))
+        document_finding(doc, "Not judged", "Memory could not be read; the warning says why.");
+    double untried = json_member_number(live_program_facts(run), "untried_arms");
+    if (untried > 0)
+        document_finding(doc, "Not tried", "`--budget` left too little time for %.0f arm%s.",
+                         untried, format_plural((size_t)untried));
+    if (advice->hidden_saving > 0 && open->arm == NULL)
+        document_note(doc, "Noise could hide a saving of up to %s of CPU time. To narrow that, %s.",
+                      format_amount(run, GOAL_SPEED, advice->hidden_saving).text,
+                      live_is_server(run) || live_is_interleaved(run)
+                          ? "run fewer `--arms` with more `--rounds`"
+                          : "add `--interleave`, if copies of the program can run at once, or "
+                            "more `--rounds`");
 }
 
 void live_add_advice(document *doc, const results_run *run) {
     live_advice advice = live_advise(run);
-    const live_pick *saving = &advice.unproven_saving;
     document_heading(doc, 1, "Recommendation");
     if (!advice.can_judge)
         document_finding(doc, "None",
-                         "That takes at least %d rounds of the default and of one other arm.",
+                         "That takes at least %d rounds of the default and of one other arm that "
+                         "can be advised.",
                          LIVE_LEAST_ROUNDS);
-    else if (advice.pick_count == 0 && saving->arm == NULL)
+    else if (advice.verdict == LIVE_KEEP)
         document_finding(doc, "Keep the default",
-                         "Nothing beats `%s` beyond noise, in CPU time or in memory.",
+                         "Nothing beats `%s` beyond noise, in time or by 1 MiB of memory.",
                          live_default(run));
-    for (guint i = 0; i < advice.pick_count; i++)
-        add_pick(doc, run, &advice, i);
-    if (saving->arm != NULL)
-        document_finding(
-            doc, "Unresolved",
-            "`%s` changed %s by %s, but these rounds cannot prove it. Name it in `--arms`, with more `--rounds`.",
-            saving->arm, goal_names[saving->goal], format_change(saving->ratio.value).text);
-    if (!advice.is_too_noisy)
-        return;
-    const char *remedy =
-        live_is_server(run) || live_is_interleaved(run)
-            ? "run fewer `--arms` with more `--rounds`"
-            : "add `--interleave`, if copies of the program can run at once, or more `--rounds`";
-    const live_pick *unproven = &advice.unproven;
-    if (unproven->arm != NULL)
-        document_paragraph(doc,
-                           "`%s` came nearest on CPU time, at %s, but allowing for the number of "
-                           "arms that is anywhere from %s to %s. To settle it, %s.",
-                           unproven->arm, format_change(unproven->ratio.value).text,
-                           format_change(unproven->ratio.low).text,
-                           format_change(unproven->ratio.high).text, remedy);
-    else
-        document_paragraph(
-            doc, "The noise could hide a saving of up to %s in CPU time. To narrow that, %s.",
-            format_percent(1 - advice.best_case).text, remedy);
+    else if (advice.verdict == LIVE_UNKNOWN && advice.unresolved.arm == NULL)
+        document_finding(doc, "None",
+                         "No arm gained anything, but this run is not the whole story.");
+    for (guint i = 0; i < advice.choice_count; i++)
+        add_choice(doc, run, &advice.choices[i],
+                   i > 0 && advice.choices[i - 1].has_cost == advice.choices[i].has_cost);
+    add_gaps(doc, run, &advice);
 }

@@ -45,7 +45,7 @@ double witnessed_run_end_pss_bytes(const witnessed_run *self);
 /* What a server's processes spent after its last reading, which is no part of serving. */
 double witnessed_run_shutdown_cpu_ns(const witnessed_run *self);
 /* Over all processes, and for a server without its shutdown. NAN if no CPython took part, or if the
- * collections of one that matters are not all known. `freed_objects` leaves out every shutdown. */
+ * collections of one that matters are not all known. Its two counts leave out every shutdown. */
 collector_tally witnessed_run_collector(const witnessed_run *self, bool is_server);
 
 /* Its command line or executable, in UTF-8. Free with g_free. */

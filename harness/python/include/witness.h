@@ -60,12 +60,16 @@ typedef struct witness_ledger {
     collector_tally gc_running, gc_at_exit;
     /* The process's own CPU time as it left, shutdown included. */
     double last_cpu_ns;
-    bool is_kept, has_frozen, has_threads;
+    bool is_kept, has_frozen;
+    /* The survey's. The second is about the collections at exit. */
+    bool has_threads, finalisers_wrote;
     witness_mapper mappers[WITNESS_MAPPERS];
 } witness_ledger;
 
 typedef struct testimony {
     int pid, parent;
+    /* It has executed nothing since. */
+    bool is_forked;
     /* AT_RANDOM, which changes with each exec. */
     uint64_t image;
     /* The process's own CPU time, now and when this image began. */

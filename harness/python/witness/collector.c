@@ -4,6 +4,7 @@
 #include "collector.h"
 
 #include "python_calls.h"
+#include "support/kernel_file.h"
 
 #include <stdlib.h>
 #include <time.h>
@@ -11,8 +12,8 @@
 #define MARK_NAME "objbench_mark"
 
 static python_object *gc, *callbacks, *callback;
-static bool is_exiting, is_between_marks;
-static double began_ns;
+static bool is_surveyed, is_exiting, is_between_marks;
+static double began_ns, writes_before;
 
 /* Looked up once, since a program may collect thousands of times a second. */
 static struct {
@@ -29,6 +30,20 @@ static double thread_cpu_ns(void) {
     return 1e9 * (double)time.tv_sec + (double)time.tv_nsec;
 }
 
+/* A collection at exit that writes is closing a file, which a freeze would leave unflushed. */
+static double count_writes(void) {
+    static kernel_file counters;
+    if (!is_surveyed || !is_exiting)
+        return 0;
+    kernel_file_read(&counters, "/proc/thread-self", "io");
+    return kernel_file_value(&counters, "syscw:");
+}
+
+static void begin_collection(void) {
+    writes_before = count_writes();
+    began_ns = thread_cpu_ns();
+}
+
 static void count_collection(long freed) {
     witness_ledger *ledger = objbench_witness_ledger();
     collector_tally *tally = is_exiting ? &ledger->gc_at_exit : &ledger->gc_running;
@@ -36,6 +51,7 @@ static void count_collection(long freed) {
     double pause_ns = thread_cpu_ns() - began_ns;
     collector_tally_add(
         tally, &(collector_tally){pause_ns > 0 ? pause_ns : 0, pause_ns, 1, (double)freed});
+    ledger->finalisers_wrote |= count_writes() > writes_before;
 }
 
 static python_object *on_collection(python_object *self, python_object *const *arguments,
@@ -44,7 +60,7 @@ static python_object *on_collection(python_object *self, python_object *const *a
     if (count != 2 || is_between_marks)
         return quick.as_bool(0);
     if (quick.compare_text(arguments[0], "start") == 0) {
-        began_ns = thread_cpu_ns();
+        begin_collection();
     } else {
         python_object *freed = quick.dict_item(arguments[1], quick.collected_key);
         count_collection(freed != NULL ? quick.as_number(freed) : 0);
@@ -86,7 +102,7 @@ static void before_collection(python_object *mark) {
         (void)python_drop(NULL);
     (void)python_drop(cycle);
     has_collected = false;
-    began_ns = thread_cpu_ns();
+    begin_collection();
 }
 
 static void after_collection(python_object *mark) {
@@ -193,6 +209,7 @@ void collector_finish(testimony *told) {
         return;
     told->gc_threshold = read_threshold();
     told->times_collector &= python_number(PYTHON_METHOD(callbacks, "count", "O", callback)) == 1;
+    is_surveyed = python("objbench_survey_finish") != NULL;
     mark_shutdown();
     is_exiting = true;
     if (freezes_at(WITNESS_FREEZE_AT_EXIT))

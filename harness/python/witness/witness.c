@@ -26,7 +26,6 @@ enum { BLOCKS = 16, SMALL_BYTES = 400, LARGE_BYTES = 1200 };
 
 static testimony told;
 static char path[PATH_MAX];
-static bool is_forked;
 static atomic_bool is_ending;
 static void (*next_exit)(int), (*finish_survey)(void);
 static bool needs_ledger;
@@ -159,12 +158,12 @@ static double own_pss_bytes(void) {
 static void end(void) {
     if (*path == '\0' || told.pid != getpid() || atomic_exchange(&is_ending, true))
         return;
-    if (!is_forked) {
+    if (!told.is_forked) {
         told.end = process_memory_read(false);
         told.end_pss_bytes = own_pss_bytes();
     }
     /* Only a prediction needs the heap told exactly from the rest, which takes another walk. */
-    if (!is_forked && getenv(WITNESS_EXACT_VARIABLE) != NULL)
+    if (!told.is_forked && getenv(WITNESS_EXACT_VARIABLE) != NULL)
         told.end = process_memory_read(true);
     if (finish_survey != NULL)
         finish_survey();
@@ -298,7 +297,7 @@ static bool await_python(void) {
 /* The start of a process */
 
 static void after_fork(void) {
-    is_forked = true;
+    told.is_forked = true;
     is_ending = told.has_ended = false;
     told.parent = told.pid;
     told.pid = getpid();
