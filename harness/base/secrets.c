@@ -141,7 +141,9 @@ static knowledge *lock_knowledge(void) {
         const char *equals = strchr(*entry, '=');
         if (equals == NULL || variable_may_tune_allocator(*entry) || is_path(equals + 1))
             continue;
-        remember(&known, equals + 1, PLAIN_VALUE);
+        /* These are options of ours, which a compiler's complaint must be able to name. */
+        if (!g_str_has_prefix(*entry, "OBJBENCH_C"))
+            remember(&known, equals + 1, PLAIN_VALUE);
         g_autofree char *word = g_strconcat(GAP, *entry, NULL);
         learn_credentials(&known, word, OUR_CREDENTIAL);
     }
