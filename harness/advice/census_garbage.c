@@ -83,7 +83,6 @@ void garbage_end_collection(census_pass *pass, bool is_full) {
         while (self->waiting->len > 0)
             ((holding *)g_ptr_array_steal_index(self->waiting, self->waiting->len - 1))->waiting =
                 (census_amount){0};
-        counts->young_waiting_bytes = pass->all.young_batch_bytes;
         counts->gc_threshold = self->threshold;
     }
     for (guint i = 0; i < self->batch_lines->len; i++)

@@ -14,6 +14,7 @@ def application(environment, start_response):
 PY
 cat >client.py <<'PY'
 import httpx, sys
+exec(sys.argv[2])
 with httpx.Client(trust_env=False, timeout=60) as client:
     for _ in range(200):
         client.get(sys.argv[1]).raise_for_status()
@@ -26,12 +27,17 @@ for _ in {1..600}; do
     url=$(grep -o -m1 'http://127.0.0.1:[0-9]*' server.log) && break
     sleep 0.1
 done
-analyze_command "$python" client.py "${url:?the server did not start}"
-kill "$server"
-wait "$server"
+analyze_command "$python" client.py "${url:?the server did not start}" pass
 expect_verdict cycles "Response, made at"
 expect_json app.json '.findings == ["cycles"]
-    and (.sites[0] | (.file | endswith("httpx/_models.py")) and .caller.line == 4)'
+    and (.sites[0] | (.file | endswith("httpx/_models.py")) and .caller.line == 5)'
+# Responses outlive young collections, so a lower threshold alone would not do.
+waited=$(jq .total.waiting_bytes app.json)
+analyze_command "$python" client.py "$url" "$(grep -o 'import gc; .*' stdout)"
+expect_json app.json ".total.waiting_bytes < $waited / 2"
+
+kill "$server"
+wait "$server"
 expect_status 0 objbench analyze server.trace --json
 expect_json stdout '.verdict == "fine" and [.processes[].verdict] == ["fine", "fine", "fine"]'
 

@@ -55,9 +55,7 @@ typedef struct census {
 
     /* What the program freed as it finished, if its growth is judged before that; or else 0. */
     uint64_t released_bytes;
-    /* Of the waiting bytes, those that no collection had met alive. */
-    uint64_t young_waiting_bytes;
-    /* The collector's, when they waited. 0 if it was off. */
+    /* The collector's, when most bytes waited. 0 if it was off. */
     uint32_t gc_threshold;
     /* In a trace without phases: the most that was freed just before a collection ended. */
     uint64_t suspected_garbage_bytes;

@@ -87,25 +87,25 @@ static void say_cycle_members(const page *self) {
     }
 }
 
-/* A lower threshold reaches only what dies young. It also promotes more, so it may not pay. */
+/* A lower threshold alone moves more into the oldest generation, which is collected only once it
+ * has grown by a quarter. The freeze, and the collection that recounts it, make that a small step.
+ */
 static void say_collecting_sooner(const page *self, json_object *process) {
     double threshold = figure_of(process, "collector", "threshold");
-    bool dies_young = 2 * figure_of(process, "collector", "young_bytes") >=
-                      figure_of(process, "total", "waiting_bytes");
     if (threshold == 0) {
         document_paragraph(self->doc, "The collector is switched off. Otherwise, switch it on:");
         document_code(self->doc, "import gc; gc.enable()");
-    } else if (dies_young && threshold > g_ascii_strtod(CURE_LOWER_THRESHOLD, NULL)) {
+    } else if (threshold > g_ascii_strtod(CURE_LOWER_THRESHOLD, NULL)) {
         document_paragraph(
             self->doc,
-            "Otherwise, collect sooner, with this line at the program's start. `objbench live --arms pymalloc:gc.threshold=" CURE_LOWER_THRESHOLD
-            " -- COMMAND` measures what it saves, and its cost in CPU time.");
-        g_autofree char *line = collector_line(CURE_LOWER_THRESHOLD, NULL);
+            "Otherwise, collect sooner, at some cost in CPU time. Add this line after start-up; what is alive by then is never collected:");
+        g_autofree char *lower = collector_line(CURE_LOWER_THRESHOLD, NULL);
+        g_autofree char *line = g_strconcat(lower, "; gc.freeze(); gc.collect()", NULL);
         document_code(self->doc, line);
     } else {
         document_paragraph(
             self->doc,
-            "A lower threshold would not reach them soon. Otherwise, call `gc.collect()` between units of work; `gc.freeze()` after start-up makes that cheap.");
+            "The collector's threshold is low already. Otherwise, call `gc.collect()` between units of work; `gc.freeze()` after start-up makes that cheap.");
     }
 }
 

@@ -209,7 +209,6 @@ json_object *analysis_process_to_json(const char *trace, const census *process,
     if (process->holders.all.waiting.bytes > 0) {
         json_object *collector = json_add_child(made, "collector", json_object_new_object());
         add_count(collector, "threshold", process->gc_threshold);
-        add_count(collector, "young_bytes", process->young_waiting_bytes);
     }
     json_add_child(made, "trace", trace_to_json(trace, process));
     add_holding(json_add_child(made, "total", json_object_new_object()), &process->holders.all);
