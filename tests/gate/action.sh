@@ -68,7 +68,7 @@ echo \$(cat base change */version) >>'$PWD/sides'
 END
 chmod +x note
 export GITHUB_EVENT_NAME=pull_request GITHUB_JOB=gate GATE_PULL_BASE=$lagging GATE_OLD='' GATE_NEW=HEAD \
-    GATE_BUILD=$PWD/note GATE_COMMAND="sh -c 'cat base >/dev/null; sleep 0.03'" GATE_ARTIFACT='objbench-gate-*' \
+    GATE_BUILD=$PWD/note GATE_COMMAND="sh -c 'cat base >/dev/null; sleep 0.1'" GATE_ARTIFACT='objbench-gate-*' \
     GATE_OPTIONS="--threshold time=off --threshold instructions=off --threshold 'rss:*=10000'"
 GATE_PULL_HEAD=$(git -C project rev-parse pull)
 export GATE_PULL_HEAD
@@ -100,7 +100,7 @@ expect_equal "$(grep '^artifact=objbench-gate-gate-' outputs | sort -u | wc -l)"
 
 # Inputs are words, never shell code.
 # shellcheck disable=SC2016
-GATE_BUILD=$'touch "a b"\n\ntouch \'$(c)\'\n' GATE_COMMAND="cat 'a b' \$(c)" \
+GATE_BUILD=$'touch "a b"\n\ntouch \'$(c)\'\n' GATE_COMMAND="sh -c 'cat \"\$@\" && sleep 0.1' - 'a b' \$(c)" \
     expect_status 0 env -C checkout "$action/gate.sh"
 
 GATE_OLD=nowhere refused "'nowhere' is no folder" env -C checkout "$action/gate.sh"

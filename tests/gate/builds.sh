@@ -64,6 +64,14 @@ for mistake in "--threshold time:create/tupel/3=5" "--workloads $tuple,create/tu
     expect_status 2 objbench gate "$BUILD_DIR" fewer $mistake
 done
 
+# A script on a stock arm meets nothing of either build.
+need_python
+echo 'print(1)' >one.py
+expect_status 4 objbench gate "$BUILD_DIR" "no freelists" --program one.py "${exact[@]}" --out stock
+expect_text stdout "one stock CPython"
+expect_status 0 objbench gate "$BUILD_DIR" "no freelists" --program one.py "${exact[@]}" \
+    --arms pymalloc-tuned --out tuned
+
 # A build whose runners speak another protocol is refused.
 # shellcheck disable=SC2016
 variant released objbench-count 'exec "$real" "$@"'

@@ -159,6 +159,17 @@ static void rss_must_pass_both_the_share_and_the_floor(void **state) {
     assert_int_equal(f->verdicts->tally[VERDICT_REGRESSED], 2);
 }
 
+static void jitter_well_within_the_floor_is_settled_at_once(void **state) {
+    fixture *f = *state;
+    f->options.control = f->control;
+    f->options.rechecks = 7;
+    for (int reading = 0; reading < 3; reading++)
+        add_once(f, "w", METRIC_STARTUP_RSS, 5 * MIB + reading * 60 * KIB,
+                 5 * MIB + (reading + 1) * 60 * KIB);
+    assert_int_equal(judge(f), EXIT_FINE);
+    assert_int_equal(row(f, 0)->verdict, VERDICT_UNCHANGED);
+}
+
 static void freelist_hits_are_judged_with_the_calls_that_they_save(void **state) {
     fixture *f = *state;
     const struct {
@@ -309,6 +320,7 @@ int main(void) {
         with_fixture(one_reading_of_rss_that_timing_can_move_raises_no_alarm),
         with_fixture(one_arena_more_after_freeing_may_be_chance),
         with_fixture(rss_must_pass_both_the_share_and_the_floor),
+        with_fixture(jitter_well_within_the_floor_is_settled_at_once),
         with_fixture(freelist_hits_are_judged_with_the_calls_that_they_save),
         with_fixture(an_absent_metric_is_missing_and_not_zero),
         with_fixture(runs_of_different_sizes_are_not_judged),

@@ -262,8 +262,12 @@ static void decide(const judging *work, const pending *waiting) {
     /* The small addition keeps a change of exactly the threshold from turning on rounding. */
     double limit = found->logarithmic ? log1p(waiting->threshold) + 1e-12 : fmax(share, floor);
     shift worsening = worsening_of(waiting, row->metric);
-    gate_decision decision = gate_decide(worsening, found->has_control ? &found->control : NULL,
-                                         limit, MAX(work->noisy_tests, 1), options->rechecks + 1);
+    /* The floor is itself an allowance for error, so ruling it out needs no more for the looks. */
+    unsigned tests = MAX(work->noisy_tests, 1), looks = options->rechecks + 1;
+    bool at_floor = floor > share;
+    gate_decision decision =
+        gate_decide(worsening, found->has_control ? &found->control : NULL, limit,
+                    at_floor ? tests * looks : tests, at_floor ? 1 : looks);
 
     /* One bad stretch of the machine must not be enough. */
     bool seen_again = options->control == NULL || row->metric->kind == KIND_COUNT ||

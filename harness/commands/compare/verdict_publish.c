@@ -148,9 +148,10 @@ results_run *verdict_adopt(const char *kind, json_object *root, const char *path
 
 exit_status verdict_publish(const verdict_report *report, output_folder *out, GError **error) {
     if (report->verdicts->rows->len == 0) {
-        (void)fail_input(error,
-                         "nothing is left to judge; check --workloads, --arms and --threshold");
-        return EXIT_BAD_INPUT;
+        (void)fail_unjudged(
+            error,
+            "nothing is left to judge: each metric is off or could not be measured; check --workloads, --arms and --threshold");
+        return EXIT_NOT_JUDGED;
     }
     const char *step_summary = g_getenv("GITHUB_STEP_SUMMARY");
     if (step_summary != NULL && *step_summary != '\0')

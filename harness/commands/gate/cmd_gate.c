@@ -176,7 +176,7 @@ static exit_status run_suite(const gate_request *request, timing_method timing, 
     gate_session session = plan_session(request, SUITE_ROUNDS, SUITE_BUDGET_S);
     session.judging.clock = "Time is CPU time, or wall time for threads.";
     session.judging.has_groups = true;
-    session.judging.same_sides = sides->same;
+    session.judging.same_sides = gate_sides_sameness(sides, jobs);
     return run_session(request, &session, gate_suite_subject(suite), sides->warnings, out, error);
 }
 

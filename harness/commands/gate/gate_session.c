@@ -110,17 +110,20 @@ static bool first_look(const course *self, gate_step step, GError **error) {
     return names->len == 0 || take_step(self, step, error);
 }
 
+static bool is_suspect(const comparison_row *row) {
+    return (row->metric->higher_is_better ? -row->change : row->change) > row->limit;
+}
+
 static bool is_in_doubt(const course *self, const comparison_row *row, const gate_step *step) {
     if (!row->in_doubt || strcmp(row->arm, step->arm) != 0)
         return false;
     /* Counts are dear, and once they give an interval more of them hardly narrow it. */
     if (row->metric->kind == KIND_INSTRUCTIONS && row->rechecked && !isnan(row->detectable))
         return false;
+    /* Each look waits for seconds, which the rows of time can use better. */
+    if (row->metric->kind == KIND_SETTLED_RSS && row->rechecked && !is_suspect(row))
+        return false;
     return measured_by(self->subject, row->metric->kind) == step->kind;
-}
-
-static bool is_suspect(const comparison_row *row) {
-    return (row->metric->higher_is_better ? -row->change : row->change) > row->limit;
 }
 
 /* The workloads with a suspected row, or else those with only undecided ones. */

@@ -337,12 +337,25 @@ static bool side_runs(const gate_sides *self, side_index side, const job *work) 
     return false;
 }
 
-/* Under other arms, two builds would run the same stock interpreter. */
+/* A program meets a build only through its interpreter, its library or the plug-in for settings. */
 static bool programs_can_differ(const gate_sides *self) {
-    for (guint i = 0; i < self->arms[SIDE_NEW]->len; i++)
-        if (((const arm *)self->arms[SIDE_NEW]->pdata[i])->spec.is_interpreter)
+    for (guint i = 0; i < self->arms[SIDE_NEW]->len; i++) {
+        const arm *old = self->arms[SIDE_OLD]->pdata[i], *new = self->arms[SIDE_NEW]->pdata[i];
+        if (new->spec.settings->len > 0 ||
+            !is_same_file(old->install->python, new->install->python) ||
+            !is_same_file(old->malloc_library, new->malloc_library))
             return true;
+    }
     return !gate_sides_are_builds(self);
+}
+
+const char *gate_sides_sameness(const gate_sides *self, const GPtrArray *jobs) {
+    bool only_programs = true;
+    for (guint i = 0; i < jobs->len; i++)
+        only_programs &= ((const job *)jobs->pdata[i])->workload->is_program;
+    if (self->same != NULL || !only_programs || programs_can_differ(self))
+        return self->same;
+    return "On these arms a program runs in one stock CPython under both builds; `--arms pymalloc-tuned` would use their code.";
 }
 
 static bool is_wanted(const gate_sides *self, const job_request *request, const job *work) {

@@ -41,6 +41,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(gate_sides, gate_sides_free)
 bool gate_sides_have_a_library(const gate_sides *self);
 /* Whether both sides are builds of objbench, between which workloads may come and go. */
 bool gate_sides_are_builds(const gate_sides *self);
+/* Why these jobs would run the same code on both sides, as a sentence; NULL if they would not. */
+const char *gate_sides_sameness(const gate_sides *self, const GPtrArray *jobs);
 
 /* The jobs that either side can run, in one array that borrows from `owners`. See jobs_choose. */
 GPtrArray *gate_sides_jobs(const gate_sides *self, const job_request *request, GPtrArray *owners,
