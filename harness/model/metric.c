@@ -74,6 +74,10 @@ static const metric_facts declared[] = {
     RESIDENT(METRIC_TREE_MEAN_PSS, "mean PSS", RANGE_NOT_NEGATIVE),
     RESIDENT(METRIC_TREE_END_PSS, "PSS at the end", RANGE_NOT_NEGATIVE),
     LOWER("load_wall_ns", "wall time of the load", UNIT_NS, RANGE_NOT_NEGATIVE),
+    LOWER("serving_cpu_ns", "CPU time until the stop signal", UNIT_NS, RANGE_NOT_NEGATIVE),
+    LOWER("gc_ns", "collector's time", UNIT_NS, RANGE_NOT_NEGATIVE),
+    AUXILIARY("gc_freed_objects", "objects that collections freed", UNIT_COUNT, RANGE_NOT_NEGATIVE),
+    AUXILIARY("sliced_cpu_ns", "CPU time in slices", UNIT_NS, RANGE_NOT_NEGATIVE),
     AUXILIARY("sampling_cpu_ns", "time spent sampling", UNIT_NS, RANGE_NOT_NEGATIVE),
 
     /* The aggregates of other tools' files. */

@@ -61,7 +61,7 @@ target_include_directories(objbench-witness PRIVATE ../base/include)
 target_link_libraries(objbench-witness PRIVATE ${CMAKE_DL_LIBS})
 objbench_install_part(objbench-witness)
 
-add_library(objbench-survey MODULE witness/survey.c)
+add_library(objbench-survey MODULE witness/survey/survey.c)
 objbench_inside_python(objbench-survey)
 target_link_libraries(objbench-survey PRIVATE ${CMAKE_DL_LIBS})
 objbench_install_part(objbench-survey)

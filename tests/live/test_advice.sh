@@ -84,6 +84,17 @@ expect_json out/live.json '.verdict != "keep the default" and
     (.own_memory | map([(.name | startswith("mmap.")), .bytes == 48 * 1048576, .is_reached])) == [[true, true, false]]'
 expect_text stdout 'Not reached'
 
+# Nor does an arm reach what comes straight from the kernel. Its own heap is no such memory.
+live --rounds 1 --arms pymalloc -- "$PYTHON" -S -c '
+import ctypes
+grow = ctypes.CDLL(None).sbrk
+grow.restype = ctypes.c_void_p
+own = b"x" * (40 << 20)
+ctypes.memset(grow(48 << 20), 1, 48 << 20)'
+expect_json out/live.json '.own_memory | length == 1 and (.[0].bytes / 1048576 | . > 44 and . < 52)'
+live --rounds 1 --arms pymalloc -- "$PYTHON" -S -c 'heap = [str(i) for i in range(800_000)]'
+expect_json out/live.json '.own_memory == []'
+
 # The budget leaves room for a few arms at most, and that is said.
 live --budget 2 -- sh -c 'echo >>budgeted; sleep 0.2'
 (($(wc -l <budgeted) <= 10)) || fail "$(wc -l <budgeted) runs of 0.2 s in a budget of 2 s"

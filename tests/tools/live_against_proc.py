@@ -28,7 +28,7 @@ def arguments(case: str) -> list[str]:
         return ["--", sys.executable, f"{case}.py"]
     with socket.create_server(("127.0.0.1", 0)) as free:
         port = free.getsockname()[1]
-    load = shlex.join([sys.executable, "flask_load.py", str(port)])
+    load = shlex.join([sys.executable, "web_load.py", str(port)])
     server = ["-m", "gunicorn", "-w", "2", "-b", f"127.0.0.1:{port}", "flask_app:app"]
     return ["--load", load, "--", sys.executable, *server]
 

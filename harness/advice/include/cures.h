@@ -19,6 +19,8 @@ GStrv cures_for_allocator(const cure_subject *subject, const char *name, const c
 
 /* Values for gc.threshold. The lower frees dead cycles sooner, and the higher collects less. */
 #define CURE_LOWER_THRESHOLD "50"
+/* For cycles that live long enough for that one to promote them, and so keep them longer. */
+#define CURE_MIDDLE_THRESHOLD "200"
 #define CURE_HIGHER_THRESHOLD "100000"
 
 /* A library with an allocator of its own, which no change of malloc reaches. */

@@ -110,9 +110,11 @@ static void offer_collector(const choosing *c) {
         program->gc_threshold > 0 && program->gc_threshold == program->first_gc_threshold;
     bool raises = can_tune && survey->gc_running_share >= LEAST_GC_SHARE;
     bool freezes = survey->gc_exit_share >= LEAST_GC_SHARE;
-    if (can_tune && survey->garbage_objects > g_ascii_strtod(CURE_LOWER_THRESHOLD, NULL) &&
-        !(survey->peak_bytes < LEAST_CURABLE_BYTES))
+    bool lowers = can_tune && !(survey->peak_bytes < LEAST_CURABLE_BYTES);
+    if (lowers && survey->garbage_objects > g_ascii_strtod(CURE_LOWER_THRESHOLD, NULL))
         offer_over_default(c, ARM_GC_THRESHOLD "=", CURE_LOWER_THRESHOLD);
+    if (lowers && survey->garbage_objects >= LIVE_MUCH_GARBAGE)
+        offer_over_default(c, ARM_GC_THRESHOLD "=", CURE_MIDDLE_THRESHOLD);
     if (raises && freezes && !survey->finalisers_write)
         offer_over_default(c, ARM_GC_THRESHOLD "=",
                            CURE_HIGHER_THRESHOLD ":" ARM_GC_FREEZE "=" WITNESS_FREEZE_AT_EXIT);

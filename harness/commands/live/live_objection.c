@@ -4,8 +4,6 @@
 
 /* After this many collections, a process has shown how much garbage its threshold lets wait. */
 #define SETTLED_COLLECTIONS 3
-/* Imports alone leave fewer dead objects than this. */
-#define MUCH_GARBAGE 5000
 
 bool live_printed_otherwise(const live_evidence *evidence, const GArray *kept) {
     bool differs = false;
@@ -31,7 +29,7 @@ static bool lets_garbage_grow(const live_evidence *evidence, const char *arm) {
         return false;
     const char *peak = live_peak_metric(run);
     double growth = live_median(run, arm, peak) / live_usual(run, peak);
-    return isnan(waiting) || waiting >= MUCH_GARBAGE ||
+    return isnan(waiting) || waiting >= LIVE_MUCH_GARBAGE ||
            (waiting > 0 && growth > LIVE_LARGE_COST && live_is_worth_noting(run, arm, peak));
 }
 

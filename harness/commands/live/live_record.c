@@ -13,8 +13,7 @@ enum { MOST_LISTED_PROCESSES = 16 };
 static void describe_arm(results_run *run, json_object *section, const deployment *self) {
     results_arm *entry =
         self->base != NULL ? arm_store(self->base, run) : results_add_arm(run, self->name);
-    json_object *facts = json_object_new_object();
-    json_object_object_add(section, entry->name, facts);
+    json_object *facts = json_add_child(section, entry->name, json_object_new_object());
     results_set_text(&entry->missing, self->left_out);
     if (self->left_out != NULL) {
         json_add_flag(facts, "left_out", true);
@@ -88,16 +87,15 @@ static bool was_switch_tried(const results_run *run, const live_plan *plan,
 }
 
 static void add_own_memory(json_object *list, const char *name, double bytes, bool is_reached) {
-    json_object *entry = json_object_new_object();
-    json_object_array_add(list, entry);
+    json_object *entry = json_add_item(list);
     json_add_text(entry, "name", name);
     json_add_number(entry, "bytes", round(bytes));
     json_add_flag(entry, "is_reached", is_reached);
 }
 
 void live_record_own_memory(results_run *run, const live_plan *plan, const live_survey *survey) {
-    json_object *list = json_object_new_array();
-    json_object_object_add(live_program_facts(run), "own_memory", list);
+    json_object *list =
+        json_add_child(live_program_facts(run), "own_memory", json_object_new_array());
     for (guint i = 0; i < survey->mapped->len; i++) {
         const mapped_memory *mapped = &g_array_index(survey->mapped, mapped_memory, i);
         const library_cure *cure = cure_for_library(mapped->file_name);
@@ -121,8 +119,7 @@ static json_object *list_processes(const witnessed_run *seen, bool is_server) {
     json_object *list = json_object_new_array();
     for (guint i = 0; i < MIN(sorted->len, MOST_LISTED_PROCESSES); i++) {
         const witnessed_process *each = &g_array_index(sorted, witnessed_process, i);
-        json_object *entry = json_object_new_object();
-        json_object_array_add(list, entry);
+        json_object *entry = json_add_item(list);
         g_autofree char *name = witnessed_process_name(each);
         json_add_text(entry, "command", name);
         json_add_number(entry, "pid", each->seen.pid);

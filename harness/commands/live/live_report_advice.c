@@ -148,11 +148,11 @@ static void add_own_memory(document *doc, const results_run *run) {
     for (size_t i = 0; i < json_length(list); i++) {
         json_object *entry = json_object_array_get_idx(list, i);
         bool is_reached = json_member_flag(entry, "is_reached");
-        document_finding(doc, is_reached ? "Outside malloc" : "Not reached",
-                         "Up to %s is memory that `%s` maps for itself. %s",
+        document_finding(doc, is_reached ? "Its own allocator" : "Not reached",
+                         "Up to %s is memory that `%s` holds outside malloc. %s",
                          format_bytes(json_member_number(entry, "bytes")).text,
                          json_member_text_or_empty(entry, "name"),
-                         is_reached ? "Its own switches were tried."
+                         is_reached ? "Its switches were tried."
                                     : "No arm here changes that; if it has a switch, try it with "
                                       "`--arms current:env.NAME=VALUE`.");
     }

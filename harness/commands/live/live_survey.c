@@ -31,6 +31,29 @@ static void add_mappers(live_survey *self, const witnessed_process *process, dou
     }
 }
 
+/* Such as static arrays, a runtime that calls the kernel itself, or a process without a witness. */
+static double unexplained_bytes(const live_survey *self, const witnessed_process *process) {
+    const testimony *told = process->told;
+    if (told == NULL)
+        return process->seen.peak_pss_bytes;
+    /* Any program has some files mapped, for its code. */
+    double files = (double)told->end.file_bytes;
+    files = files >= fmax(4 * MUCH_BYTES, self->peak_bytes / 2) ? files : 0;
+    return files +
+           (told->malloc_is_glibc && process->ledger.is_kept
+                ? fmax((double)told->end.anonymous_bytes - process->ledger.explained_bytes, 0)
+                : 0);
+}
+
+static void add_unexplained(live_survey *self, const witnessed_process *process) {
+    double bytes = fmin(unexplained_bytes(self, process), self->peak_bytes);
+    g_autofree char *name = witnessed_process_name(process);
+    if (bytes >= MUCH_BYTES) {
+        mapped_memory *most = find_mapped(self, name);
+        most->bytes = fmax(most->bytes, bytes);
+    }
+}
+
 void live_survey_take(live_survey *self, const live_outcome *first, bool is_server) {
     const witnessed_run *seen = &first->seen;
     *self = (live_survey){.program = *seen->main->told,
@@ -41,6 +64,7 @@ void live_survey_take(live_survey *self, const live_outcome *first, bool is_serv
         all_rss_bytes += witnessed_process_at(seen, i)->seen.peak_rss_bytes;
     for (guint i = 0; i < seen->processes->len; i++) {
         const witnessed_process *each = witnessed_process_at(seen, i);
+        add_unexplained(self, each);
         if (each->told == NULL)
             continue;
         bool is_python = each->told->runtime == RUNTIME_CPYTHON;

@@ -5,9 +5,12 @@
 #include "deployment.h"
 #include "live_program.h"
 
-/* Memory that a shared object maps for itself. */
+/* Imports alone leave fewer dead objects than this. */
+#define LIVE_MUCH_GARBAGE 5000
+
+/* Memory that a shared object or an executable holds outside malloc. */
 typedef struct mapped_memory {
-    char file_name[WITNESS_NAME_BYTES];
+    char file_name[2 * WITNESS_NAME_BYTES];
     /* Its part of the peak. With `is_unread`, a process died before it could tell. */
     double bytes;
     bool is_unread;

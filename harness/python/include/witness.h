@@ -63,6 +63,8 @@ typedef struct witness_ledger {
     bool is_kept, has_frozen;
     /* The survey's. The second is about the collections at exit. */
     bool has_threads, finalisers_wrote;
+    /* At the end: what the mappers hold, and all that malloc and CPython have mapped. */
+    double explained_bytes;
     witness_mapper mappers[WITNESS_MAPPERS];
 } witness_ledger;
 

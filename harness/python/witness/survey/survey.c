@@ -5,6 +5,7 @@
 #include <dlfcn.h>
 #include <errno.h>
 #include <link.h>
+#include <malloc.h>
 #include <pthread.h>
 #include <stdarg.h>
 #include <stdio.h>
@@ -40,6 +41,8 @@ static struct {
 /* A signal's handler that maps memory finds it taken, and goes unrecorded. */
 static pthread_mutex_t lock = PTHREAD_ERRORCHECK_MUTEX_INITIALIZER_NP;
 static double next_reading_s;
+/* What malloc and CPython have mapped through us. There can be too many regions to list. */
+static atomic_llong reached_bytes;
 
 /* An allocator maps memory before any constructor has run, and until ours has, these are NULL. */
 static void *(*next_mmap)(void *, size_t, int, int, int, off_t);
@@ -73,11 +76,13 @@ static double resident_bytes(const region *which) {
 }
 
 static bool arms_reach(const struct link_map *object) {
-    return object == malloc_owner || object == python_owner;
+    return object != NULL && (object == malloc_owner || object == python_owner ||
+                              strstr(object->l_name, "/objbench_arenas.so") != NULL);
 }
 
-static void read_regions(void) {
-    double start_s = now_s(), bytes[WITNESS_MAPPERS] = {0};
+/* Returns their resident bytes. */
+static double read_regions(void) {
+    double start_s = now_s(), sum = 0, bytes[WITNESS_MAPPERS] = {0};
     for (size_t i = 0; i < region_count; i++)
         if (!arms_reach(owners[regions[i].owner].object))
             bytes[regions[i].owner] += resident_bytes(&regions[i]);
@@ -85,15 +90,17 @@ static void read_regions(void) {
     for (int i = 0; i < WITNESS_MAPPERS; i++) {
         if (owners[i].object == NULL || arms_reach(owners[i].object))
             continue;
+        sum += bytes[i];
         memcpy(mappers[i].name, owners[i].name, WITNESS_NAME_BYTES);
         mappers[i].most_bytes = bytes[i] > mappers[i].most_bytes ? bytes[i] : mappers[i].most_bytes;
     }
     next_reading_s = now_s() + READING_PAUSE * (now_s() - start_s);
+    return sum;
 }
 
 static void read_if_due(void) {
     if (next_mmap != NULL && now_s() >= next_reading_s)
-        read_regions();
+        (void)read_regions();
 }
 
 static void add_region(region made) {
@@ -134,7 +141,7 @@ static int before_release(void *start, size_t bytes, bool forgets) {
 
 static int owner_of(void *caller) {
     const struct link_map *object = object_at(caller);
-    if (object == NULL || arms_reach(object) || strstr(object->l_name, "/objbench_arenas.so"))
+    if (object == NULL || arms_reach(object))
         return -1;
     for (int i = 0; i < WITNESS_MAPPERS; i++) {
         if (owners[i].object == NULL) {
@@ -171,6 +178,8 @@ EXPORTED void *mmap(void *address, size_t bytes, int protection, int flags, int 
     void *start = next_mmap != NULL /* NOLINTNEXTLINE(performance-no-int-to-ptr) */
                       ? next_mmap(address, bytes, protection, flags, file, offset)
                       : (void *)syscall(SYS_mmap, address, bytes, protection, flags, file, offset);
+    if (start != MAP_FAILED && arms_reach(object_at(__builtin_return_address(0))))
+        reached_bytes += (long long)bytes;
     return flags & MAP_ANONYMOUS ? after_mapping(start, bytes, -1, __builtin_return_address(0))
                                  : start;
 }
@@ -180,6 +189,8 @@ EXPORTED __attribute__((alias("mmap"))) void *mmap64(void *address, size_t bytes
 
 EXPORTED int munmap(void *address, size_t bytes) {
     (void)before_release(address, bytes, true);
+    if (arms_reach(object_at(__builtin_return_address(0))))
+        reached_bytes -= (long long)bytes;
     return next_munmap != NULL ? next_munmap(address, bytes)
                                : (int)syscall(SYS_munmap, address, bytes);
 }
@@ -212,8 +223,11 @@ EXPORTED int pthread_create(pthread_t *thread, const pthread_attr_t *attributes,
 void objbench_survey_finish(void) {
     if (pthread_mutex_lock(&lock) != 0)
         return;
-    read_regions();
+    double listed = read_regions();
     pthread_mutex_unlock(&lock);
+    struct mallinfo2 heap = mallinfo2();
+    objbench_witness_ledger()->explained_bytes =
+        listed + (double)reached_bytes + (double)(heap.arena + heap.hblkhd);
 }
 
 static void after_fork(void) {
