@@ -130,10 +130,10 @@ static bool create_run(wl_context *context, uint64_t *checksum) {
     keys_state *state = context->state;
     wl_random random = wl_pass_random(context);
     wl_lap lap = {0};
-    for (size_t i = 0, in_file = state->file.count; i < state->count; i++) {
+    for (size_t i = 0; i < state->count; i++) {
         size_t at = key_at_step(i, state->count, &random, &lap);
-        state->keys[at] =
-            key_build(&state->builder, &state->file, at < in_file ? at : at % in_file);
+        size_t in_file = state->count == state->file.count ? at : at % state->file.count;
+        state->keys[at] = key_build(&state->builder, &state->file, in_file);
         if (state->keys[at] == NULL)
             return wl_call_failed(context);
         if ((i + 1) % KEYS_PER_PROGRESS_MARK == 0)
