@@ -63,7 +63,7 @@ static void add_contests(GArray *contests, const measure_plan *plan, pass_kind k
                                                 : 0.008;
         contest made = {.label = work.label,
                         .subject = g_memdup2(&work, sizeof work),
-                        .contenders = plan->arms->len + (kind == PASS_TIME && plan->control),
+                        .arms = plan->arms->len + (kind == PASS_TIME && plan->control),
                         .rounds = rounds_of(plan, kind, jobs[at]),
                         .together = in_turns,
                         .may_overlap = roomy && may_overlap(plan, kind, in_turns, jobs[at]),

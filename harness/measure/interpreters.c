@@ -263,7 +263,7 @@ static bool compile_parts(const module_build *self, const char *module, const ch
     }
     contest sources = {.label = "compiling",
                        .subject = commands,
-                       .contenders = commands->len,
+                       .arms = commands->len,
                        .rounds = 1,
                        .may_overlap = true};
     return schedule_run(&(schedule){.contests = &sources, .count = 1, .lanes = resources_cores()},

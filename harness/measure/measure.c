@@ -115,7 +115,7 @@ static GPtrArray *jobs_to_run(const measuring *m, const contest *which, guint wh
     GPtrArray *jobs = g_ptr_array_new();
     for (guint i = 0; i < work->job_count; i++) {
         bool wanted = false;
-        for (guint other = 0; other < which->contenders; other++) {
+        for (guint other = 0; other < which->arms; other++) {
             const results_row *row =
                 results_find_row(m->run, work->jobs[i]->name, arm_of(m, other)->name);
             wanted |= serves(m, work, who, other) &&
@@ -143,7 +143,7 @@ static bool takes_part(void *self, const contest *which, guint who, guint round)
 }
 
 static void record_all(measuring *m, const heat *now, guint who, const GPtrArray *samples) {
-    for (guint other = 0; other < now->contest->contenders; other++)
+    for (guint other = 0; other < now->contest->arms; other++)
         if (serves(m, now->contest->subject, who, other))
             for (guint i = 0; i < samples->len; i++)
                 record(m, other, now->round, samples->pdata[i]);

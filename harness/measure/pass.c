@@ -51,16 +51,21 @@ double pass_sample_metric(const pass_sample *sample, const char *name) {
     return NAN;
 }
 
+static bool runs_programs_alone(const arm *self) {
+    return arm_spec_setting(&self->spec, ARM_GC_FREEZE) != NULL;
+}
+
 bool arm_runs(const arm *self, const job *work) {
     if (work->workload->is_program)
         return arm_interpreter(self) != NULL && deployment_check_settings(self, NULL);
     return runner_workload(self->runner, work->workload->name) != NULL &&
-           arm_spec_setting(&self->spec, ARM_GC_FREEZE) == NULL;
+           !runs_programs_alone(self);
 }
 
 bool arms_count_alike(const arm *a, const arm *b) {
     if (a->install != b->install || a->runner->python != b->runner->python ||
-        a->core_settings->len != b->core_settings->len)
+        a->core_settings->len != b->core_settings->len ||
+        runs_programs_alone(a) != runs_programs_alone(b))
         return false;
     for (guint i = 0; i < a->core_settings->len; i++)
         if (strcmp(a->core_settings->pdata[i], b->core_settings->pdata[i]) != 0)

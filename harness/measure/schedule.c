@@ -41,10 +41,10 @@ double schedule_time_left(const schedule *plan, guint rounds_done) {
 /* `orders` keeps the memory that the heats point to. */
 static void add_heats(queue *self, const contest *which, guint round, GPtrArray *orders) {
     const executor *through = self->through;
-    guint *order = g_new(guint, which->contenders), count = 0;
+    guint *order = g_new(guint, which->arms), count = 0;
     g_ptr_array_add(orders, order);
-    schedule_shuffle(order, which->contenders);
-    for (guint i = 0; i < which->contenders; i++)
+    schedule_shuffle(order, which->arms);
+    for (guint i = 0; i < which->arms; i++)
         if (through->takes_part == NULL ||
             through->takes_part(through->self, which, order[i], round))
             order[count++] = order[i];
@@ -59,7 +59,7 @@ static void add_heats(queue *self, const contest *which, guint round, GPtrArray 
 }
 
 static double expected_s(const heat *one) {
-    return one->contest->round_s * one->count / one->contest->contenders;
+    return one->contest->round_s * one->count / one->contest->arms;
 }
 
 /* So that no lane is left with a long heat when the others are done. */

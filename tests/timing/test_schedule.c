@@ -32,8 +32,8 @@ static bool matches(const char *pattern, const GString *log) {
 static void runs_round_by_round(void **state) {
     (void)state;
     g_autoptr(GString) log = g_string_new(NULL);
-    contest contests[] = {{.label = "a", .contenders = 2, .rounds = 2},
-                          {.label = "b", .contenders = 3, .rounds = 3, .together = true}};
+    contest contests[] = {{.label = "a", .arms = 2, .rounds = 2},
+                          {.label = "b", .arms = 3, .rounds = 3, .together = true}};
     assert_true(schedule_run(&(schedule){.contests = contests, .count = 2},
                              &(executor){&(mock){.log = log}, .run = note_heat}, NULL));
     assert_true(matches(
@@ -44,7 +44,7 @@ static void shuffles_evenly(void **state) {
     (void)state;
     g_random_set_seed(1);
     g_autoptr(GString) log = g_string_new(NULL);
-    contest one = {.label = "a", .contenders = 3, .rounds = 6000, .together = true};
+    contest one = {.label = "a", .arms = 3, .rounds = 6000, .together = true};
     assert_true(schedule_run(&(schedule){.contests = &one, .count = 1},
                              &(executor){&(mock){.log = log}, .run = note_heat}, NULL));
     const char *const orders[] = {":012", ":021", ":102", ":120", ":201", ":210"};
@@ -70,7 +70,7 @@ static void add_rounds(void *self, contest *contests, guint count, guint rounds_
 static void lets_the_executor_steer(void **state) {
     (void)state;
     g_autoptr(GString) log = g_string_new(NULL);
-    contest one = {.label = "a", .contenders = 2, .rounds = 2, .together = true};
+    contest one = {.label = "a", .arms = 2, .rounds = 2, .together = true};
     executor through = {&(mock){.log = log}, note_heat, only_first_goes_on, add_rounds};
     assert_true(schedule_run(&(schedule){.contests = &one, .count = 1}, &through, NULL));
     assert_true(matches("^a0:(01|10) a1:0 a3:0 $", log));
@@ -80,7 +80,7 @@ static void stops_at_a_failure(void **state) {
     (void)state;
     g_autoptr(GString) log = g_string_new(NULL);
     g_autoptr(GError) error = NULL;
-    contest one = {.label = "a", .contenders = 2, .rounds = 5};
+    contest one = {.label = "a", .arms = 2, .rounds = 5};
     executor through = {&(mock){.log = log, .fail_in_round = 2}, .run = note_heat};
     assert_false(schedule_run(&(schedule){.contests = &one, .count = 1}, &through, &error));
     assert_string_equal(error->message, "planted");
@@ -106,8 +106,8 @@ static bool meet(void *data, const heat *now, GError **error) {
 static void overlaps_only_where_allowed(void **state) {
     (void)state;
     static mock self;
-    contest contests[] = {{.label = "a", .contenders = 5, .rounds = 20},
-                          {.label = "b", .contenders = 5, .rounds = 20, .may_overlap = true}};
+    contest contests[] = {{.label = "a", .arms = 5, .rounds = 20},
+                          {.label = "b", .arms = 5, .rounds = 20, .may_overlap = true}};
     assert_true(
         schedule_run(&(schedule){contests, 2, .lanes = 2}, &(executor){&self, .run = meet}, NULL));
     assert_int_equal(self.most_running, 2);

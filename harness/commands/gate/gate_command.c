@@ -474,7 +474,7 @@ static bool run_step(gate_command *self, const gate_step *step, GError **error) 
         contests[i] =
             (contest){.label = name,
                       .subject = name,
-                      .contenders = SIDE_COUNT,
+                      .arms = SIDE_COUNT,
                       .rounds = step->rounds,
                       .together = !counts,
                       .may_overlap = counts && benchmark_of(self, name)->ran_beside_copies,

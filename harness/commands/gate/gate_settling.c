@@ -25,7 +25,7 @@ bool gate_settle(settling *all, guint count, const pass_options *options, double
     pass_options waiting = *options;
     waiting.settle_ms = GATE_SETTLE_MS;
     contest together = {
-        .label = "settling", .subject = all, .contenders = count, .rounds = 1, .may_overlap = true};
+        .label = "settling", .subject = all, .arms = count, .rounds = 1, .may_overlap = true};
     schedule order = {&together, 1,
                       .lanes =
                           (guint)fmin(resources_free_memory() / 2 / footprint_bytes, MOST_AT_ONCE)};

@@ -113,10 +113,10 @@ static void review_arms(measuring *m) {
 
 /* The executor */
 
-static bool takes_part(void *data, const contest *which, guint contender, guint round) {
+static bool takes_part(void *data, const contest *which, guint index, guint round) {
     (void)which;
     (void)round;
-    const tried_arm *who = &((measuring *)data)->arms[contender];
+    const tried_arm *who = &((measuring *)data)->arms[index];
     return !who->is_out && !who->waits;
 }
 
@@ -199,7 +199,7 @@ static guint count_in_play(const measuring *m) {
 
 static bool run_contest(measuring *m, contest which, GError **error) {
     g_autoptr(progress) bar = m->bar = progress_new();
-    which.contenders = m->plan->arms->len;
+    which.arms = m->plan->arms->len;
     which.round_s = count_in_play(m) * m->arms[0].elapsed_s;
     bool going =
         schedule_run(&(schedule){.contests = &which, .count = 1, .bar = bar},

@@ -106,8 +106,8 @@ static bool run_heat(void *data, const heat *now, GError **error) {
     return true;
 }
 
-static bool takes_part(void *data, const contest *which, guint contender, guint round) {
-    (void)contender;
+static bool takes_part(void *data, const contest *which, guint who, guint round) {
+    (void)who;
     const measure_plan *plan = ((const sampler *)data)->plan;
     const job_profile *profile = ((const watch *)which->subject)->profile;
     bool wanted = round < plan->own_rounds;
@@ -136,7 +136,7 @@ bool sampling_run(const measure_plan *plan, const profile_tools *tools, results_
             watches[count] = (watch){work, &g_array_index(profiles, job_profile, j), tool};
             contests[count] = (contest){.label = work->name,
                                         .subject = &watches[count],
-                                        .contenders = plan->arms->len,
+                                        .arms = plan->arms->len,
                                         .rounds = tool == TOOL_SAMPLER ? rounds : 1,
                                         .round_s = plan->options.seconds / plan->own_rounds};
             count += usable[tool];

@@ -102,6 +102,8 @@ static bool choose_values(sweep *self, const arm *base, GError **error) {
         g_autofree char *mallocs = mallocs_of(self);
         return read_values(self, mallocs, error);
     }
+    if (g_str_equal(self->setting, ARM_GC_FREEZE))
+        return read_values(self, "exit", error);
     g_autofree char *hashes = user_hashes_values(base->hashes, self->setting, ",");
     if (*hashes != '\0')
         return read_values(self, hashes, error);

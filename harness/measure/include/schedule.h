@@ -14,7 +14,7 @@ typedef struct contest {
     const char *label;
     /* The executor's own. */
     void *subject;
-    guint contenders, rounds;
+    guint arms, rounds;
     /* A round is one heat of all its arms, and not a heat for each. */
     bool together;
     /* Its heats may run beside other such heats, on another thread and core. */
