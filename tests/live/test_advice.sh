@@ -44,6 +44,12 @@ live --rounds 1 --arms pymalloc:gc.threshold=0 -- "$PYTHON" -S cycles.py
 expect_not_advised 'without bound'
 live --rounds 1 --arms pymalloc:gc.threshold=1000000 -- "$PYTHON" -S cycles.py
 expect_not_advised 'still piling up'
+live --rounds 1 --arms pymalloc:gc.threshold=20000 -- "$PYTHON" -S -c '
+heap = [[] for _ in range(101_000)]
+for _ in range(15_000):
+    cycle = []
+    cycle.append(cycle)'
+expect_not_advised 'still piling up'
 
 # Only a collection at exit closes this file.
 live --rounds 1 --arms pymalloc:gc.freeze=exit -- "$PYTHON" -S -c '

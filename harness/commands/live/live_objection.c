@@ -23,9 +23,12 @@ static bool did_other_work(const live_evidence *evidence, const live_kept_run *r
 
 static bool lets_garbage_grow(const live_evidence *evidence, const char *arm) {
     const results_run *run = evidence->samples;
-    double waiting = live_usual(run, METRIC_GC_FREED) - live_median(run, arm, METRIC_GC_FREED);
+    double freed = live_median(run, arm, METRIC_GC_FREED);
+    double waiting = live_usual(run, METRIC_GC_FREED) - freed;
     double collections = live_median(run, arm, METRIC_GC_COLLECTIONS);
-    if (collections >= SETTLED_COLLECTIONS * MAX(evidence->survey->working_pythons, 1))
+    /* Start-up alone can make many collections, which find nothing. */
+    if (freed >= waiting &&
+        collections >= SETTLED_COLLECTIONS * MAX(evidence->survey->working_pythons, 1))
         return false;
     const char *peak = live_peak_metric(run);
     double growth = live_median(run, arm, peak) / live_usual(run, peak);
