@@ -90,6 +90,15 @@ expect_json out/live.json '.verdict != "keep the default" and
     (.own_memory | map([(.name | startswith("mmap.")), .bytes == 48 * 1048576, .is_reached])) == [[true, true, false]]'
 expect_text stdout 'Not reached'
 
+live --rounds 1 --arms pymalloc --exit-status 137 -- "$PYTHON" -S -c '
+import gc, mmap, os, time
+own = mmap.mmap(-1, 48 << 20)
+own[::4096] = bytes(12288)
+time.sleep(0.2)
+gc.collect()
+os.kill(os.getpid(), 9)'
+expect_json out/live.json '.own_memory[0].bytes > 40e6'
+
 # Nor does an arm reach what comes straight from the kernel. Its own heap is no such memory.
 live --rounds 1 --arms pymalloc -- "$PYTHON" -S -c '
 import ctypes

@@ -70,7 +70,9 @@ bool live_gains(const results_run *run, const char *arm, live_goal goal) {
 bool live_costs(const results_run *run, const char *arm, live_goal goal) {
     const char *metric = live_goal_metric(run, goal);
     stats_estimate ratio = live_ratio(run, arm, metric);
-    return (stats_judge_ratio(ratio) == STATS_HIGHER || ratio.value > LIVE_LARGE_COST) &&
+    /* Other work on the machine moves wall time, and with it the mean, by more than that. */
+    double large = goal == GOAL_WALL || goal == GOAL_HELD ? 1 / MUCH_LESS : LIVE_LARGE_COST;
+    return (stats_judge_ratio(ratio) == STATS_HIGHER || ratio.value > large) &&
            live_is_worth_noting(run, arm, metric);
 }
 

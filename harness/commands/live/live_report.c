@@ -74,21 +74,44 @@ static formatted format_figure(const char *metric, double value) {
     return metric_unit_of(metric) == UNIT_BYTES ? format_bytes(value) : format_ns(value);
 }
 
+static bool is_left_out_for(const results_run *run, guint index, const char *reason) {
+    const char *arm = results_arm_at(run, index)->name;
+    return live_is(run, arm, "left_out") && g_strcmp0(live_failure(run, arm), reason) == 0;
+}
+
+/* Arms that share a reason are named together, at the first of them. NULL at the others. */
+static char *say_left_out(const results_run *run, guint first, const char *reason) {
+    g_autoptr(GString) names = g_string_new(NULL);
+    guint count = 0;
+    for (guint i = 0; i < run->arms->len; i++) {
+        if (!is_left_out_for(run, i, reason))
+            continue;
+        if (i < first)
+            return NULL;
+        g_string_append_printf(names, "%s`%s`", count++ > 0 ? ", " : "",
+                               results_arm_at(run, i)->name);
+    }
+    return g_strdup_printf("%s %s left out: %s", names->str, count > 1 ? "are" : "is", reason);
+}
+
+static char *warn_of_arm(const results_run *run, guint index) {
+    const char *arm = results_arm_at(run, index)->name, *failure = live_failure(run, arm);
+    const char *objection = live_fact(run, arm, "not_advised");
+    if (failure == NULL)
+        return objection != NULL ? g_strdup_printf("`%s` is not advised: %s.", arm, objection)
+                                 : NULL;
+    return live_is(run, arm, "left_out") ? say_left_out(run, index, failure)
+                                         : g_strdup_printf("`%s` has no figures: %s", arm, failure);
+}
+
 GPtrArray *live_warnings(const results_run *run) {
     GPtrArray *warnings = g_ptr_array_new_with_free_func(g_free);
     for (guint i = 0; i < run->warnings->len; i++)
         g_ptr_array_add(warnings, g_strdup(run->warnings->pdata[i]));
     for (guint i = 0; i < run->arms->len; i++) {
-        const char *arm = results_arm_at(run, i)->name, *failure = live_failure(run, arm);
-        if (failure != NULL)
-            g_ptr_array_add(
-                warnings,
-                g_strdup_printf("`%s` %s: %s", arm,
-                                live_is(run, arm, "left_out") ? "is left out" : "has no figures",
-                                failure));
-        else if (live_fact(run, arm, "not_advised") != NULL)
-            g_ptr_array_add(warnings, g_strdup_printf("`%s` is not advised: %s.", arm,
-                                                      live_fact(run, arm, "not_advised")));
+        char *warning = warn_of_arm(run, i);
+        if (warning != NULL)
+            g_ptr_array_add(warnings, warning);
     }
     live_add_accuracy_warnings(warnings, run);
     return warnings;

@@ -118,5 +118,6 @@ typedef struct testimony {
 __attribute__((visibility("default"))) testimony *objbench_witness_python(void);
 /* This process's own; never NULL. */
 __attribute__((visibility("default"))) witness_ledger *objbench_witness_ledger(void);
-/* The survey's last reading. */
+/* The survey's reading if one is due, and its last, which a signal may forestall. */
+__attribute__((visibility("default"))) void objbench_survey_look(void);
 __attribute__((visibility("default"))) void objbench_survey_finish(void);

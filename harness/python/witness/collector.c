@@ -12,7 +12,9 @@
 #define MARK_NAME "objbench_mark"
 
 static python_object *gc, *callbacks, *callback;
-static bool is_surveyed, is_exiting, is_between_marks;
+static bool is_exiting, is_between_marks;
+/* NULL but in the untimed run. */
+static void (*survey_look)(void);
 static double began_ns, writes_before;
 
 /* Looked up once, since a program may collect thousands of times a second. */
@@ -33,7 +35,7 @@ static double thread_cpu_ns(void) {
 /* A collection at exit that writes is closing a file, which a freeze would leave unflushed. */
 static double count_writes(void) {
     static kernel_file counters;
-    if (!is_surveyed || !is_exiting)
+    if (survey_look == NULL || !is_exiting)
         return 0;
     kernel_file_read(&counters, "/proc/thread-self", "io");
     return kernel_file_value(&counters, "syscw:");
@@ -52,6 +54,8 @@ static void count_collection(long freed) {
     collector_tally_add(
         tally, &(collector_tally){pause_ns > 0 ? pause_ns : 0, pause_ns, 1, (double)freed});
     ledger->finalisers_wrote |= count_writes() > writes_before;
+    if (survey_look != NULL)
+        survey_look();
 }
 
 static python_object *on_collection(python_object *self, python_object *const *arguments,
@@ -184,6 +188,7 @@ static long read_threshold(void) {
 
 void collector_start(testimony *told) {
     static method_definition definition = {"objbench_time", on_collection, METHOD_WITH_ARRAY, NULL};
+    survey_look = python("objbench_survey_look");
     quick.compare_text = python("PyUnicode_CompareWithASCIIString");
     quick.dict_item = python("PyDict_GetItem");
     quick.as_number = python("PyLong_AsLong");
@@ -209,7 +214,6 @@ void collector_finish(testimony *told) {
         return;
     told->gc_threshold = read_threshold();
     told->times_collector &= python_number(PYTHON_METHOD(callbacks, "count", "O", callback)) == 1;
-    is_surveyed = python("objbench_survey_finish") != NULL;
     mark_shutdown();
     is_exiting = true;
     if (freezes_at(WITNESS_FREEZE_AT_EXIT))

@@ -220,6 +220,13 @@ EXPORTED int pthread_create(pthread_t *thread, const pthread_attr_t *attributes,
     return next(thread, attributes, body, argument);
 }
 
+void objbench_survey_look(void) {
+    if (pthread_mutex_lock(&lock) != 0)
+        return;
+    read_if_due();
+    pthread_mutex_unlock(&lock);
+}
+
 void objbench_survey_finish(void) {
     if (pthread_mutex_lock(&lock) != 0)
         return;
