@@ -196,8 +196,7 @@ void live_add_advice(document *doc, const results_run *run) {
                          "Nothing beats `%s` beyond noise, in time or by 1 MiB of memory.",
                          live_default(run));
     else if (advice.verdict == LIVE_UNKNOWN && advice.unresolved.arm == NULL)
-        document_finding(doc, "None",
-                         "No arm gained anything, but this run is not the whole story.");
+        document_finding(doc, "None", "No arm gains in what was measured, but that leaves a gap.");
     for (guint i = 0; i < advice.choice_count; i++)
         add_choice(doc, run, &advice.choices[i],
                    i > 0 && advice.choices[i - 1].has_cost == advice.choices[i].has_cost);
