@@ -40,7 +40,7 @@ wrap_runner glibc 'exec "$real" "${@/#create\/int\/1digit/check/error}"'
 expect_status 3 copy/bin/objbench run --arms glibc,pymalloc --workloads 'create/int/*' \
     "${timed[@]}" --out failed
 expect_json failed/results.json '[.rows[] | select(.error) | [.workload, .arm]] == [["create/int/1digit", "glibc"]]
-    and ([.rows[] | select((.metrics.ns_per_op | length) == 2)] | length) == 7'
+    and ([.rows[] | select((.metrics.ns_per_op | length) == 2)] | length) == 2 * (.workloads | length) - 1'
 
 # The size of a large workload comes from an arm that survives it: one process more than its turn.
 # shellcheck disable=SC2016
