@@ -28,9 +28,8 @@ OC_INLINE void leave_dealloc(oc_runtime *rt) {
 
 OC_INLINE void recycle_exact_tuple(oc_runtime *rt, oc_object *tuple) {
     size_t length = oc_tuple_length(tuple);
-    if (length <= OC_TUPLE_FREELISTS)
-        oc_gc_object_recycle(rt, OC_FREELIST_TUPLE + length - 1, tuple, oc_tuple_bytes(length));
-    else
+    if (length > OC_TUPLE_FREELISTS ||
+        !oc_freelist_push(&rt->freelists[OC_FREELIST_TUPLE + length - 1], tuple))
         oc_gc_object_release(rt, tuple, oc_tuple_bytes(length));
 }
 
@@ -73,8 +72,6 @@ void oc_object_dealloc(oc_runtime *rt, oc_object *object) {
             oc_int_type.dealloc(rt, object);
         else if (object->type == &oc_str_type)
             oc_str_type.dealloc(rt, object);
-        else if (object->type == &oc_bytes_type)
-            oc_bytes_type.dealloc(rt, object);
         else
             dealloc_by_type(rt, object);
         return;

@@ -98,26 +98,6 @@ oc_status oc_dict_locate(oc_runtime *rt, oc_object *dict, oc_object *key,
     return status;
 }
 
-OC_INLINE oc_dict_item *item_of(const oc_dict_keys *keys, oc_dict_kind kind, ptrdiff_t index) {
-    char *entries = oc_dict_entries(keys);
-    return kind == OC_DICT_UNICODE ? (oc_dict_item *)entries + index
-                                   : &((oc_dict_entry *)entries)[index].item;
-}
-
-/* Where a glance stopped: at an empty slot, or at the first entry that may have the hash. */
-typedef struct sighting {
-    size_t slot;
-    ptrdiff_t index;
-} sighting;
-
-OC_INLINE bool may_have_hash(const oc_dict_keys *keys, oc_dict_kind kind, ptrdiff_t index,
-                             oc_hash hash) {
-    if (kind == OC_DICT_GENERAL)
-        return ((const oc_dict_entry *)oc_dict_entries(keys))[index].hash == hash;
-    oc_hash cached = oc_hash_cache_load(&((oc_str *)item_of(keys, kind, index)->key)->hash);
-    return cached == hash || OC_UNLIKELY(cached == OC_HASH_UNSET);
-}
-
 /* What code is specialised for. All but the size are constants wherever speed matters. */
 typedef struct shape {
     size_t width;
@@ -130,17 +110,41 @@ OC_INLINE shape shape_of(const oc_dict_keys *keys) {
     return (shape){oc_dict_width(keys), keys->kind, oc_dict_is_tagged(keys), keys->log2_slots};
 }
 
+/* The table must be a dict's own. */
+OC_INLINE char *entries_of(const oc_dict_keys *keys, shape of) {
+    return (char *)(keys + 1) + ((size_t)1 << of.log2_slots) * of.width;
+}
+
+OC_INLINE oc_dict_item *item_of(const oc_dict_keys *keys, shape of, ptrdiff_t index) {
+    char *entries = entries_of(keys, of);
+    return of.kind == OC_DICT_UNICODE ? (oc_dict_item *)entries + index
+                                      : &((oc_dict_entry *)entries)[index].item;
+}
+
+/* Where a glance stopped: at an empty slot, or at the first entry that may have the hash. */
+typedef struct sighting {
+    size_t slot;
+    ptrdiff_t index;
+} sighting;
+
+OC_INLINE bool may_have_hash(const oc_dict_keys *keys, shape of, ptrdiff_t index, oc_hash hash) {
+    if (of.kind == OC_DICT_GENERAL)
+        return ((const oc_dict_entry *)entries_of(keys, of))[index].hash == hash;
+    oc_hash cached = oc_hash_cache_load(&((oc_str *)item_of(keys, of, index)->key)->hash);
+    return cached == hash || OC_UNLIKELY(cached == OC_HASH_UNSET);
+}
+
 OC_INLINE sighting glance_at_tags(const oc_dict_keys *keys, shape of, oc_hash hash) {
     for (oc_tag_path path = oc_tag_path_start(keys, hash);; oc_tag_path_step(&path)) {
         /* The processor gets here before the tags arrive, so it waits for both at once. */
         if (of.width > 2)
-            __builtin_prefetch((const char *)(keys + 1) + (path.slot + 2) * of.width);
+            __builtin_prefetch((const char *)(keys + 1) + (oc_tag_path_slot(path) + 2) * of.width);
         for (unsigned rest = oc_tag_path_slots_with(&path, path.tag); rest != 0; rest &= rest - 1) {
-            size_t slot = path.slot + (unsigned)__builtin_ctz(rest);
+            size_t slot = oc_tag_path_slot(path) + (unsigned)__builtin_ctz(rest);
             ptrdiff_t index = oc_dict_slot_load(keys, of.width, slot);
             if (index < 0)
                 __builtin_unreachable();
-            if (OC_LIKELY(may_have_hash(keys, of.kind, index, hash)))
+            if (OC_LIKELY(may_have_hash(keys, of, index, hash)))
                 return (sighting){slot, index};
         }
         if (OC_LIKELY(oc_tag_path_slots_with(&path, OC_TAG_EMPTY) != 0))
@@ -154,8 +158,12 @@ OC_INLINE sighting glance(const oc_dict_keys *keys, shape of, oc_hash hash) {
         return glance_at_tags(keys, of, hash);
     for (oc_dict_path path = oc_dict_path_start(of.log2_slots, hash);; oc_dict_path_step(&path)) {
         ptrdiff_t index = oc_dict_slot_load(keys, of.width, path.slot);
-        if (index >= 0 ? may_have_hash(keys, of.kind, index, hash) : index == OC_DICT_EMPTY)
-            return (sighting){path.slot, index};
+        if (index >= 0) {
+            if (may_have_hash(keys, of, index, hash))
+                return (sighting){path.slot, index};
+        } else if (OC_LIKELY(index == OC_DICT_EMPTY)) {
+            return (sighting){path.slot, OC_DICT_EMPTY};
+        }
     }
 }
 
@@ -167,27 +175,31 @@ OC_INLINE bool plainly_holds(const oc_dict_item *item, oc_dict_kind kind, const 
     return oc_plainly_equal(item->key, key);
 }
 
-#define FOR_WIDTH(log2, kind, is_tagged, FUNCTION, ...)                                            \
-    do {                                                                                           \
-        if ((log2) < 8)                                                                            \
-            return FUNCTION((shape){1, kind, is_tagged, log2}, __VA_ARGS__);                       \
-        if ((log2) < 16)                                                                           \
-            return FUNCTION((shape){2, kind, is_tagged, log2}, __VA_ARGS__);                       \
-        if ((log2) < 32)                                                                           \
-            return FUNCTION((shape){4, kind, is_tagged, log2}, __VA_ARGS__);                       \
-    } while (0)
+/* A function for each shape of table, so that none saves the registers that another needs. */
+#define DEFINE_SHAPE(NAME, IN, Value, width, kind, is_tagged)                                      \
+    static OC_NOINLINE oc_status NAME(oc_runtime *rt, oc_object *dict, oc_object *key,             \
+                                      oc_hash hash, Value value) {                                 \
+        unsigned log2 = ((oc_dict *)dict)->keys->log2_slots;                                       \
+        return IN((shape){width, kind, is_tagged, log2}, rt, dict, key, hash, value);              \
+    }
+#define DEFINE_SHAPES(NAME, IN, Value, is_tagged)                                                  \
+    DEFINE_SHAPE(NAME##_unicode_1, IN, Value, 1, OC_DICT_UNICODE, is_tagged)                       \
+    DEFINE_SHAPE(NAME##_unicode_2, IN, Value, 2, OC_DICT_UNICODE, is_tagged)                       \
+    DEFINE_SHAPE(NAME##_unicode_4, IN, Value, 4, OC_DICT_UNICODE, is_tagged)                       \
+    DEFINE_SHAPE(NAME##_general_1, IN, Value, 1, OC_DICT_GENERAL, is_tagged)                       \
+    DEFINE_SHAPE(NAME##_general_2, IN, Value, 2, OC_DICT_GENERAL, is_tagged)                       \
+    DEFINE_SHAPE(NAME##_general_4, IN, Value, 4, OC_DICT_GENERAL, is_tagged)
 
-/* Returns FUNCTION(shape, ...), unless the table is past 2^31 slots. With `is_tagged` false, it
- * also passes over a tagged table. */
-#define FOR_SHAPE_OF(keys, is_tagged, ...)                                                         \
+/* Returns what the function for the table's shape does, unless `log2` is 32 or more. */
+#define FOR_SHAPE_OF(keys, log2, NAME, ...)                                                        \
     do {                                                                                           \
-        unsigned log2 = (is_tagged) ? (keys)->log2_slots : (keys)->plain_log2_slots;               \
-        if (!GLANCES)                                                                              \
-            break;                                                                                 \
-        if ((keys)->kind == OC_DICT_UNICODE)                                                       \
-            FOR_WIDTH(log2, OC_DICT_UNICODE, is_tagged, __VA_ARGS__);                              \
-        else                                                                                       \
-            FOR_WIDTH(log2, OC_DICT_GENERAL, is_tagged, __VA_ARGS__);                              \
+        bool is_unicode = (keys)->kind == OC_DICT_UNICODE;                                         \
+        if (GLANCES && (log2) < 8)                                                                 \
+            return is_unicode ? NAME##_unicode_1(__VA_ARGS__) : NAME##_general_1(__VA_ARGS__);     \
+        if (GLANCES && (log2) < 16)                                                                \
+            return is_unicode ? NAME##_unicode_2(__VA_ARGS__) : NAME##_general_2(__VA_ARGS__);     \
+        if (GLANCES && (log2) < 32)                                                                \
+            return is_unicode ? NAME##_unicode_4(__VA_ARGS__) : NAME##_general_4(__VA_ARGS__);     \
     } while (0)
 
 /* `likely` is NULL, or the entry at which a glance gave up. That nearly always holds the key. */
@@ -220,29 +232,38 @@ OC_INLINE oc_status get_in(shape of, oc_runtime *rt, oc_object *dict, oc_object 
         *value = NULL;
         return OC_OK;
     }
-    oc_dict_item *item = item_of(keys, of.kind, seen.index);
+    oc_dict_item *item = item_of(keys, of, seen.index);
     if (OC_UNLIKELY(!plainly_holds(item, of.kind, key)))
         return get_slow(rt, dict, key, hash, value, item);
     *value = item->value;
     return OC_OK;
 }
 
+DEFINE_SHAPES(get_plain, get_in, oc_object **, false)
+DEFINE_SHAPES(get_tagged, get_in, oc_object **, true)
+
 static OC_NOINLINE oc_status get_tagged(oc_runtime *rt, oc_object *dict, oc_object *key,
                                         oc_hash hash, oc_object **value) {
-    if (GLANCES && oc_tags_rule_out(((oc_dict *)dict)->keys, hash)) {
+    const oc_dict_keys *keys = ((oc_dict *)dict)->keys;
+    if (GLANCES && oc_tags_rule_out(keys, hash)) {
         *value = NULL;
         return OC_OK;
     }
-    FOR_SHAPE_OF(((oc_dict *)dict)->keys, true, get_in, rt, dict, key, hash, value);
+    FOR_SHAPE_OF(keys, keys->log2_slots, get_tagged, rt, dict, key, hash, value);
     return get_slow(rt, dict, key, hash, value, NULL);
+}
+
+OC_INLINE oc_status get_hashed(oc_runtime *rt, oc_object *dict, oc_object *key, oc_hash hash,
+                               oc_object **value) {
+    const oc_dict_keys *keys = ((oc_dict *)dict)->keys;
+    FOR_SHAPE_OF(keys, keys->plain_log2_slots, get_plain, rt, dict, key, hash, value);
+    return oc_dict_is_tagged(keys) ? get_tagged(rt, dict, key, hash, value)
+                                   : get_slow(rt, dict, key, hash, value, NULL);
 }
 
 oc_status oc_dict_get_hashed(oc_runtime *rt, oc_object *dict, oc_object *key, oc_hash hash,
                              oc_object **value) {
-    FOR_SHAPE_OF(((oc_dict *)dict)->keys, false, get_in, rt, dict, key, hash, value);
-    if (oc_dict_is_tagged(((oc_dict *)dict)->keys))
-        return get_tagged(rt, dict, key, hash, value);
-    return get_slow(rt, dict, key, hash, value, NULL);
+    return get_hashed(rt, dict, key, hash, value);
 }
 
 static OC_NOINLINE oc_status hash_and_get(oc_runtime *rt, oc_object *dict, oc_object *key,
@@ -256,7 +277,7 @@ oc_status oc_dict_get(oc_runtime *rt, oc_object *dict, oc_object *key, oc_object
     oc_hash hash = oc_object_known_hash(key);
     if (OC_UNLIKELY(hash == OC_HASH_UNSET))
         return hash_and_get(rt, dict, key, value);
-    return oc_dict_get_hashed(rt, dict, key, hash, value);
+    return get_hashed(rt, dict, key, hash, value);
 }
 
 oc_status oc_dict_contains(oc_runtime *rt, oc_object *dict, oc_object *key, bool *found) {
@@ -276,21 +297,20 @@ OC_INLINE size_t claim_slot(oc_dict_keys *keys, shape of, oc_hash hash) {
 }
 
 /* The table must have room, and be of a kind that takes the key. */
-OC_INLINE void append(oc_dict *dict, size_t width, oc_dict_kind kind, size_t slot,
-                      oc_dict_entry entry) {
+OC_INLINE void append(oc_dict *dict, shape of, size_t slot, oc_dict_entry entry) {
     oc_dict_keys *keys = dict->keys;
-    char *entries = oc_dict_entries(keys);
+    char *entries = entries_of(keys, of);
     size_t index = keys->entry_count;
     keys->entry_count = index + 1;
     keys->usable--;
     dict->used++;
     oc_incref(entry.item.key);
     oc_incref(entry.item.value);
-    if (kind == OC_DICT_UNICODE)
+    if (of.kind == OC_DICT_UNICODE)
         ((oc_dict_item *)entries)[index] = entry.item;
     else
         ((oc_dict_entry *)entries)[index] = entry;
-    oc_dict_slot_store(keys, width, slot, (ptrdiff_t)index);
+    oc_dict_slot_store(keys, of.width, slot, (ptrdiff_t)index);
 }
 
 /* As insert_combined_dict: adds a key that a search did not find. */
@@ -306,14 +326,14 @@ static OC_NOINLINE oc_status insert(oc_runtime *rt, oc_dict *dict, oc_object *ke
         size_t slot = OC_UNLIKELY(oc_dict_is_tagged(first))
                           ? oc_tags_claim(first, hash)
                           : oc_dict_path_start(OC_DICT_LEAST_LOG2, hash).slot;
-        append(dict, 1, kind, slot, entry);
+        append(dict, (shape){1, kind, .log2_slots = OC_DICT_LEAST_LOG2}, slot, entry);
         return OC_OK;
     }
     if ((kind != dict->keys->kind || dict->keys->usable == 0) &&
         oc_dict_rebuild(rt, dict, oc_dict_fit(dict->used * 3), kind) != OC_OK)
         return OC_NO_MEMORY;
     shape of = shape_of(dict->keys);
-    append(dict, of.width, kind, claim_slot(dict->keys, of, hash), entry);
+    append(dict, of, claim_slot(dict->keys, of, hash), entry);
     return OC_OK;
 }
 
@@ -339,8 +359,8 @@ static OC_NOINLINE oc_status set_slow(oc_runtime *rt, oc_object *dict, oc_object
 }
 
 /* Each entry ever added took a slot, so with none deleted there is no dummy. */
-OC_INLINE bool may_have_dummies(const oc_dict *dict) {
-    return (dict->used + dict->keys->usable + 1) * 3 <= (size_t)2 << dict->keys->log2_slots;
+OC_INLINE bool may_have_dummies(const oc_dict *dict, shape of) {
+    return (dict->used + dict->keys->usable + 1) * 3 <= (size_t)2 << of.log2_slots;
 }
 
 OC_INLINE oc_status set_in(shape of, oc_runtime *rt, oc_object *dict, oc_object *key, oc_hash hash,
@@ -351,30 +371,34 @@ OC_INLINE oc_status set_in(shape of, oc_runtime *rt, oc_object *dict, oc_object 
     if (seen.index < 0) {
         if (OC_UNLIKELY(keys->usable == 0 || (of.kind == OC_DICT_UNICODE && !oc_is_str(key))))
             return insert(rt, self, key, hash, value);
-        if (of.is_tagged || may_have_dummies(self))
+        if (of.is_tagged || may_have_dummies(self, of))
             seen.slot = claim_slot(keys, of, hash);
-        append(self, of.width, of.kind, seen.slot, (oc_dict_entry){hash, {key, value}});
+        append(self, of, seen.slot, (oc_dict_entry){hash, {key, value}});
         return OC_OK;
     }
-    oc_dict_item *item = item_of(keys, of.kind, seen.index);
+    oc_dict_item *item = item_of(keys, of, seen.index);
     if (OC_UNLIKELY(!plainly_holds(item, of.kind, key)))
         return set_slow(rt, dict, key, hash, value, item);
     replace_value(rt, item, value);
     return OC_OK;
 }
 
-static OC_NOINLINE oc_status set_tagged(oc_runtime *rt, oc_object *dict, oc_object *key,
-                                        oc_hash hash, oc_object *value) {
-    FOR_SHAPE_OF(((oc_dict *)dict)->keys, true, set_in, rt, dict, key, hash, value);
+DEFINE_SHAPES(set_plain, set_in, oc_object *, false)
+DEFINE_SHAPES(set_tagged, set_in, oc_object *, true)
+
+OC_INLINE oc_status set_hashed(oc_runtime *rt, oc_object *dict, oc_object *key, oc_hash hash,
+                               oc_object *value) {
+    const oc_dict_keys *keys = ((oc_dict *)dict)->keys;
+    FOR_SHAPE_OF(keys, keys->plain_log2_slots, set_plain, rt, dict, key, hash, value);
+    if (oc_dict_is_tagged(keys)) {
+        FOR_SHAPE_OF(keys, keys->log2_slots, set_tagged, rt, dict, key, hash, value);
+    }
     return set_slow(rt, dict, key, hash, value, NULL);
 }
 
 oc_status oc_dict_set_hashed(oc_runtime *rt, oc_object *dict, oc_object *key, oc_hash hash,
                              oc_object *value) {
-    FOR_SHAPE_OF(((oc_dict *)dict)->keys, false, set_in, rt, dict, key, hash, value);
-    if (oc_dict_is_tagged(((oc_dict *)dict)->keys))
-        return set_tagged(rt, dict, key, hash, value);
-    return set_slow(rt, dict, key, hash, value, NULL);
+    return set_hashed(rt, dict, key, hash, value);
 }
 
 static OC_NOINLINE oc_status hash_and_set(oc_runtime *rt, oc_object *dict, oc_object *key,
@@ -388,7 +412,7 @@ oc_status oc_dict_set(oc_runtime *rt, oc_object *dict, oc_object *key, oc_object
     oc_hash hash = oc_object_known_hash(key);
     if (OC_UNLIKELY(hash == OC_HASH_UNSET))
         return hash_and_set(rt, dict, key, value);
-    return oc_dict_set_hashed(rt, dict, key, hash, value);
+    return set_hashed(rt, dict, key, hash, value);
 }
 
 oc_status oc_dict_set_default(oc_runtime *rt, oc_object *dict, oc_object *key, oc_object *fallback,
@@ -409,9 +433,9 @@ oc_status oc_dict_set_default(oc_runtime *rt, oc_object *dict, oc_object *key, o
 
 /* Leaves a dummy and a hole, and hands over the key and the value. */
 OC_INLINE oc_dict_item vacate(oc_dict *dict, shape of, sighting at, oc_hash hole_hash) {
-    oc_dict_item *item = item_of(dict->keys, of.kind, at.index), taken = *item;
+    oc_dict_item *item = item_of(dict->keys, of, at.index), taken = *item;
     if (of.kind == OC_DICT_GENERAL)
-        ((oc_dict_entry *)oc_dict_entries(dict->keys))[at.index].hash = hole_hash;
+        ((oc_dict_entry *)entries_of(dict->keys, of))[at.index].hash = hole_hash;
     *item = (oc_dict_item){0};
     dict->used--;
     if (of.is_tagged)
@@ -455,7 +479,7 @@ OC_INLINE oc_status pop_in(shape of, oc_runtime *rt, oc_object *dict, oc_object 
         *value = NULL;
         return OC_OK;
     }
-    oc_dict_item *item = item_of(keys, of.kind, seen.index);
+    oc_dict_item *item = item_of(keys, of, seen.index);
     if (OC_UNLIKELY(!plainly_holds(item, of.kind, key)))
         return pop_slow(rt, dict, key, hash, value, item);
     oc_dict_item taken = vacate((oc_dict *)dict, of, seen, 0);
@@ -464,17 +488,16 @@ OC_INLINE oc_status pop_in(shape of, oc_runtime *rt, oc_object *dict, oc_object 
     return OC_OK;
 }
 
-static OC_NOINLINE oc_status pop_tagged(oc_runtime *rt, oc_object *dict, oc_object *key,
-                                        oc_hash hash, oc_object **value) {
-    FOR_SHAPE_OF(((oc_dict *)dict)->keys, true, pop_in, rt, dict, key, hash, value);
-    return pop_slow(rt, dict, key, hash, value, NULL);
-}
+DEFINE_SHAPES(pop_plain, pop_in, oc_object **, false)
+DEFINE_SHAPES(pop_tagged, pop_in, oc_object **, true)
 
 oc_status oc_dict_pop_hashed(oc_runtime *rt, oc_object *dict, oc_object *key, oc_hash hash,
                              oc_object **value) {
-    FOR_SHAPE_OF(((oc_dict *)dict)->keys, false, pop_in, rt, dict, key, hash, value);
-    if (oc_dict_is_tagged(((oc_dict *)dict)->keys))
-        return pop_tagged(rt, dict, key, hash, value);
+    const oc_dict_keys *keys = ((oc_dict *)dict)->keys;
+    FOR_SHAPE_OF(keys, keys->plain_log2_slots, pop_plain, rt, dict, key, hash, value);
+    if (oc_dict_is_tagged(keys)) {
+        FOR_SHAPE_OF(keys, keys->log2_slots, pop_tagged, rt, dict, key, hash, value);
+    }
     return pop_slow(rt, dict, key, hash, value, NULL);
 }
 

@@ -4,8 +4,8 @@
 enum {
     /* A larger table would not fit OC_MAX_BYTES. */
     MOST_LOG2 = 56,
-    /* From this many entries on, their objects and slots are unlikely to be in the cache. */
-    PREFETCH_FROM = 1 << 14,
+    /* The objects of more entries than this do not fit the nearest cache. */
+    PREFETCH_FROM = 256,
     ENTRIES_AHEAD = 16,
 };
 
@@ -182,7 +182,7 @@ OC_INLINE void index_entries(oc_runtime *rt, oc_dict_keys *keys, size_t width, o
     for (size_t i = 0, count = keys->entry_count; i < count; i++) {
         if (width > 2 && i + ENTRIES_AHEAD < count) {
             oc_hash soon = hash_in(rt, entries, kind, i + ENTRIES_AHEAD);
-            size_t slot = is_tagged ? oc_tag_path_start(keys, soon).slot
+            size_t slot = is_tagged ? oc_tag_path_slot(oc_tag_path_start(keys, soon))
                                     : oc_dict_path_start(log2, soon).slot;
             __builtin_prefetch((char *)(keys + 1) + slot * width, 1);
             if (is_tagged)

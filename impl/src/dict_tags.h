@@ -65,35 +65,47 @@ OC_INLINE uint8_t *oc_tags_of(const oc_dict_keys *keys) {
     return (uint8_t *)keys - oc_tags_bytes(keys->log2_slots);
 }
 
-/* A place on the path of groups that a hash leads along. `slot` is the group's first. */
+/* A place on the path of groups that a hash leads along. */
 typedef struct oc_tag_path {
-    const uint8_t *tags;
-    size_t slot, stride, mask;
+    uint8_t *header;
+    /* Where the group's tags are, counted from the header. It is negative: the number of the
+     * group's first slot, with the bits of `above` set. */
+    ptrdiff_t offset;
+    size_t above, stride;
     uint8_t tag;
 } oc_tag_path;
+
+OC_INLINE ptrdiff_t oc_tag_group_offset(size_t bits, size_t above) {
+    return (ptrdiff_t)((bits | above) & ~(size_t)(OC_TAGS_A_GROUP - 1));
+}
 
 /* An int is its own hash, so the bits are mixed first: the two halves of a product are folded. */
 OC_INLINE oc_tag_path oc_tag_path_start(const oc_dict_keys *keys, oc_hash hash) {
     __extension__ unsigned __int128 product =
         (unsigned __int128)(uint64_t)hash * UINT64_C(0x9e3779b97f4a7c15);
     uint64_t mixed = (uint64_t)product ^ (uint64_t)(product >> 64);
-    size_t mask = oc_tags_bytes(keys->log2_slots) - OC_TAGS_A_GROUP;
+    size_t above = SIZE_MAX << keys->log2_slots;
     unsigned tag = (unsigned)(mixed >> 56);
-    return (oc_tag_path){.tags = oc_tags_of(keys),
-                         .slot = mixed & mask,
-                         .mask = mask,
+    return (oc_tag_path){.header = (uint8_t *)keys,
+                         .offset = oc_tag_group_offset(mixed, above),
+                         .above = above,
                          .tag = (uint8_t)(tag < OC_TAG_LEAST ? OC_TAG_LEAST : tag)};
 }
 
 /* Strides of 1, 2, 3... groups visit every group once. */
 OC_INLINE void oc_tag_path_step(oc_tag_path *path) {
     path->stride += OC_TAGS_A_GROUP;
-    path->slot = (path->slot + path->stride) & path->mask;
+    path->offset = oc_tag_group_offset((size_t)path->offset + path->stride, path->above);
+}
+
+/* The first slot of the path's group. */
+OC_INLINE size_t oc_tag_path_slot(oc_tag_path path) {
+    return (size_t)path.offset & ~path.above;
 }
 
 /* A bit for each slot of the path's group that has this tag. */
 OC_INLINE unsigned oc_tag_path_slots_with(const oc_tag_path *path, uint8_t tag) {
-    return oc_tag_group_matches(oc_tag_group_load(path->tags + path->slot), tag);
+    return oc_tag_group_matches(oc_tag_group_load(path->header + path->offset), tag);
 }
 
 /* Whether the first group on a hash's path shows that no key has that hash. */
@@ -109,9 +121,9 @@ OC_INLINE size_t oc_tags_claim(oc_dict_keys *keys, oc_hash hash) {
         unsigned vacant = oc_tag_path_slots_with(&path, OC_TAG_EMPTY) |
                           oc_tag_path_slots_with(&path, OC_TAG_DUMMY);
         if (OC_LIKELY(vacant != 0)) {
-            size_t slot = path.slot + (unsigned)__builtin_ctz(vacant);
-            oc_tags_of(keys)[slot] = path.tag;
-            return slot;
+            unsigned place = (unsigned)__builtin_ctz(vacant);
+            path.header[path.offset + place] = path.tag;
+            return oc_tag_path_slot(path) + place;
         }
     }
 }
@@ -133,7 +145,7 @@ OC_INLINE bool oc_tag_cursor_next(oc_tag_cursor *cursor, size_t *slot, size_t *p
         unsigned stops = ahead != 0 ? ahead : oc_tag_path_slots_with(path, OC_TAG_EMPTY);
         if (stops != 0) {
             cursor->passed = (unsigned)__builtin_ctz(stops) + 1;
-            *slot = path->slot + cursor->passed - 1;
+            *slot = oc_tag_path_slot(*path) + cursor->passed - 1;
             return ahead != 0;
         }
     }

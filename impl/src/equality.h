@@ -81,6 +81,16 @@ OC_INLINE bool oc_plainly_equal(const oc_object *left, const oc_object *right) {
     return true;
 }
 
+/* What a caller knows of a key, and so which comparisons are worth inlining. */
+typedef enum oc_key_type { OC_KEY_ANY, OC_KEY_INT, OC_KEY_STR } oc_key_type;
+
+OC_INLINE bool oc_plainly_equal_to(const oc_object *stored, const oc_object *key,
+                                   oc_key_type type) {
+    if (type == OC_KEY_STR)
+        return oc_is_str(stored) && oc_same_ascii(stored, key);
+    return type == OC_KEY_INT ? oc_same_compact_int(stored, key) : oc_plainly_equal(stored, key);
+}
+
 /* The same for any ints, floats and strs, in tuples nested a few levels deep. */
 bool oc_surely_equal(const oc_object *left, const oc_object *right);
 

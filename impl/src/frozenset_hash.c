@@ -2,7 +2,7 @@
  *
  * Both scatter each key's hash and combine the results by exclusive or, so order does not matter.
  * CPython's scattering only carries bits upwards: keys that differ in their top n bits give at most
- * 2^n hashes for each size of set. The design also shifts down between multiplications. */
+ * 2^n hashes for each size of set. The design first mixes the high half into the low one. */
 #include "containers.h"
 
 #include <oc/runtime.h>
@@ -11,12 +11,11 @@ OC_INLINE uint64_t scatter_upwards(oc_hash hash) {
     return ((uint64_t)hash ^ 89869747 ^ (uint64_t)hash << 16) * 3644798167;
 }
 
-/* The shifts and multipliers are SplitMix64's. The offset keeps a hash of 0 from vanishing. */
+/* The high half stays, so different hashes stay different. One below 2^32 scatters as in CPython,
+ * which spreads the sets of small ints better than chance would. */
 OC_INLINE uint64_t scatter_both_ways(oc_hash hash) {
-    uint64_t bits = (uint64_t)hash + UINT64_C(0x9e3779b97f4a7c15);
-    bits = (bits ^ bits >> 30) * UINT64_C(0xbf58476d1ce4e5b9);
-    bits = (bits ^ bits >> 27) * UINT64_C(0x94d049bb133111eb);
-    return bits ^ bits >> 31;
+    uint64_t high = (uint64_t)hash >> 32;
+    return scatter_upwards(hash ^ (oc_hash)(high * UINT64_C(0x9e3779b97f4a7c15) >> 32));
 }
 
 /* As frozenset_hash. Taking in every slot and cancelling the vacant ones avoids a branch each. */

@@ -158,11 +158,18 @@ static void break_cycles(oc_runtime *rt, oc_gc_head *garbage, oc_gc_head *old) {
     }
 }
 
+/* Leaves an allocation one comparison to make. */
+static void update_schedule(oc_gc_state *gc) {
+    size_t threshold = gc->generations[0].threshold;
+    gc->schedule_above = gc->enabled && !gc->collecting && threshold != 0 ? threshold : SIZE_MAX;
+}
+
 size_t oc_gc_collect(oc_runtime *rt, int generation) {
     oc_gc_state *gc = &rt->gc;
     if (gc->collecting)
         return 0;
     gc->collecting = true;
+    update_schedule(gc);
     generation = generation < 0 ? 0 : generation > OLDEST ? OLDEST : generation;
     oc_gc_generation *collected = &gc->generations[generation];
     oc_gc_generation *older = generation == OLDEST ? collected : collected + 1;
@@ -189,6 +196,7 @@ size_t oc_gc_collect(oc_runtime *rt, int generation) {
     if (generation == OLDEST)
         oc_freelists_clear(rt);
     gc->collecting = false;
+    update_schedule(gc);
     return unreachable;
 }
 
@@ -208,6 +216,7 @@ size_t oc_gc_run_scheduled(oc_runtime *rt) {
 bool oc_gc_set_enabled(oc_runtime *rt, bool enabled) {
     bool earlier = rt->gc.enabled;
     rt->gc.enabled = enabled;
+    update_schedule(&rt->gc);
     return earlier;
 }
 
@@ -215,4 +224,5 @@ void oc_gc_set_thresholds(oc_runtime *rt, size_t young, size_t middle, size_t ol
     rt->gc.generations[0].threshold = young;
     rt->gc.generations[1].threshold = middle;
     rt->gc.generations[2].threshold = old;
+    update_schedule(&rt->gc);
 }

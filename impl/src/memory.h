@@ -27,8 +27,12 @@ OC_INLINE void oc_memory_release(oc_runtime *rt, void *block) {
 
 /* The block of a built-in object. It is given back with the size that the object has by then. */
 OC_INLINE void *oc_block_take(oc_runtime *rt, size_t bytes) {
-    return OC_UNLIKELY(rt->config.freelists_by_size) ? oc_size_lists_take(rt, bytes)
-                                                     : oc_memory_alloc(rt, bytes);
+    if (OC_LIKELY(!rt->config.freelists_by_size))
+        return oc_memory_alloc(rt, bytes);
+    /* Keeps the arithmetic of size classes from being begun ahead of the test. */
+    if (!__builtin_constant_p(bytes))
+        __asm__("" : "+r"(bytes));
+    return oc_size_lists_take(rt, bytes);
 }
 
 OC_INLINE void oc_block_give(oc_runtime *rt, void *block, size_t bytes) {
@@ -54,9 +58,7 @@ OC_INLINE oc_object *oc_gc_object_in(oc_runtime *rt, oc_gc_head *head, const oc_
     if (OC_UNLIKELY(head == NULL))
         return NULL;
     *head = (oc_gc_head){0};
-    oc_gc_generation *young = &rt->gc.generations[0];
-    if (++young->count > young->threshold && !rt->gc.scheduled && young->threshold != 0 &&
-        rt->gc.enabled && !rt->gc.collecting)
+    if (++rt->gc.generations[0].count > rt->gc.schedule_above)
         rt->gc.scheduled = true;
     return oc_plain_object_in(head + 1, type);
 }
@@ -64,8 +66,7 @@ OC_INLINE oc_object *oc_gc_object_in(oc_runtime *rt, oc_gc_head *head, const oc_
 /* Undoes that count, and returns the object's block. */
 OC_INLINE void *oc_gc_object_end(oc_runtime *rt, oc_object *object) {
     oc_gc_generation *young = &rt->gc.generations[0];
-    if (young->count > 0)
-        young->count--;
+    young->count -= young->count != 0;
     return oc_gc_head_of(object);
 }
 

@@ -68,7 +68,7 @@ oc_status oc_set_absorb(oc_runtime *rt, oc_object *set, oc_object *iterable) {
     if (OC_UNLIKELY(rt->config.set_presize) &&
         oc_set_presize_for_sequence(rt, (oc_set *)set, iterable) != OC_OK)
         return OC_NO_MEMORY;
-    return oc_set_for_each_item(rt, (oc_set *)set, iterable, add_action, NULL);
+    return oc_set_for_each_item(rt, (oc_set *)set, iterable, true, add_action, NULL);
 }
 
 oc_status oc_set_update(oc_runtime *rt, oc_object *set, oc_object *other) {
@@ -125,27 +125,10 @@ static OC_NOINLINE oc_status add_in_general(oc_runtime *rt, oc_object *set, oc_o
     return found ? OC_OK : oc_set_occupy(rt, (oc_set *)set, &query);
 }
 
-/* Most new keys find an empty slot among the first four of a table with no dummies. That takes so
- * few registers that it is worth a function with no stack frame. */
 oc_status oc_set_add(oc_runtime *rt, oc_object *set, oc_object *key) {
-    oc_set *self = (oc_set *)set;
-    oc_hash hash = oc_object_known_hash(key);
-    size_t mask = self->mask, start = (size_t)hash & mask, used = self->used;
-    if (OC_SET_COUNTS_PROBES || OC_UNLIKELY(set->type != &oc_set_type || hash == OC_HASH_UNSET) ||
-        self->fill != used || mask >= OC_SET_UNCACHED_SLOTS ||
-        OC_UNLIKELY(oc_set_is_crowded(self, used + 1)))
-        return add_in_general(rt, set, key);
-    oc_set_entry *slot = &self->table[start];
-    if (OC_LIKELY(start + OC_SET_LINEAR_PROBES <= mask)) {
-        oc_set_quad quad = oc_set_quad_at(slot);
-        slot += __builtin_ctz(oc_set_quad_empties(quad) | oc_set_quad_matches(quad, hash) |
-                              1u << OC_SET_QUAD);
-    }
-    if (OC_UNLIKELY(slot->key != NULL))
-        return add_in_general(rt, set, key);
-    *slot = (oc_set_entry){oc_incref(key), hash};
-    self->fill = self->used = used + 1;
-    return OC_OK;
+    if (OC_LIKELY(set->type == &oc_set_type) && oc_set_add_plainly((oc_set *)set, key))
+        return OC_OK;
+    return add_in_general(rt, set, key);
 }
 
 /* The hash to look a key up by: a mutable set stands for the frozenset that equals it. */
@@ -169,7 +152,8 @@ static OC_NOINLINE oc_status contains_slow(oc_runtime *rt, oc_object *set, oc_ob
     return oc_verdict_split(oc_set_has_entry(rt, (oc_set *)set, entry), found);
 }
 
-oc_status oc_set_contains(oc_runtime *rt, oc_object *set, oc_object *key, bool *found) {
+static OC_NOINLINE oc_status contains_in_general(oc_runtime *rt, oc_object *set, oc_object *key,
+                                                 bool *found) {
     oc_set_query query = oc_set_query_for(key, oc_object_known_hash(key));
     oc_verdict verdict = oc_set_glance(rt, (oc_set *)set, &query, false);
     if (OC_UNLIKELY(verdict == OC_UNDECIDED))
@@ -177,6 +161,38 @@ oc_status oc_set_contains(oc_runtime *rt, oc_object *set, oc_object *key, bool *
     oc_set_query_count(rt, &query);
     *found = verdict;
     return OC_OK;
+}
+
+OC_INLINE oc_status contains_as(oc_key_type type, oc_hash hash, oc_runtime *rt, oc_object *set,
+                                oc_object *key, bool *found) {
+    oc_set_query query = oc_set_query_for(key, hash);
+    oc_verdict verdict = OC_SET_COUNTS_PROBES || OC_UNLIKELY(hash == OC_HASH_UNSET)
+                             ? OC_UNDECIDED
+                             : oc_set_glance_at_run((oc_set *)set, &query, type);
+    if (OC_UNLIKELY(verdict == OC_UNDECIDED))
+        return contains_in_general(rt, set, key, found);
+    *found = verdict;
+    return OC_OK;
+}
+
+static OC_NOINLINE oc_status contains_str(oc_runtime *rt, oc_object *set, oc_object *key,
+                                          bool *found) {
+    return contains_as(OC_KEY_STR, oc_hash_cache_load(&((oc_str *)key)->hash), rt, set, key, found);
+}
+
+static OC_NOINLINE oc_status contains_tuple(oc_runtime *rt, oc_object *set, oc_object *key,
+                                            bool *found) {
+    return contains_as(OC_KEY_ANY, oc_hash_cache_load(&((oc_tuple *)key)->hash), rt, set, key,
+                       found);
+}
+
+oc_status oc_set_contains(oc_runtime *rt, oc_object *set, oc_object *key, bool *found) {
+    if (key->type == &oc_int_type && oc_int_is_compact(key))
+        return contains_as(OC_KEY_INT, oc_compact_int_hash((oc_int *)key), rt, set, key, found);
+    if (key->type == &oc_tuple_type)
+        return contains_tuple(rt, set, key, found);
+    return oc_is_str(key) ? contains_str(rt, set, key, found)
+                          : contains_slow(rt, set, key, found, NULL);
 }
 
 oc_status oc_set_locate(oc_runtime *rt, oc_object *set, oc_object *key, oc_set_location *location) {

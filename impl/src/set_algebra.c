@@ -53,7 +53,7 @@ oc_status oc_set_intersection(oc_runtime *rt, oc_object *set, oc_object *other,
         verdict = oc_set_for_each_key(rt, (oc_set *)(walk_other ? set : other),
                                       walk_other ? other : set, true, keep_present, made);
     } else {
-        verdict = oc_set_for_each_item(rt, (oc_set *)set, other, keep_until_all, made);
+        verdict = oc_set_for_each_item(rt, (oc_set *)set, other, false, keep_until_all, made);
     }
     return oc_set_deliver(rt, verdict < 0 ? verdict : OC_OK, made, result);
 }
@@ -98,7 +98,7 @@ static oc_status subtract(oc_runtime *rt, oc_object *set, oc_object *other) {
     }
     oc_status status = oc_is_any_set(other)
                            ? discard_keys_of(rt, set, other)
-                           : oc_set_for_each_item(rt, self, other, discard_action, NULL);
+                           : oc_set_for_each_item(rt, self, other, false, discard_action, NULL);
     if (status != OC_OK || self->fill - self->used <= self->mask / 4)
         return status;
     return oc_set_rebuild(rt, self, oc_set_growth_target(self->used));

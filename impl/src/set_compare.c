@@ -60,7 +60,8 @@ oc_status oc_set_is_superset(oc_runtime *rt, oc_object *set, oc_object *other, b
     if (oc_is_any_set(other))
         return oc_verdict_split(is_within(rt, other, set), result);
     return oc_verdict_split(
-        oc_verdict_negate(oc_set_for_each_item(rt, (oc_set *)set, other, is_absent, NULL)), result);
+        oc_verdict_negate(oc_set_for_each_item(rt, (oc_set *)set, other, false, is_absent, NULL)),
+        result);
 }
 
 oc_status oc_set_is_disjoint(oc_runtime *rt, oc_object *set, oc_object *other, bool *result) {
@@ -72,7 +73,7 @@ oc_status oc_set_is_disjoint(oc_runtime *rt, oc_object *set, oc_object *other, b
         overlap = oc_set_for_each_key(rt, (oc_set *)(walk_other ? set : other),
                                       walk_other ? other : set, false, is_present, NULL);
     } else {
-        overlap = oc_set_for_each_item(rt, (oc_set *)set, other, is_present, NULL);
+        overlap = oc_set_for_each_item(rt, (oc_set *)set, other, false, is_present, NULL);
     }
     return oc_verdict_split(oc_verdict_negate(overlap), result);
 }

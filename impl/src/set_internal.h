@@ -45,9 +45,20 @@ OC_CHECKED oc_status oc_set_build_like(oc_runtime *rt, const oc_object *model, o
 /* Returns 0 to go on, and anything else to end the loop with that verdict. */
 typedef oc_verdict (*oc_set_action)(oc_runtime *rt, oc_set *set, oc_set_entry entry, void *context);
 
-/* Hashes each item of an iterable and acts on it. The action is inlined along with this. */
+/* Adds the items that an iterator has ready, for as long as that is plain. */
+OC_INLINE void oc_set_add_ready(oc_set *set, oc_object *iterator) {
+    oc_item_span ready = oc_iterator_ready(iterator);
+    size_t done = 0;
+    while (done < ready.count && oc_set_add_plainly(set, ready.items[done]))
+        done++;
+    if (done != 0)
+        ((oc_sequence_iterator *)iterator)->index += done;
+}
+
+/* Hashes each item of an iterable and acts on it. The action is inlined along with this. If `adds`,
+ * all that it does is add the item, so it can be spared the plain cases. */
 OC_INLINE oc_verdict oc_set_for_each_item(oc_runtime *rt, oc_set *set, oc_object *iterable,
-                                          oc_set_action action, void *context) {
+                                          bool adds, oc_set_action action, void *context) {
     enum { SLOTS_AHEAD = 12, OBJECTS_AHEAD = 24 };
     oc_object *iterator, *item;
     oc_status status = oc_object_iter(rt, iterable, &iterator);
@@ -66,6 +77,8 @@ OC_INLINE oc_verdict oc_set_for_each_item(oc_runtime *rt, oc_set *set, oc_object
         if (verdict == OC_OK)
             verdict = action(rt, set, entry, context);
         oc_decref(rt, item);
+        if (adds && verdict == 0 && !oc_set_is_large(set))
+            oc_set_add_ready(set, iterator);
     }
     oc_decref(rt, iterator);
     return verdict != 0 ? verdict : status;

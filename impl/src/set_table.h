@@ -146,7 +146,7 @@ OC_INLINE oc_verdict oc_set_search(oc_runtime *rt, oc_set *set, oc_set_query *qu
 
 /* Looks at all of an inline table at once, since its probes jump about. A key that shares its hash
  * with no other slot is at the end of its own probe path, wherever that led. */
-OC_INLINE oc_verdict oc_set_glance_inline(oc_set *set, oc_set_query *query) {
+OC_INLINE oc_verdict oc_set_glance_inline(oc_set *set, oc_set_query *query, oc_key_type type) {
     oc_set_entry *slots = set->inline_table;
     unsigned matches = oc_set_quad_matches(oc_set_quad_at(slots), query->hash) |
                        oc_set_quad_matches(oc_set_quad_at(slots + OC_SET_QUAD), query->hash)
@@ -157,7 +157,32 @@ OC_INLINE oc_verdict oc_set_glance_inline(oc_set *set, oc_set_query *query) {
     if (OC_UNLIKELY((matches & (matches - 1)) != 0 || !oc_set_entry_is_live(slot)))
         return OC_UNDECIDED;
     query->slot = slot;
-    return slot->key == query->key || oc_plainly_equal(slot->key, query->key) ? 1 : OC_UNDECIDED;
+    return slot->key == query->key || oc_plainly_equal_to(slot->key, query->key, type)
+               ? 1
+               : OC_UNDECIDED;
+}
+
+/* Looks no further than the first run of slots, which settles nearly every lookup and takes few
+ * registers. The key's hash must be known. Counts no probes. */
+OC_INLINE oc_verdict oc_set_glance_at_run(oc_set *set, oc_set_query *query, oc_key_type type) {
+    size_t mask = set->mask, start = (size_t)query->hash & mask;
+    if (mask < OC_SET_INLINE_SLOTS)
+        return oc_set_glance_inline(set, query, type);
+    oc_set_entry *slot = &set->table[start], *last = slot;
+    if (OC_LIKELY(start + OC_SET_LINEAR_PROBES <= mask)) {
+        last += OC_SET_LINEAR_PROBES;
+        if ((size_t)query->hash > mask)
+            slot = oc_set_skip_others(set, slot, query, false);
+    }
+    for (; slot->key != NULL; slot++) {
+        if (OC_LIKELY(slot->hash == query->hash))
+            return slot->key == query->key || oc_plainly_equal_to(slot->key, query->key, type)
+                       ? 1
+                       : OC_UNDECIDED;
+        if (slot == last)
+            return OC_UNDECIDED;
+    }
+    return 0;
 }
 
 /* oc_set_search for a key whose hash is at hand and that is easy to compare. After OC_UNDECIDED,
@@ -168,7 +193,7 @@ OC_INLINE oc_verdict oc_set_glance(oc_runtime *rt, oc_set *set, oc_set_query *qu
         return OC_UNDECIDED;
     query->is_glance = true;
     if (!OC_SET_COUNTS_PROBES && !note_dummies && set->mask < OC_SET_INLINE_SLOTS)
-        return oc_set_glance_inline(set, query);
+        return oc_set_glance_inline(set, query, OC_KEY_ANY);
     return oc_set_probe(rt, set, query, note_dummies);
 }
 
@@ -208,6 +233,32 @@ OC_INLINE oc_status oc_set_occupy(oc_runtime *rt, oc_set *set, const oc_set_quer
     set->used++;
     oc_incref(entry.key);
     return OC_OK;
+}
+
+/* Most keys find an empty slot, or themselves, among the first four of a table with no dummies.
+ * That takes no call and few registers. False means that nothing was done. */
+OC_INLINE bool oc_set_add_plainly(oc_set *set, oc_object *key) {
+    oc_hash hash = oc_object_known_hash(key);
+    size_t mask = set->mask, start = (size_t)hash & mask, used = set->used;
+    if (OC_SET_COUNTS_PROBES || OC_UNLIKELY(hash == OC_HASH_UNSET) || set->fill != used ||
+        mask >= OC_SET_UNCACHED_SLOTS)
+        return false;
+    oc_set_entry *slot = &set->table[start];
+    /* Ints that are small for the table or its successor mostly count up and seldom collide, so a
+     * branch on their slot is predictable. */
+    bool is_settled = (size_t)hash / 4 <= mask && slot->key == NULL;
+    if (!is_settled && OC_LIKELY(start + OC_SET_LINEAR_PROBES <= mask)) {
+        oc_set_quad quad = oc_set_quad_at(slot);
+        slot += (unsigned)__builtin_ctz(oc_set_quad_empties(quad) |
+                                        oc_set_quad_matches(quad, hash) | 1u << OC_SET_QUAD);
+    }
+    if (OC_UNLIKELY(slot->key != NULL))
+        return slot->key == key;
+    if (OC_UNLIKELY(oc_set_is_crowded(set, used + 1)))
+        return false;
+    *slot = (oc_set_entry){oc_incref(key), hash};
+    set->fill = set->used = used + 1;
+    return true;
 }
 
 /* Leaves a dummy in a live slot, and hands over its key. */

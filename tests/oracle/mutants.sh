@@ -24,7 +24,7 @@ mutate 'OC_DICT_PERTURB_SHIFT = 5,' $'\n#define OC_DICT_PERTURB_SHIFT (wrong == 
 mutate '(3 * entries + 1) / 2' '(wrong == 6 ? 2 * entries : (3 * entries + 1) / 2)'
 file=dict_lookup.c
 mutate 'dict->used * 3' 'dict->used * (wrong == 7 ? 2 : 3)'
-mutate '|| may_have_dummies(self)' '|| (wrong != 8 && may_have_dummies(self))'
+mutate '|| may_have_dummies(self, of)' '|| (wrong != 8 && may_have_dummies(self, of))'
 mutate 'last, OC_HASH_UNSET' 'last, wrong == 9 ? 0 : OC_HASH_UNSET'
 file=dict.c
 mutate 'entry_count * 2 / 3' 'entry_count * (wrong == 10 ? 3 : 2) / 3'

@@ -20,6 +20,8 @@ typedef struct oc_gc_generation {
 
 typedef struct oc_gc_state {
     oc_gc_generation generations[OC_GC_GENERATIONS];
+    /* The young generation's threshold, or SIZE_MAX while no collection may be scheduled. */
+    size_t schedule_above;
     bool enabled, scheduled, collecting;
     /* Survivors of the last full collection, and objects promoted to the oldest generation since.
      */
