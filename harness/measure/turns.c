@@ -221,11 +221,11 @@ static guint take_turns(GPtrArray *runners, const workload_info *workload,
     double slice_s =
         CLAMP(round->footprint_bytes * (workload->cold ? COLD_SLICE_S_PER_BYTE : SLICE_S_PER_BYTE),
               SHORTEST_SLICE_S, LONGEST_SLICE_S);
-    if (sliced) {
+    if (sliced || workload->cold)
         resources_warm_free_memory(
             bytes_to_come(runners, workload->cold ? round->footprint_bytes : 0));
+    if (sliced)
         slices_run(&(sliced_work){runners, runners->len, expected_ns, slice_s, advance}, NULL);
-    }
     for (guint turn = 0; !sliced && turn < turns; turn++)
         go_round(runners, NULL);
     return turns;
