@@ -184,7 +184,8 @@ grep -qE 'cut.json:[56]:[0-9]+: .' stderr || fail "no position in: $(cat stderr)
 expect_status 2 objbench compare "$old" console.json
 expect_text stderr --benchmark_out
 jq -nc '{benchmarks: [range(60000) | {name: "a", cpu_time: 1, b: {}, c: {}}]}' >heavy.json
-(ulimit -v 60000 && expect_status 2 objbench compare heavy.json "$new")
+# A sanitizer needs more address space than this.
+(ulimit -v 60000 && expect_status 2 "$BUILD_DIR/bin/objbench" compare heavy.json "$new")
 expect_text stderr "out of memory"
 echo '{"results": []}' >foreign.json
 expect_status 2 objbench compare foreign.json "$new"
