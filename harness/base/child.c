@@ -207,7 +207,9 @@ static GString *read_end(int fd, off_t most_bytes) {
     off_t size = size_of(fd), wanted = MIN(size, most_bytes);
     GString *text = g_string_set_size(g_string_new(NULL), (gsize)wanted);
     ssize_t length = wanted > 0 ? pread(fd, text->str, (size_t)wanted, size - wanted) : 0;
-    return g_string_truncate(text, (gsize)MAX(length, 0));
+    g_string_truncate(text, (gsize)MAX(length, 0));
+    /* A secret that is cut in two would not be recognised. */
+    return g_string_erase(text, 0, wanted < size ? (gssize)strcspn(text->str, " \n") : 0);
 }
 
 char *child_describe_ending(int status) {

@@ -21,8 +21,10 @@
 #define NAME                                                                                       \
     "(?<![\\w.-])(?!env\\.|--no-|key\\b)(?=[\\w.-]{2,64}(?![\\w.-]))"                              \
     "(?i:[\\w.-]*(?:passw(?:or)?d|passphrase|secret|credential)[\\w.-]*|"                          \
-    "[\\w.-]*(?:token|authorization|cookie|(?:api|access|private|license)key|"                     \
-    "(?<![a-z])(?:key|pass|pwd?|auth|sig|signature|dsn|bearer|jwt|pat))\\d*)"
+    "[\\w.-]*(?:token|authorization|cookie|(?:api|access|private|license)key|pwd|session[_-]?id|"  \
+    "(?:db|admin|root|user|store|key)pass|(?-i:(?<=[a-z])(?:Key|Pass|Auth))|"                      \
+    "(?<![a-z])(?:key|pass|pw|auth|creds?|sig|signature|dsn|bearer|jwt|pat))\\d*)"
+#define OPTION_P "[ " GAP "]-p[ " GAP "]?"
 
 /* Each matches a credential and nothing else, by means of \K. */
 static const char *const credential_rules[] = {
@@ -36,7 +38,12 @@ static const char *const credential_rules[] = {
     "(?<![\\w.%+-])[\\w.%+-]*:(?!//|\\d+/)\\K[^\\s" GAP "]{1,256}(?=@[\\w\\[/])",
     "://\\K[^\\s/:@" GAP "]{12,}(?=@)",
     "[ " GAP "](?:-[uU]|--(?:proxy-)?user=?)[ " GAP "]*['\"]?[\\w.@-]*:\\K[^\\s'\"" GAP "]+",
-    "\\b(?:mysql|maria|mongo|sshpass|login)[^\\n;|]{0,256}?[ " GAP "]-p[ " GAP "]?(?!-)" VALUE,
+    "\\b(?:mysql|maria|mongo|sshpass|login)[^\\n;|]{0,256}?" OPTION_P "(?!-)" VALUE,
+    /* To other programs, -p is as often a port, a path or a plug-in. */
+    "[ " GAP "](?:-[uU]|--user(?:name)?=?)[ " GAP "]*[\\w@-]+" OPTION_P "(?!-|\\d{1,5}\\b)" VALUE,
+    OPTION_P
+    "\\K(?!-|py)(?=[\\w-]*[A-Za-z])(?=[a-z_-]*[0-9A-Z!@#%^*])[\\w!@#%^*+-]{6,}(?![^\\s'\"" GAP "])",
+    "://(?:hooks\\.[\\w.-]+|[\\w./-]+/api/webhooks)/" VALUE,
     "\\b(?:redis-[^\\n;|]{0,256}?[ " GAP "]-a|(?:ab|hey)\\b[^\\n;|]{0,256}?[ " GAP
     "]-[AaP])" SPACE VALUE,
     /* The arguments of a child that failed, in Python's traceback. */
@@ -56,6 +63,7 @@ static const char *const assignment_rules[] = {
 
 /* Shorter values turn up in any text by chance. */
 enum { SHORTEST_CREDENTIAL = 4, SHORTEST_VALUE = 8, KEY_BYTES = 32 };
+enum { DEEPEST_COMMAND = 3 };
 
 typedef struct knowledge {
     GRegex *credentials[G_N_ELEMENTS(credential_rules)];
@@ -218,13 +226,28 @@ static GString *joined(const char *const *words) {
     return text;
 }
 
+/* A word may be a command line itself, whose quotes would keep the rules from seeing its words. */
+static void learn_command(knowledge *known, const char *const *words, value_kind kind, int depth) {
+    g_autoptr(GString) text = joined(words);
+    learn_credentials(known, text->str, kind);
+    for (; depth < DEEPEST_COMMAND && *words != NULL; words++) {
+        g_auto(GStrv) inner = NULL;
+        if (strpbrk(*words, "'\"\\") == NULL || !g_shell_parse_argv(*words, NULL, &inner, NULL))
+            continue;
+        for (char **word = inner; *word != NULL; word++)
+            if (g_str_has_suffix(*word, ";"))
+                (*word)[strlen(*word) - 1] = '\0';
+        learn_command(known, (const char *const *)inner, kind, depth + 1);
+    }
+}
+
 char *secrets_command(const char *const *words) {
     g_autoptr(knowledge) known = lock_knowledge();
     g_autoptr(GString) text = joined(words);
-    learn_credentials(known, text->str, OUR_CREDENTIAL);
+    learn_command(known, words, OUR_CREDENTIAL, 0);
     hide_matches(known, known->assignments, G_N_ELEMENTS(assignment_rules), text);
-    hide_matches(known, known->credentials, G_N_ELEMENTS(credential_rules), text);
     hide_values(known->credential_values, mark_of, text);
+    hide_matches(known, known->credentials, G_N_ELEMENTS(credential_rules), text);
     g_auto(GStrv) hidden = g_strsplit(text->str + (*text->str == *GAP), GAP, -1);
     return shell_command((const char *const *)hidden);
 }
@@ -250,8 +273,7 @@ char *secrets_process(const char *const *words) {
     if (words[0] == NULL)
         return g_strdup("");
     g_autoptr(knowledge) known = lock_knowledge();
-    g_autoptr(GString) all = joined(words);
-    learn_credentials(known, all->str, CHILDS_CREDENTIAL);
+    learn_command(known, words, CHILDS_CREDENTIAL, 0);
     /* A process that sets its own title may put all its arguments in the first word. */
     g_autofree char *first =
         is_path(words[0]) ? g_strdup(words[0]) : g_strndup(words[0], strcspn(words[0], " "));

@@ -35,13 +35,17 @@ logged 0 objbench analyze out/app.trace --out out/analyze
 logged 0 objbench run --program "${arguments[*]}" "${one[@]}" --out out/run
 gate=(objbench gate old new --rounds 3 --budget 1 --threshold instructions=off --threshold time=1000
     --threshold wall_time=off)
-logged 0 "${gate[@]}" --build 'true --token LEAK-build' --out out/gate -- "${command[@]}"
+logged 0 "${gate[@]}" --build 'true "--token" "LEAK-build"' --out out/gate -- "${command[@]}"
 
 touch fail new/fail
 logged 3 objbench live --arms glibc --rounds 1 --out out/live-failed -- "${command[@]}"
 logged 3 objbench run --program "${arguments[*]}" "${one[@]}" --out out/run-failed
 logged 3 "${gate[@]}" --out out/gate-failed -- "${command[@]}"
 logged 3 "${gate[@]}" --build 'false --token LEAK-build' --out out/unbuilt -- "${command[@]}"
+# Only the end of a long complaint is kept, and its first secret is not cut in two.
+for stream in 1 2; do
+    LONG_TOKEN=$(printf %05000dLEAK-cut 0) logged 3 "${gate[@]}" --out out/cut --build "sh -c 'echo \$LONG_TOKEN >&$stream; false'" -- true
+done
 rm fail
 
 expect_text out/gate-failed/report.md CalledProcessError

@@ -28,11 +28,18 @@ static void commands_lose_their_credentials(G_GNUC_UNUSED void **state) {
         {"sh -c 'A=x9 app --secret \"x 10\" go'", "sh -c 'A=# app --secret \"#\" go'"},
         {"curl -H 'Authorization: Bearer x11' -u me:x12", "curl -H 'Authorization: #' -u me:#"},
         {"live --load 'curl -H \"Authorization: Basic x13\" h'",
-         "live --load 'curl -H \"Authorization: # #\" h'"},
+         "live --load 'curl -H \"Authorization: #\" h'"},
         {"app '{\"password\": \"x14\", \"n\": 1}'", "app '{\"password\": \"#\", \"n\": 1}'"},
         {"mysql -u me -px15 db", "mysql -u me -p# db"},
         {"redis-cli -a x16 ping", "redis-cli -a # ping"},
         {"app ghp_0000aaaa0000aaaa0000 aB3dE6gH9jK2mN5pQ8sT1v", "app # #"},
+        {"app -pHunter17 -p x18-x18", "app -p# -p #"},
+        {"app -u me -p letters", "app -u me -p #"},
+        {"app --dbpass=x19 --sshKey x20 --creds x21", "app --dbpass=# --sshKey # --creds #"},
+        {"app https://hooks.example/T1/x22", "app https://hooks.example/#"},
+        {"sh -c 'app \"--password\" \"x-23\"; ls'", "sh -c 'app \"--password\" \"#\"; ls'"},
+        {"live --load 'curl \"-u\" \"me:x-24\" -H \"Cookie: a=x25; b=x26\"'",
+         "live --load 'curl \"-u\" \"me:#\" -H \"Cookie: #\"'"},
         {"app from-the-environment", "app #"},
     };
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++)
@@ -47,6 +54,8 @@ static void other_commands_stay_whole(G_GNUC_UNUSED void **state) {
         "gunicorn -b 127.0.0.1:8000 app:app 'http://host:80/a@b'",
         "gate 31b5e18c0ffee31b5e18c0ffee31b5e18c0ffee0 HEAD",
         "sh -c 'app --token $TOKEN'",
+        "pytest -p no:cacheprovider -p xdist -p python3 -p8000 -pthread -p out/v1.2",
+        "python -u app.py -p plugin",
         "/usr/bin/true",
     };
     for (size_t i = 0; i < G_N_ELEMENTS(lines); i++)

@@ -38,6 +38,9 @@ GString *checkout_output(const char *const *argv, const char *directory,
     /* Ninja prints a compiler's complaints on standard output, and Make on standard error. */
     const char *tail = result.output->str + result.output->len;
     tail -= MIN(result.output->len, SHOWN_OUTPUT_BYTES);
+    /* A secret that is cut in two would not be recognised. */
+    if (tail > result.output->str)
+        tail += strcspn(tail, " \n");
     g_autofree char *both = g_strstrip(g_strconcat(tail, result.errors->str, NULL));
     g_autofree char *said = secrets_text(both);
     (void)fail_run(error, "%s %s%s%s", argv[0], result.failure, *said != '\0' ? ":\n" : "", said);
