@@ -4,8 +4,8 @@
 
 #include "json_file.h"
 #include "model.h"
-#include "secrets.h"
 #include "shell_text.h"
+#include "upgrade_secrets.h"
 
 #include <math.h>
 #include <string.h>
@@ -140,32 +140,6 @@ static void declare_from_rows(json_object *root, const char *key, const char *me
     }
 }
 
-/* Commands and variables were stored in the clear, and must equal their hidden form today. */
-
-static void hide_command(json_object *context, const char *key) {
-    const char *line = json_member_text(context, key);
-    g_auto(GStrv) words = NULL;
-    if (line == NULL || !g_shell_parse_argv(line, NULL, &words, NULL))
-        return;
-    g_autofree char *plain = shell_command((const char *const *)words);
-    g_autofree char *hidden = secrets_command((const char *const *)words);
-    if (!g_str_equal(plain, hidden))
-        json_add_text(context, key, hidden);
-}
-
-static void hide_variables(json_object *context) {
-    const char *all = json_member_text(context, "environment");
-    if (all == NULL)
-        return;
-    g_auto(GStrv) entries = g_regex_split_simple(" (?=\\w+=)", all, G_REGEX_RAW, 0);
-    for (char **entry = entries; *entry != NULL; entry++) {
-        g_autofree char *plain = *entry;
-        *entry = g_str_has_prefix(plain, "LD_") ? secrets_variable(plain) : secrets_text(plain);
-    }
-    g_autofree char *hidden = g_strjoinv(" ", entries);
-    json_add_text(context, "environment", hidden);
-}
-
 /* `live` watched one interpreter, and kept an arm's line to deploy as its settings. */
 
 /* A library that LD_PRELOAD cannot name was deployed as a copy, and ended the arm's version. */
@@ -289,12 +263,9 @@ static void upgrade_results(json_object *root, const char *path) {
     upgrade_survey(json_object_object_get(sections, "hash_quality"));
     upgrade_keys(json_object_object_get(sections, "keys"));
     upgrade_verdicts(json_object_object_get(sections, "verdicts"), path);
-    if (says(context, "objbench_version", "0.1.0")) {
-        for (const char *const *key = (const char *[]){"command", "program", "ready", "load", NULL};
-             *key != NULL; key++)
-            hide_command(context, *key);
-        hide_variables(context);
-    }
+    /* The results of `gate` and `compare` name no version. */
+    if (says(context, "objbench_version", "0.1.0") || lacks(context, "objbench_version"))
+        upgrade_secrets(root);
 }
 
 void upgrade_stored(json_object *root, const char *path) {
@@ -306,4 +277,6 @@ void upgrade_stored(json_object *root, const char *path) {
         upgrade_survey(root);
     else if (says(root, "format", "objbench-keys"))
         upgrade_keys(root);
+    if (says(root, "format", "objbench-verdicts"))
+        upgrade_secrets(root);
 }

@@ -22,3 +22,15 @@ opens hash-quality xxhash "33.4%"
 opens keys "4 keys, 4 distinct"
 opens live jemalloc "sleep 0.01"
 opens run hash/int/1digit pymalloc
+
+# They hold commands in the clear, and nothing that is made of them does.
+mkdir out
+for file in live gate gate/verdicts.json; do
+    expect_text "stored/secrets/${file%/*}/results.json" LEAK-option
+    expect_status 0 objbench report "stored/secrets/$file" --out "out/${file/\//-}"
+    expect_text "out/${file/\//-}/report.md" "app.sh --token=hidden-"
+done
+expect_text out/live/report.md "left \`sh -c\` behind"
+expect_status 0 objbench report stored/secrets/live --format google-benchmark,pyperf --out out/exports
+expect_status 4 objbench compare stored/secrets/live stored/secrets/live --out out/compare
+! grep -raoE '.{0,60}LEAK.{0,20}' out || fail "a secret was published again"
