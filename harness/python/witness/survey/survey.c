@@ -49,10 +49,16 @@ static void *(*next_mmap)(void *, size_t, int, int, int, off_t);
 static int (*next_munmap)(void *, size_t);
 static const struct link_map *malloc_owner, *python_owner;
 
-/* Unlike dladdr, it takes no lock, so it is safe inside an allocator. */
+/* Unlike dladdr, it takes no lock, so it is safe inside an allocator. An older glibc lacks it, and
+ * leaves all mapped memory unexplained. */
 static const struct link_map *object_at(void *address) {
+#if __GLIBC_PREREQ(2, 35)
     struct dl_find_object found;
     return _dl_find_object(address, &found) == 0 ? found.dlfo_link_map : NULL;
+#else
+    (void)address;
+    return NULL;
+#endif
 }
 
 static double now_s(void) {
