@@ -49,7 +49,6 @@ static void print_setting(bool first, oc_config_setting setting) {
         if (texts[i][1] != NULL)
             json_print_field(texts[i][0], texts[i][1]);
     print_flag("changes_checksums", setting.flags & OC_SETTING_CHANGES_CHECKSUMS);
-    print_flag("changes_counts", setting.flags & OC_SETTING_CHANGES_COUNTS);
     print_flag("is_capacity", setting.flags & OC_SETTING_IS_CAPACITY);
     putchar('}');
 }

@@ -8,24 +8,21 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum {
-    COUNTS = OC_SETTING_CHANGES_COUNTS,
-    HASHES = OC_SETTING_CHANGES_CHECKSUMS | COUNTS,
-};
+enum { HASHES = OC_SETTING_CHANGES_CHECKSUMS };
 
 #define HASHING "hash,keys,trace"
 #define AS_RECORDED "a trace holds the tables that CPython made, so its replay cannot show this."
 #define CAPACITY(list, default_value, help)                                                        \
     {                                                                                              \
         "freelist." list, "0..1000000000", help, default_value,                                    \
-            "0,1,4,16,100,400,2000,10000,100000", "trace", OC_SETTING_IS_CAPACITY | COUNTS, NULL   \
+            "0,1,4,16,100,400,2000,10000,100000", "trace", OC_SETTING_IS_CAPACITY, NULL            \
     }
 
 /* The default capacities are those of CPython's pycore_freelist_state.h. */
 const oc_config_setting oc_config_settings[] = {
     {"freelists", "on|off|by_size",
      "off empties every freelist; by_size has one for each size class, shared among types", "on",
-     "on,off,by_size", "trace", COUNTS, NULL},
+     "on,off,by_size", "trace", 0, NULL},
     CAPACITY("tuple", "2000", "dead tuples kept for each length from 1 to 20"),
     CAPACITY("tuple.N", "2000", "dead tuples kept of length N, from 1 to 20"),
     CAPACITY("int", "100", "dead one-digit ints kept"),
@@ -42,21 +39,21 @@ const oc_config_setting oc_config_settings[] = {
      "xxhash,legacy", HASHING, HASHES, NULL},
     {"str_hash", OC_STR_HASH_NAMES("|"), "the hash of strs and bytes; CPython 3.14 uses siphash13",
      "siphash13", OC_STR_HASH_NAMES(","), HASHING, HASHES, NULL},
-    {"hash_cache", "on|off", "whether a tuple remembers its hash", "on", "on,off", HASHING, COUNTS,
+    {"hash_cache", "on|off", "whether a tuple remembers its hash", "on", "on,off", HASHING, 0,
      "a tuple keeps the 8 bytes of its cached hash when this is off, so RSS does not show what "
      "they cost. With size classes of 16 bytes, that is 16 bytes for every other length."},
     {"hash_seed", "0..4294967295", "as PYTHONHASHSEED, for strs and bytes", "0", "0,1,2,3", HASHING,
      HASHES, NULL},
     {"gc.threshold", "0..1000000000",
      "net allocations of containers that start a collection; 0 is off", "2000",
-     "0,700,2000,10000,50000", "gc,program", COUNTS, NULL},
+     "0,700,2000,10000,50000", "gc,program", 0, NULL},
     {"small_ints", "256..65536", "the largest cached int, at 32 bytes each; 1024 in CPython 3.15",
-     "256", "256,1024,8192,65536", "create/int/*,create/burst/int", COUNTS,
+     "256", "256,1024,8192,65536", "create/int/*,create/burst/int", 0,
      "a trace does not hold the values of the ints that it makes, so its replay cannot show this."},
     {"set_presize", "on|off", "on sizes a set from the length of the list or tuple that fills it",
      "off", "off,on", "set/from_list/*", HASHES, AS_RECORDED},
     {"dict_index", "plain|tagged", "tagged finds a dict's keys by groups of 16 one-byte tags",
-     "plain", "plain,tagged", "dict", COUNTS, "a probe is then a group of 16 slots; " AS_RECORDED},
+     "plain", "plain,tagged", "dict", 0, "a probe is then a group of 16 slots; " AS_RECORDED},
     {"frozenset_hash", "plain|mixed", "mixed lets the high bits of keys' hashes reach the low ones",
      "plain", "plain,mixed", "hash/frozenset/*,keys", HASHES, NULL},
     {0},

@@ -109,13 +109,11 @@ oc_config_setting host_core_setting(size_t index) {
          .help = "the first argument of gc.set_threshold; 0 is off",
          .default_value = first_threshold(),
          .sweep = "0,700,2000,10000,50000",
-         .workloads = "gc,program",
-         .flags = OC_SETTING_CHANGES_COUNTS},
+         .workloads = "gc,program"},
         {.name = "freelists",
          .help = "on (default) or off: all of the interpreter's own",
          .default_value = "on",
-         .sweep = "on,off",
-         .flags = OC_SETTING_CHANGES_COUNTS},
+         .sweep = "on,off"},
     };
     return index < (can_disable_freelists() ? 2 : 1) ? settings[index] : (oc_config_setting){0};
 }

@@ -43,10 +43,8 @@ typedef struct oc_config {
 typedef enum oc_setting_flag {
     /* It changes hashes or the order of a set, and so what a program computes. */
     OC_SETTING_CHANGES_CHECKSUMS = 1 << 0,
-    /* It changes the calls of the allocator, the hits of freelists or the probes of tables. */
-    OC_SETTING_CHANGES_COUNTS = 1 << 1,
     /* It is how many dead objects a freelist keeps. */
-    OC_SETTING_IS_CAPACITY = 1 << 2,
+    OC_SETTING_IS_CAPACITY = 1 << 1,
 } oc_setting_flag;
 
 typedef struct oc_config_setting {
