@@ -23,7 +23,7 @@ static bool is_close(double bytes, double least) {
 /* The workloads' growth alone would hide an allocator that takes its memory before they start. */
 static void finding_startup(document *doc, const survey *facts, const GPtrArray *shown) {
     g_autoptr(GPtrArray) arms = NULL, common = NULL;
-    ranking_choose(facts, facts->contenders, shown, METRIC_STARTUP_RSS, &arms, &common);
+    ranking_choose(facts, facts->ranked_arms, shown, METRIC_STARTUP_RSS, &arms, &common);
     if (arms->len < 2 || !ranking_can_count_startup(facts, arms, common))
         return;
     const char *least = NULL, *most = NULL;
@@ -61,7 +61,7 @@ static void finding_huge_pages(document *doc, const survey *facts) {
 }
 
 static void finding_after_free(document *doc, const survey *facts, const GPtrArray *shown) {
-    g_autoptr(ranking) peak = ranking_new(facts, facts->contenders, shown, METRIC_PEAK_RSS);
+    g_autoptr(ranking) peak = ranking_new(facts, facts->ranked_arms, shown, METRIC_PEAK_RSS);
     g_autoptr(GPtrArray) arms = NULL, workloads = NULL;
     ranking_choose(facts, peak->arms, peak->workloads, METRIC_AFTER_FREE_RSS, &arms, &workloads);
     if (arms->len < 2 || workloads->len == 0)
@@ -112,7 +112,7 @@ static void add_bars(document *doc, const survey *facts, const GPtrArray *arms,
 
 static void add_totals(document *doc, const survey *facts, const GPtrArray *shown) {
     g_autoptr(GPtrArray) arms = NULL, common = NULL;
-    ranking_choose(facts, shown->len > 1 ? facts->contenders : facts->arms, shown, METRIC_PEAK_RSS,
+    ranking_choose(facts, shown->len > 1 ? facts->ranked_arms : facts->arms, shown, METRIC_PEAK_RSS,
                    &arms, &common);
     g_autofree char *title = common->len == 1
                                  ? g_strdup_printf("RSS of %s", name_at(common, 0))

@@ -38,9 +38,9 @@ static void list_arms(survey *self, GHashTable *measured) {
         if (self->reference == NULL || g_str_equal(arm->name, RESULTS_REFERENCE_ARM))
             self->reference = arm->name;
     }
-    self->contenders = self->core_arms->len > 1      ? self->core_arms
-                       : self->cpython_arms->len > 1 ? self->cpython_arms
-                                                     : self->arms;
+    self->ranked_arms = self->core_arms->len > 1      ? self->core_arms
+                        : self->cpython_arms->len > 1 ? self->cpython_arms
+                                                      : self->arms;
 }
 
 static void list_workloads(survey *self, GHashTable *measured) {
@@ -205,7 +205,7 @@ static bool was_run_itself(const survey *self, const GPtrArray *workloads, const
 
 GPtrArray *survey_allocators(const survey *self, const GPtrArray *workloads) {
     bool are_programs = survey_is_program(self, name_at(workloads, 0));
-    const GPtrArray *among = are_programs ? self->arms : self->contenders;
+    const GPtrArray *among = are_programs ? self->arms : self->ranked_arms;
     GPtrArray *arms = g_ptr_array_new();
     for (guint a = 0; a < among->len; a++)
         if (!survey_is_twin(self, name_at(among, a)) &&

@@ -27,7 +27,7 @@ typedef struct {
     GPtrArray *cpython_arms;
     /* The arms that are ranked. Our core and real CPython differ by more than the allocator, so
      * they meet only if neither has two arms. */
-    GPtrArray *contenders;
+    GPtrArray *ranked_arms;
     GPtrArray *workloads;
     GPtrArray *groups; /* of survey_group */
 } survey;
