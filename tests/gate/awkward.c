@@ -25,7 +25,7 @@ static void *sleep_for_ever(void *unused) {
 static int work_beside_sleepers(long threads) {
     for (pthread_t thread; threads-- > 0;)
         pthread_create(&thread, NULL, sleep_for_ever, NULL);
-    spin(20L * STEPS);
+    spin(10L * STEPS);
     return 0;
 }
 

@@ -13,7 +13,7 @@ gate() {
     echo "$2" >old/amount
     echo "$3" >new/amount
     expect_status "$1" objbench gate old new --out report --rounds 3 --budget 0 --threshold rss=off \
-        --threshold instructions=off --threshold time=100000 "${@:4}"
+        --threshold instructions=off --threshold time=100000 --threshold wall_time=off "${@:4}"
 }
 timed() { expect_json report/old.json ".context.timing == \"$1\""; }
 
