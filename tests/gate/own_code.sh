@@ -63,7 +63,20 @@ rm "$packages/shop.pth"
 
 PYTHONPATH=$PWD/src gate 1 good bad -- "$python" "$PWD/bench.py"
 
+# The package moves, so no file is on both sides. A benchmark that only NEW has may be shared.
+mv src lib
+commit moved
+PYTHONPATH=$PWD/lib gate 4 bad moved -- "$python" bench.py
+no_verdict "only the other side has"
+git checkout -q bad
+mv lib/shop/_version.py src/shop
+cp bench.py added.py
+PYTHONPATH=src gate 1 good . -- "$python" "$PWD/added.py"
+
 cp -r src/shop "$packages"
+touch src/shop/plugin.py
+gate 4 bad . -- "$python" bench.py
+no_verdict "pip install ."
 gate 4 good bad -- "$python" bench.py
 no_verdict "pip install ."
 rm -r "$packages/shop"

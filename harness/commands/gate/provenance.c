@@ -187,18 +187,42 @@ static bool is_stale_in_project(const inquiry *self, const char *path, const cha
             !is_same_on_both_sides(self->sides, inner));
 }
 
+/* A new benchmark is shared on purpose, if the command names it, its folder or a script there. */
+static bool is_shared_benchmark(const inquiry *self, const char *inner) {
+    g_autofree char *old = in_side(self->sides, SIDE_OLD, inner);
+    if (g_file_test(old, G_FILE_TEST_EXISTS) || !g_str_has_suffix(inner, ".py"))
+        return false;
+    g_autofree char *folder = g_path_get_dirname(inner);
+    for (char **word = self->sides->commands[self->side]; *word != NULL; word++) {
+        g_auto(GStrv) test = g_strsplit(*word, "::", 2);
+        g_autofree char *real = **word == '/' ? realpath(test[0], NULL) : NULL;
+        const char *named = redirect_inner_path(self->sides, real);
+        g_autofree char *beside = named != NULL ? g_path_get_dirname(named) : NULL;
+        if (named != NULL && (checkout_path_below(inner, named) != NULL ||
+                              (g_str_has_suffix(named, ".py") && strcmp(beside, folder) == 0)))
+            return true;
+    }
+    return false;
+}
+
 /* Where it came from and the remedy, or NULL if it may be shared. */
 static const char *fault_of(const inquiry *self, const char *path, const used_files *files) {
     const project *sides = self->sides;
     const char *inner = redirect_inner_path(sides, path);
     if (inner == NULL)
         inner = checkout_path_below(path, sides->roots[self->side == SIDE_OLD]);
-    if (inner != NULL && is_stale_in_project(self, path, inner))
-        return is_binary(path)
-                   ? "which is not built from its own copy. Have `--build` make it, and find it by "
-                     "a relative path, or by `$ORIGIN` in an rpath"
-                   : "and not its own copy of that file. Reach it by a relative path, and run "
-                     "Python without `-I` or `-E`";
+    if (inner != NULL && is_stale_in_project(self, path, inner) &&
+        !is_shared_benchmark(self, inner)) {
+        g_autofree char *own = in_side(sides, self->side, inner);
+        if (is_binary(path))
+            return "which is not built from its own copy. Have `--build` make it, and find it by "
+                   "a relative path, or by `$ORIGIN` in an rpath";
+        return g_file_test(own, G_FILE_TEST_EXISTS)
+                   ? "and not its own copy of that file. Reach it by a relative path, and run "
+                     "Python without `-I` or `-E`"
+                   : "which only the other side has. If the code has moved, add "
+                     "`--build 'pip install .'`, or a relative `PYTHONPATH` with both places";
+    }
     if (self->side == SIDE_OLD && was_written_by_last_build(sides, path))
         return "which the build of NEW wrote last. Have `--build` write only into the current "
                "folder, as `python -m venv env` and `env/bin/pip install .` do";

@@ -47,6 +47,8 @@ static bool is_each_sides_own(const project *sides, const char *inner) {
     g_autofree char *new = g_build_filename(sides->roots[SIDE_NEW], inner, NULL);
     if (g_file_test(old, G_FILE_TEST_IS_REGULAR) && g_file_test(new, G_FILE_TEST_IS_REGULAR))
         return true;
+    if (!g_file_test(old, G_FILE_TEST_IS_DIR) || !g_file_test(new, G_FILE_TEST_IS_DIR))
+        return false;
     for (guint i = 0; i < sides->changed->len; i++)
         if (*inner == '\0' || checkout_path_below(sides->changed->pdata[i], inner) != NULL)
             return true;

@@ -3,6 +3,12 @@
 #include <string.h>
 #include <sys/stat.h>
 
+#define DOCUMENTATION                                                                              \
+    "\\.(md|rst|adoc)$|(^|/)(README|LICEN[CS]E|COPYING|NEWS|CHANGE(S|LOG)|AUTHORS)(\\.txt)?$|"     \
+    "(^|/)\\.git"
+/* An installer makes a module that holds the version. */
+#define WRITTEN_MODULE "(^|/)(?![^/]*version)[^/]*\\.py$"
+
 static bool holds(const char *folder, const char *name) {
     g_autofree char *path = g_build_filename(folder, name, NULL);
     return g_file_test(path, G_FILE_TEST_EXISTS);
@@ -52,19 +58,21 @@ bool side_files_same(const char *first, const char *second) {
     return one != NULL && other != NULL && g_bytes_equal(one, other);
 }
 
+static bool matches(const char *pattern, const char *file) {
+    return g_regex_match_simple(pattern, file, G_REGEX_RAW, 0);
+}
+
 GPtrArray *side_files_changed(const char *old_root, const char *new_root) {
-    g_autoptr(GRegex) documentation = g_regex_new(
-        "\\.(md|rst|adoc)$|(^|/)(README|LICEN[CS]E|COPYING|NEWS|CHANGE(S|LOG)|AUTHORS)(\\.txt)?$|"
-        "(^|/)\\.git",
-        G_REGEX_RAW, 0, NULL);
-    g_autoptr(GPtrArray) files = side_files_list(new_root);
+    g_autoptr(GPtrArray) olds = side_files_list(old_root), news = side_files_list(new_root);
     GPtrArray *changed = g_ptr_array_new_with_free_func(g_free);
-    for (guint i = 0; i < files->len; i++) {
-        g_autofree char *old = g_build_filename(old_root, files->pdata[i], NULL);
-        g_autofree char *new = g_build_filename(new_root, files->pdata[i], NULL);
-        if (!g_regex_match(documentation, files->pdata[i], 0, NULL) &&
-            g_file_test(old, G_FILE_TEST_IS_REGULAR) && !side_files_same(old, new))
-            g_ptr_array_add(changed, g_strdup(files->pdata[i]));
+    for (guint i = 0; i < olds->len; i++) {
+        g_autofree char *old = g_build_filename(old_root, olds->pdata[i], NULL);
+        g_autofree char *new = g_build_filename(new_root, olds->pdata[i], NULL);
+        if (!side_files_same(old, new) && !matches(DOCUMENTATION, olds->pdata[i]))
+            g_ptr_array_add(changed, g_strdup(olds->pdata[i]));
     }
+    for (guint i = 0; i < news->len; i++)
+        if (!holds(old_root, news->pdata[i]) && matches(WRITTEN_MODULE, news->pdata[i]))
+            g_ptr_array_add(changed, g_strdup(news->pdata[i]));
     return changed;
 }

@@ -14,6 +14,6 @@ GPtrArray *side_files_list(const char *root);
 /* False unless both are regular files with the same bytes. */
 bool side_files_same(const char *first, const char *second);
 
-/* The files that are below both roots with other contents, documentation aside. A file that only
- * one has may be a leftover of a build, and seldom matters unless another changes with it. */
+/* The files of OLD that NEW has altered or lacks, documentation aside, and the Python modules that
+ * it adds. Other files of NEW alone may be data for both sides, or left over from a build. */
 GPtrArray *side_files_changed(const char *old_root, const char *new_root);
