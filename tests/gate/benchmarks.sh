@@ -30,17 +30,21 @@ done
 
 # The pedantic test must get its set-up before each call, and no call more.
 tee -a old/test_work.py >>new/test_work.py <<'END'
-def test_pedantic(benchmark):
+@pytest.mark.parametrize("path", [__file__])
+def test_pedantic(benchmark, path):
     calls = []
     benchmark.pedantic(lambda once: calls.append(once.pop() + sum(range(30000))),
                        setup=lambda: (([1],), {}), rounds=5, warmup_rounds=2)
     assert len(calls) == 7
 def test_plain(): pass
 END
+printf '[pytest]\naddopts = --benchmark-disable --benchmark-skip\n' | tee old/pytest.ini >new/pytest.ini
+gate 4 -- env PYTHONPATH=src PYTEST_XDIST_WORKER=gw0 "${pytest[@]}" -k words
+expect_text stdout "xdist switches them off"
 gate 1 -- env PYTHONPATH=src "${pytest[@]}"
 name=test_work.py::test_words
 expect_rows "${name}[1]" "${name}[2]" \
-    "[\"test_work.py::test_pedantic\", \"${name}[0]\", \"${name}[1]\", \"${name}[2]\"]"
+    "[\"test_work.py::test_pedantic[./test_work.py]\", \"${name}[0]\", \"${name}[1]\", \"${name}[2]\"]"
 
 export PYTHONPATH=$PWD/new/src
 gate 1 -- "$pyperf" bench.py

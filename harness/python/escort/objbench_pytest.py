@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import sys
 
-from objbench_turns import WANTED, Benchmark, append
+from objbench_turns import WANTED, Benchmark, append, shared_name
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -46,7 +46,7 @@ def calibrate(fixture: Any, timed: TimedRunner) -> tuple[float, int, range]:
     return 1.0, loops, range(loops)
 
 
-def pytest_configure() -> None:
+def pytest_configure(config: Any) -> None:
     plugin: Any = sys.modules.get("pytest_benchmark.plugin")
     if plugin is None:
         return
@@ -54,6 +54,9 @@ def pytest_configure() -> None:
     if not all(hasattr(fixture, name) for name in ("_make_runner", "_calibrate_timer")):
         append("refused", "this release of pytest-benchmark is not known")
         return
+    # Projects keep benchmarks out of everyday runs by addopts. Start-up would then hide any change.
+    config.option.benchmark_disable &= "--benchmark-disable" in config.invocation_params.args
+    config.option.benchmark_skip &= "--benchmark-skip" in config.invocation_params.args
     make_runner, pedantic = fixture._make_runner, fixture.pedantic
 
     def note_warmups(self: Any, *args: Any, **options: Any) -> Any:
@@ -67,6 +70,14 @@ def pytest_configure() -> None:
     plugin.get_cpu_info = dict
 
 
+def pytest_itemcollected(item: Any) -> None:
+    session = getattr(item.config, "_benchmarksession", None)
+    if session and "benchmark" in getattr(item, "fixturenames", ()):
+        is_off_by_choice = session.skip or item.config.option.benchmark_disable
+        if session.disabled and not is_off_by_choice:
+            append("refused", "xdist switches them off, unless pytest gets `-n0`")
+
+
 def pytest_collection_modifyitems(items: list[Any]) -> None:
     if WANTED is not None:
-        items[:] = [item for item in items if item.nodeid in WANTED]
+        items[:] = [item for item in items if shared_name(item.nodeid) in WANTED]

@@ -45,6 +45,11 @@ def read_wanted() -> set[str] | None:
 WANTED = read_wanted()
 
 
+def shared_name(name: str) -> str:
+    """A parameter may be the path of a file in the side's own copy."""
+    return name.replace(os.environ["OBJBENCH_ROOTS"].partition("\n")[0], ".")
+
+
 def others_cpu_s() -> float:
     children = resource.getrusage(resource.RUSAGE_CHILDREN)
     return time.process_time() - time.thread_time() + children.ru_utime + children.ru_stime
@@ -56,11 +61,11 @@ def sleeps() -> int:
 
 class Benchmark:
     def __init__(self, name: str) -> None:
-        self.name = name
-        self.is_wanted = WANTED is not None and name in WANTED
+        self.name = shared_name(name)
+        self.is_wanted = WANTED is not None and self.name in WANTED
         # None until it has run. Only one that works in a single thread is kept on one core.
         self.works_alone: bool | None = None
-        append("times", name, 0, 0)
+        append("times", self.name, 0, 0)
 
     def wait_for_turn(self) -> None:
         if os.path.exists(f"{FOLDER}/ask"):
