@@ -190,6 +190,11 @@ static int longest_first(const void *first, const void *second) {
 
 typedef char *marker(const char *value);
 
+/* At the start of a word, or after the letter of an option. */
+static bool may_start_value(const GString *text, const char *at) {
+    return at == text->str || !g_ascii_isalnum(at[-1]) || (at - text->str >= 2 && at[-2] == '-');
+}
+
 /* A short value is left where it is only a part of a word. */
 static void hide_value(const char *value, marker *mark_for, GString *text) {
     size_t length = strlen(value);
@@ -198,8 +203,7 @@ static void hide_value(const char *value, marker *mark_for, GString *text) {
     g_autoptr(GString) hidden = g_string_new(NULL);
     for (const char *at = done; (at = memmem(at, (size_t)(end - at), value, length)) != NULL;
          at += length) {
-        if (length < SHORTEST_VALUE &&
-            (g_ascii_isalnum(at[length]) || (at > text->str && g_ascii_isalnum(at[-1]))))
+        if (length < SHORTEST_VALUE && (g_ascii_isalnum(at[length]) || !may_start_value(text, at)))
             continue;
         mark = mark != NULL ? mark : mark_for(value);
         g_string_append(g_string_append_len(hidden, done, at - done), mark);

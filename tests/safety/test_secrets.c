@@ -77,6 +77,7 @@ static void programs_cannot_repeat_them(G_GNUC_UNUSED void **state) {
                  "#, tigers, #, #: KeyError: 'a'");
     assert_shown(secrets_text("Command '['up', '--token', 'x']' failed"),
                  "Command '['up', #]' failed");
+    assert_shown(secrets_text("['-ptiger', 'atiger']"), "['-p#', 'atiger']");
     assert_shown(secrets_text("args=['up', '--token', 'x']"), "args=['up', '--token', '#']");
     g_autoptr(GString) digested = g_string_new("as tiger.");
     secrets_remove(digested);
