@@ -1,6 +1,7 @@
 #include "cures.h"
 
 #include "model.h"
+#include "witness.h"
 
 /* Under CPython, a malloc may serve only the large blocks, or take pymalloc's place too. */
 enum { BENEATH = 1, ALONE = 2 };
@@ -48,6 +49,30 @@ GStrv cures_for_free_memory(const cure_subject *subject) {
 
 GStrv cures_for_allocator(const cure_subject *subject, const char *name, const char *backend) {
     return list_cures(subject, name, backend);
+}
+
+const char *cure_line_place(bool has_several_pythons) {
+    return has_several_pythons
+               ? "in a `sitecustomize.py` on the program's path, so that each of its Pythons runs it"
+               : "at the top of the main script, before its other imports, or if that script is "
+                 "not yours in a `sitecustomize.py` on its path";
+}
+
+char *cure_side_effects(const char *threshold, const char *freeze) {
+    g_autoptr(GString) text = g_string_new(NULL);
+    if (threshold != NULL)
+        g_string_append_printf(
+            text,
+            " Dead cycles, and their finalisers, then wait for a collection after every %s new objects.",
+            threshold);
+    if (g_strcmp0(freeze, WITNESS_FREEZE_AT_FORK) == 0)
+        g_string_append(text, " Cycles that exist at the first fork are never collected.");
+    /* A module's globals are in a cycle with its functions, so either freeze keeps them. */
+    if (freeze != NULL)
+        g_string_append(text,
+                        " Finalisers (`__del__`) of objects in cycles, and so of most globals, "
+                        "no longer run at exit: close files and connections yourself.");
+    return text->len > 0 ? g_strdup(text->str + 1) : NULL;
 }
 
 const library_cure *cure_for_library(const char *file_name) {

@@ -38,6 +38,10 @@ expect_json app.json '.types[0].type == "bytes"
 advice=$(grep -o 'import gc; .*' stdout)
 read -r _ advised_kib < <("$PYTHON" -S app.py 3000 "$advice")
 ((advised_kib < peak_kib / 2)) || fail "'$advice' took $peak_kib KiB to $advised_kib"
+# The line is that of `live`, and loses nothing that a program leaves to its exit.
+expect_equal "$advice" 'import gc; gc.set_threshold(50)'
+"$PYTHON" -S -c "$advice"$'\ndef f(): pass\nlog = open("log", "w"); log.write("the end")'
+expect_text log "the end"
 
 analyze_command "$PYTHON" -S app.py 3000 pass broken
 expect_verdict fine "no steady growth"

@@ -24,4 +24,5 @@ expect_verdict() {
     expect_equal "$(jq -r .verdict app.json)" "$1"
     expect_status 0 objbench report app.json
     expect_text stdout "$2"
+    expect_narrow_tables
 }

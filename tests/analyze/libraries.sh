@@ -13,8 +13,9 @@ def application(environment, start_response):
     return [body]
 PY
 cat >client.py <<'PY'
-import httpx, sys
+import sys
 exec(sys.argv[2])
+import httpx
 with httpx.Client(trust_env=False, timeout=60) as client:
     for _ in range(200):
         client.get(sys.argv[1]).raise_for_status()
@@ -30,8 +31,7 @@ done
 analyze_command "$python" client.py "${url:?the server did not start}" pass
 expect_verdict cycles "Response, made at"
 expect_json app.json '.findings == ["cycles"]
-    and (.sites[0] | (.file | endswith("httpx/_models.py")) and .caller.line == 5)'
-# Responses outlive young collections, so a lower threshold alone would not do.
+    and (.sites[0] | (.file | endswith("httpx/_models.py")) and .caller.line == 6)'
 waited=$(jq .total.waiting_bytes app.json)
 analyze_command "$python" client.py "$url" "$(grep -o 'import gc; .*' stdout)"
 expect_json app.json ".total.waiting_bytes < $waited / 2"

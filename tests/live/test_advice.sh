@@ -28,8 +28,8 @@ live -- "$PYTHON" -S heap.py
 expect_json out/live.json '.recommendations[0] | .goal == "speed" and .ratio.value < 0.8 and
     (.python | contains("atexit.register(gc.freeze)")) and (.side_effects | contains("finalisers"))'
 expect_text stdout 'at the top of the main script'
-sed -n '/^Time and memory/,$p' stdout | grep -v '\.$' | LC_ALL=C.UTF-8 wc -L >width
-(($(cat width) <= 100)) || fail "a table is $(cat width) columns wide"
+expect_narrow_tables
+cp out/results.json heap.json
 
 # Large buffers wait in dead cycles. A higher threshold would multiply them, and is not even tried.
 cat >cycles.py <<'PY'
@@ -49,6 +49,25 @@ heap = [[] for _ in range(101_000)]
 for _ in range(15_000):
     cycle = []
     cycle.append(cycle)'
+expect_not_advised 'still piling up'
+
+# Without a reading of memory nothing is free.
+jq 'del(.rows[].metrics | .tree_peak_pss_bytes, .tree_mean_pss_bytes, .tree_end_pss_bytes)' \
+    heap.json >unread.json
+expect_status 0 objbench report unread.json
+expect_text stdout 'At an unknown cost in memory'
+expect_no_text stdout 'no cost'
+# Nor is a little garbage known to be small. Root reads any process, given these capabilities.
+without_ptrace=()
+[[ $(id -u) != 0 ]] || without_ptrace=(setpriv --bounding-set "-sys_ptrace,-perfmon,-sys_admin")
+expect_status 0 "${without_ptrace[@]}" objbench live --out out --rounds 1 \
+    --arms pymalloc:gc.threshold=1000000 -- "$PYTHON" -S -c '
+import ctypes, time
+PR_SET_DUMPABLE = 4
+ctypes.CDLL(None).prctl(PR_SET_DUMPABLE, 0, 0, 0, 0)
+exec(open("cycles.py").read())
+time.sleep(0.1)'
+expect_text stdout 'Memory is left out'
 expect_not_advised 'still piling up'
 
 # Only a collection at exit closes this file.

@@ -55,6 +55,13 @@ expect_json() {
     fi
 }
 
+# The tables in the file stdout fit 100 columns. Only their lines have a gap of two spaces.
+expect_narrow_tables() {
+    local width
+    width=$(sed -n '/[^ ]  /p' stdout | LC_ALL=C.UTF-8 wc -L)
+    ((width <= 100)) || fail "a table is $width columns wide:"$'\n'"$(<stdout)"
+}
+
 # expect_equal ACTUAL WANTED
 expect_equal() {
     [[ $1 == "$2" ]] || fail "got '$1', not '$2'"

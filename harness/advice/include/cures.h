@@ -23,6 +23,15 @@ GStrv cures_for_allocator(const cure_subject *subject, const char *name, const c
 #define CURE_MIDDLE_THRESHOLD "200"
 #define CURE_HIGHER_THRESHOLD "100000"
 
+/* Where the collector's line goes, as in "Add this line ...". */
+const char *cure_line_place(bool has_several_pythons);
+/* What the line for these values of gc.threshold and gc.freeze does besides, in sentences. NULL if
+ * both are. Free with g_free. */
+char *cure_side_effects(const char *threshold, const char *freeze);
+/* For a command that times the collector's settings, and does not look at what else they do. */
+#define CURE_COLLECTOR_CAVEAT                                                                      \
+    "The collector's settings can let garbage pile up or skip finalisers: `objbench live` checks that, and gives the line to add."
+
 /* A library with an allocator of its own, which no change of malloc reaches. */
 typedef struct library_cure {
     /* As its users know it. */

@@ -87,25 +87,28 @@ static void say_cycle_members(const page *self) {
     }
 }
 
-/* A lower threshold alone moves more into the oldest generation, which is collected only once it
- * has grown by a quarter. The freeze, and the collection that recounts it, make that a small step.
- */
 static void say_collecting_sooner(const page *self, json_object *process) {
     double threshold = figure_of(process, "collector", "threshold");
     if (threshold == 0) {
         document_paragraph(self->doc, "The collector is switched off. Otherwise, switch it on:");
         document_code(self->doc, "import gc; gc.enable()");
     } else if (threshold > g_ascii_strtod(CURE_LOWER_THRESHOLD, NULL)) {
+        g_autofree char *line = collector_line(CURE_LOWER_THRESHOLD, NULL);
+        g_autofree char *side_effects = cure_side_effects(CURE_LOWER_THRESHOLD, NULL);
         document_paragraph(
             self->doc,
-            "Otherwise, collect sooner, at some cost in CPU time. Add this line after start-up; what is alive by then is never collected:");
-        g_autofree char *lower = collector_line(CURE_LOWER_THRESHOLD, NULL);
-        g_autofree char *line = g_strconcat(lower, "; gc.freeze(); gc.collect()", NULL);
+            "Otherwise, collect sooner. If the program sets the threshold, lower it there; or else add this line %s.",
+            cure_line_place(process != self->root));
         document_code(self->doc, line);
+        document_paragraph(
+            self->doc,
+            "%s Those that outlive a few collections wait longer, and then " CURE_MIDDLE_THRESHOLD
+            " may save more. `objbench live -- COMMAND` measures the saving and its cost.",
+            side_effects);
     } else {
         document_paragraph(
             self->doc,
-            "The collector's threshold is low already. Otherwise, call `gc.collect()` between units of work; `gc.freeze()` after start-up makes that cheap.");
+            "The collector's threshold is low already. Otherwise, call `gc.collect()` between units of work.");
     }
 }
 
@@ -298,7 +301,7 @@ static void say_slow_lookups(const page *self) {
                      "`objbench keys --hashes` examines the keys of one collection.");
     guint left_out = rows->len - MIN(rows->len, self->rows);
     g_ptr_array_set_size(rows, (gint)(rows->len - left_out));
-    bool callers = any_has_caller(rows);
+    bool callers = page_has_caller_column(self, rows);
     document_table *table = page_begin_table(self, "Line", callers);
     table_column(table, "Keys", ALIGN_LEFT);
     table_column(table, "Lookups", ALIGN_RIGHT);
@@ -306,11 +309,12 @@ static void say_slow_lookups(const page *self) {
     for (guint i = 0; i < rows->len; i++) {
         double lookups = json_member_number(rows->pdata[i], "lookups");
         double unequal = json_member_number(rows->pdata[i], "unequal_comparisons");
-        begin_place_row(table, rows->pdata[i], callers);
+        page_begin_place_row(self, table, rows->pdata[i], callers);
         table_cell(table, CELL_PLAIN, "%s", text_of(rows->pdata[i], "type"));
         table_cell(table, CELL_PLAIN, "%s", format_count(lookups).text);
         table_cell(table, CELL_BAD, "%s", format_count(unequal).text);
         table_detail(table, "%s each", format_number(unequal / lookups).text);
+        page_end_place_row(self, table, rows->pdata[i]);
     }
     if (left_out > 0)
         document_note(self->doc, "The JSON has %u more.", left_out);

@@ -172,7 +172,8 @@ bool analysis_draw(const results_run *run, publication *into, GError **error) {
     if (!(version >= 1 && version <= ANALYSIS_VERSION))
         return fail_input(error, "this objbench reads version 1 to %d of an analysis, and not %g",
                           ANALYSIS_VERSION, version);
-    page brief = {.root = root, .rows = BRIEF_ROWS}, whole = {.root = root, .rows = PAGE_ROWS};
+    page brief = {.root = root, .rows = BRIEF_ROWS, .is_narrow = true};
+    page whole = {.root = root, .rows = PAGE_ROWS};
     into->brief = new_summary(&brief, run);
     if (g_str_equal(text_of(root, "verdict"), memory_verdict_name(VERDICT_FINE)))
         page_add_ranking(&brief, page_blamed_list(&brief), &by_peak, LEAST_BLAMED_SHARE);

@@ -77,18 +77,28 @@ char *place_of(json_object *row) {
                     : g_strdup(file);
 }
 
-bool any_has_caller(const GPtrArray *rows) {
-    for (guint i = 0; i < rows->len; i++)
-        if (json_member(rows->pdata[i], "caller", json_type_object) != NULL)
+bool page_has_caller_column(const page *self, const GPtrArray *rows) {
+    for (guint i = 0; !self->is_narrow && i < rows->len; i++)
+        if (part_of(rows->pdata[i], "caller") != NULL)
             return true;
     return false;
 }
 
-static void add_place_cell(document_table *table, json_object *row) {
+/* NULL if there is none, or no room for it beside the place. */
+static const char *function_beside(const page *self, json_object *row) {
+    enum { NARROW_CELL = 50 };
+    const char *function = json_member_text(row, "function");
+    g_autofree char *place = place_of(row);
+    return function != NULL && self->is_narrow && strlen(place) + strlen(function) > NARROW_CELL
+               ? NULL
+               : function;
+}
+
+static void add_place_cell(const page *self, document_table *table, json_object *row) {
     g_autofree char *place = row != NULL ? place_of(row) : g_strdup("");
     table_cell(table, CELL_PLAIN, "%s", place);
-    if (json_member_text(row, "function") != NULL)
-        table_detail(table, "%s", json_member_text(row, "function"));
+    if (function_beside(self, row) != NULL)
+        table_detail(table, "%s", function_beside(self, row));
 }
 
 document_table *page_begin_table(const page *self, const char *title, bool callers) {
@@ -99,11 +109,23 @@ document_table *page_begin_table(const page *self, const char *title, bool calle
     return table;
 }
 
-void begin_place_row(document_table *table, json_object *row, bool callers) {
+void page_begin_place_row(const page *self, document_table *table, json_object *row, bool callers) {
     table_row(table);
-    add_place_cell(table, row);
+    add_place_cell(self, table, row);
     if (callers)
-        add_place_cell(table, json_member(row, "caller", json_type_object));
+        add_place_cell(self, table, part_of(row, "caller"));
+}
+
+void page_end_place_row(const page *self, document_table *table, json_object *row) {
+    if (json_member_text(row, "function") != NULL && function_beside(self, row) == NULL) {
+        table_row(table);
+        table_cell(table, CELL_MUTED, "  in %s", text_of(row, "function"));
+    }
+    if (self->is_narrow && part_of(row, "caller") != NULL) {
+        g_autofree char *caller = place_of(part_of(row, "caller"));
+        table_row(table);
+        table_cell(table, CELL_MUTED, "  called from %s", caller);
+    }
 }
 
 void page_add_ranking(const page *self, const char *list, const ranking *by, double least_share) {
@@ -112,7 +134,7 @@ void page_add_ranking(const page *self, const char *list, const ranking *by, dou
     g_ptr_array_set_size(rows, (gint)MIN(rows->len, self->rows));
     if (rows->len == 0)
         return;
-    bool callers = any_has_caller(rows);
+    bool callers = page_has_caller_column(self, rows);
     document_table *table =
         page_begin_table(self, g_str_equal(list, "sites") ? "Line" : "Type", callers);
     table_column(table, by->title, ALIGN_RIGHT);
@@ -123,7 +145,7 @@ void page_add_ranking(const page *self, const char *list, const ranking *by, dou
         table_column(table, "Live at the end", ALIGN_RIGHT);
     for (guint i = 0; i < rows->len; i++) {
         json_object *row = rows->pdata[i];
-        begin_place_row(table, row, callers);
+        page_begin_place_row(self, table, row, callers);
         table_cell(table, CELL_STRONG, "%s", bytes_of(row, by->member).text);
         /* One line's growth may be offset by another's fall. */
         if (by != &by_growth)
@@ -134,5 +156,6 @@ void page_add_ranking(const page *self, const char *list, const ranking *by, dou
                        format_count(json_member_number(row, by->count_member)).text);
         if (shows_end)
             table_cell(table, CELL_PLAIN, "%s", bytes_of(row, "live_bytes").text);
+        page_end_place_row(self, table, row);
     }
 }

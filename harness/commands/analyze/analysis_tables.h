@@ -14,6 +14,8 @@ typedef struct page {
     json_object *root;
     /* The most rows of a table. */
     guint rows;
+    /* For a terminal, where a table has 100 columns. */
+    bool is_narrow;
 } page;
 
 /* One way to rank lines or types. */
@@ -40,7 +42,9 @@ GPtrArray *page_ranked(const page *self, const char *list, const char *member, d
 /* A line, or a type. Free with g_free. */
 char *place_of(json_object *row);
 
-bool any_has_caller(const GPtrArray *rows);
+bool page_has_caller_column(const page *self, const GPtrArray *rows);
 document_table *page_begin_table(const page *self, const char *title, bool callers);
-void begin_place_row(document_table *table, json_object *row, bool callers);
+/* A row's figures go between these. On a narrow page, what has no room beside them goes below. */
+void page_begin_place_row(const page *self, document_table *table, json_object *row, bool callers);
+void page_end_place_row(const page *self, document_table *table, json_object *row);
 void page_add_ranking(const page *self, const char *list, const ranking *by, double least_share);

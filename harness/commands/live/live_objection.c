@@ -32,7 +32,7 @@ static bool lets_garbage_grow(const live_evidence *evidence, const char *arm) {
         return false;
     const char *peak = live_peak_metric(run);
     double growth = live_median(run, arm, peak) / live_usual(run, peak);
-    return isnan(waiting) || waiting >= LIVE_MUCH_GARBAGE ||
+    return isnan(waiting) || waiting >= LIVE_MUCH_GARBAGE || (waiting > 0 && isnan(growth)) ||
            (waiting > 0 && growth > LIVE_LARGE_COST && live_is_worth_noting(run, arm, peak));
 }
 

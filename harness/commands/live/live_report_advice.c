@@ -1,8 +1,8 @@
 /* The recommendation in words, and the lines that deploy it. */
+#include "cures.h"
 #include "format.h"
 #include "live_advice.h"
 #include "live_report.h"
-#include "witness.h"
 
 #include <string.h>
 
@@ -61,36 +61,20 @@ static char *list_changes(const results_run *run, const char *arm, live_goal fir
 }
 
 const char *live_python_place(const results_run *run) {
-    return json_member_number(live_program_facts(run), "pythons") > 1
-               ? "in a `sitecustomize.py` on the program's path, so that each of its Pythons runs it"
-               : "at the top of the main script, before its other imports, or if that script is "
-                 "not yours in a `sitecustomize.py` on its path";
+    return cure_line_place(json_member_number(live_program_facts(run), "pythons") > 1);
 }
 
 char *live_side_effects(const results_run *run, const char *arm) {
     g_auto(arm_spec) spec = {0};
     (void)arm_spec_parse(&spec, arm, NULL);
     const char *threshold = arm_spec_setting(&spec, ARM_GC_THRESHOLD);
-    const char *freeze = arm_spec_setting(&spec, ARM_GC_FREEZE);
-    g_autoptr(GString) text = g_string_new(NULL);
+    g_autofree char *text = cure_side_effects(threshold, arm_spec_setting(&spec, ARM_GC_FREEZE));
     double before_ns = live_usual(run, METRIC_GC_LONGEST_PAUSE);
     double after_ns = live_median(run, arm, METRIC_GC_LONGEST_PAUSE);
-    if (threshold != NULL)
-        g_string_append_printf(
-            text,
-            " Dead cycles, and their finalisers, then wait for a collection after every %s new objects.",
-            format_count(g_ascii_strtod(threshold, NULL)).text);
-    if (threshold != NULL && after_ns > LIVE_LARGE_COST * before_ns)
-        g_string_append_printf(text, " The longest pause grows from %s to %s.",
-                               format_ns(before_ns).text, format_ns(after_ns).text);
-    if (g_strcmp0(freeze, WITNESS_FREEZE_AT_FORK) == 0)
-        g_string_append(text, " Cycles that exist at the first fork are never collected.");
-    /* A module's globals are in a cycle with its functions, so either freeze keeps them. */
-    if (freeze != NULL)
-        g_string_append(text,
-                        " Finalisers (`__del__`) of objects in cycles, and so of most globals, "
-                        "no longer run at exit: close files and connections yourself.");
-    return text->len > 0 ? g_strdup(text->str + 1) : NULL;
+    if (threshold == NULL || !(after_ns > LIVE_LARGE_COST * before_ns))
+        return g_steal_pointer(&text);
+    return g_strdup_printf("%s The longest pause grows from %s to %s.", text,
+                           format_ns(before_ns).text, format_ns(after_ns).text);
 }
 
 /* A terminal report indents further lines, and a run replaces secrets and bytes that are not UTF-8.
@@ -133,8 +117,11 @@ static void add_choice(document *doc, const results_run *run, const live_choice 
                                format_amount(run, GOAL_SPEED, cpu.high - 1).text);
     if (python != NULL)
         g_string_append_printf(text, " Add this line %s.", live_python_place(run));
-    const char *labels[2][2] = {{"At no cost", "Or, at no cost"}, {"At a price", "Or, at a price"}};
-    document_finding(doc, labels[choice->has_cost][is_second], "%s", text->str);
+    const char *price = choice->has_cost                              ? "a price"
+                        : live_has_metric(run, live_peak_metric(run)) ? "no cost"
+                                                                      : "an unknown cost in memory";
+    g_autofree char *label = g_strconcat(is_second ? "Or, at " : "At ", price, NULL);
+    document_finding(doc, label, "%s", text->str);
     g_autofree char *side_effects = live_side_effects(run, arm);
     if (python != NULL) {
         document_code(doc, python);
