@@ -31,8 +31,10 @@ expect_json one/results.json '.workloads[0].is_program and [.rows[].arm] == ["py
         and .minor_faults[0] > 1000 and .kernel_share[0] < 1 and has("huge_page_bytes")))'
 expect_true "$(cell one program/log_diff glibc-nofreelist time_ratio) > 0"
 
-expect_status 0 env OBJBENCH_PYTHON=none objbench run --workloads program --arms pymalloc \
-    --measure count --out without
+expect_status 0 env OBJBENCH_PYTHON=none objbench run --workloads program --arms pymalloc,glibc \
+    --measure time --quick --rounds 1 --out without
+sed -n 4p stdout >answer
+expect_text answer 'No whole program ran'
 expect_json without/results.json '(.rows | length) > 0 and all(.workloads[]; .replays_trace)
     and any(.notes[]; test("traces stand in"))'
 refused "whole programs are for" objbench profile --workloads program --out never

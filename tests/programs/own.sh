@@ -76,6 +76,7 @@ refused "none of these arms" objbench run --program short.py --arms pymalloc:has
 # The collector's settings reach a script, the core and an interpreter alike.
 echo 'import gc; print(gc.get_threshold()[0], file=open("thresholds", "a"))' >collects.py
 expect_status 0 objbench sweep gc.threshold=0,700 --program collects.py --rounds 2 --out swept
+expect_text stdout 'can let garbage pile up'
 expect_json swept/results.json "$sampled"' and (.rows | length) == 3'
 expect_equal "$(sort -nu thresholds | xargs)" "0 700 2000"
 expect_status 0 objbench sweep gc.threshold=0,700 --arms pymalloc,cpython --workloads gc/build/containers \
@@ -83,3 +84,21 @@ expect_status 0 objbench sweep gc.threshold=0,700 --arms pymalloc,cpython --work
 expect_json core/results.json '[.rows[].metrics.gc_collections[0]]
     | .[1] == 0 and .[2] > .[0] and .[4] == 0 and .[5] > .[3]'
 refused "no switch for it" objbench sweep freelist.int --program short.py --out never
+
+# The kernel drops these children's CPU time, and their witnesses give it.
+cat >disowns.py <<'PY'
+import os, signal, time
+signal.signal(signal.SIGCHLD, signal.SIG_IGN)
+for _ in range(40):
+    if os.fork() == 0:
+        while time.process_time() < 0.003:
+            pass
+        os._exit(0)
+    try:
+        os.wait()
+    except ChildProcessError:
+        pass
+PY
+expect_status 0 objbench run --program disowns.py --arms pymalloc --rounds 1 --measure time --out disowned
+expect_json disowned/results.json '.rows[0].metrics.ns_per_op[0] > 40 * 3e6'
+expect_no_text stdout 'left out'

@@ -80,6 +80,16 @@ programs pymalloc:100:50 pymalloc-nofreelist:50:50 pymalloc-tuned:94:52:30 glibc
 expect_text stdout 'Python programs: Use pymalloc-tuned in place of pymalloc, for 6% less time and 4% more peak memory (on huge pages). The best of the rest, tcmalloc, takes about the same time and 20% more peak memory, and the slowest, glibc, 20% more time.'
 expect_text stdout 'Freelists: With them, on pymalloc, a Python program takes 2.00× the time.'
 expect_text out/report.md 'It has 30.0 MiB a workload on huge pages'
+expect_narrow_tables
+# The collector's settings have costs that no row shows. Their long names still fit the table.
+programs pymalloc:100:50 glibc:50:50 jemalloc:90:50 tcmalloc:90:50
+jq '.rows[1].arm = "pymalloc:gc.threshold=0:gc.freeze=exit" | .rows[2].arm = "pymalloc:gc.threshold=50000"' \
+    changed.json >collector.json
+expect_status 0 objbench report collector.json
+expect_text stdout 'gc.freeze=exit wins'
+expect_text stdout 'objbench live checks that'
+expect_no_text stdout 'Use '
+expect_narrow_tables
 programs pymalloc:100:50 glibc:100:40
 expect_text stdout 'Use glibc in place of pymalloc, for about the same time and 20% less peak memory.'
 programs pymalloc:100:50 glibc:120:40

@@ -1,6 +1,7 @@
 /* objbench run: checks everything, measures, and writes the report. */
 #include "report.h"
 #include "run_sections.h"
+#include "section.h"
 #include "user_hashes.h"
 
 #include <stdio.h>
@@ -26,12 +27,15 @@ static void note_missing_arms(const GPtrArray *left_out, results_run *run) {
 }
 
 static void note_stand_in(const measure_request *request, results_run *run) {
-    for (guint i = 0; !jobs_have_interpreter(request->install) && i < request->jobs->len; i++)
-        if (((const job *)request->jobs->pdata[i])->workload->reads_trace &&
-            request->options.traces == NULL)
-            results_add_note(
-                run,
-                "There is no usable CPython, so the traces stand in for the group `program`. A replay is a program's allocation alone, so its gaps are wider than the program's.");
+    bool has_trace = false;
+    for (guint i = 0; i < request->jobs->len; i++)
+        has_trace |= ((const job *)request->jobs->pdata[i])->workload->reads_trace;
+    if (!has_trace || request->options.traces != NULL || jobs_have_interpreter(request->install))
+        return;
+    results_set_context(run, STAND_IN_KEY, "yes");
+    results_add_note(
+        run,
+        "There is no usable CPython, so the traces stand in for the group `program`. A replay is a program's allocation alone, so its gaps are wider than the program's.");
 }
 
 static gboolean check_something_runs(const measure_plan *plan, GError **error) {

@@ -1,5 +1,7 @@
 #include "lead.h"
 
+#include "cures.h"
+#include "deployment_collector.h"
 #include "parts.h"
 
 #include <math.h>
@@ -202,6 +204,11 @@ char *lead_advice(const lead *self, char **others) {
     if (self->time->standings->len < 2 || unknown->len > 0 ||
         (advised == NULL && gain > RULED_OUT_GAIN))
         return lead_sentence(self);
+    if (advised != NULL &&
+        collector_is_tuned(&results_find_arm(self->time->facts->run, advised)->spec)) {
+        *others = g_strdup(CURE_COLLECTOR_CAVEAT);
+        return lead_sentence(self);
+    }
     GString *text = g_string_new(NULL);
     if (advised != NULL) {
         g_string_printf(text, "Use `%s` in place of `%s`, for %s", advised, self->time->base,

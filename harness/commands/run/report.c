@@ -5,8 +5,10 @@
 #include "parts.h"
 #include "prediction.h"
 
+#include <string.h>
+
 /* Up to this size, the table that ends a run lists the workloads themselves. */
-#define BRIEF_MAX_ARMS 4
+#define BRIEF_MAX_COLUMNS 100
 #define BRIEF_MAX_WORKLOADS 24
 
 static void add_subtitle(document *doc, const survey *facts) {
@@ -26,13 +28,13 @@ static void add_subtitle(document *doc, const survey *facts) {
     document_subtitle(doc, "%s", line->str);
 }
 
-/* A run of traces alone was asked what they predict. */
+/* A run of traces alone was asked what they predict, unless they stand in for programs. */
 static bool leads_with_traces(const results_run *run) {
     json_object *traces = results_section(run, "traces");
     guint count = 0;
     for (guint w = 0; w < run->workloads->len; w++)
         count += json_object_object_get(traces, results_workload_at(run, w)->name) != NULL;
-    return count > 0 &&
+    return count > 0 && results_context(run, STAND_IN_KEY) == NULL &&
            (count == run->workloads->len || results_context(run, USER_TRACES_KEY) != NULL);
 }
 
@@ -77,9 +79,23 @@ document *report_document(const results_run *run) {
     return doc;
 }
 
+/* Of the table that has a column for each arm. */
+static size_t width_by_workload(const survey *facts, const GPtrArray *workloads) {
+    enum { TIME_CELL = 7, RATIO_CELL = 19, GAP = 2 };
+    size_t width = 0;
+    for (guint w = 0; w < workloads->len; w++)
+        width = MAX(width, strlen(name_at(workloads, w)));
+    for (guint a = 0; a < facts->arms->len; a++) {
+        const char *arm = name_at(facts->arms, a);
+        width += GAP + MAX(strlen(arm), arm == facts->reference ? TIME_CELL : RATIO_CELL);
+    }
+    return width;
+}
+
 static void add_brief_table(document *doc, const survey *facts) {
     g_autoptr(GPtrArray) timed = survey_measured(facts, facts->workloads, METRIC_TIME);
-    bool is_small = facts->arms->len <= BRIEF_MAX_ARMS && timed->len <= BRIEF_MAX_WORKLOADS;
+    bool is_small =
+        width_by_workload(facts, timed) <= BRIEF_MAX_COLUMNS && timed->len <= BRIEF_MAX_WORKLOADS;
     if (timed->len > 0 && (is_small || facts->arms->len == 1)) {
         if (facts->arms->len == 1)
             document_note(doc, "Time per operation on `%s`.", facts->reference);

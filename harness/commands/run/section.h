@@ -12,6 +12,8 @@
 
 /* The context key that counts the traces given with --trace. */
 #define USER_TRACES_KEY "user_traces"
+/* And one that is set if the bundled traces ran for want of a CPython. */
+#define STAND_IN_KEY "traces_stand_in"
 
 void section_memory(document *doc, const results_run *run);
 void section_memory_latency(document *doc, const results_run *run);

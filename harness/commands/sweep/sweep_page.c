@@ -1,5 +1,6 @@
 #include "sweep_page.h"
 
+#include "cures.h"
 #include "estimate.h"
 #include "metric.h"
 #include "plot.h"
@@ -352,6 +353,9 @@ static void sweep_add_findings(document *doc, const sweep_outcome *outcome) {
     }
     for (guint i = 0; i < outcome->run->notes->len; i++)
         document_item(doc, "%s", (const char *)outcome->run->notes->pdata[i]);
+    if (g_str_equal(outcome->setting, ARM_GC_THRESHOLD) ||
+        g_str_equal(outcome->setting, ARM_GC_FREEZE))
+        document_item(doc, CURE_COLLECTOR_CAVEAT);
     double resolution = estimate_resolution(outcome->run, NULL);
     if (isfinite(resolution))
         document_item(doc, "On one workload, gaps in time under %s are beyond this run.",
