@@ -31,6 +31,7 @@ objbench_add_layer(commands/report USES run compare)
 
 target_compile_definitions(objbench_measure PUBLIC OBJBENCH_LIBEXEC="${OBJBENCH_LIBEXEC}"
                                                    OBJBENCH_SHARE="${OBJBENCH_SHARE}")
+target_compile_definitions(objbench_frame PUBLIC OBJBENCH_VERSION="${PROJECT_VERSION}")
 # A comma would end the argument of the expression.
 string(REPLACE "," "+" sanitizers "${OBJBENCH_SANITIZE}")
 target_compile_definitions(objbench_measure PRIVATE OBJBENCH_IS_SANITIZED=$<BOOL:${sanitizers}>)
@@ -43,7 +44,6 @@ get_property(layers GLOBAL PROPERTY OBJBENCH_LAYERS)
 list(TRANSFORM layers PREPEND objbench_)
 target_link_libraries(objbench PRIVATE ${layers})
 target_include_directories(objbench PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
-target_compile_definitions(objbench PRIVATE OBJBENCH_VERSION="${PROJECT_VERSION}")
 set_target_properties(objbench PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin
                                           INSTALL_RPATH_USE_LINK_PATH ON)
 add_dependencies(objbench objbench-keeper objbench-escort)

@@ -263,7 +263,7 @@ static void upgrade_results(json_object *root, const char *path) {
     upgrade_survey(json_object_object_get(sections, "hash_quality"));
     upgrade_keys(json_object_object_get(sections, "keys"));
     upgrade_verdicts(json_object_object_get(sections, "verdicts"), path);
-    /* The results of `gate` and `compare` name no version. */
+    /* In 0.1.0, the results of `gate` and `compare` named no version. */
     if (says(context, "objbench_version", "0.1.0") || lacks(context, "objbench_version"))
         upgrade_secrets(root);
 }

@@ -202,6 +202,7 @@ expect_equal "$(grep -c '^## Not judged: 4000 unresolved' large.md)" 3
 # Our own results.
 expect_status 0 objbench run --quick --arms pymalloc --workloads 'create/tuple/3' --out run
 expect_status 4 objbench compare run run/results.json --out same
+expect_equal "objbench $(jq -r .context.objbench_version same/results.json)" "$(objbench --version)"
 expect_verdict same create/tuple/3 checksum unchanged
 jq '.context.huge_pages = "other" | .arms[0].version = "0" | .rows[0].checksum = "00"' \
     run/results.json >edited.json

@@ -280,6 +280,8 @@ bool publish_results(output_folder *self, results_run *run, const GError *failur
     results_check_measured(run, &untrue);
     failure = failure != NULL ? failure : untrue;
     results_set_kind(run, self->kind->name);
+    if (results_context(run, "objbench_version") == NULL)
+        results_set_context(run, "objbench_version", OBJBENCH_VERSION);
     if (self->command != NULL)
         results_set_context(run, "command", self->command);
 
