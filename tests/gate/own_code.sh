@@ -43,6 +43,8 @@ python=$PWD/.venv/bin/python
 # An editable install by a path, with the environment in the project and in no commit.
 echo "$PWD/src" >"$packages/shop.pth"
 gate 1 good bad -- .venv/bin/python bench.py
+gate 3 good bad -- sh -c '.venv/bin/python bench.py'
+expect_text stdout "Its copy has no .venv"
 gate 0 good harmless --threshold rss=10000 -- "$python" bench.py
 gate 4 good bad -- "$python" -I -c 'import shop'
 no_verdict "$PWD/src/shop/stock.py"

@@ -566,8 +566,14 @@ static bool identify(gate_command *self, const used_files files[SIDE_CONTROL],
     if (outcomes[SIDE_OLD].failure != NULL || outcomes[SIDE_NEW].failure != NULL) {
         for (side_index side = 0; side < SIDE_COUNT; side++)
             results_add_row(self->subject.runs[side], WHOLE_COMMAND, COMMAND_ARM);
-        for (side_index side = SIDE_OLD; side <= SIDE_NEW; side++)
-            (void)check_outcome(self, side, WHOLE_COMMAND, &outcomes[side]);
+        for (side_index side = SIDE_OLD; side <= SIDE_NEW; side++) {
+            if (check_outcome(self, side, WHOLE_COMMAND, &outcomes[side]))
+                continue;
+            g_autofree char *remedy =
+                provenance_lacking_environment(self->sides, side, outcomes[side].last_words);
+            if (remedy != NULL)
+                results_add_warning(self->subject.runs[side], "%s", remedy);
+        }
         return true;
     }
     for (side_index side = SIDE_OLD; side <= SIDE_NEW; side++) {

@@ -292,3 +292,18 @@ char *provenance_objection(const project *sides, side_index side, const used_fil
                            "project's program or script by a relative path.",
                            side_name(side));
 }
+
+char *provenance_lacking_environment(const project *sides, side_index side, const char *output) {
+    g_autofree char *here = g_get_current_dir();
+    g_autoptr(GDir) listing = output != NULL ? g_dir_open(here, 0, NULL) : NULL;
+    for (const char *name; listing != NULL && (name = g_dir_read_name(listing)) != NULL;) {
+        g_autofree char *users = g_build_filename(here, name, NULL);
+        g_autofree char *own = g_build_filename(sides->directories[side], name, NULL);
+        if (strstr(output, name) != NULL && side_files_is_installed(users, here) &&
+            !g_file_test(own, G_FILE_TEST_EXISTS))
+            return g_strdup_printf("Its copy has no `%s`, as git does not track that. Reach it by "
+                                   "`PATH` or by its absolute path, or have `--build` make one.",
+                                   name);
+    }
+    return NULL;
+}

@@ -18,3 +18,6 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(used_files, used_files_clear)
 /* NULL, or sentences that name a file which the side should have had from its own copy, and the
  * remedy. Shared files do not count unless the change bears on them. */
 char *provenance_objection(const project *sides, side_index side, const used_files *files);
+
+/* For a side that failed: NULL, or the remedy if its output names an environment that it lacks. */
+char *provenance_lacking_environment(const project *sides, side_index side, const char *output);
