@@ -106,6 +106,22 @@ static void a_failed_control_fails_only_when_strict(void **state) {
     assert_int_equal(judge(f), EXIT_REGRESSION);
 }
 
+static void memory_that_was_asked_for_and_lost_is_no_pass(void **state) {
+    fixture *f = *state;
+    add_turns(f, 0, 1, 1);
+    g_autoptr(GHashTable) lost = g_hash_table_new(g_str_hash, g_str_equal);
+    g_hash_table_insert(lost, METRIC_TREE_PEAK_PSS, "it could not be read");
+    f->options.lost = lost;
+    assert_int_equal(judge(f), EXIT_FINE);
+    gate_thresholds *named = gate_thresholds_parse((const char *[]){"rss=3", NULL}, NULL);
+    f->options.thresholds = named;
+    assert_int_equal(judge(f), EXIT_NOT_JUDGED);
+    assert_non_null(strstr(f->verdicts->not_judged, "it could not be read"));
+    add_once(f, "w", METRIC_PEAK_RSS, 7 * MIB, 7 * MIB);
+    assert_int_equal(judge(f), EXIT_FINE);
+    gate_thresholds_free(named);
+}
+
 #define PYMALLOC (ARM_HAS_ARENAS | ARM_OVER_MALLOC | ARM_CAN_PURGE)
 
 static void set_traits(fixture *f, unsigned traits) {
@@ -324,6 +340,7 @@ int main(void) {
         with_fixture(freelist_hits_are_judged_with_the_calls_that_they_save),
         with_fixture(an_absent_metric_is_missing_and_not_zero),
         with_fixture(runs_of_different_sizes_are_not_judged),
+        with_fixture(memory_that_was_asked_for_and_lost_is_no_pass),
         with_fixture(memory_taken_at_start_up_is_no_saving),
         with_fixture(results_from_before_start_up_rss_have_no_gap),
         with_fixture(the_floor_of_rss_follows_the_machine),

@@ -325,30 +325,33 @@ static void offset_by_startup(comparison *self) {
     }
 }
 
-/* Time, or a metric that the user asked for, of which not one row could be weighed. */
-static const gate_metric *find_blind_spot(const judging *work) {
-    const comparison *self = work->result;
-    for (guint m = 0; m < self->metrics->len; m++) {
-        const gate_metric *metric = self->metrics->pdata[m];
-        bool wanted = false, weighed = g_hash_table_contains(work->weighed, metric);
-        for (guint i = 0; i < self->rows->len && !weighed; i++) {
-            const comparison_row *row = comparison_row_at(self, i);
-            if (row->metric != metric)
-                continue;
-            wanted |= metric->kind == KIND_TIME ||
-                      gate_rule_names(
-                          gate_rule_for(work->options->thresholds, metric, row->workload), metric);
-            weighed = has_changed(row) || row->verdict == VERDICT_UNCHANGED;
-        }
-        if (wanted && !weighed)
-            return metric;
+static bool has_weighed_some(const judging *work, const gate_rule *rule) {
+    const GPtrArray *metrics = work->result->metrics;
+    for (guint i = 0; i < metrics->len; i++)
+        if (gate_rule_covers(rule, metrics->pdata[i]) &&
+            g_hash_table_contains(work->weighed, metrics->pdata[i]))
+            return true;
+    return false;
+}
+
+/* A row of time, or of a metric or family that the user named, of which none could be weighed. */
+static const comparison_row *find_blind_spot(const judging *work) {
+    for (guint i = 0; i < work->result->rows->len; i++) {
+        const comparison_row *row = comparison_row_at(work->result, i);
+        if (row->metric == NULL || g_hash_table_contains(work->weighed, row->metric))
+            continue;
+        const gate_rule *rule =
+            gate_rule_for(work->options->thresholds, row->metric, row->workload);
+        if (row->metric->kind == KIND_TIME ||
+            (gate_rule_covers(rule, row->metric) && !has_weighed_some(work, rule)))
+            return row;
     }
     return NULL;
 }
 
 static char *why_not_judged(const judging *work) {
     const comparison *self = work->result;
-    const gate_metric *unseen = find_blind_spot(work);
+    const comparison_row *unseen = find_blind_spot(work);
     if (work->options->no_verdict != NULL)
         return g_strdup(work->options->no_verdict);
     if (work->options->same_sides != NULL)
@@ -358,10 +361,13 @@ static char *why_not_judged(const judging *work) {
     if (self->unmet_threshold != NULL)
         return g_strdup_printf("Neither side has the metric of `--threshold %s`.",
                                self->unmet_threshold);
+    if (unseen != NULL && unseen->verdict == VERDICT_MISSING)
+        return g_strdup_printf("Not one row of %s could be judged: %s.", unseen->metric->name,
+                               unseen->reason);
     if (unseen != NULL)
         return g_strdup_printf(
             "Not one row of %s could be judged. If noise is why, measure for longer or raise its `--threshold`.",
-            unseen->name);
+            unseen->metric->name);
     for (guint i = 0; i < self->rows->len; i++)
         if (has_changed(comparison_row_at(self, i)) ||
             comparison_row_at(self, i)->verdict == VERDICT_UNCHANGED)
@@ -391,6 +397,10 @@ static void conclude(const judging *work) {
                                             ((gate_metric *)self->metrics->pdata[i])->name));
     if (work->options->no_verdict != NULL)
         withhold_verdicts(self);
+    for (guint i = 0; i < self->rows->len; i++)
+        if (has_changed(comparison_row_at(self, i)) ||
+            comparison_row_at(self, i)->verdict == VERDICT_UNCHANGED)
+            g_hash_table_add(work->weighed, (gpointer)comparison_row_at(self, i)->metric);
     g_autofree char *why = why_not_judged(work);
     self->not_judged = comparison_keep(self, why);
     comparison_count(self);

@@ -211,6 +211,10 @@ bool gate_rule_names(const gate_rule *rule, const gate_metric *metric) {
            (strcmp(rule->metric, metric->name) == 0 || strcmp(rule->metric, metric->key) == 0);
 }
 
+bool gate_rule_covers(const gate_rule *rule, const gate_metric *metric) {
+    return rule != NULL && names_metric(rule->metric, rule->is_counter, metric);
+}
+
 double gate_threshold(const gate_thresholds *self, const gate_metric *metric,
                       const char *workload) {
     const gate_rule *rule = gate_rule_for(self, metric, workload);

@@ -78,6 +78,8 @@ const gate_rule *gate_rule_for(const gate_thresholds *self, const gate_metric *m
 /* Whether a rule, which may be NULL, asks for this very metric, and not for a family that has it.
  */
 bool gate_rule_names(const gate_rule *rule, const gate_metric *metric);
+/* Whether it asks for the metric, alone or in a family such as `rss`. */
+bool gate_rule_covers(const gate_rule *rule, const gate_metric *metric);
 /* A fraction, or NAN if the metric is switched off there. */
 double gate_threshold(const gate_thresholds *self, const gate_metric *metric, const char *workload);
 /* Whether any metric of this kind is on. */
