@@ -22,6 +22,8 @@ live) less=(--rounds 1 --arms glibc) ;;
 profile) less=(--rounds 1 --seconds 0.05 --scale 0.05) ;;
 keys) [[ $* != *--hash\ * ]] || less=(--quick) ;;
 esac
+# No option makes a whole program smaller, so one stands for the group.
+set -- "${@/#program,/program/log_diff,}"
 exec ~/.local/bin/objbench "$1" "${less[@]}" "${@:2}"
 END
 chmod +x tools/objbench
