@@ -1,6 +1,7 @@
 /* Destroying objects. Past a fixed depth a dead object waits on a list until the outermost
  * deallocation ends, so the stack stays small; CPython calls this the trashcan. */
 #include "containers.h"
+#include "int_block.h"
 #include "sequence.h"
 
 #include <oc/tuple.h>
@@ -69,7 +70,7 @@ static OC_NOINLINE void dealloc_by_type(oc_runtime *rt, oc_object *object) {
 void oc_object_dealloc(oc_runtime *rt, oc_object *object) {
     if (object->type != &oc_tuple_type || OC_UNLIKELY(rt->dealloc_depth >= MAX_DEALLOC_DEPTH)) {
         if (object->type == &oc_int_type)
-            oc_int_type.dealloc(rt, object);
+            oc_int_dealloc(rt, object);
         else if (object->type == &oc_str_type)
             oc_str_type.dealloc(rt, object);
         else

@@ -134,11 +134,15 @@ OC_INLINE bool may_have_hash(const oc_dict_keys *keys, shape of, ptrdiff_t index
     return cached == hash || OC_UNLIKELY(cached == OC_HASH_UNSET);
 }
 
+/* The processor gets here before the group's tags arrive, and so waits for both at once. */
+OC_INLINE void prefetch_slots(const oc_dict_keys *keys, shape of, oc_tag_path path) {
+    if (of.width > 2)
+        __builtin_prefetch((const char *)(keys + 1) + (oc_tag_path_slot(path) + 2) * of.width);
+}
+
 OC_INLINE sighting glance_at_tags(const oc_dict_keys *keys, shape of, oc_hash hash) {
     for (oc_tag_path path = oc_tag_path_start(keys, hash);; oc_tag_path_step(&path)) {
-        /* The processor gets here before the tags arrive, so it waits for both at once. */
-        if (of.width > 2)
-            __builtin_prefetch((const char *)(keys + 1) + (oc_tag_path_slot(path) + 2) * of.width);
+        prefetch_slots(keys, of, path);
         for (unsigned rest = oc_tag_path_slots_with(&path, path.tag); rest != 0; rest &= rest - 1) {
             size_t slot = oc_tag_path_slot(path) + (unsigned)__builtin_ctz(rest);
             ptrdiff_t index = oc_dict_slot_load(keys, of.width, slot);
@@ -240,25 +244,45 @@ OC_INLINE oc_status get_in(shape of, oc_runtime *rt, oc_object *dict, oc_object 
 }
 
 DEFINE_SHAPES(get_plain, get_in, oc_object **, false)
-DEFINE_SHAPES(get_tagged, get_in, oc_object **, true)
 
-static OC_NOINLINE oc_status get_tagged(oc_runtime *rt, oc_object *dict, oc_object *key,
+static OC_NOINLINE oc_status get_in_any(oc_runtime *rt, oc_object *dict, oc_object *key,
                                         oc_hash hash, oc_object **value) {
+    return get_in(shape_of(((oc_dict *)dict)->keys), rt, dict, key, hash, value);
+}
+
+/* Nearly always no tag of the first group matches, or the first that does is the key's. */
+OC_INLINE oc_status get_by_first_tag(shape of, oc_runtime *rt, oc_object *dict, oc_object *key,
+                                     oc_hash hash, oc_object **value) {
     const oc_dict_keys *keys = ((oc_dict *)dict)->keys;
-    if (GLANCES && oc_tags_rule_out(keys, hash)) {
+    oc_tag_path path = oc_tag_path_start(keys, hash);
+    unsigned matches = oc_tag_path_slots_with(&path, path.tag);
+    if (matches == 0) {
+        if (OC_UNLIKELY(oc_tag_path_slots_with(&path, OC_TAG_EMPTY) == 0))
+            return get_in_any(rt, dict, key, hash, value);
         *value = NULL;
         return OC_OK;
     }
-    FOR_SHAPE_OF(keys, keys->log2_slots, get_tagged, rt, dict, key, hash, value);
-    return get_slow(rt, dict, key, hash, value, NULL);
+    prefetch_slots(keys, of, path);
+    size_t slot = oc_tag_path_slot(path) + (unsigned)__builtin_ctz(matches);
+    ptrdiff_t index = oc_dict_slot_load(keys, of.width, slot);
+    const oc_dict_item *item = item_of(keys, of, index);
+    /* A str holds its own hash, so reading that would spare no load. */
+    if (OC_UNLIKELY(of.kind == OC_DICT_GENERAL && !may_have_hash(keys, of, index, hash)) ||
+        OC_UNLIKELY(!plainly_holds(item, of.kind, key)))
+        return get_in_any(rt, dict, key, hash, value);
+    *value = item->value;
+    return OC_OK;
 }
+
+DEFINE_SHAPES(get_tagged, get_by_first_tag, oc_object **, true)
 
 OC_INLINE oc_status get_hashed(oc_runtime *rt, oc_object *dict, oc_object *key, oc_hash hash,
                                oc_object **value) {
     const oc_dict_keys *keys = ((oc_dict *)dict)->keys;
     FOR_SHAPE_OF(keys, keys->plain_log2_slots, get_plain, rt, dict, key, hash, value);
-    return oc_dict_is_tagged(keys) ? get_tagged(rt, dict, key, hash, value)
-                                   : get_slow(rt, dict, key, hash, value, NULL);
+    if (oc_dict_is_tagged(keys))
+        FOR_SHAPE_OF(keys, keys->log2_slots, get_tagged, rt, dict, key, hash, value);
+    return get_slow(rt, dict, key, hash, value, NULL);
 }
 
 oc_status oc_dict_get_hashed(oc_runtime *rt, oc_object *dict, oc_object *key, oc_hash hash,

@@ -4,8 +4,8 @@
 enum {
     /* A larger table would not fit OC_MAX_BYTES. */
     MOST_LOG2 = 56,
-    /* The objects of more entries than this do not fit the nearest cache. */
-    PREFETCH_FROM = 256,
+    /* From this many entries on, their objects and slots are unlikely to be in the cache. */
+    PREFETCH_FROM = 1 << 14,
     ENTRIES_AHEAD = 16,
 };
 

@@ -108,13 +108,6 @@ OC_INLINE unsigned oc_tag_path_slots_with(const oc_tag_path *path, uint8_t tag) 
     return oc_tag_group_matches(oc_tag_group_load(path->header + path->offset), tag);
 }
 
-/* Whether the first group on a hash's path shows that no key has that hash. */
-OC_INLINE bool oc_tags_rule_out(const oc_dict_keys *keys, oc_hash hash) {
-    oc_tag_path path = oc_tag_path_start(keys, hash);
-    return oc_tag_path_slots_with(&path, path.tag) == 0 &&
-           OC_LIKELY(oc_tag_path_slots_with(&path, OC_TAG_EMPTY) != 0);
-}
-
 /* Tags the first empty slot or dummy on a hash's path, and returns it. */
 OC_INLINE size_t oc_tags_claim(oc_dict_keys *keys, oc_hash hash) {
     for (oc_tag_path path = oc_tag_path_start(keys, hash);; oc_tag_path_step(&path)) {

@@ -5,9 +5,7 @@
 #include <math.h>
 #include <string.h>
 
-/* For a magnitude of two or three digits. */
-OC_INLINE oc_object *from_wide(oc_runtime *rt, bool negative, uint64_t magnitude) {
-    size_t count = magnitude >> 2 * DIGIT_BITS ? 3 : 2;
+OC_INLINE oc_object *split_into(oc_runtime *rt, size_t count, bool negative, uint64_t magnitude) {
     oc_object *number = oc_int_alloc(rt, count);
     if (OC_UNLIKELY(number == NULL))
         return NULL;
@@ -18,6 +16,12 @@ OC_INLINE oc_object *from_wide(oc_runtime *rt, bool negative, uint64_t magnitude
         digits[2] = (digit)(magnitude >> 2 * DIGIT_BITS);
     oc_int_set_shape(number, negative, count);
     return number;
+}
+
+/* For a magnitude of two or three digits. A constant count gives a constant freelist. */
+OC_INLINE oc_object *from_wide(oc_runtime *rt, bool negative, uint64_t magnitude) {
+    return OC_UNLIKELY(magnitude >> 2 * DIGIT_BITS) ? split_into(rt, 3, negative, magnitude)
+                                                    : split_into(rt, 2, negative, magnitude);
 }
 
 oc_object *oc_int_from_wide_i64(oc_runtime *rt, int64_t value) {
@@ -179,15 +183,6 @@ int oc_int_order_double(const oc_object *left, double right) {
     return (sign < 0) != (right < 0) ? sign : sign * order_magnitudes(left, right);
 }
 
-/* oc_decref deals with compact ints. */
-static void int_dealloc(oc_runtime *rt, oc_object *self) {
-    size_t count = oc_int_digit_count(self);
-    if (OC_UNLIKELY(rt->config.freelists_by_size))
-        oc_size_lists_give(rt, self, offsetof(oc_int, digits) + count * sizeof(digit));
-    else if (count != 2 || !oc_freelist_push(&rt->freelists[OC_FREELIST_INT2], self))
-        oc_memory_release(rt, self);
-}
-
 static oc_status int_hash(oc_runtime *rt, oc_object *self, oc_hash *hash) {
     (void)rt;
     *hash = oc_int_hash(self);
@@ -215,7 +210,7 @@ static size_t int_size_of(const oc_object *self) {
 const oc_type oc_int_type = {
     .name = "int",
     .flags = OC_TYPE_INT,
-    .dealloc = int_dealloc,
+    .dealloc = oc_int_dealloc,
     .hash = int_hash,
     .compare = int_compare,
     .repr = int_repr,

@@ -1,4 +1,4 @@
-/* Making an int whose digits are computed in place. */
+/* Making an int whose digits are computed in place, and freeing it. */
 #pragma once
 
 #include "int_digits.h"
@@ -54,4 +54,13 @@ OC_INLINE bool oc_int_scratch_alloc(oc_runtime *rt, size_t count, digit **scratc
 OC_INLINE void oc_int_scratch_release(oc_runtime *rt, digit *scratch) {
     if (scratch != NULL)
         oc_memory_release(rt, scratch);
+}
+
+/* oc_decref deals with compact ints. */
+static inline void oc_int_dealloc(oc_runtime *rt, oc_object *self) {
+    size_t count = oc_int_digit_count(self);
+    if (count != 2)
+        oc_block_give(rt, self, offsetof(oc_int, digits) + count * sizeof(digit));
+    else if (!oc_freelist_push(&rt->freelists[OC_FREELIST_INT2], self))
+        oc_block_give(rt, self, offsetof(oc_int, digits) + 2 * sizeof(digit));
 }

@@ -235,19 +235,26 @@ OC_INLINE oc_status oc_set_occupy(oc_runtime *rt, oc_set *set, const oc_set_quer
     return OC_OK;
 }
 
-/* Most keys find an empty slot, or themselves, among the first four of a table with no dummies.
+/* Ints that are small for the table or its successor mostly count up and seldom collide, so a
+ * branch on their slot is predictable. */
+OC_INLINE bool oc_set_is_home_and_empty(const oc_set_entry *slot, oc_hash hash, size_t mask) {
+    return (size_t)hash / 4 <= mask && slot->key == NULL;
+}
+
+/* Most keys find an empty slot, or themselves, in the first run of a table with no dummies.
  * That takes no call and few registers. False means that nothing was done. */
 OC_INLINE bool oc_set_add_plainly(oc_set *set, oc_object *key) {
     oc_hash hash = oc_object_known_hash(key);
     size_t mask = set->mask, start = (size_t)hash & mask, used = set->used;
-    if (OC_SET_COUNTS_PROBES || OC_UNLIKELY(hash == OC_HASH_UNSET) || set->fill != used ||
-        mask >= OC_SET_UNCACHED_SLOTS)
+    if (OC_SET_COUNTS_PROBES || OC_UNLIKELY(hash == OC_HASH_UNSET) || set->fill != used)
         return false;
     oc_set_entry *slot = &set->table[start];
-    /* Ints that are small for the table or its successor mostly count up and seldom collide, so a
-     * branch on their slot is predictable. */
-    bool is_settled = (size_t)hash / 4 <= mask && slot->key == NULL;
-    if (!is_settled && OC_LIKELY(start + OC_SET_LINEAR_PROBES <= mask)) {
+    if (OC_UNLIKELY(mask >= OC_SET_UNCACHED_SLOTS)) {
+        size_t last = start + OC_SET_LINEAR_PROBES <= mask ? start + OC_SET_LINEAR_PROBES : start;
+        while (slot->key != NULL && slot->hash != hash && start++ != last)
+            slot++;
+    } else if (!oc_set_is_home_and_empty(slot, hash, mask) &&
+               OC_LIKELY(start + OC_SET_LINEAR_PROBES <= mask)) {
         oc_set_quad quad = oc_set_quad_at(slot);
         slot += (unsigned)__builtin_ctz(oc_set_quad_empties(quad) |
                                         oc_set_quad_matches(quad, hash) | 1u << OC_SET_QUAD);

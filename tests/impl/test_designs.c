@@ -57,7 +57,8 @@ static void more_ints_can_be_cached(void **state) {
             assert_int_equal(oc_is_immortal(number), n >= -5 && n <= top);
             oc_decref(rt, number);
         }
-        oc_object *cached = oc_int_from_i64(rt, top), *large = value("1099511627776"), *sum, *rest;
+        oc_object *cached = oc_int_from_i64(rt, top), *large = value("1099511627776");
+        oc_object *sum = NULL, *rest = NULL;
         assert_ptr_equal(value(tops[i]), cached);
         assert_ptr_equal(oc_int_copy(rt, cached), cached);
         assert_ok(oc_int_add(rt, large, cached, &sum));
