@@ -1,6 +1,6 @@
 #!/bin/bash
 # Usage: designs.sh BUILD_DIR PYTHON [ROUNDS]
-# Measures and prints every figure of docs/designs.md, in about three minutes. BUILD_DIR should have
+# Measures and prints every figure of docs/designs.md, in about two minutes. BUILD_DIR should have
 # link-time optimisation, and PYTHON is a CPython 3.14 with its symbols. Needs Boost 1.81 and perf.
 set -euo pipefail
 build=$1 python=$2 rounds=${3:-6}
