@@ -24,6 +24,10 @@ foreach(library objcore objcore_counting objcore_installed)
   endif()
 endforeach()
 objbench_measured(objcore)
+# gcc enters the loop that releases a tuple's items in the middle, and so does not align it. Lying
+# across two cache lines, it makes long tuples slower. clang ignores the option.
+set_source_files_properties(src/dealloc.c PROPERTIES
+  COMPILE_OPTIONS "-falign-jumps=64;-Wno-ignored-optimization-argument")
 target_compile_definitions(objcore_counting PUBLIC OC_COUNTING)
 
 set_target_properties(objcore_installed PROPERTIES

@@ -66,7 +66,8 @@ OC_INLINE oc_object *oc_gc_object_in(oc_runtime *rt, oc_gc_head *head, const oc_
 /* Undoes that count, and returns the object's block. */
 OC_INLINE void *oc_gc_object_end(oc_runtime *rt, oc_object *object) {
     oc_gc_generation *young = &rt->gc.generations[0];
-    young->count -= young->count != 0;
+    if (young->count > 0)
+        young->count--;
     return oc_gc_head_of(object);
 }
 

@@ -44,23 +44,26 @@ void oc_object_free(oc_runtime *rt, oc_object *object);
 OC_INTERNAL OC_CHECKED oc_object *oc_number_alloc_slow(oc_runtime *rt, const oc_type *type,
                                                        size_t bytes);
 
-/* A compact int or a float with only its header set, or NULL when out of memory. Both are of one
- * size class, whose list stays empty and without room unless it has replaced theirs. */
+/* A compact int or a float with only its header set, or NULL when out of memory. */
 OC_INTERNAL OC_CHECKED OC_INLINE oc_object *oc_number_alloc(oc_runtime *rt, oc_freelist_id id,
                                                             const oc_type *type, size_t bytes) {
     oc_object *number = oc_freelist_pop(&rt->freelists[id]);
     if (OC_LIKELY(number != NULL))
         return number;
-    number = oc_freelist_pop(&rt->freelists[oc_size_list_of(bytes)]);
-    if (number == NULL)
+    if (OC_LIKELY(!rt->config.freelists_by_size) ||
+        (number = oc_freelist_pop(&rt->freelists[oc_size_list_of(bytes)])) == NULL)
         return oc_number_alloc_slow(rt, type, bytes);
     number->type = type;
     return number;
 }
 
 OC_INTERNAL OC_INLINE void oc_number_free(oc_runtime *rt, oc_freelist_id id, oc_object *number) {
-    if (!oc_freelist_push(&rt->freelists[id], number))
+    if (oc_freelist_push(&rt->freelists[id], number))
+        return;
+    if (OC_UNLIKELY(rt->config.freelists_by_size))
         oc_size_lists_give(rt, number, sizeof(oc_int));
+    else
+        rt->allocator.release(rt->allocator.ctx, number);
 }
 
 /* Releases a reference. Cannot fail. */
