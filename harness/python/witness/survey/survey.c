@@ -61,9 +61,9 @@ static const struct link_map *object_at(void *address) {
 #endif
 }
 
-static double now_s(void) {
+static double seconds_on(clockid_t clock) {
     struct timespec time = {0};
-    clock_gettime(CLOCK_MONOTONIC, &time);
+    clock_gettime(clock, &time);
     return (double)time.tv_sec + (double)time.tv_nsec / 1e9;
 }
 
@@ -88,7 +88,7 @@ static bool arms_reach(const struct link_map *object) {
 
 /* Returns their resident bytes. */
 static double read_regions(void) {
-    double start_s = now_s(), sum = 0, bytes[WITNESS_MAPPERS] = {0};
+    double start_s = seconds_on(CLOCK_THREAD_CPUTIME_ID), sum = 0, bytes[WITNESS_MAPPERS] = {0};
     for (size_t i = 0; i < region_count; i++)
         if (!arms_reach(owners[regions[i].owner].object))
             bytes[regions[i].owner] += resident_bytes(&regions[i]);
@@ -100,12 +100,14 @@ static double read_regions(void) {
         memcpy(mappers[i].name, owners[i].name, WITNESS_NAME_BYTES);
         mappers[i].most_bytes = bytes[i] > mappers[i].most_bytes ? bytes[i] : mappers[i].most_bytes;
     }
-    next_reading_s = now_s() + READING_PAUSE * (now_s() - start_s);
+    /* By the wall clock, one reading that lost its core would hide the next peak. */
+    double cost_s = seconds_on(CLOCK_THREAD_CPUTIME_ID) - start_s;
+    next_reading_s = seconds_on(CLOCK_MONOTONIC) + READING_PAUSE * cost_s;
     return sum;
 }
 
 static void read_if_due(void) {
-    if (next_mmap != NULL && now_s() >= next_reading_s)
+    if (next_mmap != NULL && seconds_on(CLOCK_MONOTONIC) >= next_reading_s)
         (void)read_regions();
 }
 
