@@ -55,7 +55,10 @@ gap='.workloads |= .[:1] | .rows |= .[:2] | .rows[0].metrics = {ns_per_op: [100,
 report_on "$gap"
 expect_text out/report.md '`pymalloc` wins; `glibc` takes 10% more time.'
 report_on "$gap"' | .rows += [.rows[1] + {arm: ("a", "b", "c", "d", "e", "f", "g")}] | del(.arms)'
-expect_text out/report.md 'measured 10% more time, which is unresolved'
+expect_text out/report.md 'Nothing beats `pymalloc` by more than 1%.'
+
+report_on '.context.scale = "0.05"'
+expect_text stdout 'Small objects, scaled down: '
 
 # The control gives the resolution: ratios of 0.99, 1 and 1.01 have a half-width of 2.5%.
 report_on "$gap"' | .rows[0].metrics.control_ns_per_op = [99, 100, 101]'

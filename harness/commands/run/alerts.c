@@ -50,12 +50,11 @@ void part_alerts(document *doc, const survey *facts) {
     if (shard != NULL)
         document_warning(doc, "This is shard %s of a run. `objbench report` merges the shards.",
                          shard);
-    const char *scale = results_context(run, "scale");
-    if (scale != NULL && g_ascii_strtod(scale, NULL) < 1)
+    if (survey_is_scaled_down(facts))
         document_warning(doc,
                          "This is a quick run, with the large workloads at %s of their size. Use "
                          "it to check a set-up, and a full run to decide.",
-                         scale);
+                         results_context(run, "scale"));
 }
 
 /* An arm that crashes fails every row alike, so rows with one arm and one cause share a line. */

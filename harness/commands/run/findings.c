@@ -49,7 +49,10 @@ static void add_answer(document *doc, const survey *facts, const survey_group *g
     if (group == group_answering(facts, 0) && !is_programs)
         others = g_strdup("No whole program ran, so this is from replays of allocations alone, "
                           "whose gaps are wider than a program's.");
-    document_finding(doc, label, "%s%s%s", sentence, others != NULL ? " " : "",
+    /* On a small heap another arm may win. */
+    g_autofree char *scoped = g_strconcat(
+        label, !is_programs && survey_is_scaled_down(facts) ? ", scaled down" : "", NULL);
+    document_finding(doc, scoped, "%s%s%s", sentence, others != NULL ? " " : "",
                      others != NULL ? others : "");
 }
 

@@ -101,13 +101,29 @@ static void append_winner(GString *text, const lead *self, const GPtrArray *fast
         g_string_append_printf(text, "; %s may be as fast", names);
 }
 
+/* The most time that an interval leaves room for any arm to save. */
+static double possible_gain(const ranking *time) {
+    double gain = 0;
+    for (guint i = 0; i < time->standings->len; i++)
+        gain = fmax(gain, 1 - ranking_at(time, i).ratio.low);
+    return gain;
+}
+
+/* Rounded up, for a claim that nothing gains more. */
+static double gain_percent(const ranking *time) {
+    return fmax(1, ceil(100 * possible_gain(time)));
+}
+
 static void append_no_winner(GString *text, const lead *self) {
     g_autoptr(GPtrArray) same = judged(self, STATS_SAME);
     g_autoptr(GPtrArray) slower = judged(self, STATS_HIGHER);
     g_autoptr(GPtrArray) unresolved = judged(self, STATS_UNRESOLVED);
     const char *base = self->time->base;
     g_autofree char *names = names_joined(same, MAX_NAMED_ARMS);
-    if (unresolved->len > 0)
+    if (unresolved->len > 0 && possible_gain(self->time) <= RULED_OUT_GAIN)
+        g_string_append_printf(text, "Nothing beats `%s` by more than %.0f%%", base,
+                               gain_percent(self->time));
+    else if (unresolved->len > 0)
         g_string_append_printf(
             text, "No arm is shown to beat `%s`: `%s` measured %s, which is unresolved", base,
             name_at(unresolved, 0), time_gap(self, name_at(unresolved, 0)).text);
@@ -166,14 +182,6 @@ static const char *leanest_at_no_cost(const lead *self) {
     return leanest;
 }
 
-/* The most time that an interval leaves room for any arm to save. */
-static double possible_gain(const ranking *time) {
-    double gain = 0;
-    for (guint i = 0; i < time->standings->len; i++)
-        gain = fmax(gain, 1 - ranking_at(time, i).ratio.low);
-    return gain;
-}
-
 static char *describe_others(const lead *self, const char *advised) {
     const char *first = NULL, *last = NULL;
     for (guint i = 0; i < self->time->standings->len; i++) {
@@ -217,7 +225,7 @@ char *lead_advice(const lead *self, char **others) {
         append_worst_loss(text, self->time, advised);
     } else {
         g_string_printf(text, "Keep `%s`: no other arm saves more than %.0f%% of the time",
-                        self->time->base, fmax(1, ceil(100 * gain)));
+                        self->time->base, gain_percent(self->time));
     }
     *others = describe_others(self, advised);
     return g_string_free(g_string_append_c(text, '.'), false);

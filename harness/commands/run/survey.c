@@ -190,6 +190,11 @@ GPtrArray *survey_telling(const survey *self, const survey_group *group) {
     return chosen;
 }
 
+bool survey_is_scaled_down(const survey *self) {
+    const char *scale = results_context(self->run, "scale");
+    return scale != NULL && g_ascii_strtod(scale, NULL) < 1;
+}
+
 bool survey_is_program(const survey *self, const char *workload) {
     return results_find_workload(self->run, workload)->is_program;
 }

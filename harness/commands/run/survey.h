@@ -71,6 +71,7 @@ GPtrArray *survey_like_for_like(const survey *self, const GPtrArray *workloads);
 /* Those of a group's workloads that tell allocators apart as a program would: they call the
  * allocator, and on a heap's first life. Each condition counts only if some workload meets it. */
 GPtrArray *survey_telling(const survey *self, const survey_group *group);
+bool survey_is_scaled_down(const survey *self);
 bool survey_is_program(const survey *self, const char *workload);
 
 /* The arms to rank on these workloads, which are of one group: no twin without freelists, and none
