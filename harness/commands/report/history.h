@@ -6,6 +6,6 @@
 
 #define HISTORY_MAX_METRICS 8
 
-/* `runs` holds stored_run, oldest first. Free with document_free. NULL with a usage error if a run
+/* `by_date` holds stored_run. Free with document_free. NULL with a usage error if a run
  * has no date, or too many metrics are picked. */
-document *history_document(const GPtrArray *runs, const selection *picked, GError **error);
+document *history_document(const GPtrArray *by_date, const selection *picked, GError **error);

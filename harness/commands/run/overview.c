@@ -28,7 +28,7 @@ static void add_rows(document_table *table, const survey *facts, const overview_
     if (kind->len > 0 && kind->len < facts->arms->len)
         table_group(table, title);
     for (guint a = 0; a < kind->len; a++) {
-        if (layout->is_brief && survey_is_twin(facts, name_at(kind, a)))
+        if (survey_is_twin(facts, name_at(kind, a)))
             continue;
         table_row(table);
         table_cell(table, CELL_PLAIN, "%s", name_at(kind, a));

@@ -21,11 +21,12 @@ void findings_by_group(document *doc, const survey *facts);
 GPtrArray *findings_leading_groups(const survey *facts);
 void finding_freelists(document *doc, const survey *facts);
 
-/* overview.c: a row for each arm, with a column for each of the groups. */
+/* overview.c: a row for each arm but the twins without freelists, with a column for each of the
+ * groups. */
 typedef struct {
     const GPtrArray *groups; /* of survey_group */
     const char *metric;
-    bool is_brief; /* without intervals, or twins without freelists */
+    bool is_brief; /* without intervals */
 } overview_layout;
 void overview_table(document *doc, const survey *facts, overview_layout layout);
 /* Time against memory, on the first of the leading groups that has both. */
