@@ -20,11 +20,13 @@ class Collector : public benchmark::BenchmarkReporter {
     void ReportRuns(const std::vector<Run> &runs) override {
         for (const Run &run : runs) {
             if (run.run_type != Run::RT_Iteration || run.iterations == 0 || missing == 0 ||
-                !(run.cpu_accumulated_time > 0 && run.real_accumulated_time > 0))
+                !(run.real_accumulated_time > 0))
                 continue;
+            // The CPU clock counts microseconds, and one pass over a few keys can fall between two.
+            const double cpu_s =
+                run.cpu_accumulated_time > 0 ? run.cpu_accumulated_time : run.real_accumulated_time;
             const double ns_per_pass = 1e9 / static_cast<double>(run.iterations);
-            *next++ = {static_cast<uint64_t>(run.iterations),
-                       run.cpu_accumulated_time * ns_per_pass,
+            *next++ = {static_cast<uint64_t>(run.iterations), cpu_s * ns_per_pass,
                        run.real_accumulated_time * ns_per_pass};
             missing--;
         }

@@ -102,9 +102,10 @@ print("error: cannot go on" if "PYTHONMALLOC" in os.environ else len(b"x" * (32 
 expect_not_advised 'printed something else'
 
 live --rounds 3 --arms pymalloc:top_pad=128K -- "$PYTHON" -S -c '
-import mmap
+import mmap, time
 with mmap.mmap(-1, 48 << 20) as own:
-    own[::4096] = bytes(12288)'
+    own[::4096] = bytes(12288)
+    time.sleep(0.1)'
 expect_json out/live.json '.verdict != "keep the default" and
     (.own_memory | map([(.name | startswith("mmap.")), .bytes == 48 * 1048576, .is_reached])) == [[true, true, false]]'
 expect_text stdout 'Not reached'
