@@ -41,11 +41,10 @@ static double peak_ratio(const lead *self, const char *arm) {
 }
 
 /* " and 5% more peak memory (on huge pages)"; nothing if that was not ranked. */
-static void append_memory(GString *text, const lead *self, const char *joint, const char *arm) {
+static void append_memory(GString *text, const lead *self, const char *arm) {
     if (isnan(peak_ratio(self, arm)))
         return;
-    g_string_append_printf(text, "%s%s%s", joint,
-                           format_gap(peak_ratio(self, arm), "peak memory").text,
+    g_string_append_printf(text, " and %s%s", format_gap(peak_ratio(self, arm), "peak memory").text,
                            ranking_blames_huge_pages(self->peak, arm) ? " (on huge pages)" : "");
 }
 
@@ -94,7 +93,7 @@ static void append_winner(GString *text, const lead *self, const GPtrArray *fast
     g_string_append_printf(text, "`%s` %s, with %s than `%s`", best,
                            close->len > 0 ? "leads" : "wins", time_gap(self, best).text,
                            self->time->base);
-    append_memory(text, self, " and ", best);
+    append_memory(text, self, best);
     append_worst_loss(text, self->time, best);
     g_autofree char *names = names_joined(close, MAX_NAMED_ARMS);
     if (close->len > 0)
@@ -139,7 +138,7 @@ static void append_no_winner(GString *text, const lead *self) {
     g_string_append_printf(text, "; %s`%s`%s takes %s",
                            has_won && slower->len > 1 ? "the next, " : "", shown,
                            has_won && slower->len > 1 ? "," : "", time_gap(self, shown).text);
-    append_memory(text, self, " and ", shown);
+    append_memory(text, self, shown);
 }
 
 static char *memory_sentence(const ranking *peak) {
@@ -196,7 +195,7 @@ static char *describe_others(const lead *self, const char *advised) {
     GString *text = g_string_new(NULL);
     g_string_printf(text, "%s`%s`%s takes %s", first != last ? "The best of the rest, " : "", first,
                     first != last ? "," : "", time_gap(self, first).text);
-    append_memory(text, self, " and ", first);
+    append_memory(text, self, first);
     if (first != last)
         g_string_append_printf(text, ", and the slowest, `%s`, %s", last,
                                time_gap(self, last).text);
@@ -221,7 +220,7 @@ char *lead_advice(const lead *self, char **others) {
     if (advised != NULL) {
         g_string_printf(text, "Use `%s` in place of `%s`, for %s", advised, self->time->base,
                         time_gap(self, advised).text);
-        append_memory(text, self, " and ", advised);
+        append_memory(text, self, advised);
         append_worst_loss(text, self->time, advised);
     } else {
         g_string_printf(text, "Keep `%s`: no other arm saves more than %.0f%% of the time",

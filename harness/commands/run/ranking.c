@@ -31,12 +31,6 @@ void ranking_choose(const survey *facts, const GPtrArray *arms, const GPtrArray 
             g_ptr_array_add(*common_workloads, workloads->pdata[w]);
 }
 
-stats_estimate ranking_as_exact(stats_estimate ratio) {
-    if (isnan(ratio.low))
-        ratio.low = ratio.high = ratio.value;
-    return ratio;
-}
-
 static int compare_standings(const void *left, const void *right) {
     double a = ((const standing *)left)->ratio.value, b = ((const standing *)right)->ratio.value;
     return (a > b) - (a < b);

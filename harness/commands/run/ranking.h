@@ -50,6 +50,3 @@ void ranking_choose(const survey *facts, const GPtrArray *arms, const GPtrArray 
 /* Whether start-up RSS is known for all of these, and compares between them. */
 bool ranking_can_count_startup(const survey *facts, const GPtrArray *arms,
                                const GPtrArray *workloads);
-
-/* RSS is read once, since it repeats to within a few pages: a lone reading is taken as exact. */
-stats_estimate ranking_as_exact(stats_estimate ratio);

@@ -14,7 +14,10 @@ formatted format_ratio_with_interval(stats_estimate ratio) {
 }
 
 void table_memory_ratio_cell(document_table *table, stats_estimate ratio) {
-    stats_estimate exact = ranking_as_exact(ratio);
+    /* RSS is read once, since it repeats to within a few pages: a lone reading is exact. */
+    stats_estimate exact = ratio;
+    if (isnan(exact.low))
+        exact.low = exact.high = exact.value;
     table_cell(table, ratio_style(exact), "%s%s", ratio_mark(exact),
                format_ratio(ratio.value).text);
 }
