@@ -142,6 +142,15 @@ void witnessed_run_take(witnessed_run *self, const char *witness_file,
     self->main = find_main(self, speakers);
 }
 
+void witness_warn(const program_outcome *outcome, results_run *run) {
+    if (outcome->cpu_missing != NULL)
+        results_add_warning(
+            run, "CPU time is a lower bound: a process of the program ignores SIGCHLD, so the "
+                 "kernel keeps no account of ending its children. Have it wait for them instead.");
+    if (outcome->memory.missing != NULL)
+        results_add_warning(run, "%s", outcome->memory.missing);
+}
+
 void witnessed_run_clear(witnessed_run *self) {
     g_clear_pointer(&self->processes, g_array_unref);
     g_clear_pointer(&self->file, g_mapped_file_unref);

@@ -322,9 +322,7 @@ static bool meet(const program_runs *self, const job *work, guint which, measure
             fail_interpreter(self, work, on, fault, tally);
             return true;
         }
-        /* The witness knows the CPU time that the kernel drops. */
-        if (run.outcome.memory.missing != NULL)
-            results_add_warning(tally->run, "%s", run.outcome.memory.missing);
+        witness_warn(&run.outcome, tally->run);
         if (is_first)
             learn(habits, &run);
     }

@@ -32,6 +32,7 @@ expect_between tree_end_pss_bytes 1048576 8 10
 # The kernel keeps no account of children whose parent ignores SIGCHLD.
 live ignore 17 fork 30 burn 5
 expect_between cpu_ns 1e6 150 300
+expect_text stdout 'CPU time is a lower bound'
 
 # Pages that five processes share count once, and the others in each.
 live touch 40 fork 4 log 0 sleep 300

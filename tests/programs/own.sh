@@ -101,4 +101,4 @@ for _ in range(40):
 PY
 expect_status 0 objbench run --program disowns.py --arms pymalloc --rounds 1 --measure time --out disowned
 expect_json disowned/results.json '.rows[0].metrics.ns_per_op[0] > 40 * 3e6'
-expect_no_text stdout 'left out'
+expect_text stdout 'CPU time is a lower bound'

@@ -162,8 +162,7 @@ static bool run_alone(measuring *m, tried_arm *who, guint round, GError **error)
     solo_runs_add(&who->alone, &outcome.run);
     if (who == m->arms)
         output_habit_add(&m->habit, &outcome.run.printed);
-    if (outcome.run.memory.missing != NULL)
-        results_add_warning(m->run, "%s", outcome.run.memory.missing);
+    witness_warn(&outcome.run, m->run);
     live_record_run(results_add_row(m->samples, LIVE_WORKLOAD, who->arm->name), round, &outcome,
                     is_server(m), who->kept);
     return true;

@@ -39,6 +39,9 @@ static inline const witnessed_process *witnessed_process_at(const witnessed_run 
     return &g_array_index(self->processes, witnessed_process, index);
 }
 
+/* Warns, once, of what the figures of a run with the witness lack. */
+void witness_warn(const program_outcome *outcome, results_run *run);
+
 /* The tree's PSS as the main process ended. */
 double witnessed_run_end_pss_bytes(const witnessed_run *self);
 
