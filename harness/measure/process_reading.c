@@ -47,6 +47,7 @@ bool process_read_counters(char **folder, process_counters *into) {
         .anonymous_bytes = kernel_file_bytes(&status, "RssAnon:") + reserved,
         .mapped_bytes =
             kernel_file_bytes(&status, "RssFile:") + kernel_file_bytes(&status, "RssShmem:"),
+        .file_bytes = kernel_file_bytes(&status, "RssFile:"),
         .reserved_bytes = reserved,
         .peak_bytes = kernel_file_bytes(&status, "VmHWM:")};
     status.text[1 + strcspn(status.text + 1, "\n")] = '\0';
@@ -68,8 +69,8 @@ pages_access process_read_pages(const char *folder, process_pages *into) {
     double shared_reserved = kernel_file_bytes(&file, "Shared_Hugetlb:");
     double own =
         kernel_file_bytes(&file, "Private_Clean:") + kernel_file_bytes(&file, "Private_Dirty:");
-    double mapped_pss =
-        kernel_file_bytes(&file, "Pss_File:") + kernel_file_bytes(&file, "Pss_Shmem:");
+    double file_pss = kernel_file_bytes(&file, "Pss_File:");
+    double mapped_pss = file_pss + kernel_file_bytes(&file, "Pss_Shmem:");
     *into = (process_pages){.anonymous_bytes = anonymous + own_reserved + shared_reserved,
                             .mapped_bytes = kernel_file_bytes(&file, "Rss:") - anonymous,
                             .huge_bytes = kernel_file_bytes(&file, "AnonHugePages:"),
@@ -77,6 +78,7 @@ pages_access process_read_pages(const char *folder, process_pages *into) {
                             .shared_reserved_bytes = shared_reserved,
                             .shared_pss_bytes = fmax(pss - own, 0),
                             .mapped_pss_bytes = mapped_pss,
+                            .file_pss_bytes = file_pss,
                             .copyable_bytes = fmax(anonymous - (pss - mapped_pss), 0)};
     return PAGES_READ;
 }

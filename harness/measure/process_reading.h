@@ -14,6 +14,8 @@ typedef struct process_counters {
     /* Pages of files and of shared memory are `mapped`. Reserved huge pages are outside the
      * kernel's RSS and `peak_bytes`, but inside `anonymous_bytes`. */
     double size_bytes, anonymous_bytes, mapped_bytes, reserved_bytes, peak_bytes;
+    /* The part of `mapped_bytes` that is of files. */
+    double file_bytes;
 } process_counters;
 
 /* From a walk of its page tables, at some 15 ms a GiB. */
@@ -21,8 +23,8 @@ typedef struct process_pages {
     double anonymous_bytes, mapped_bytes, huge_bytes;
     /* The kernel divides no reserved page among its users, so the shared ones are not in PSS. */
     double pss_bytes, shared_reserved_bytes;
-    /* The part of its PSS that is for shared pages, and the part that is for mapped ones. */
-    double shared_pss_bytes, mapped_pss_bytes;
+    /* The parts of its PSS that are for shared pages, for mapped ones, and for those of files. */
+    double shared_pss_bytes, mapped_pss_bytes, file_pss_bytes;
     /* How much it would add by writing to every anonymous page that it shares. */
     double copyable_bytes;
 } process_pages;

@@ -213,6 +213,7 @@ static tree_ending ending_of(process_tree *self) {
         .system_ns = is_usage_whole ? ns_of(usage->ru_stime) : NAN,
         .minor_faults = is_usage_whole ? (double)usage->ru_minflt : NAN,
         .sleeps = (double)usage->ru_nvcsw,
+        .sure_peak_bytes = 1024 * (double)usage->ru_maxrss - self->sampler.most_shared_memory_bytes,
         .had_stopped_process = self->members.has_seen_one_stopped,
         .sampling_cpu_ns = 1e9 * self->sampler.cpu_s,
         .processes = process_tree_list(self),

@@ -146,8 +146,8 @@ static void withhold_memory(program_outcome *outcome, const char *why) {
     }
 }
 
-/* Returns the command's wait status. */
-static int finish(running *self) {
+/* The outcome takes over the ending's arrays. */
+static tree_ending finish(running *self) {
     program_outcome *outcome = self->outcome;
     if (!process_tree_command_ended(self->tree, NULL)) {
         outcome->exit_status = -1;
@@ -179,7 +179,7 @@ static int finish(running *self) {
     if (self->errors != self->output)
         output_sketch_add_file(&outcome->printed, self->errors);
     close_streams(self);
-    return ending.wait_status;
+    return ending;
 }
 
 /* Programs that end by themselves */
@@ -219,7 +219,11 @@ static bool is_over(running *self) {
 
 static void conclude(running *self) {
     program_outcome *outcome = self->outcome;
-    int wait_status = finish(self);
+    tree_ending ending = finish(self);
+    int wait_status = ending.wait_status;
+    if (self->is_sampled && outcome->memory.missing == NULL)
+        outcome->memory.peak_pss_bytes =
+            fmax(outcome->memory.peak_pss_bytes, ending.sure_peak_bytes);
     if (outcome->exit_status < 0) {
         outcome->failure = g_strdup_printf("was stopped after %g s", self->which->timeout_s);
         return;

@@ -87,6 +87,27 @@ static void divide_reserved_pages(GPtrArray *living) {
     }
 }
 
+/* The kernel also divides the pages of a library or an interpreter with whoever else runs it, which
+ * would make a program's memory depend on its neighbours. The tree holds at least as much of files
+ * as its process that maps the most, so that one is given the difference. */
+static void take_back_from_strangers(GPtrArray *living) {
+    double sum = 0;
+    member *most = NULL;
+    for (guint i = 0; i < living->len; i++) {
+        member *each = living->pdata[i];
+        sum += each->pages.file_pss_bytes;
+        if (each->pages.file_pss_bytes > 0 &&
+            (most == NULL || each->now.file_bytes > most->now.file_bytes))
+            most = each;
+    }
+    if (most == NULL || most->now.file_bytes <= sum)
+        return;
+    double taken = most->now.file_bytes - sum;
+    most->pages.pss_bytes += taken;
+    most->pages.mapped_pss_bytes += taken;
+    most->pages.file_pss_bytes += taken;
+}
+
 static void walk_all(tree_sampler *self) {
     GPtrArray *living = self->members->living;
     double start_s = seconds_on(CLOCK_THREAD_CPUTIME_ID), total = 0, huge = 0;
@@ -94,6 +115,7 @@ static void walk_all(tree_sampler *self) {
         if (has_own_memory(self, living->pdata[i]) && !walk(living->pdata[i]))
             forget_memory(living->pdata[i]);
     divide_reserved_pages(living);
+    take_back_from_strangers(living);
     for (guint i = 0; i < living->len; i++) {
         member *each = living->pdata[i];
         /* The share of one that ended meanwhile may have been counted again in the others. */
@@ -222,6 +244,8 @@ static void add_up(tree_sampler *self, double now_s) {
         seen->peak_pss_bytes = fmax(seen->peak_pss_bytes, seen->pss_bytes);
         seen->others_pss_bytes = total - seen->pss_bytes;
         unread += unread_bytes(each, seen->others_pss_bytes);
+        self->most_shared_memory_bytes =
+            fmax(self->most_shared_memory_bytes, each->now.mapped_bytes - each->now.file_bytes);
         seen->read_s = now_s;
         seen->rss_bytes = process_resident_bytes(&each->now);
         /* Exec resets the mark, and rightly so in a child, which began with its parent's. */

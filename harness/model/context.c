@@ -31,6 +31,7 @@ static const context_key keys[] = {
     {"environment", CONTEXT_METHOD, "inherited variables", "none", 0},
     {"hash.", CONTEXT_METHOD, "hash libraries", NULL, 0},
     {"interleaved", CONTEXT_METHOD, "ways of timing", "no", 0},
+    {"pss_shared_with", CONTEXT_METHOD, "readings of memory", "no other program", 0},
     {"perf_sampled", CONTEXT_METHOD, "sampled modes", NULL, 0},
 
     {"cpu", CONTEXT_MACHINE, "machines", NULL, 0},

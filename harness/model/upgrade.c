@@ -264,8 +264,11 @@ static void upgrade_results(json_object *root, const char *path) {
     upgrade_keys(json_object_object_get(sections, "keys"));
     upgrade_verdicts(json_object_object_get(sections, "verdicts"), path);
     /* In 0.1.0, the results of `gate` and `compare` named no version. */
-    if (says(context, "objbench_version", "0.1.0") || lacks(context, "objbench_version"))
-        upgrade_secrets(root);
+    if (!says(context, "objbench_version", "0.1.0") && !lacks(context, "objbench_version"))
+        return;
+    upgrade_secrets(root);
+    if (json_member_text(context, "program") != NULL)
+        supply_text(context, "pss_shared_with", "other programs");
 }
 
 void upgrade_stored(json_object *root, const char *path) {

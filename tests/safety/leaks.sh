@@ -34,7 +34,7 @@ logged 0 objbench record -o out/app.trace -- "${command[@]}"
 logged 0 objbench analyze out/app.trace --out out/analyze
 logged 0 objbench run --program "${arguments[*]}" "${one[@]}" --out out/run
 gate=(objbench gate old new --rounds 3 --budget 1 --threshold instructions=off --threshold time=1000
-    --threshold wall_time=off)
+    --threshold wall_time=off --threshold rss=1000)
 logged 0 "${gate[@]}" --build 'true "--token" "LEAK-build"' --out out/gate -- "${command[@]}"
 
 touch fail new/fail

@@ -6,6 +6,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/wait.h>
 #include <time.h>
@@ -103,6 +104,16 @@ static void hold_when_told(long mib) {
     hold_later(&mib);
 }
 
+/* Every page of the file `data`, which the test has others map too. */
+static void map_data(long ms) {
+    int file = open("data", O_RDONLY);
+    size_t size = (size_t)lseek(file, 0, SEEK_END);
+    if (mmap(NULL, size, PROT_READ, MAP_SHARED | MAP_POPULATE, file, 0) == MAP_FAILED)
+        exit(1);
+    close(open("mapped", O_WRONLY | O_CREAT, 0666));
+    usleep((useconds_t)ms * 1000);
+}
+
 int main(int argc, char **argv) {
     static long n;
     const char *shape = argc == 3 ? argv[1] : "";
@@ -123,6 +134,10 @@ int main(int argc, char **argv) {
         pthread_exit(NULL);
     } else if (strcmp(shape, "told") == 0) {
         hold_when_told(n);
+    } else if (strcmp(shape, "mapper") == 0) {
+        map_data(n);
+    } else if (strcmp(shape, "flash") == 0) {
+        hold(n);
     } else if (strcmp(shape, "disowned") == 0) {
         signal(SIGCHLD, SIG_IGN);
         for (long i = 0; i < n; i++, wait(NULL))

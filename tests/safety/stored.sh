@@ -23,6 +23,11 @@ opens keys "4 keys, 4 distinct"
 opens live jemalloc "sleep 0.01"
 opens run hash/int/1digit pymalloc
 
+# Its PSS depended on the neighbours, so today's is not judged against it.
+expect_status 0 objbench live --arms glibc --rounds 1 --out today -- env MODE=fast sleep 0.01 </dev/null
+objbench compare stored/live today --arms glibc --out across >stdout || true
+expect_json across/verdicts.json '.rows[] | select(.metric == "peak_pss") | .verdict == "missing"'
+
 # They hold commands in the clear, and nothing that is made of them does.
 mkdir out
 for file in live gate gate/verdicts.json; do

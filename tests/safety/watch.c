@@ -10,6 +10,7 @@ int main(G_GNUC_UNUSED int argc, char **argv) {
         return 3;
     g_autoptr(json_object) root = json_object_new_object();
     json_add_number(root, "peak_kib", outcome.memory.peak_pss_bytes / 1024);
+    json_add_number(root, "mean_kib", outcome.memory.mean_pss_bytes / 1024);
     json_add_number(root, "cpu_ms", outcome.cpu_ns / 1e6);
     json_add_number(root, "wall_ms", outcome.wall_ns / 1e6);
     json_add_number(root, "sampling_ms", outcome.sampling_cpu_ns / 1e6);

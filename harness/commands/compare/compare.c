@@ -84,12 +84,21 @@ static bool stands_for_another(const results_row *old, const results_row *new) {
     return old->same_as != NULL || new->same_as != NULL;
 }
 
+/* Why the sides' figures cannot be set side by side, or NULL. */
+static const char *reason_lost(const judging *work, const gate_metric *metric) {
+    if (strcmp(metric->key, METRIC_TREE_PEAK_PSS) == 0 &&
+        g_strcmp0(results_context(work->old, "pss_shared_with"),
+                  results_context(work->new, "pss_shared_with")) != 0)
+        return "one side left out the share of libraries that other programs had; measure it again";
+    return work->options->lost != NULL ? g_hash_table_lookup(work->options->lost, metric->key)
+                                       : NULL;
+}
+
 static void gather_metric(judging *work, const results_row *old, const results_row *new,
                           const gate_metric *metric, double threshold, bool asked_for) {
     comparison *self = work->result;
     evidence found = evidence_gather(old, new, metric, work->options);
-    const char *why_lost =
-        work->options->lost != NULL ? g_hash_table_lookup(work->options->lost, metric->key) : NULL;
+    const char *why_lost = reason_lost(work, metric);
     const char *why_absent = metric->kind == KIND_INSTRUCTIONS && work->options->uncounted != NULL
                                  ? g_hash_table_lookup(work->options->uncounted, new)
                                  : why_lost;

@@ -44,6 +44,9 @@ typedef struct tree_ending {
     double cpu_ns, system_ns, minor_faults, sleeps;
     /* Why `cpu_ns` is NAN, as a warning for the report; else NULL. */
     const char *cpu_missing;
+    /* What the tree surely held at some time, seen or not: the kernel's high-water mark of its
+     * largest process. */
+    double sure_peak_bytes;
     bool had_stopped_process;
     /* What watching cost us. */
     double sampling_cpu_ns;
