@@ -149,14 +149,6 @@ static double margin_over_rounds(GArray *shares) {
     return stats_t_quantile((1 + STATS_CONFIDENCE) / 2, rounds - 1) * sqrt(squares);
 }
 
-/* Without the rows that cannot differ, an arm's mean would be over its worst or best alone. */
-static const results_row *row_with(const results_run *run, const char *workload, const char *arm,
-                                   const char *metric) {
-    const results_row *own = results_find_row(run, workload, arm);
-    return results_find_series(own, metric) != NULL ? own
-                                                    : results_standing_row(run, workload, arm);
-}
-
 stats_estimate estimate_mean_ratio(const results_run *run, const GPtrArray *workloads,
                                    const char *arm, const char *reference, const char *metric) {
     g_autoptr(GArray) shares = g_array_new(false, false, sizeof(results_sample));
@@ -165,8 +157,11 @@ stats_estimate estimate_mean_ratio(const results_run *run, const GPtrArray *work
     bool all_repeated = true;
     for (guint i = 0; i < workloads->len; i++) {
         const char *workload = g_ptr_array_index(workloads, i);
-        g_autoptr(GArray) logs = log_ratios(row_with(run, workload, arm, metric),
-                                            row_with(run, workload, reference, metric), metric);
+        /* Without the rows that cannot differ, a mean would be over an arm's worst or best alone.
+         */
+        g_autoptr(GArray) logs =
+            log_ratios(results_standing_row(run, workload, arm, metric),
+                       results_standing_row(run, workload, reference, metric), metric);
         if (logs->len == 0)
             continue;
         g_autofree double *values = values_of(logs);

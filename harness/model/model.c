@@ -194,10 +194,12 @@ results_row *results_find_row(const results_run *run, const char *workload, cons
     return g_hash_table_lookup(run->index->rows, &key);
 }
 
-results_row *results_standing_row(const results_run *run, const char *workload, const char *arm) {
+results_row *results_standing_row(const results_run *run, const char *workload, const char *arm,
+                                  const char *metric) {
     results_row *row = results_find_row(run, workload, arm);
-    return row != NULL && row->same_as != NULL ? results_find_row(run, workload, row->same_as)
-                                               : row;
+    bool stands_itself =
+        row == NULL || row->same_as == NULL || results_find_series(row, metric) != NULL;
+    return stands_itself ? row : results_find_row(run, workload, row->same_as);
 }
 
 results_arm *results_add_arm(results_run *run, const char *name) {

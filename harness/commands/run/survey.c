@@ -104,9 +104,7 @@ const survey_group *survey_find_group(const survey *self, const char *name) {
 
 double survey_median(const survey *self, const char *workload, const char *arm,
                      const char *metric) {
-    double own = estimate_median(results_find_row(self->run, workload, arm), metric);
-    return isnan(own) ? estimate_median(results_standing_row(self->run, workload, arm), metric)
-                      : own;
+    return estimate_median(results_standing_row(self->run, workload, arm, metric), metric);
 }
 
 /* The reference's figure, or failing that the first that there is. */
@@ -118,7 +116,7 @@ static double typical(const survey *self, const char *workload, const char *metr
 }
 
 stats_estimate survey_time(const survey *self, const char *workload, const char *arm) {
-    const results_row *row = results_standing_row(self->run, workload, arm);
+    const results_row *row = results_standing_row(self->run, workload, arm, METRIC_TIME);
     const results_row *reference = results_find_row(self->run, workload, self->reference);
     stats_estimate ratio = estimate_ratio(row, reference, METRIC_TIME);
     if (ratio.count == 0 || self->arms->len == 1)
@@ -135,7 +133,7 @@ stats_verdict survey_judge(const survey *self, stats_estimate ratio, const GPtrA
     size_t count = 0;
     for (guint w = 0; w < workloads->len; w++) {
         const results_series *series = results_find_series(
-            results_standing_row(self->run, name_at(workloads, w), arm), METRIC_TIME);
+            results_standing_row(self->run, name_at(workloads, w), arm, METRIC_TIME), METRIC_TIME);
         if (series != NULL)
             rounds[count++] = series->samples->len;
     }

@@ -121,8 +121,9 @@ results_row *results_add_row(results_run *run, const char *workload, const char 
 results_arm *results_find_arm(const results_run *run, const char *name);
 results_workload *results_find_workload(const results_run *run, const char *name);
 results_row *results_find_row(const results_run *run, const char *workload, const char *arm);
-/* The same, or for a row that was not timed the one that stands for it. */
-results_row *results_standing_row(const results_run *run, const char *workload, const char *arm);
+/* The same, or if that row lacks the metric, the one that stands for it. */
+results_row *results_standing_row(const results_run *run, const char *workload, const char *arm,
+                                  const char *metric);
 
 /* A value that is not finite was not measured, and is dropped. */
 void results_add_sample(results_row *row, const char *metric, unsigned round, double value);
