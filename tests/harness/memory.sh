@@ -18,3 +18,9 @@ for arm in "${arms[@]}"; do
     expect_equal "$(cell big check/empty "$arm" ns_per_op)" ""
 done
 expect_true "$(cell big check/rss/256m glibc after_purge_rss_bytes) < $known * 0.02"
+
+# A run that times nothing still ends with its figures.
+expect_status 0 objbench run --workloads check/rss/256m,create/tuple/64 --arms pymalloc,glibc \
+    --measure memory,count --out untimed
+grep -qE '^check/rss/256m +25[0-9] MiB +25[0-9] MiB$' stdout || fail "no peaks in: $(cat stdout)"
+expect_text stdout "Allocator calls per operation"

@@ -79,24 +79,42 @@ document *report_document(const results_run *run) {
     return doc;
 }
 
-/* Of the table that has a column for each arm. */
-static size_t width_by_workload(const survey *facts, const GPtrArray *workloads) {
-    enum { TIME_CELL = 7, RATIO_CELL = 19, GAP = 2 };
+/* The widths of a cell with a figure, and of one with a ratio and its interval. */
+enum { FIGURE_CELL = 8, RATIO_CELL = 19 };
+
+/* For a table with a column for each arm. `cell` is the width of all but the reference's. */
+static bool fits_brief(const survey *facts, const GPtrArray *workloads, size_t cell) {
+    enum { GAP = 2 };
     size_t width = 0;
     for (guint w = 0; w < workloads->len; w++)
         width = MAX(width, strlen(name_at(workloads, w)));
     for (guint a = 0; a < facts->arms->len; a++) {
         const char *arm = name_at(facts->arms, a);
-        width += GAP + MAX(strlen(arm), arm == facts->reference ? TIME_CELL : RATIO_CELL);
+        width += GAP + MAX(strlen(arm), arm == facts->reference ? FIGURE_CELL : cell);
     }
-    return width;
+    return width <= BRIEF_MAX_COLUMNS && workloads->len <= BRIEF_MAX_WORKLOADS;
+}
+
+static void add_untimed_table(document *doc, const survey *facts, const char *metric,
+                              const char *title) {
+    g_autoptr(GPtrArray) measured = survey_measured(facts, facts->workloads, metric);
+    if (measured->len == 0)
+        return;
+    if (!fits_brief(facts, measured, FIGURE_CELL)) {
+        document_note(doc, "%s: see the report, or name fewer workloads or arms.", title);
+        return;
+    }
+    document_note(doc, "%s.", title);
+    table_of_medians(doc, facts, measured, metric);
 }
 
 static void add_brief_table(document *doc, const survey *facts) {
     g_autoptr(GPtrArray) timed = survey_measured(facts, facts->workloads, METRIC_TIME);
-    bool is_small =
-        width_by_workload(facts, timed) <= BRIEF_MAX_COLUMNS && timed->len <= BRIEF_MAX_WORKLOADS;
-    if (timed->len > 0 && (is_small || facts->arms->len == 1)) {
+    if (timed->len == 0) {
+        add_untimed_table(doc, facts, METRIC_PEAK_RSS,
+                          "Peak RSS, beyond start-up except for whole programs");
+        add_untimed_table(doc, facts, METRIC_CALLS_PER_OP, "Allocator calls per operation");
+    } else if (fits_brief(facts, timed, RATIO_CELL) || facts->arms->len == 1) {
         if (facts->arms->len == 1)
             document_note(doc, "Time per operation on `%s`.", facts->reference);
         else
@@ -106,7 +124,7 @@ static void add_brief_table(document *doc, const survey *facts) {
                 ".",
                 facts->reference);
         table_of_time_ratios(doc, facts, false);
-    } else if (timed->len > 0) {
+    } else {
         g_autoptr(GPtrArray) groups = findings_leading_groups(facts);
         overview_table(doc, facts, (overview_layout){groups, METRIC_TIME, .is_brief = true});
     }
