@@ -47,7 +47,9 @@ void gate_subject_withhold(gate_subject *subject, const char *format, ...) {
     va_end(arguments);
 }
 
-static const char *noun_for(gate_metric_kind kind) {
+static const char *noun_for(const gate_subject *subject, gate_metric_kind kind) {
+    if (kind == KIND_RSS && subject->wall_time_workloads != NULL)
+        return "memory and wall time";
     static const char *const nouns[] = {
         [KIND_COUNT] = "exact counts",  [KIND_SETTLED_RSS] = "settled memory",
         [KIND_RSS] = "memory",          [KIND_INSTRUCTIONS] = "instructions",
@@ -101,8 +103,8 @@ static bool first_look(const course *self, gate_step step, GError **error) {
         if (is_wanted(self, step.kind, results_workload_at(run, i)->name))
             g_ptr_array_add(names, results_workload_at(run, i)->name);
     if (names->len > 0 && !self->plan->silent && step.kind != KIND_SETTLED_RSS)
-        g_printerr("objbench: measuring %s of %u benchmark%s%s%s\n", noun_for(step.kind),
-                   names->len, format_plural(names->len),
+        g_printerr("objbench: measuring %s of %u benchmark%s%s%s\n",
+                   noun_for(self->subject, step.kind), names->len, format_plural(names->len),
                    comparison_shows_arm(step.arm) ? " on " : "",
                    comparison_shows_arm(step.arm) ? step.arm : "");
     step.workloads = names;
@@ -160,9 +162,9 @@ static bool recheck(const course *self, const comparison *so_far, gate_step step
         if (seconds_now() >= self->deadline_s && !(suspected && look < LATE_RECHECKS))
             break;
         if (at == 0 && !self->plan->silent)
-            g_printerr("objbench: measuring %s again for %u %s benchmark%s\n", noun_for(step.kind),
-                       names->len, suspected ? "suspected" : "undecided",
-                       format_plural(names->len));
+            g_printerr("objbench: measuring %s again for %u %s benchmark%s\n",
+                       noun_for(self->subject, step.kind), names->len,
+                       suspected ? "suspected" : "undecided", format_plural(names->len));
         g_autoptr(GPtrArray) some = g_ptr_array_new();
         for (guint i = at; i < MIN(at + WORKLOADS_AT_ONCE, names->len); i++)
             g_ptr_array_add(some, names->pdata[i]);
