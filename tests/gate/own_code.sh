@@ -83,6 +83,26 @@ gate 4 good bad -- "$python" bench.py
 no_verdict "pip install ."
 rm -r "$packages/shop"
 
+# A pin that moves needs an install, if the command runs that package.
+mkdir "$packages/fast_json-1.0.dist-info"
+printf 'fastjson.py,,\r\n' >"$packages/fast_json-1.0.dist-info/RECORD"
+touch "$packages/fastjson.py"
+# pinned STATUS FILE TEXT_WITH_V MODULES
+pinned() {
+    for side in old:1.0 new:2.0; do
+        rm -rf "${top:?}/pins/${side%:*}" && mkdir -p "$top/pins/${side%:*}"
+        printf %b "${3//V/${side#*:}}" >"$top/pins/${side%:*}/$2"
+        echo "import $4, time; time.sleep(0.03)" >"$top/pins/${side%:*}/job.py"
+    done
+    gate "$1" "$top/pins/old" "$top/pins/new" -- "$python" job.py
+}
+pinned 4 requirements.txt '\xef\xbb\xbfFast.JSON[all] == V\r\n\r\n# fast-json==0.9\r\n' fastjson
+no_verdict 'to 2.0, but both sides ran 1.0'
+pinned 4 uv.lock '{ url = "https://example.org/fast_json-V-py3-none-any.whl" }' fastjson
+pinned 0 requirements.txt 'fast-json==V' json
+pinned 0 requirements.txt 'fast-json==1.0; python_version>"3.9"\nfast-json==0.V; python_version<="3.9"' fastjson
+pinned 0 pyproject.toml 'dependencies = ["fast-json>=V", "not-fast-json==V"]' fastjson
+
 # pip itself, into one environment.
 mkdir "$top/flat"
 cd "$top/flat"

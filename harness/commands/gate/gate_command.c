@@ -10,6 +10,7 @@
 #include "gate_instructions.h"
 #include "gbench_suite.h"
 #include "output_file.h"
+#include "pinned_packages.h"
 #include "python_suite.h"
 #include "resources.h"
 #include "schedule.h"
@@ -582,6 +583,7 @@ static bool identify(gate_command *self, const used_files files[SIDE_CONTROL],
         g_autoptr(results_run) met = python_suite_read(self->sides, side);
         self->is_python_suite |= met->rows->len > 0;
     }
+    withhold_for(self, pinned_packages_objection(self->sides, files));
     for (side_index side = SIDE_OLD; self->is_python_suite && side <= SIDE_NEW; side++)
         solo_runs_add(&benchmark_of(self, WHOLE_COMMAND)->alone[side], &outcomes[side]);
     self->gbench = self->is_python_suite ? NULL : gbench_suite_find(self->sides, files);
