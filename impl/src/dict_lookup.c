@@ -361,10 +361,12 @@ static OC_NOINLINE oc_status insert(oc_runtime *rt, oc_dict *dict, oc_object *ke
     return OC_OK;
 }
 
-OC_INLINE void replace_value(oc_runtime *rt, oc_dict_item *item, oc_object *value) {
+/* Apart, so that adding a key saves no registers for the call that a release may make. */
+static OC_NOINLINE oc_status replace_value(oc_runtime *rt, oc_dict_item *item, oc_object *value) {
     oc_object *old = item->value;
     item->value = oc_incref(value);
     oc_decref(rt, old);
+    return OC_OK;
 }
 
 static OC_NOINLINE oc_status set_slow(oc_runtime *rt, oc_object *dict, oc_object *key, oc_hash hash,
@@ -376,7 +378,7 @@ static OC_NOINLINE oc_status set_slow(oc_runtime *rt, oc_object *dict, oc_object
     if (status == OC_OK && item == NULL)
         status = insert(rt, (oc_dict *)dict, key, hash, value);
     else if (status == OC_OK)
-        replace_value(rt, item, value);
+        status = replace_value(rt, item, value);
     oc_decref(rt, value);
     oc_decref(rt, key);
     return status;
@@ -403,8 +405,7 @@ OC_INLINE oc_status set_in(shape of, oc_runtime *rt, oc_object *dict, oc_object 
     oc_dict_item *item = item_of(keys, of, seen.index);
     if (OC_UNLIKELY(!plainly_holds(item, of.kind, key)))
         return set_slow(rt, dict, key, hash, value, item);
-    replace_value(rt, item, value);
-    return OC_OK;
+    return replace_value(rt, item, value);
 }
 
 DEFINE_SHAPES(set_plain, set_in, oc_object *, false)
