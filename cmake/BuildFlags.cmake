@@ -61,5 +61,8 @@ function(objbench_measured target)
   target_link_options(${target} PRIVATE ${OBJBENCH_JUMP_PADDING})
   if(OBJBENCH_USE_LTO)
     set_target_properties(${target} PROPERTIES INTERPROCEDURAL_OPTIMIZATION ON)
+    # gcc's partitions scatter the core among the workloads, and anew after any edit. That moved
+    # unchanged code by up to 15%.
+    target_link_options(${target} PRIVATE $<$<C_COMPILER_ID:GNU>:-flto-partition=one>)
   endif()
 endfunction()
