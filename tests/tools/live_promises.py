@@ -4,12 +4,15 @@ usage: PYTHON live_promises.py OBJBENCH ROUNDS [CASE...]
 
 A case is pylint, django, the name of a program in live_cases, or the path of any script. The cases
 run on this interpreter, which needs pylint, django, gunicorn and pandas. The runs by hand have
-nothing of objbench in them, and are polled from here, so leave a core idle. The status is 1 if a
-promise is off by more than 5 points.
+nothing of objbench in them, and memory is polled from here, so leave a core idle. The status is 1
+if a promise is off by more than 5 points.
 """
 
+import contextlib
+import ctypes
 import json
 import os
+import resource
 import shlex
 import signal
 import socket
@@ -24,6 +27,7 @@ from pathlib import Path
 from live_against_proc import BATCH, CASES, cpu_seconds, pss_bytes, read
 
 TOLERANCE = 0.05
+PR_SET_CHILD_SUBREAPER = 36
 
 
 def commands(case: str) -> tuple[list[str], list[str]]:
@@ -52,14 +56,33 @@ def start(words: list[str], variables: dict[str, str]) -> subprocess.Popen[bytes
     )
 
 
+def time_unwatched(words: list[str], variables: dict[str, str]) -> dict[str, float]:
+    """Polling would slow the program down, and miss the end of each of its processes."""
+    before, began = resource.getrusage(resource.RUSAGE_CHILDREN), time.monotonic()
+    start(words, variables).wait()
+    wall = time.monotonic() - began
+    wait_for_orphans()
+    after = resource.getrusage(resource.RUSAGE_CHILDREN)
+    cpu = after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
+    return {"speed": cpu, "wall time": wall}
+
+
+def wait_for_orphans() -> None:
+    with contextlib.suppress(ChildProcessError):
+        while True:
+            os.wait()
+
+
 def run_by_hand(case: str, advice: dict[str, str]) -> dict[str, float]:
     """One run's figures, by the names of the goals. A line of Python goes in sitecustomize."""
     program, load = commands(case)
     with tempfile.TemporaryDirectory() as folder:
         Path(folder, "sitecustomize.py").write_text(advice.get("python", ""))
         line = f'exec env {advice.get("environment", "")} "$@"'
+        words, variables = ["sh", "-c", line, "sh", *program], {"PYTHONPATH": folder}
+        times = {} if load else time_unwatched(words, variables)
         began = time.monotonic()
-        running = start(["sh", "-c", line, "sh", *program], {"PYTHONPATH": folder})
+        running = start(words, variables)
         watched = start(load, {}) if load else running
         cpu: dict[int, float] = {}
         pss = [(began, 0)]
@@ -74,6 +97,7 @@ def run_by_hand(case: str, advice: dict[str, str]) -> dict[str, float]:
             running.send_signal(signal.SIGTERM)
         if watched.wait() != 0 or running.wait() != 0:
             sys.exit(f"{case} failed under {advice}")
+        wait_for_orphans()
     figures = {
         "speed": sum(cpu.values()),
         "wall time": wall,
@@ -81,7 +105,7 @@ def run_by_hand(case: str, advice: dict[str, str]) -> dict[str, float]:
         "held memory": sum((b[0] - a[0]) * (a[1] + b[1]) / 2 for a, b in pairwise(pss)) / wall,
     }
     # From outside, a program's end cannot be told from its shutdown.
-    return figures | ({"end memory": pss[-1][1]} if load else {})
+    return figures | ({"end memory": pss[-1][1]} if load else times)
 
 
 def check(objbench: str, rounds: int, case: str) -> bool:
@@ -114,6 +138,7 @@ def check(objbench: str, rounds: int, case: str) -> bool:
 def main() -> None:
     if len(sys.argv) < 3:
         sys.exit(__doc__)
+    ctypes.CDLL(None).prctl(PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)
     objbench, rounds = str(Path(sys.argv[1]).resolve()), int(sys.argv[2])
     kept = [check(objbench, rounds, case) for case in sys.argv[3:] or ["pylint", "django", *BATCH]]
     sys.exit(0 if all(kept) else 1)
