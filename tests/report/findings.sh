@@ -80,7 +80,7 @@ programs() {
                 huge_page_bytes: [($huge // 0) * 1048576]}}]'
 }
 programs pymalloc:100:50 pymalloc-nofreelist:50:50 pymalloc-tuned:94:52:30 glibc:120:50 tcmalloc:100:60
-expect_text stdout 'Python programs: Use pymalloc-tuned in place of pymalloc, for 6% less time and 4% more peak memory (on huge pages). The best of the rest, tcmalloc, takes about the same time and 20% more peak memory, and the slowest, glibc, 20% more time.'
+expect_text stdout 'Python programs: Use pymalloc-tuned in place of pymalloc, for 6% less time and 4% more peak memory (on huge pages); objbench live gives the line to deploy. The best of the rest, tcmalloc, takes about the same time and 20% more peak memory, and the slowest, glibc, 20% more time.'
 expect_text stdout 'Freelists: With them, on pymalloc, a Python program takes 2.00× the time.'
 expect_text out/report.md 'It has 30.0 MiB a workload on huge pages'
 expect_narrow_tables
@@ -94,7 +94,7 @@ expect_text stdout 'objbench live checks that'
 expect_no_text stdout 'Use '
 expect_narrow_tables
 programs pymalloc:100:50 glibc:100:40
-expect_text stdout 'Use glibc in place of pymalloc, for about the same time and 20% less peak memory.'
+expect_text stdout 'Use glibc in place of pymalloc, for about the same time and 20% less peak memory;'
 programs pymalloc:100:50 glibc:120:40
 expect_text stdout 'Keep pymalloc: no other arm saves more than 1% of the time. glibc takes 20% more time and 20% less'
 edit wide.json '.workloads[2].is_program = true | .rows[5].metrics.ns_per_op = [50, 100, 200]'

@@ -182,7 +182,8 @@ static void add_collector(document *doc, const results_run *run, bool brief) {
         const char *arm = results_arm_at(run, i)->name;
         if (i > 0 && (live_fact(run, arm, "python") == NULL || !live_has_samples(run, arm)))
             continue;
-        live_start_row(table, i == 0 ? CELL_STRONG : CELL_PLAIN, arm, brief);
+        g_autofree char *label = g_strconcat(arm, is_finalist(run, arm) ? "" : " (one run)", NULL);
+        live_start_row(table, i == 0 ? CELL_STRONG : CELL_PLAIN, label, brief);
         for (size_t m = 0; m < G_N_ELEMENTS(metrics); m++)
             table_cell(table, CELL_PLAIN, "%s",
                        format_metric(metrics[m], live_median(run, arm, metrics[m])).text);

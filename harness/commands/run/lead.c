@@ -222,6 +222,7 @@ char *lead_advice(const lead *self, char **others) {
                         time_gap(self, advised).text);
         append_memory(text, self, advised);
         append_worst_loss(text, self->time, advised);
+        g_string_append(text, "; `objbench live` gives the line to deploy");
     } else {
         g_string_printf(text, "Keep `%s`: no other arm saves more than %.0f%% of the time",
                         self->time->base, gain_percent(self->time));
