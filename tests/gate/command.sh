@@ -42,6 +42,7 @@ expect_verdict worse command peak_pss regressed
 expect_json worse/verdicts.json '.rows[] | select(.metric == "time") | has("control_change")'
 expect_text stdout "Your uncommitted edits are not in NEW"
 expect_status 1 objbench compare worse/old.json worse/new.json
+expect_json worse/old.json ".context.objbench_version == \"$(objbench --version | cut -d' ' -f2)\""
 
 # A folder has its edits, and with no --out the report goes outside the working tree.
 gate 0 bad . "${build[@]}" "${untimed[@]}" -- sh -c './words 8 >/dev/null'

@@ -107,6 +107,7 @@ static exit_status run_session(const gate_request *request, const gate_session *
         g_ptr_array_insert(verdicts->warnings, (gint)i, g_strdup(warnings->pdata[i]));
     const char *const names[SIDE_COUNT] = {"old.json", "new.json", "control.json"};
     for (side_index side = 0; side < SIDE_COUNT; side++) {
+        results_set_context(subject->runs[side], "objbench_version", OBJBENCH_VERSION);
         char *text = results_to_text(subject->runs[side]);
         output_folder_attach(out, names[side], g_bytes_new_take(text, strlen(text)));
     }

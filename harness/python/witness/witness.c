@@ -148,14 +148,10 @@ static void examine_malloc(void) {
 
 /* The end of a process */
 
-/* Pages of files count whole, as tree_sampler.c has them, whoever else maps them. */
 static double own_pss_bytes(void) {
-    static kernel_file pages, status;
+    static kernel_file pages;
     kernel_file_read(&pages, "/proc/self", "smaps_rollup");
-    kernel_file_read(&status, "/proc/self", "status");
-    double of_files = kernel_file_bytes(&pages, "Pss_File:");
-    return kernel_file_bytes(&pages, "Pss:") + kernel_file_bytes(&pages, "Private_Hugetlb:") +
-           (of_files > 0 ? kernel_file_bytes(&status, "RssFile:") - of_files : 0);
+    return kernel_file_bytes(&pages, "Pss:") + kernel_file_bytes(&pages, "Private_Hugetlb:");
 }
 
 /* A child of vfork shares our variables, and has another number. */
