@@ -97,8 +97,12 @@ pinned() {
     gate "$1" "$top/pins/old" "$top/pins/new" -- "$python" job.py
 }
 pinned 4 requirements.txt '\xef\xbb\xbfFast.JSON[all] == V\r\n\r\n# fast-json==0.9\r\n' fastjson
-no_verdict 'to 2.0, but both sides ran 1.0'
+no_verdict 'to release 2, but both sides ran release 1 '
 pinned 4 uv.lock '{ url = "https://example.org/fast_json-V-py3-none-any.whl" }' fastjson
+pinned 4 environment.yml 'dependencies:\n  - fast-json=V=py_0' fastjson
+pinned 4 pyproject.toml 'fast-json = "V"' fastjson
+pinned 4 pdm.lock 'file = "fast-json-V.tar.gz"' fastjson
+pinned 4 Pipfile.lock '{"default": {"fast-json": {\n"hashes": [],\n"version": "==V"}}}' fastjson
 pinned 0 requirements.txt 'fast-json==V' json
 pinned 0 requirements.txt 'fast-json==1.0; python_version>"3.9"\nfast-json==0.V; python_version<="3.9"' fastjson
 pinned 0 pyproject.toml 'dependencies = ["fast-json>=V", "not-fast-json==V"]' fastjson

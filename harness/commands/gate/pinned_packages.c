@@ -2,14 +2,16 @@
 
 #include <string.h>
 
-#define MANIFEST                                                                                   \
-    "(requirements|constraints).*\\.(txt|in)$|(^|/)((uv|poetry|pdm)\\.lock|pylock[^/]*\\.toml|"    \
-    "pyproject\\.toml|setup\\.(py|cfg)|environment\\.ya?ml)$"
-/* A requirement, or a wheel as lock files list them. A range may hold what is installed, so it is
- * no pin. */
-#define PIN                                                                                                     \
-    "(?<![\\w.-])(?|([a-z][\\w.-]*+)[ \\t]*+(?:\\[[^\\]\\n]*+\\])?[ \\t(]*+===?[ \\t]*+(\\d[\\w.+!]*+)(?!\\*)|" \
-    "([a-z][\\w.]*+)-(\\d[\\w.+!]*+)-[\\w.-]++(?<=\\.whl))"
+#define MANIFEST                                                                                      \
+    "^(?!docs?/).*((requirements|constraints).*\\.(txt|in)|\\.lock|pylock.*\\.toml|pyproject\\.toml|" \
+    "setup\\.(py|cfg)|environment.*\\.ya?ml|Pipfile)$"
+/* Each gives a name and a release. A range may hold what is installed, so it is no pin. */
+#define NAME "([a-z][\\w.-]*+)"
+#define RELEASE "(\\d[\\w.+!]*+)(?!\\*)"
+#define REQUIREMENT NAME "[ \\t]*+(?:\\[[^\\]\\n]*+\\])?[ \\t(]*+=++[ \\t\"=]*+" RELEASE
+#define ARCHIVE "([a-z][\\w.-]{0,99}?)-(\\d[\\w.+!]{0,99}?)(?:-[\\w.-]++(?<=\\.whl)|\\.tar\\.gz)"
+#define PIPENV_ENTRY NAME "\": \\{[^{}]*?\"version\": \"==" RELEASE
+#define PIN "(?<![\\w.-])(?|" REQUIREMENT "|" ARCHIVE "|" PIPENV_ENTRY ")"
 #define PACKAGES "-packages/"
 #define METADATA ".dist-info"
 
@@ -20,6 +22,13 @@ static GHashTable *set_new(void) {
 /* Installers tell neither case nor these marks apart. */
 static char *plain_name(const char *name) {
     return g_strdelimit(g_ascii_strdown(name, -1), "_.", '-');
+}
+
+/* Nor do they tell 1.0 from 1.0.0. Changes it in place. */
+static char *plain_release(char *release) {
+    while (g_str_has_suffix(release, ".0"))
+        *strrchr(release, '.') = '\0';
+    return release;
 }
 
 /* A package's name -> the set of its pinned releases, which may be several for several Pythons. */
@@ -39,7 +48,8 @@ static GHashTable *read_pins(const char *root, const char *inner) {
         g_autofree char *package = plain_name(name);
         if (!g_hash_table_contains(pins, package))
             g_hash_table_insert(pins, g_strdup(package), set_new());
-        g_hash_table_add(g_hash_table_lookup(pins, package), g_match_info_fetch(found, 2));
+        g_hash_table_add(g_hash_table_lookup(pins, package),
+                         plain_release(g_match_info_fetch(found, 2)));
     }
     return pins;
 }
@@ -69,19 +79,20 @@ static char *release_used(const char *package, const used_files *files, GHashTab
             g_autofree char *name = plain_name(parts[0]);
             if (parts[1] != NULL && g_str_has_suffix(parts[1], METADATA) &&
                 strcmp(name, package) == 0 && lists_a_used_file(folder, entry, files))
-                return g_strndup(parts[1], strlen(parts[1]) - strlen(METADATA));
+                return plain_release(g_strndup(parts[1], strlen(parts[1]) - strlen(METADATA)));
         }
     }
     return NULL;
 }
 
-static GHashTable *package_folders(const used_files *files) {
+/* The folders of packages from which OLD ran something that is not its own. */
+static GHashTable *shared_folders(const project *sides, const used_files *files) {
     GHashTable *folders = set_new();
     GHashTableIter each;
     g_hash_table_iter_init(&each, files->used);
     for (gpointer path; g_hash_table_iter_next(&each, &path, NULL);) {
         const char *mark = g_strrstr(path, PACKAGES);
-        if (mark != NULL)
+        if (mark != NULL && checkout_path_below(path, sides->scratch) == NULL)
             g_hash_table_add(folders,
                              g_strndup(path, (gsize)(mark - (char *)path) + strlen(PACKAGES)));
     }
@@ -90,33 +101,34 @@ static GHashTable *package_folders(const used_files *files) {
 
 static gboolean is_not_in(gpointer release, gpointer value, gpointer others) {
     (void)value;
-    return !g_hash_table_contains(others, release);
+    return others == NULL || !g_hash_table_contains(others, release);
 }
 
 char *pinned_packages_objection(const project *sides, const used_files files[SIDE_CONTROL]) {
-    g_autoptr(GHashTable) old_folders = package_folders(&files[SIDE_OLD]);
-    g_autoptr(GHashTable) new_folders = package_folders(&files[SIDE_NEW]);
+    g_autoptr(GHashTable) folders = shared_folders(sides, &files[SIDE_OLD]);
     for (guint i = 0; i < sides->changed->len; i++) {
         const char *manifest = sides->changed->pdata[i];
         if (!g_regex_match_simple(MANIFEST, manifest, G_REGEX_RAW, 0))
             continue;
         g_autoptr(GHashTable) old = read_pins(sides->roots[SIDE_OLD], manifest);
         g_autoptr(GHashTable) new = read_pins(sides->roots[SIDE_NEW], manifest);
-        g_autoptr(GList) packages = g_list_sort(g_hash_table_get_keys(old), (GCompareFunc)strcmp);
+        g_autoptr(GList) packages = g_list_sort(g_hash_table_get_keys(new), (GCompareFunc)strcmp);
         for (const GList *each = packages; each != NULL; each = each->next) {
             GHashTable *from = g_hash_table_lookup(old, each->data);
             GHashTable *to = g_hash_table_lookup(new, each->data);
-            const char *added = to != NULL ? g_hash_table_find(to, is_not_in, from) : NULL;
+            const char *added = g_hash_table_find(to, is_not_in, from);
             if (added == NULL)
                 continue;
-            g_autofree char *in_old = release_used(each->data, &files[SIDE_OLD], old_folders);
-            g_autofree char *in_new = release_used(each->data, &files[SIDE_NEW], new_folders);
-            if (in_old != NULL && g_strcmp0(in_old, in_new) == 0 &&
-                !(g_hash_table_contains(from, in_old) && g_hash_table_contains(to, in_old)))
-                return g_strdup_printf(
-                    "`%s` moves `%s` to %s, but both sides ran %s. Have `--build` install each side's packages, as "
-                    "`python -m venv env` and `env/bin/pip install -r requirements.txt` do.",
-                    manifest, (char *)each->data, added, in_old);
+            g_autofree char *in_old = release_used(each->data, &files[SIDE_OLD], folders);
+            g_autofree char *in_new = release_used(each->data, &files[SIDE_NEW], folders);
+            if (in_old == NULL || in_new == NULL ||
+                (g_hash_table_contains(to, in_old) &&
+                 (from == NULL || g_hash_table_contains(from, in_old))))
+                continue;
+            return g_strdup_printf(
+                "`%s` moves `%s` to release %s, but both sides ran release %s from one environment. "
+                "Give each its own: have `--build` make `env` and install that file's packages there, and run `env/bin/python`.",
+                manifest, (char *)each->data, added, in_old);
         }
     }
     return NULL;
