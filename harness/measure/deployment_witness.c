@@ -171,7 +171,9 @@ double witnessed_run_end_pss_bytes(const witnessed_run *self) {
             others -= each->seen.pss_bytes;
     }
     double grown = fmax((double)main->told->end.resident_bytes - main->seen.rss_bytes, 0);
-    return fmax(own, fmin(own + others, sampled + grown));
+    /* Its own reading leaves a share of its code to strangers. */
+    double sure = (double)main->told->end.resident_bytes - main->seen.most_mapped_data_bytes;
+    return fmax(fmax(own, sure), fmin(own + others, sampled + grown));
 }
 
 static bool was_serving(const witnessed_process *process) {

@@ -6,6 +6,9 @@
 #include <errno.h>
 #include <signal.h>
 
+/* The kernel gives the size of instructions alone, which come with constants and symbols. */
+#define CODE_PER_TEXT 2
+
 static bool read_status(const char *folder, kernel_file *status) {
     return kernel_file_read(status, folder, "status") > 0 &&
            kernel_file_after(status, "State:\t") != NULL;
@@ -38,6 +41,7 @@ bool process_read_counters(char **folder, process_counters *into) {
         move_to_living_thread(folder, &status);
     const char *ignored = kernel_file_after(&status, "SigIgn:");
     double reserved = kernel_file_bytes(&status, "HugetlbPages:");
+    double text = kernel_file_bytes(&status, "VmExe:") + kernel_file_bytes(&status, "VmLib:");
     *into = (process_counters){
         .parent = (pid_t)fmax(kernel_file_value(&status, "PPid:"), 0),
         .state = *kernel_file_after(&status, "State:\t"),
@@ -47,7 +51,7 @@ bool process_read_counters(char **folder, process_counters *into) {
         .anonymous_bytes = kernel_file_bytes(&status, "RssAnon:") + reserved,
         .mapped_bytes =
             kernel_file_bytes(&status, "RssFile:") + kernel_file_bytes(&status, "RssShmem:"),
-        .file_bytes = kernel_file_bytes(&status, "RssFile:"),
+        .code_bytes = fmin(kernel_file_bytes(&status, "RssFile:"), CODE_PER_TEXT * text),
         .reserved_bytes = reserved,
         .peak_bytes = kernel_file_bytes(&status, "VmHWM:")};
     status.text[1 + strcspn(status.text + 1, "\n")] = '\0';

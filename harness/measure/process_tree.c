@@ -193,6 +193,14 @@ static double ns_of(struct timeval time) {
     return 1e9 * (double)time.tv_sec + 1e3 * (double)time.tv_usec;
 }
 
+static double most_mapped_data_bytes(const process_tree *self) {
+    double most = 0;
+    for (guint i = 0; i < self->members.all->len; i++)
+        most =
+            fmax(most, ((const member *)self->members.all->pdata[i])->seen.most_mapped_data_bytes);
+    return most;
+}
+
 static tree_ending ending_of(process_tree *self) {
     tree_members_refresh(&self->members);
     const struct rusage *usage = &self->all_ended.usage;
@@ -213,7 +221,7 @@ static tree_ending ending_of(process_tree *self) {
         .system_ns = is_usage_whole ? ns_of(usage->ru_stime) : NAN,
         .minor_faults = is_usage_whole ? (double)usage->ru_minflt : NAN,
         .sleeps = (double)usage->ru_nvcsw,
-        .sure_peak_bytes = 1024 * (double)usage->ru_maxrss - self->sampler.most_shared_memory_bytes,
+        .sure_peak_bytes = 1024 * (double)usage->ru_maxrss - most_mapped_data_bytes(self),
         .had_stopped_process = self->members.has_seen_one_stopped,
         .sampling_cpu_ns = 1e9 * self->sampler.cpu_s,
         .processes = process_tree_list(self),

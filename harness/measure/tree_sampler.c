@@ -88,8 +88,9 @@ static void divide_reserved_pages(GPtrArray *living) {
 }
 
 /* The kernel also divides the pages of a library or an interpreter with whoever else runs it, which
- * would make a program's memory depend on its neighbours. The tree holds at least as much of files
- * as its process that maps the most, so that one is given the difference. */
+ * would make a program's memory depend on its neighbours. The tree holds at least the code of its
+ * process that has the most, so that one is given what the sum lacks. Data is left to the kernel,
+ * as only it knows when a page is mapped twice. */
 static void take_back_from_strangers(GPtrArray *living) {
     double sum = 0;
     member *most = NULL;
@@ -97,12 +98,12 @@ static void take_back_from_strangers(GPtrArray *living) {
         member *each = living->pdata[i];
         sum += each->pages.file_pss_bytes;
         if (each->pages.file_pss_bytes > 0 &&
-            (most == NULL || each->now.file_bytes > most->now.file_bytes))
+            (most == NULL || each->now.code_bytes > most->now.code_bytes))
             most = each;
     }
-    if (most == NULL || most->now.file_bytes <= sum)
+    if (most == NULL || most->now.code_bytes <= sum)
         return;
-    double taken = most->now.file_bytes - sum;
+    double taken = most->now.code_bytes - sum;
     most->pages.pss_bytes += taken;
     most->pages.mapped_pss_bytes += taken;
     most->pages.file_pss_bytes += taken;
@@ -244,8 +245,8 @@ static void add_up(tree_sampler *self, double now_s) {
         seen->peak_pss_bytes = fmax(seen->peak_pss_bytes, seen->pss_bytes);
         seen->others_pss_bytes = total - seen->pss_bytes;
         unread += unread_bytes(each, seen->others_pss_bytes);
-        self->most_shared_memory_bytes =
-            fmax(self->most_shared_memory_bytes, each->now.mapped_bytes - each->now.file_bytes);
+        seen->most_mapped_data_bytes =
+            fmax(seen->most_mapped_data_bytes, each->now.mapped_bytes - each->now.code_bytes);
         seen->read_s = now_s;
         seen->rss_bytes = process_resident_bytes(&each->now);
         /* Exec resets the mark, and rightly so in a child, which began with its parent's. */

@@ -16,8 +16,6 @@ typedef struct tree_sampler {
     /* The peak if those that we may not read shared all that they can. */
     double least_peak_bytes, last_unread_bytes;
     double highest_walk_bytes, peak_huge_bytes;
-    /* The most that any process had resident of shared memory, which it may map several times. */
-    double most_shared_memory_bytes;
     /* Of results_point. */
     GArray *timeline;
     double point_interval_ms, point_from_ms;

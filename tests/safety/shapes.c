@@ -104,14 +104,16 @@ static void hold_when_told(long mib) {
     hold_later(&mib);
 }
 
-/* Every page of the file `data`, which the test has others map too. */
-static void map_data(long ms) {
+/* Every page of the file `data`. */
+static void map_file(int protection) {
     int file = open("data", O_RDONLY);
     size_t size = (size_t)lseek(file, 0, SEEK_END);
-    if (mmap(NULL, size, PROT_READ, MAP_SHARED | MAP_POPULATE, file, 0) == MAP_FAILED)
+    if (mmap(NULL, size, protection, MAP_SHARED | MAP_POPULATE, file, 0) == MAP_FAILED)
         exit(1);
-    close(open("mapped", O_WRONLY | O_CREAT, 0666));
-    usleep((useconds_t)ms * 1000);
+}
+
+static void map_as_data(void) {
+    map_file(PROT_READ);
 }
 
 int main(int argc, char **argv) {
@@ -134,8 +136,14 @@ int main(int argc, char **argv) {
         pthread_exit(NULL);
     } else if (strcmp(shape, "told") == 0) {
         hold_when_told(n);
-    } else if (strcmp(shape, "mapper") == 0) {
-        map_data(n);
+    } else if (strcmp(shape, "library") == 0) {
+        map_file(PROT_READ | PROT_EXEC);
+        close(open("mapped", O_WRONLY | O_CREAT, 0666));
+        usleep((useconds_t)n * 1000);
+    } else if (strcmp(shape, "remapper") == 0) {
+        for (long i = 0; i < n; i++)
+            map_as_data();
+        run_workers(2, map_as_data);
     } else if (strcmp(shape, "flash") == 0) {
         hold(n);
     } else if (strcmp(shape, "disowned") == 0) {

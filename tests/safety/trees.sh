@@ -13,19 +13,23 @@ for shape in "workers 400" "copiers 100" "leader 60"; do
     expect_true_peak
 done
 
-# A program holds the same, whoever else maps its files. The kernel would give it half.
+# A program holds the same, whoever else runs its code. The kernel would give it half.
 # The file lies in the build, since a temporary folder may be shared memory.
 head -c 64M /dev/zero >"$BUILD_DIR/tests/mapped-data"
 ln -s "$BUILD_DIR/tests/mapped-data" data
-"$shapes" mapper 60000 &
+"$shapes" library 60000 &
 neighbour=$!
 timeout 60 sh -c 'until [ -e mapped ]; do sleep 0.01; done'
-expect_status 0 "$watch" "$shapes" mapper 700
+expect_status 0 "$watch" "$shapes" library 700
 expect_json stdout '.peak_kib / 1024 | . >= 64 and . < 68'
 expect_json stdout '.mean_kib / 1024 | . > 40 and . < 68'
-expect_status 0 objbench live --arms glibc --rounds 1 --out shared -- "$shapes" mapper 100
+expect_status 0 objbench live --arms glibc --rounds 1 --out shared -- "$shapes" library 100
 expect_json shared/live.json '.arms[0].real.tree_end_pss_bytes.value / 1048576 | . >= 64 and . < 68'
 kill $neighbour
+wait $neighbour || true
+# Data counts once, however often it is mapped.
+expect_status 0 objbench live --arms glibc --rounds 1 --out twice -- "$shapes" remapper 3
+expect_json twice/live.json '.arms[0].real.tree_end_pss_bytes.value / 1048576 | . >= 64 and . < 68'
 rm "$BUILD_DIR/tests/mapped-data"
 
 # No sample can see a peak that comes as the program ends.

@@ -18,6 +18,8 @@ typedef struct tree_process {
     /* Its own, without its children's. */
     double cpu_ns;
     double rss_bytes, peak_rss_bytes, pss_bytes, peak_pss_bytes;
+    /* Of files and shared memory. Its RSS less this is surely the tree's, and counted once. */
+    double most_mapped_data_bytes;
     /* When it was found and when its memory was last read, on the steady clock, and the rest of
      * the tree's PSS then. */
     double found_s, read_s, others_pss_bytes;
