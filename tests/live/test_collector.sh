@@ -92,6 +92,15 @@ expect_as_deployed() {
 expect_as_deployed gc.threshold=5000:gc.freeze=exit '5000 False False False' 1 'measured measured'
 expect_as_deployed gc.freeze=fork '2000 False True False' 1 'measured measured'
 
+# The line cannot change the collections of start-up, and so neither may the arm.
+for python in "${pythons[@]}"; do
+    rm -f counts
+    live current:gc.threshold=20 -- "$python" -c 'import gc
+count = sum(each["collections"] for each in gc.get_stats())
+print(gc.get_threshold()[0], count < 15, callable(help), file=open("counts", "a"))'
+    expect_text counts '20 True True'
+done
+
 expect_status 3 objbench live --rounds 1 --out out --arms pymalloc:gc.threshold=9 \
     -- "$PYTHON" -S -c 'import gc; gc.set_threshold(7)'
 expect_text stderr 'sets the collector'"'"'s threshold itself, to 7'

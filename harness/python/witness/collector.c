@@ -82,12 +82,17 @@ static python_object *new_mark(void (*on_release)(python_object *)) {
                 python("PyCapsule_New"))(&is_exiting, NULL, on_release);
 }
 
-static void leave_mark(python_object *dict, void (*on_release)(python_object *)) {
+static void leave_mark_as(python_object *dict, const char *name,
+                          void (*on_release)(python_object *)) {
     python_object *mark = new_mark(on_release);
     int (*set)(python_object *, const char *, python_object *) = python("PyDict_SetItemString");
-    if (mark == NULL || dict == NULL || set(dict, MARK_NAME, mark) != 0)
+    if (mark == NULL || dict == NULL || set(dict, name, mark) != 0)
         (void)python_drop(NULL);
     (void)python_drop(mark);
+}
+
+static void leave_mark(python_object *dict, void (*on_release)(python_object *)) {
+    leave_mark_as(dict, MARK_NAME, on_release);
 }
 
 static void note_collection(python_object *mark) {
@@ -186,7 +191,23 @@ static long read_threshold(void) {
     return python_number(PYTHON_METHOD(gc, "isenabled", NULL)) == 1 ? young : 0;
 }
 
-void collector_start(testimony *told) {
+static long wanted_threshold;
+
+static void set_threshold(python_object *mark) {
+    (void)mark;
+    (void)python_drop(PYTHON_METHOD(gc, "set_threshold", "l", wanted_threshold));
+}
+
+/* The line runs after site, whose collections decide when the older generations are due. site
+ * defines `help` just before it imports sitecustomize. */
+static void set_threshold_with_the_program(bool runs_site) {
+    if (runs_site)
+        leave_mark_as(names_of("builtins"), "help", set_threshold);
+    else
+        set_threshold(NULL);
+}
+
+void collector_start(testimony *told, bool runs_site) {
     static method_definition definition = {"objbench_time", on_collection, METHOD_WITH_ARRAY, NULL};
     survey_look = python("objbench_survey_look");
     quick.compare_text = python("PyUnicode_CompareWithASCIIString");
@@ -203,9 +224,12 @@ void collector_start(testimony *told) {
     }
     told->times_collector = python_drop(PYTHON_METHOD(callbacks, "append", "O", callback));
     const char *threshold = getenv(WITNESS_THRESHOLD_VARIABLE);
-    if (threshold != NULL)
-        (void)python_drop(PYTHON_METHOD(gc, "set_threshold", "l", strtol(threshold, NULL, 10)));
-    told->first_gc_threshold = told->gc_threshold = read_threshold();
+    if (threshold != NULL) {
+        wanted_threshold = strtol(threshold, NULL, 10);
+        set_threshold_with_the_program(runs_site);
+    }
+    told->first_gc_threshold = told->gc_threshold =
+        threshold != NULL ? wanted_threshold : read_threshold();
     told->will_freeze = freezes_at(WITNESS_FREEZE_AT_EXIT);
 }
 

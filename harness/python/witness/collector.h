@@ -4,7 +4,7 @@
 #include "witness.h"
 
 /* Before the first import. */
-void collector_start(testimony *told);
+void collector_start(testimony *told, bool runs_site);
 /* Once the module posix exists, and before the program runs. Returns whether `told` changed. */
 bool collector_await_fork(testimony *told);
 /* After the program's atexit functions. */

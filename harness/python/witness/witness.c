@@ -258,7 +258,7 @@ static python_object *start_python(void) {
         /* Before 3.9, only the allocator is examined. */
         if (python("PyCMethod_New") != NULL) {
             end_at_python_exit();
-            collector_start(&told);
+            collector_start(&told, !has_flag("no_site"));
         }
         testify();
     }
