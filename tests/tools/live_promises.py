@@ -79,7 +79,9 @@ def run_by_hand(case: str, advice: dict[str, str]) -> dict[str, float]:
     with tempfile.TemporaryDirectory() as folder:
         Path(folder, "sitecustomize.py").write_text(advice.get("python", ""))
         line = f'exec env {advice.get("environment", "")} "$@"'
-        words, variables = ["sh", "-c", line, "sh", *program], {"PYTHONPATH": folder}
+        words = ["sh", "-c", line, "sh", *program]
+        # Even an empty one moves the heap, and with it how often glibc trims.
+        variables = {"PYTHONPATH": folder} if "python" in advice else {}
         times = {} if load else time_unwatched(words, variables)
         began = time.monotonic()
         running = start(words, variables)
