@@ -54,6 +54,7 @@ bool process_read_counters(char **folder, process_counters *into) {
         .code_bytes = fmin(kernel_file_bytes(&status, "RssFile:"), CODE_PER_TEXT * text),
         .reserved_bytes = reserved,
         .peak_bytes = kernel_file_bytes(&status, "VmHWM:")};
+    into->mapped_data_bytes = into->mapped_bytes - into->code_bytes;
     status.text[1 + strcspn(status.text + 1, "\n")] = '\0';
     into->name_hash = g_str_hash(status.text);
     return true;

@@ -14,8 +14,8 @@ typedef struct process_counters {
     /* Pages of files and of shared memory are `mapped`. Reserved huge pages are outside the
      * kernel's RSS and `peak_bytes`, but inside `anonymous_bytes`. */
     double size_bytes, anonymous_bytes, mapped_bytes, reserved_bytes, peak_bytes;
-    /* The part of `mapped_bytes` that may be its executable and libraries. The rest is data. */
-    double code_bytes;
+    /* The mapped pages that may be of its executable and libraries, and the rest. */
+    double code_bytes, mapped_data_bytes;
 } process_counters;
 
 /* From a walk of its page tables, at some 15 ms a GiB. */

@@ -246,7 +246,7 @@ static void add_up(tree_sampler *self, double now_s) {
         seen->others_pss_bytes = total - seen->pss_bytes;
         unread += unread_bytes(each, seen->others_pss_bytes);
         seen->most_mapped_data_bytes =
-            fmax(seen->most_mapped_data_bytes, each->now.mapped_bytes - each->now.code_bytes);
+            fmax(seen->most_mapped_data_bytes, each->now.mapped_data_bytes);
         seen->read_s = now_s;
         seen->rss_bytes = process_resident_bytes(&each->now);
         /* Exec resets the mark, and rightly so in a child, which began with its parent's. */
