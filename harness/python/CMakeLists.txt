@@ -63,6 +63,7 @@ objbench_install_part(objbench-witness)
 
 add_library(objbench-survey MODULE witness/survey/survey.c)
 objbench_inside_python(objbench-survey)
+target_include_directories(objbench-survey PRIVATE ../base/include)
 target_link_libraries(objbench-survey PRIVATE ${CMAKE_DL_LIBS})
 objbench_install_part(objbench-survey)
 add_dependencies(objbench-witness objbench-survey)

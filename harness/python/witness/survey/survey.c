@@ -1,5 +1,6 @@
 /* Preloaded beside the witness into the untimed run alone. It finds out whether a process starts
  * threads, and how much memory each library maps for itself, where no change of malloc reaches. */
+#include "seconds.h"
 #include "witness.h"
 
 #include <dlfcn.h>
@@ -11,7 +12,6 @@
 #include <stdio.h>
 #include <sys/mman.h>
 #include <sys/syscall.h>
-#include <time.h>
 #include <unistd.h>
 
 #define EXPORTED __attribute__((visibility("default")))
@@ -61,12 +61,6 @@ static const struct link_map *object_at(void *address) {
 #endif
 }
 
-static double seconds_on(clockid_t clock) {
-    struct timespec time = {0};
-    clock_gettime(clock, &time);
-    return (double)time.tv_sec + (double)time.tv_nsec / 1e9;
-}
-
 static double resident_bytes(const region *which) {
     static unsigned char states[PAGES_AT_ONCE];
     size_t page = (size_t)getpagesize(), pages = 0;
@@ -102,12 +96,12 @@ static double read_regions(void) {
     }
     /* By the wall clock, one reading that lost its core would hide the next peak. */
     double cost_s = seconds_on(CLOCK_THREAD_CPUTIME_ID) - start_s;
-    next_reading_s = seconds_on(CLOCK_MONOTONIC) + READING_PAUSE * cost_s;
+    next_reading_s = seconds_now() + READING_PAUSE * cost_s;
     return sum;
 }
 
 static void read_if_due(void) {
-    if (next_mmap != NULL && seconds_on(CLOCK_MONOTONIC) >= next_reading_s)
+    if (next_mmap != NULL && seconds_now() >= next_reading_s)
         (void)read_regions();
 }
 
