@@ -57,10 +57,8 @@ jq 'del(.rows[].metrics | .tree_peak_pss_bytes, .tree_mean_pss_bytes, .tree_end_
 expect_status 0 objbench report unread.json
 expect_text stdout 'At an unknown cost in memory'
 expect_no_text stdout 'no cost'
-# Nor is a little garbage known to be small. Root reads any process, given these capabilities.
-without_ptrace=()
-[[ $(id -u) != 0 ]] || without_ptrace=(setpriv --bounding-set "-sys_ptrace,-perfmon,-sys_admin")
-expect_status 0 "${without_ptrace[@]}" objbench live --out out --rounds 1 \
+# Nor is a little garbage known to be small.
+expect_status 0 without_ptrace objbench live --out out --rounds 1 \
     --arms pymalloc:gc.threshold=1000000 -- "$PYTHON" -S -c '
 import ctypes, time
 PR_SET_DUMPABLE = 4

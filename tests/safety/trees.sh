@@ -38,10 +38,7 @@ for _ in 1 2 3 4 5; do
     expect_json stdout '.peak_kib / 1024 | . >= 32 and . < 36'
 done
 
-# Root reads any process, unless it lacks these capabilities, as it does in Docker.
-without_ptrace=()
-[[ $(id -u) != 0 ]] || without_ptrace=(setpriv --bounding-set "-sys_ptrace,-perfmon,-sys_admin")
-expect_status 0 "${without_ptrace[@]}" "$watch" "$shapes" private 40
+expect_status 0 without_ptrace "$watch" "$shapes" private 40
 expect_json stdout '.peak_kib == null and .points == 0 and (.memory_missing | contains("PSS"))'
 
 expect_status 0 "$watch" "$shapes" disowned 50

@@ -28,6 +28,12 @@ need_gnuplot() {
     command -v gnuplot >/dev/null || skip "no gnuplot"
 }
 
+# Root reads any process, unless it lacks these capabilities, as it does in Docker.
+without_ptrace() {
+    [[ $(id -u) != 0 ]] || set -- setpriv --bounding-set -sys_ptrace,-perfmon,-sys_admin "$@"
+    "$@"
+}
+
 # expect_status N COMMAND...: leaves the command's output in the files stdout and stderr.
 expect_status() {
     local wanted=$1 status=0
